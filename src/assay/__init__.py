@@ -1,0 +1,1 @@
+"""Assay: a model's output is a proposal, and evidence decides."""

@@ -1,0 +1,101 @@
+"""What can go wrong: exceptions, the causes of an ungraded sample, and exit codes."""
+
+from collections.abc import Iterable
+from enum import IntEnum, StrEnum
+
+
+class ExitCode(IntEnum):
+    PASSED = 0
+    FAILED = 1
+    BAD_INPUT = 2
+    UNDECIDED = 3
+    NOTHING_RAN = 4
+    PAUSED = 10
+    INTERRUPTED = 130
+
+
+class Cause(StrEnum):
+    """Why a sample could not be graded."""
+
+    CONTEXT_OVERFLOW = "context_overflow"
+    OUTPUT_TRUNCATED = "output_truncated"
+    REASONING_EXHAUSTED = "reasoning_exhausted"
+    INCOMPLETE_REPLY = "incomplete_reply"
+    EMPTY_REPLY = "empty_reply"
+    SCHEMA_IGNORED = "schema_ignored"
+    TOOL_CALL_LEAKED = "tool_call_leaked"
+    INVALID_DECISION = "invalid_decision"
+    TARGET_ERROR = "target_error"
+
+    UNREACHABLE = "unreachable"
+    MODEL_MISSING = "model_missing"
+    AUTH = "auth"
+    UNSUPPORTED = "unsupported"
+    TIMEOUT = "timeout"
+    RATE_LIMITED = "rate_limited"
+    SERVER_ERROR = "server_error"
+    BAD_REPLY = "bad_reply"
+    CHECK_ERROR = "check_error"
+    NOT_STORED = "not_stored"
+
+
+# These count as not passing. Every other cause lies in the surroundings and enters no rate.
+MODEL_CAUSES = frozenset(
+    {
+        Cause.CONTEXT_OVERFLOW,
+        Cause.OUTPUT_TRUNCATED,
+        Cause.REASONING_EXHAUSTED,
+        Cause.INCOMPLETE_REPLY,
+        Cause.EMPTY_REPLY,
+        Cause.SCHEMA_IGNORED,
+        Cause.TOOL_CALL_LEAKED,
+        Cause.INVALID_DECISION,
+        Cause.TARGET_ERROR,
+    }
+)
+
+
+class AssayError(Exception):
+    """The root of every error that Assay raises. Its message is written for the user."""
+
+    exit_code = ExitCode.UNDECIDED
+
+
+class InputError(AssayError):
+    """Bad usage or a bad file, found before anything was called."""
+
+    exit_code = ExitCode.BAD_INPUT
+
+
+class LedgerError(AssayError):
+    """The ledger could not be read or written."""
+
+
+class CallError(AssayError):
+    """A call, or the preparation for one, went wrong for a named cause."""
+
+    def __init__(
+        self,
+        cause: Cause,
+        detail: str,
+        *,
+        transient: bool = False,
+        retry_after: float | None = None,
+    ) -> None:
+        super().__init__(detail)
+        self.cause = cause
+        self.detail = detail
+        self.transient = transient
+        self.retry_after = retry_after
+
+
+def likely_meant(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest of `choices`, or else lists them."""
+    import difflib
+
+    by_folded = {choice.casefold(): choice for choice in choices}
+    if nearest := difflib.get_close_matches(word.casefold(), by_folded, n=1):
+        return f"Did you mean {by_folded[nearest[0]]!r}?"
+    if not by_folded:
+        return "There are none to choose from."
+    return f"Choose from: {', '.join(list(by_folded.values())[:40])}."

@@ -1,0 +1,24 @@
+"""How long-running work talks to whoever is waiting for it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+Advance = Callable[[int], None]
+Unit = Literal["items", "bytes"]
+
+
+class Observer:
+    """Hears nothing and agrees to nothing. The command line overrides each method."""
+
+    def notice(self, text: str) -> None:
+        """Tell the user something that they should know now, such as a wait."""
+
+    def confirm(self, question: str) -> bool | None:
+        """Ask a yes-or-no question. None means that there is nobody to ask."""
+        return None
+
+    @contextmanager
+    def progress(self, label: str, total: int, unit: Unit = "items") -> Iterator[Advance]:
+        """Track one piece of work. Call what is yielded with each amount done."""
+        yield lambda amount: None
