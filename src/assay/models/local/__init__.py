@@ -1,0 +1,1 @@
+"""What stands behind `local:` references: weights on disk, and an embedded llama.cpp."""
