@@ -73,6 +73,7 @@ class _Bpe(msgspec.Struct, tag_field="type", tag="BPE"):
 
 class _Tokenizer(msgspec.Struct):
     model: _Bpe
+    version: str = "1.0"
     added_tokens: list[_AddedToken] = []
     normalizer: Json | None = None
     pre_tokenizer: Json | None = None
@@ -144,6 +145,9 @@ class Vocabulary:
         endings = [token_id for token_id in dict.fromkeys(ids) if token_id is not None]
         if not 1 <= len(endings) <= 3:
             raise UnconvertibleError(f"it names {len(endings)} end tokens, and GGUF holds 1 to 3")
+        for token_id in endings:
+            if not 0 <= token_id < len(self._tokens):
+                raise UnconvertibleError(f"its end token {token_id} is not in its vocabulary")
         return endings
 
     def _merge_scores(self) -> list[float]:
@@ -177,6 +181,8 @@ def _steps(stage: Json | None) -> list[Json]:
 
 
 def _recognize(tokenizer: _Tokenizer) -> _Family:
+    if tokenizer.version != "1.0":
+        raise UnconvertibleError(f"its tokenizer.json is in format {tokenizer.version}, not 1.0")
     model = tokenizer.model
     steps = (*_steps(tokenizer.normalizer), *_steps(tokenizer.pre_tokenizer))
     family = next((family for family in _FAMILIES if family.steps == steps), None)
