@@ -1,1 +1,46 @@
 """Assay: a model's output is a proposal, and evidence decides."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from assay.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from assay.api.suites import regrade, run, run_async
+    from assay.errors import AssayError, Cause, ExitCode, InputError, LedgerError
+    from assay.ledger.records import CaseRecord, SampleRecord
+    from assay.observer import Observer
+    from assay.suites.results import RunResult, load_run
+
+# Names are imported on first use, so that the command starts quickly.
+_HOMES = {
+    "assay.api.suites": ("regrade", "run", "run_async"),
+    "assay.errors": ("AssayError", "Cause", "ExitCode", "InputError", "LedgerError"),
+    "assay.ledger.records": ("CaseRecord", "SampleRecord"),
+    "assay.observer": ("Observer",),
+    "assay.suites.results": ("RunResult", "load_run"),
+}
+
+__all__ = [
+    "AssayError",
+    "CaseRecord",
+    "Cause",
+    "ExitCode",
+    "InputError",
+    "LedgerError",
+    "Observer",
+    "RunResult",
+    "SampleRecord",
+    "__version__",
+    "load_run",
+    "regrade",
+    "run",
+    "run_async",
+]
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(home), name)
+    raise AttributeError(f"module 'assay' has no attribute {name!r}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import IntEnum, StrEnum
+from typing import Any
 
 
 class ExitCode(IntEnum):
@@ -87,6 +88,13 @@ class CallError(AssayError):
         self.detail = detail
         self.transient = transient
         self.retry_after = retry_after
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.cause, self.detail), self.__dict__
+
+
+def missing_extra(feature: str, extra: str) -> InputError:
+    return InputError(f'{feature} needs an extra. Install it: pip install "assay-llm[{extra}]"')
 
 
 def likely_meant(word: str, choices: Iterable[str]) -> str:

@@ -14,6 +14,9 @@ class Observer:
     def notice(self, text: str) -> None:
         """Tell the user something that they should know now, such as a wait."""
 
+    def began(self, run: str) -> None:
+        """The ledger now has a run of this name, which outlasts an interruption."""
+
     def confirm(self, question: str) -> bool | None:
         """Ask a yes-or-no question. None means that there is nobody to ask."""
         return None

@@ -1,0 +1,81 @@
+"""Running suites from Python."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypedDict, Unpack
+
+import msgspec
+
+from assay.errors import InputError, likely_meant
+from assay.integrations.wiring import make_runner
+from assay.ledger.records import Tier
+from assay.observer import Observer
+from assay.suites.options import Conduct, Selection
+from assay.suites.results import RunResult
+from assay.threads import block_on
+
+PathLike = str | os.PathLike[str]
+
+
+class RunOptions(TypedDict, total=False):
+    """The flags of `assay run`."""
+
+    model: str | Sequence[str]
+    judge_model: str
+    repeats: int
+    tier: Tier | Sequence[Tier]
+    include_quarantined: bool
+    profile: str
+    keyword: str | Sequence[str]
+    changed: bool
+    stop_early: bool
+    concurrency: int
+    resume: bool
+    yes: bool
+    allow_offline: bool
+    ray: str
+
+
+_REPEATABLE = {"model": "models", "tier": "tiers", "keyword": "keywords"}
+
+
+def read_options(options: RunOptions) -> tuple[Selection, Conduct]:
+    fields: dict[str, object] = {}
+    for name, value in options.items():
+        if name not in RunOptions.__annotations__:
+            advice = likely_meant(name, RunOptions.__annotations__)
+            raise InputError(f"There is no option {name!r}. {advice}")
+        if value is not None and name in _REPEATABLE:
+            values = value if isinstance(value, list | tuple) else [value]
+            fields[_REPEATABLE[name]] = tuple(dict.fromkeys(values))
+        elif value is not None:
+            fields[name] = value
+    try:
+        return msgspec.convert(fields, Selection), msgspec.convert(fields, Conduct)
+    except msgspec.ValidationError as error:
+        raise InputError(f"Bad option: {error}.") from None
+
+
+async def run_async(
+    *paths: PathLike, observer: Observer | None = None, **options: Unpack[RunOptions]
+) -> RunResult:
+    """Run the suites in files and folders. A failing suite is a result, not an exception."""
+    if not paths:
+        raise InputError("Name at least one suite file or folder.")
+    selection, conduct = read_options(options)
+    return await make_runner(conduct, observer).run([Path(path) for path in paths], selection)
+
+
+def run(
+    *paths: PathLike, observer: Observer | None = None, **options: Unpack[RunOptions]
+) -> RunResult:
+    """`run_async`, blocking."""
+    return block_on(run_async(*paths, observer=observer, **options))
+
+
+def regrade(
+    run: str | None = None, *, observer: Observer | None = None, yes: bool = False
+) -> RunResult:
+    """Apply the suites' present checks to the stored answers of a run, by default the latest."""
+    return block_on(make_runner(Conduct(yes=yes), observer).regrade(run))

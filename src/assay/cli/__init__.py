@@ -1,0 +1,85 @@
+"""The `assay` command. Each command imports its package only when it is called."""
+
+import io
+import shlex
+import signal
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from assay.errors import AssayError, ExitCode
+from assay.version import VERSION
+
+# Each command, as `module:function` in this package, under the question that it answers.
+_QUESTIONS = {
+    "Do my prompts and agents work on this model?": (
+        "init:init",
+        "run:run",
+        "run:regrade",
+        "history:runs",
+        "history:show",
+        "history:export",
+    ),
+}
+_MODULES = {
+    entry.partition(":")[2]: entry.partition(":")[0]
+    for entries in _QUESTIONS.values()
+    for entry in entries
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        command: click.Command = getattr(import_module(f"assay.cli.{_MODULES[cmd_name]}"), cmd_name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for question, entries in _QUESTIONS.items():
+            commands = (self.get_command(ctx, entry.partition(":")[2]) for entry in entries)
+            formatter.write(f"\n{question}\n")
+            with formatter.indentation():
+                formatter.write_dl(
+                    [(f"{c.name:<8}", c.get_short_help_str(80)) for c in commands if c]
+                )
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except AssayError as error:
+            from assay.reports.text import printable
+
+            message = str(error)
+            if message.endswith("add --yes to agree."):
+                message += f"\n  assay {shlex.join(sys.argv[1:])} --yes"
+            click.echo(f"{click.style('Error:', 'red', bold=True)} {printable(message)}", err=True)
+            ctx.exit(error.exit_code)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(ExitCode.INTERRUPTED)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="assay")
+def assay() -> None:
+    """Test the language models that you run yourself.
+
+    A model's output is a proposal, and evidence decides. Start with `assay init`.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = None if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    # A service manager's stop is an interruption like Ctrl-C: results are kept, children ended.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    assay(prog_name="assay")

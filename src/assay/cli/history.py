@@ -1,0 +1,95 @@
+"""`assay runs`, `assay show` and `assay export`."""
+
+import sys
+from itertools import chain
+from pathlib import Path
+
+import click
+
+from assay.cli import flags
+from assay.errors import InputError
+
+
+@click.command()
+@click.option("--limit", "-n", type=click.IntRange(1), default=20, show_default=True)
+@flags.as_json
+def runs(limit: int, as_json: bool) -> None:
+    """List the latest runs."""
+    from assay.cli.console import print_json, print_lines
+    from assay.config import load_config
+    from assay.ledger.database import Ledger
+    from assay.reports.run_list import run_lines, run_rows
+
+    with Ledger(load_config().state_dir, create=False) as ledger:
+        rows = run_rows(ledger, limit)
+    if as_json:
+        print_json({"runs": rows})
+    else:
+        print_lines(run_lines(rows))
+
+
+@click.command()
+@click.argument("first", metavar="[RUN]", required=False)
+@click.argument("second", metavar="[CASE]", required=False)
+@click.option("--model", "-m", help="Only samples of this model.")
+@click.option("--prompt", help="Only samples of the prompt with this name.")
+@click.option("--repeat", type=click.IntRange(1), metavar="N", help="Only this repeat.")
+@flags.as_json
+def show(
+    first: str | None,
+    second: str | None,
+    model: str | None,
+    prompt: str | None,
+    repeat: int | None,
+    as_json: bool,
+) -> None:
+    """Show a run, or a case's exact requests, answers and checks.
+
+    RUN is a name from `assay runs`, `previous`, or by default `latest`. CASE is an id, or SUITE/ID.
+    """
+    from assay.cli.console import print_lines
+    from assay.cli.run import print_result
+    from assay.reports.documents import full_sample_row, write_json
+    from assay.reports.exchange import exchange_lines
+    from assay.suites.results import find_case
+
+    result, case_name = find_case(first, second)
+    if case_name is None:
+        print_result(result, as_json)
+        return
+    samples = (
+        (case, sample)
+        for case, sample in result.samples(case_name)
+        if model in (None, case.model)
+        and prompt in (None, case.prompt)
+        and repeat in (None, sample.repeat)
+    )
+    if (head := next(samples, None)) is None:
+        raise InputError(f"No sample of {case_name!r} in the run {result.name} fits these flags.")
+    if as_json:
+        rows = (full_sample_row(result.name, *pair) for pair in chain([head], samples))
+        write_json(sys.stdout, {"run": result.name}, "samples", rows)
+    else:
+        for case, sample in chain([head], samples):
+            print_lines(exchange_lines(case, sample))
+
+
+@click.command()
+@click.argument("run_name", metavar="[RUN]", required=False)
+@click.option("--format", "form", type=click.Choice(["jsonl", "csv"]), default="jsonl")
+@click.option("--out", "-o", type=flags.OUTPUT_FILE, help="Write to this file.")
+def export(run_name: str | None, form: str, out: Path | None) -> None:
+    """Print a row for each sample of a run, by default the latest."""
+    from assay.files.writing import replacing
+    from assay.reports.documents import write_samples_csv, write_samples_jsonl
+    from assay.suites.results import load_run
+
+    write = write_samples_csv if form == "csv" else write_samples_jsonl
+    result = load_run(run_name)
+    if out is None:
+        write(sys.stdout, result)
+        return
+    with replacing(out) as file:
+        if form == "csv":
+            file.write("\ufeff")  # Without the mark, Excel misreads UTF-8.
+        write(file, result)

@@ -1,0 +1,47 @@
+"""`assay init`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from assay.cli import flags
+from assay.errors import InputError
+
+
+@click.command()
+@click.argument("path", type=click.Path(path_type=Path), default="suite.yaml")
+@flags.model
+@click.option("--yes", "-y", is_flag=True, help="Take the first model on offer without asking.")
+def init(path: Path, model: str | None, yes: bool) -> None:
+    """Write a starter suite."""
+    import shlex
+
+    from assay.config import load_config
+    from assay.files.writing import replacing
+    from assay.models.references import check_reference
+    from assay.reports.text import one_line
+    from assay.suites.starter import DEMONSTRATION_MODEL, models_on_offer, starter_suite
+    from assay.threads import block_on
+
+    if path.is_dir() or not path.suffix:
+        path /= "suite.yaml"
+    if path.exists():
+        raise InputError(f"{path} already exists. Name another file: assay init other.yaml")
+    config = load_config()
+    offered = [model] if model else block_on(models_on_offer(config))
+    check_reference(offered[0], config)
+    choice = 1
+    if len(offered) > 1:
+        for number, reference in enumerate(offered, 1):
+            click.echo(f"  {number}. {one_line(reference)}", err=True)
+        if sys.stdin.isatty() and not yes:
+            numbers = click.IntRange(1, len(offered))
+            choice = click.prompt("Which model?", default=1, type=numbers, err=True)
+    chosen = offered[choice - 1]
+    with replacing(path) as file:
+        file.write(starter_suite(chosen))
+    click.echo(one_line(f"Wrote {path}, for {chosen}."))
+    if chosen == DEMONSTRATION_MODEL:
+        click.echo("That is a small model for trying Assay out. --model chooses a better one.")
+    click.echo(f"Next: assay run {shlex.quote(str(path))}")

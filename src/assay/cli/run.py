@@ -1,0 +1,91 @@
+"""`assay run` and `assay regrade`."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from assay.cli import flags
+
+if TYPE_CHECKING:
+    from assay.cli.console import Console
+    from assay.suites.results import RunResult
+
+_TIERS = ("smoke", "stable", "live-flaky", "quarantined")
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
+@flags.models
+@click.option("--repeats", type=click.IntRange(1), metavar="N", help="Samples of each case.")
+@click.option("-k", "keyword", multiple=True, help="Only cases with this in their id or tags.")
+@click.option("--tier", multiple=True, type=click.Choice(_TIERS), help="Only cases of this tier.")
+@click.option("--include-quarantined", is_flag=True, help="Run quarantined cases too.")
+@click.option("--profile", help="Only suites with this profile.")
+@flags.concurrency
+@click.option("--resume", is_flag=True, help="Make only the calls that the last run is missing.")
+@click.option("--changed", is_flag=True, help="Reuse the passes of cases that have not changed.")
+@click.option("--stop-early", is_flag=True, help="Stop sampling a case once it must fail.")
+@click.option(
+    "--allow-offline", is_flag=True, help="Exit 0 though cases skip for want of a server."
+)
+@click.option("--ray", metavar="ADDRESS", help="Spread the calls over this Ray cluster.")
+@flags.yes
+@flags.junit
+@flags.as_json
+def run(paths: tuple[Path, ...], junit: Path | None, as_json: bool, **options: Any) -> None:
+    """Run suites and grade the answers.
+
+    PATHS are suite files, or folders that hold them.
+    """
+    from assay.api import suites
+
+    _report(lambda console: suites.run(*paths, observer=console, **options), junit, as_json)
+
+
+@click.command()
+@click.argument("run_name", metavar="[RUN]", required=False)
+@flags.yes
+@flags.junit
+@flags.as_json
+def regrade(run_name: str | None, yes: bool, junit: Path | None, as_json: bool) -> None:
+    """Apply edited checks to a run's stored answers."""
+    from assay.api import suites
+
+    _report(lambda console: suites.regrade(run_name, observer=console, yes=yes), junit, as_json)
+
+
+def _report(start: "Callable[[Console], RunResult]", junit: Path | None, as_json: bool) -> None:
+    from assay.cli.console import Console
+    from assay.suites.results import load_run
+
+    console = Console()
+    try:
+        result = start(console)
+    except KeyboardInterrupt:
+        if console.run is None:
+            raise
+        result = load_run(console.run)
+    print_result(result, as_json)
+    if junit:
+        from assay.files.writing import replacing
+        from assay.reports.junit import write_junit
+
+        with replacing(junit) as file:
+            write_junit(file, result)
+    sys.exit(result.exit_code)
+
+
+def print_result(result: "RunResult", as_json: bool) -> None:
+    from assay.cli.console import Console, print_lines
+    from assay.reports.documents import write_run
+    from assay.reports.terminal import notes, summary_lines
+
+    if not as_json:
+        print_lines(summary_lines(result))
+        return
+    for note in notes(result):
+        Console().notice(note)
+    write_run(sys.stdout, result)

@@ -1,0 +1,83 @@
+"""`assay.toml`, and where state lives."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, field
+
+from assay.errors import InputError
+from assay.files.place import Place
+from assay.files.text import read_text
+
+CONFIG_NAME = "assay.toml"
+
+
+class Roles(Struct, frozen=True, forbid_unknown_fields=True):
+    default: str | None = None
+    judge: str | None = None
+    ops: str | None = None
+    compiler: str | None = None
+    local: str | None = None
+
+
+class Alias(Struct, frozen=True, forbid_unknown_fields=True):
+    """A `[models.ALIAS]` table."""
+
+    model: str
+    url: str | None = None
+    key_env: str | None = None
+    settings: dict[str, Any] = {}
+    local: bool = False
+
+
+class _Tables(Struct, forbid_unknown_fields=True):
+    roles: dict[str, Any] = {}
+    models: dict[str, Any] = {}
+
+
+class Config(Struct, frozen=True):
+    root: Path
+    roles: Roles = field(default_factory=Roles)
+    aliases: dict[str, Alias] = {}
+
+    @property
+    def place(self) -> Place:
+        return Place(self.root / CONFIG_NAME)
+
+    @property
+    def state_dir(self) -> Path:
+        home = os.environ.get("ASSAY_HOME")
+        return Path(home).expanduser().absolute() if home else self.root / ".assay"
+
+    def role(self, name: str) -> str | None:
+        """The model in a role. A judge is never chosen by default."""
+        chosen: str | None = getattr(self.roles, name)
+        return chosen or (None if name == "judge" else self.roles.default)
+
+
+def load_config(start: Path | None = None) -> Config:
+    """The nearest `assay.toml` at or above `start`; with none, the defaults."""
+    start = (start or Path.cwd()).absolute()
+    for folder in (start, *start.parents):
+        if (folder / CONFIG_NAME).is_file():
+            return _read(folder / CONFIG_NAME)
+    return Config(root=start)
+
+
+def _read(path: Path) -> Config:
+    import tomllib
+
+    place = Place(path)
+    try:
+        tables = place.read(tomllib.loads(read_text(path)), _Tables)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: This is not valid TOML: {error}.") from None
+    return Config(
+        root=path.parent,
+        roles=(place / "roles").read(tables.roles, Roles),
+        aliases={
+            name: (place / "models" / name).read(table, Alias)
+            for name, table in tables.models.items()
+        },
+    )

@@ -1,0 +1,104 @@
+"""A file of rows, in any supported format, as a stream of mappings."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from assay.errors import InputError
+from assay.files.place import YAML_SUFFIXES, Place
+from assay.files.scalars import read_scalar
+from assay.files.tables import fold_name, read_delimited, read_workbook
+from assay.files.text import MAX_TEXT_BYTES, open_text, read_text
+from assay.files.yaml_reader import read_yaml_items
+
+Row = tuple[Place, dict[str, Any]]
+
+TABLE_READERS = {".csv": read_delimited, ".tsv": read_delimited, ".xlsx": read_workbook}
+_GAP = re.compile(r"\s*")
+
+
+def read_rows(path: Path, wanted: Collection[str] = ()) -> Iterator[Row]:
+    """Rows with their places. A table's columns are found by `wanted` and named by `fold_name`."""
+    suffix = path.suffix.lower()
+    if suffix in TABLE_READERS:
+        for line, record in TABLE_READERS[suffix](path, {fold_name(name) for name in wanted}):
+            yield Place(path, (), line), record
+        return
+    for place, row in _structured_rows(path, suffix):
+        if not isinstance(row, dict):
+            raise place.error("Each row must be a mapping of names to values.")
+        yield place, row
+
+
+def _structured_rows(path: Path, suffix: str) -> Iterator[tuple[Place, Any]]:
+    if suffix in YAML_SUFFIXES:
+        return ((Place(path, (index,)), row) for index, row in enumerate(read_yaml_items(path)))
+    if suffix in (".jsonl", ".ndjson"):
+        return _json_lines(path)
+    if suffix == ".json":
+        return _json_list(path)
+    raise InputError(f"{path}: Rows are read from .csv, .tsv, .xlsx, .json, .jsonl and .yaml.")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping = dict(pairs)
+    if len(mapping) != len(pairs):
+        keys = [key for key, _ in pairs]
+        raise ValueError(f"the key {max(keys, key=keys.count)!r} is repeated")
+    return mapping
+
+
+_decoder = json.JSONDecoder(
+    object_pairs_hook=_without_repeats, parse_float=read_scalar, parse_constant=str
+)
+
+
+def _decode(text: str, start: int, place: Place) -> tuple[Any, int]:
+    """The JSON value at `start`, and where the next thing begins."""
+    try:
+        value, end = _decoder.raw_decode(text, start)
+    except json.JSONDecodeError as error:
+        line = (place.line or 1) + text.count("\n", start, error.pos)
+        raise InputError(f"{place.path}:{line}: This is not valid JSON: {error.msg}.") from None
+    except ValueError as error:
+        raise place.error(f"This is not valid JSON: {error}.") from None
+    except RecursionError:
+        raise place.error("This is nested too deeply.") from None
+    return value, _skip_gap(text, end)
+
+
+def _skip_gap(text: str, position: int) -> int:
+    gap = _GAP.match(text, position)
+    return gap.end() if gap else position
+
+
+def _json_lines(path: Path) -> Iterator[tuple[Place, Any]]:
+    with open_text(path) as file:
+        for number, line in enumerate(file, 1):
+            if line := line.strip():
+                place = Place(path, (), number)
+                value, end = _decode(line, 0, place)
+                if end != len(line):
+                    raise place.error("Expected one JSON object on each line, and nothing after.")
+                yield place, value
+
+
+def _json_list(path: Path) -> Iterator[tuple[Place, Any]]:
+    text = read_text(path, 8 * MAX_TEXT_BYTES).rstrip()
+    position = _skip_gap(text, 0)
+    if not (text.startswith("[", position) and text.endswith("]")):
+        raise InputError(f"{path}:1: Expected one JSON list. For a row on each line, use .jsonl.")
+    position = _skip_gap(text, position + 1)
+    line, counted_to = 1, 0
+    while position < len(text) - 1:
+        line += text.count("\n", counted_to, position)
+        counted_to = position
+        place = Place(path, (), line)
+        value, position = _decode(text, position, place)
+        if text.startswith(",", position):
+            position = _skip_gap(text, position + 1)
+        elif position != len(text) - 1:
+            raise place.error("Expected a comma after this row.")
+        yield place, value

@@ -1,0 +1,1 @@
+"""Where Assay meets other tools."""

@@ -1,0 +1,99 @@
+"""Starting, finding and claiming runs."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from assay.errors import ExitCode, InputError
+from assay.ledger.database import Ledger
+from assay.ledger.records import RunRecord
+from assay.ledger.tables import RUNS
+from assay.version import VERSION
+
+_STEPS_BACK = {"latest": 0, "previous": 1}
+
+
+def new_run(command: str, **fields: Any) -> RunRecord:
+    now = time.time()
+    name = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(now))}-{os.urandom(3).hex()}"
+    return RunRecord(name=name, command=command, started=now, assay_version=VERSION, **fields)
+
+
+def recent_runs(ledger: Ledger, limit: int = -1) -> Iterator[RunRecord]:
+    return ledger.select(RUNS, "ORDER BY number DESC LIMIT ?", limit)
+
+
+def runs_of(ledger: Ledger, command: str, paths_json: str) -> Iterator[RunRecord]:
+    clause = "WHERE command = ? AND paths = ? ORDER BY number DESC"
+    return ledger.select(RUNS, clause, command, paths_json)
+
+
+def run_by_number(ledger: Ledger, number: int) -> RunRecord:
+    return next(iter(list(ledger.select(RUNS, "WHERE number = ?", number))))
+
+
+def match_run(ledger: Ledger, wanted: str) -> RunRecord | None:
+    """The run called `latest`, `previous`, by its name, or by the letters after its last dash."""
+    if wanted in _STEPS_BACK:
+        runs = list(recent_runs(ledger, 2))[_STEPS_BACK[wanted] :]
+        return runs[0] if runs else None
+    clause = "WHERE name = ? OR substr(name, 17) = ? ORDER BY number DESC"
+    return ledger.first(RUNS, clause, wanted, wanted)
+
+
+def find_run(ledger: Ledger, wanted: str | None = None) -> RunRecord:
+    if run := match_run(ledger, wanted or "latest"):
+        return run
+    if not match_run(ledger, "latest"):
+        raise InputError(f"There are no runs in {ledger.folder} yet. Start with `assay run`.")
+    raise InputError(f"There is no run {wanted!r}. `assay runs` lists them.")
+
+
+def _lock_path(ledger: Ledger, run: RunRecord) -> Path:
+    return ledger.folder / "running" / f"{run.name}.lock"
+
+
+@contextmanager
+def claimed(ledger: Ledger, run: RunRecord) -> Iterator[None]:
+    """Be the only process that works on `run`. The system frees the claim if this one dies."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(_lock_path(ledger, run), blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"The run {run.name} is still going in another process.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+        _lock_path(ledger, run).unlink(missing_ok=True)
+
+
+@contextmanager
+def working_on(ledger: Ledger, run: RunRecord) -> Iterator[int]:
+    """Claim `run`, store it as unfinished, and yield its number."""
+    with claimed(ledger, run):
+        run.finished = run.exit_code = None
+        run.counts = {}
+        run.number = ledger.save(RUNS, run)
+        yield run.number
+
+
+def finish_run(ledger: Ledger, run: RunRecord, exit_code: ExitCode) -> None:
+    run.finished = time.time()
+    run.exit_code = int(exit_code)
+    ledger.save(RUNS, run)
+
+
+def is_running(ledger: Ledger, run: RunRecord) -> bool:
+    if run.finished or not _lock_path(ledger, run).exists():
+        return False
+    try:
+        with claimed(ledger, run):
+            return False
+    except InputError:
+        return True

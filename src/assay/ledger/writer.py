@@ -1,0 +1,42 @@
+"""Results are stored as they finish. Those that finish together share one commit."""
+
+import asyncio
+
+from assay.errors import LedgerError
+from assay.ledger.database import Ledger
+from assay.ledger.records import CaseRecord, SampleRecord
+from assay.ledger.tables import CASES, SAMPLES
+
+
+class Writer:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._cases: dict[int, CaseRecord] = {}
+        self._samples: list[SampleRecord] = []
+        self._failure: LedgerError | None = None
+
+    def add(self, case: CaseRecord, sample: SampleRecord | None = None) -> None:
+        """A case's counts and the sample that they include land together or not at all."""
+        self._cases[case.position] = case
+        if sample:
+            self._samples.append(sample)
+
+    async def commit(self) -> None:
+        """Return once all that was added is stored."""
+        await asyncio.sleep(0)  # Let the other replies that have arrived join in.
+        self.flush()
+
+    def flush(self) -> None:
+        if self._failure:
+            raise self._failure
+        if not self._cases:
+            return
+        try:
+            with self._ledger.transaction() as db:
+                db.executemany(CASES.upsert, map(CASES.to_row, self._cases.values()))
+                db.executemany(SAMPLES.upsert, map(SAMPLES.to_row, self._samples))
+        except LedgerError as error:
+            self._failure = error
+            raise
+        self._cases.clear()
+        self._samples.clear()

@@ -1,0 +1,73 @@
+"""`local:` models: weights on this machine, served by the embedded engine."""
+
+import asyncio
+
+from msgspec import structs
+
+from assay.models.endpoint import Endpoint
+from assay.models.local.engine import Engine, default_slots
+from assay.models.local.weights import Weights, obtain
+from assay.models.openai import OpenAI
+from assay.models.openai_probe import template_capabilities
+from assay.models.records import ModelInfo, Reply, Request
+from assay.models.references import ModelSpec
+from assay.observer import Observer
+from assay.threads import in_background
+
+
+class Embedded:
+    def __init__(self, spec: ModelSpec, observer: Observer, yes: bool) -> None:
+        self._spec = spec
+        self._observer = observer
+        self._yes = yes
+        self._weights: Weights | None = None
+        self._starting = asyncio.Lock()
+        # An engine's window is fixed, so each `context` has its own. They share mapped weights.
+        self._engines: dict[int | None, tuple[Engine, OpenAI]] = {}
+
+    async def _obtain(self) -> Weights:
+        if self._weights is None:
+            spec = self._spec
+            self._weights = await in_background(
+                lambda: obtain(spec.name, base=spec.base, yes=self._yes, observer=self._observer)
+            )
+        return self._weights
+
+    async def probe(self) -> ModelInfo:
+        weights = await self._obtain()
+        return ModelInfo(
+            identity=weights.digest,
+            verified=True,
+            server="embedded",
+            on_this_machine=True,
+            parameters=weights.parameters,
+            slots=default_slots(),
+            cache_per_slot=True,
+            capabilities=template_capabilities(weights.chat_template),
+        )
+
+    async def prepare(self, request: Request, info: ModelInfo) -> bytes:
+        context = request.settings.context
+        async with self._starting:
+            if context in self._engines and not self._engines[context][0].alive:
+                await self._stop(context)
+            if context not in self._engines:
+                engine = await Engine.start(await self._obtain(), context=context, slots=info.slots)
+                endpoint = Endpoint(f"{engine.url}/v1", engine.key)
+                self._engines[context] = engine, OpenAI(self._spec, endpoint, self._observer)
+        client = self._engines[context][1]
+        return await client.prepare(request, structs.replace(info, window=context))
+
+    async def send(self, request: Request, body: bytes) -> Reply:
+        async with self._starting:
+            client = self._engines[request.settings.context][1]
+        return await client.send(request, body)
+
+    async def close(self) -> None:
+        for context in list(self._engines):
+            await self._stop(context)
+
+    async def _stop(self, context: int | None) -> None:
+        engine, client = self._engines.pop(context)
+        await client.close()
+        await engine.stop()

@@ -1,0 +1,194 @@
+"""Ollama's native API."""
+
+import asyncio
+import os
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from assay.encoding import to_json
+from assay.errors import CallError, Cause
+from assay.ledger.records import ToolCall, Usage
+from assay.models.backend import add_extra, declared, token_budget, unsupported
+from assay.models.endpoint import Endpoint, Envelope, key_for
+from assay.models.records import Message, ModelInfo, Reply, Request
+from assay.models.references import ModelSpec, is_loopback
+
+_TOP_LEVEL_EXTRAS = frozenset({"options", "think", "format", "logprobs", "top_logprobs"})
+_SET_BY_ASSAY = frozenset({"model", "messages", "stream", "truncate", "shift", "keep_alive"})
+
+
+class ListedModel(Struct):
+    name: str
+    digest: str = ""
+    size: int = 0
+    remote_host: str = ""
+
+
+class _Tags(Struct):
+    models: list[ListedModel] | None = None
+
+
+class _Shown(Struct):
+    capabilities: list[str] | None = None
+    model_info: dict[str, Any] | None = None
+    remote_host: str = ""
+
+
+class _Version(Struct):
+    version: str
+
+
+class _Function(Struct):
+    name: str
+    arguments: Any = {}
+
+
+class _Call(Struct):
+    function: _Function
+    id: str = ""
+
+
+class _Message(Struct):
+    content: str | None = None
+    thinking: str | None = None
+    tool_calls: list[_Call] | None = None
+
+
+class _Chat(Envelope):
+    message: _Message | None = None
+    done: bool | None = None
+    done_reason: str | None = None
+    prompt_eval_count: int | None = None
+    eval_count: int | None = None
+    load_duration: float | None = None
+    prompt_eval_duration: float | None = None
+    eval_duration: float | None = None
+
+
+_chat_decoder = msgspec.json.Decoder(_Chat)
+
+
+async def list_models(endpoint: Endpoint) -> list[ListedModel]:
+    tags = await endpoint.look_up("api/tags", _Tags)
+    return (tags and tags.models) or []
+
+
+def is_cloud(model: ListedModel) -> bool:
+    """Ollama forwards these from localhost to its own service."""
+    return bool(model.remote_host) or model.name.lower().endswith((":cloud", "-cloud"))
+
+
+class Ollama:
+    def __init__(self, spec: ModelSpec) -> None:
+        self._spec = spec
+        self._endpoint = Endpoint(spec.url, key_for(spec))
+
+    async def probe(self) -> ModelInfo:
+        name, endpoint = self._spec.name, self._endpoint
+        names = (name.lower(), f"{name.lower()}:latest")
+        matching = (model for model in await list_models(endpoint) if model.name.lower() in names)
+        listed = next(matching, ListedModel(name))
+        shown, version = await asyncio.gather(
+            endpoint.look_up("api/show", _Shown, {"model": name}),
+            endpoint.look_up("api/version", _Version),
+        )
+        shown = shown or _Shown()
+        nearby = is_loopback(self._spec.url)
+        forwarded = is_cloud(listed) or bool(shown.remote_host)
+        verified = bool(listed.digest) and not forwarded
+        parameters = (shown.model_info or {}).get("general.parameter_count")
+        # No API tells how many calls Ollama serves at once; its own variable is the best sign.
+        parallel = os.environ.get("OLLAMA_NUM_PARALLEL", "") if nearby else ""
+        return ModelInfo(
+            identity=(
+                f"sha256:{listed.digest.removeprefix('sha256:')}"
+                if verified
+                else f"{endpoint.public_url} {name}"
+            ),
+            verified=verified,
+            server="ollama",
+            server_version=version.version if version else None,
+            on_this_machine=nearby and not forwarded,
+            parameters=parameters if isinstance(parameters, int) else None,
+            slots=max(1, int(parallel)) if parallel.isdecimal() else 1,
+            cache_per_slot=True,
+            capabilities=None if shown.capabilities is None else frozenset(shown.capabilities),
+        )
+
+    async def prepare(self, request: Request, info: ModelInfo) -> bytes:
+        settings = request.settings
+        options = settings.sampling()
+        options["num_predict"] = token_budget(settings, info)
+        if settings.context:
+            options["num_ctx"] = settings.context
+        body: dict[str, Any] = {
+            "model": self._spec.name,
+            "messages": [_wire_message(message) for message in request.messages],
+            "stream": False,
+            # Left on, these cut an over-long prompt and still answer 200.
+            "truncate": False,
+            "shift": False,
+            "options": options,
+        }
+        if settings.effort:
+            if settings.effort == "off" and "gpt-oss" in self._spec.name:
+                raise unsupported("effort", "gpt-oss always thinks; its least effort is `low`")
+            body["think"] = False if settings.effort == "off" else settings.effort
+        if settings.keep_alive is not None:
+            body["keep_alive"] = settings.keep_alive
+        if settings.schema is not None:
+            body["format"] = settings.schema or "json"
+        if request.tools:
+            body["tools"] = declared(request.tools)
+        for key, value in (settings.extra or {}).items():
+            is_option = key not in _TOP_LEVEL_EXTRAS and key not in _SET_BY_ASSAY
+            add_extra(body, {"options": {key: value}} if is_option else {key: value}, _SET_BY_ASSAY)
+        return to_json(body)
+
+    async def send(self, request: Request, body: bytes) -> Reply:
+        try:
+            chat = await self._endpoint.call("api/chat", body, _chat_decoder)
+        except CallError as error:
+            if error.cause is Cause.MODEL_MISSING:
+                error.detail += f". Fetch it with `ollama pull {self._spec.name}`."
+            raise
+        if chat.message is None and chat.done is None:
+            raise CallError(Cause.BAD_REPLY, "The reply holds no message.", transient=True)
+        message = chat.message or _Message()
+        return Reply(
+            text=message.content or "",
+            reasoning=message.thinking or "",
+            tool_calls=tuple(
+                ToolCall(call.function.name, call.function.arguments, call.id)
+                for call in message.tool_calls or ()
+            ),
+            finish=chat.done_reason if chat.done else None,
+            usage=Usage(
+                prompt_tokens=chat.prompt_eval_count,
+                output_tokens=chat.eval_count,
+                load_seconds=_seconds(chat.load_duration),
+                prompt_seconds=_seconds(chat.prompt_eval_duration),
+                output_seconds=_seconds(chat.eval_duration),
+            ),
+        )
+
+    async def close(self) -> None:
+        await self._endpoint.close()
+
+
+def _wire_message(message: Message) -> dict[str, Any]:
+    wire: dict[str, Any] = {"role": message.role, "content": message.content}
+    if message.tool_calls:
+        wire["tool_calls"] = [
+            {"function": {"name": call.name, "arguments": call.arguments}}
+            for call in message.tool_calls
+        ]
+    if message.answers:
+        wire["tool_name"] = message.answers.name
+    return wire
+
+
+def _seconds(nanoseconds: float | None) -> float | None:
+    return None if nanoseconds is None else nanoseconds / 1e9

@@ -1,0 +1,217 @@
+"""Chat Completions, as llama-server, vLLM, LM Studio, mlx_lm.server and hosted APIs speak it."""
+
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from assay.encoding import to_json, to_json_text
+from assay.errors import CallError, Cause
+from assay.ledger.records import ToolCall, Usage
+from assay.models.backend import add_extra, declared, token_budget, unsupported
+from assay.models.endpoint import Endpoint, Envelope
+from assay.models.openai_probe import probe_server
+from assay.models.records import Message, ModelInfo, Reply, Request
+from assay.models.references import ModelSpec
+from assay.models.schemas import parse_json
+from assay.models.settings import Settings
+from assay.observer import Observer
+
+_DROPPED_BY_OLLAMA_V1 = ("top_k", "min_p", "repeat_penalty")
+_SERVERS_WITH_TEMPLATE_ARGUMENTS = ("llama-server", "vllm", "embedded")
+
+
+class _Function(Struct):
+    name: str
+    arguments: Any = "{}"
+
+
+class _Call(Struct):
+    function: _Function
+    id: str | None = None
+
+
+class _Part(Struct):
+    type: str
+    text: str = ""
+    thinking: Any = None
+
+
+class _Message(Struct):
+    content: str | list[_Part] | None = None
+    reasoning: str | None = None
+    reasoning_content: str | None = None
+    thinking: str | None = None
+    refusal: str | None = None
+    tool_calls: list[_Call] | None = None
+
+
+class _Choice(Struct):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _PromptDetails(Struct):
+    cached_tokens: int | None = None
+
+
+class _Tokens(Struct):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    prompt_tokens_details: _PromptDetails | None = None
+
+
+class _Timings(Struct):
+    cache_n: int | None = None
+    prompt_ms: float | None = None
+    predicted_ms: float | None = None
+
+
+class _Completion(Envelope):
+    choices: list[_Choice] | None = None
+    usage: _Tokens | None = None
+    timings: _Timings | None = None
+
+
+_completion_decoder = msgspec.json.Decoder(_Completion)
+
+
+class OpenAI:
+    def __init__(self, spec: ModelSpec, endpoint: Endpoint, observer: Observer) -> None:
+        self._spec = spec
+        self._endpoint = endpoint
+        self._observer = observer
+        self._budget_field = "max_tokens"
+
+    async def probe(self) -> ModelInfo:
+        return await probe_server(self._endpoint, self._spec, self._observer)
+
+    async def prepare(self, request: Request, info: ModelInfo) -> bytes:
+        settings = request.settings
+        _refuse_what_would_be_dropped(request, info)
+        body: dict[str, Any] = {
+            "model": self._spec.name,
+            "messages": [_wire_message(message) for message in request.messages],
+            "stream": False,
+            self._budget_field: token_budget(settings, info),
+            **settings.sampling(),
+        }
+        if settings.repeat_penalty is not None:
+            body |= _repeat_penalty_fields(body.pop("repeat_penalty"), info)
+        if settings.effort:
+            body |= _effort_fields(settings, info)
+        if settings.schema is not None:
+            schema = {"name": "reply", "schema": settings.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": schema}
+        if request.tools:
+            body["tools"] = declared(request.tools)
+        if settings.extra:
+            add_extra(body, settings.extra, reserved=("n", "truncate_prompt_tokens"))
+        return to_json(body)
+
+    async def send(self, request: Request, body: bytes) -> Reply:
+        try:
+            completion = await self._endpoint.call("chat/completions", body, _completion_decoder)
+        except CallError as error:
+            # Hosted reasoning models know the budget only by its newer name.
+            if "max_completion_tokens" in error.detail and b'"max_tokens":' in body:
+                self._budget_field = "max_completion_tokens"
+                error.transient = error.cause is Cause.UNSUPPORTED
+            raise
+        if not completion.choices:
+            raise CallError(Cause.BAD_REPLY, "The reply holds no choices.", transient=True)
+        choice = completion.choices[0]
+        text, reasoning = _text_and_reasoning(choice.message)
+        return Reply(
+            text=text,
+            reasoning=reasoning,
+            tool_calls=tuple(map(_tool_call, choice.message.tool_calls or ())),
+            finish=choice.finish_reason,
+            usage=_usage(completion.usage or _Tokens(), completion.timings or _Timings()),
+        )
+
+    async def close(self) -> None:
+        await self._endpoint.close()
+
+
+def _refuse_what_would_be_dropped(request: Request, info: ModelInfo) -> None:
+    settings = request.settings
+    if settings.keep_alive is not None:
+        raise unsupported("keep_alive", "only Ollama's native API takes it")
+    if settings.context and settings.context != info.window:
+        known = f", at {info.window:,} tokens" if info.window else ""
+        raise unsupported("context", f"this server's window is fixed when it starts{known}")
+    if settings.effort not in (None, "off") and info.lacks("thinking"):
+        raise unsupported("effort", "this model's chat template has no way to think")
+    if request.tools and info.lacks("tools"):
+        raise unsupported("tools", "this model's chat template has no place for tools")
+    if info.server == "ollama-v1":
+        for name in _DROPPED_BY_OLLAMA_V1:
+            if getattr(settings, name) is not None:
+                raise unsupported(name, "Ollama's /v1 ignores it. Use an ollama: reference")
+
+
+def _repeat_penalty_fields(penalty: float, info: ModelInfo) -> dict[str, float]:
+    """Servers disagree on the name and ignore the other one, so an unknown server gets both."""
+    if info.server == "vllm":
+        return {"repetition_penalty": penalty}
+    if info.server == "openai":
+        return {"repeat_penalty": penalty, "repetition_penalty": penalty}
+    return {"repeat_penalty": penalty}
+
+
+def _effort_fields(settings: Settings, info: ModelInfo) -> dict[str, Any]:
+    thinks = settings.effort != "off"
+    fields: dict[str, Any] = {"reasoning_effort": settings.effort if thinks else "none"}
+    # Hosted APIs refuse fields that they do not know, while mlx_lm.server reads only these.
+    if info.server in _SERVERS_WITH_TEMPLATE_ARGUMENTS or info.identity.startswith("http://"):
+        level = {"reasoning_effort": settings.effort} if thinks else {}
+        fields["chat_template_kwargs"] = {"enable_thinking": thinks, **level}
+    return fields
+
+
+def _wire_message(message: Message) -> dict[str, Any]:
+    wire: dict[str, Any] = {"role": message.role, "content": message.content}
+    if message.tool_calls:
+        wire["tool_calls"] = [
+            {
+                "id": call.id or call.name,
+                "type": "function",
+                "function": {"name": call.name, "arguments": to_json_text(call.arguments)},
+            }
+            for call in message.tool_calls
+        ]
+    if message.answers:
+        wire["tool_call_id"] = message.answers.id or message.answers.name
+    return wire
+
+
+def _text_and_reasoning(message: _Message) -> tuple[str, str]:
+    reasoning = message.reasoning_content or message.reasoning or message.thinking or ""
+    if not isinstance(message.content, list):
+        return message.content or message.refusal or "", reasoning
+    for part in message.content:
+        if part.type != "text":
+            thought = part.thinking or part.text
+            reasoning += thought if isinstance(thought, str) else to_json_text(thought)
+    return "".join(part.text for part in message.content if part.type == "text"), reasoning
+
+
+def _tool_call(call: _Call) -> ToolCall:
+    arguments = call.function.arguments
+    if isinstance(arguments, str):
+        with suppress(ValueError):
+            arguments = parse_json(arguments or "{}")
+    return ToolCall(call.function.name, arguments, call.id or "")
+
+
+def _usage(tokens: _Tokens, timings: _Timings) -> Usage:
+    details = tokens.prompt_tokens_details
+    return Usage(
+        prompt_tokens=tokens.prompt_tokens,
+        cached_tokens=details.cached_tokens if details else timings.cache_n,
+        output_tokens=tokens.completion_tokens,
+        prompt_seconds=None if timings.prompt_ms is None else timings.prompt_ms / 1000,
+        output_seconds=None if timings.predicted_ms is None else timings.predicted_ms / 1000,
+    )

@@ -1,0 +1,75 @@
+"""The models of one command, each opened once."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self
+
+from assay.config import Config
+from assay.errors import InputError
+from assay.models.backend import Backend
+from assay.models.model import Model
+from assay.models.references import ModelSpec, resolve
+from assay.observer import Observer
+
+BackendOpener = Callable[[ModelSpec, Observer, bool], Backend]
+
+
+def open_backend(spec: ModelSpec, observer: Observer, yes: bool) -> Backend:
+    """Imports only the backend that is wanted, since each costs start-up time."""
+    if spec.provider == "local":
+        from assay.models.local.backend import Embedded
+
+        return Embedded(spec, observer, yes)
+    if spec.provider == "ollama":
+        from assay.models.ollama import Ollama
+
+        return Ollama(spec)
+    from assay.models.endpoint import Endpoint, key_for
+    from assay.models.openai import OpenAI
+
+    return OpenAI(spec, Endpoint(spec.url, key_for(spec)), observer)
+
+
+def _refuse_two_meanings(spec: ModelSpec, base: Path) -> None:
+    first, second = spec.base / spec.name, base / spec.name
+    if base != spec.base and second.exists() and first.resolve() != second.resolve():
+        raise InputError(
+            f"{spec.reference} means one file in {spec.base} and another in {base}. "
+            "Give each an alias in assay.toml."
+        )
+
+
+class ModelPool:
+    def __init__(
+        self,
+        config: Config,
+        observer: Observer,
+        *,
+        yes: bool = False,
+        concurrency: int | None = None,
+        opener: BackendOpener = open_backend,
+    ) -> None:
+        self.config = config
+        self.observer = observer
+        self._yes = yes
+        self._concurrency = concurrency
+        self._opener = opener
+        self._models: dict[str, Model] = {}
+
+    def get(self, reference: str, base: Path | None = None) -> Model:
+        """Raises InputError for a bad reference. Contacts nothing."""
+        if reference not in self._models:
+            spec = resolve(reference, self.config, base)
+            backend = self._opener(spec, self.observer, self._yes)
+            self._models[reference] = Model(spec, backend, self.observer, self._concurrency)
+        model = self._models[reference]
+        if base and reference.startswith("local:"):
+            _refuse_two_meanings(model.spec, base)
+        return model
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for model in self._models.values():
+            await model.close()

@@ -1,0 +1,84 @@
+"""What crosses the model seam."""
+
+from typing import Any, Literal
+
+from msgspec import Struct, structs
+
+from assay.encoding import digest
+from assay.errors import Cause
+from assay.ledger.records import ToolCall, Usage
+from assay.models.settings import UNSET, Settings
+
+Role = Literal["system", "user", "assistant", "tool"]
+
+
+class Message(Struct, frozen=True, omit_defaults=True):
+    role: Role
+    content: str
+    tool_calls: tuple[ToolCall, ...] = ()
+    answers: ToolCall | None = None  # For the role `tool`: the call whose result this is.
+
+
+class Tool(Struct, frozen=True):
+    name: str
+    description: str = ""
+    parameters: dict[str, Any] = {}
+
+
+class Request(Struct, frozen=True, omit_defaults=True):
+    messages: tuple[Message, ...]
+    settings: Settings = UNSET
+    tools: tuple[Tool, ...] = ()
+    local_only: bool = False
+
+    def seeded(self, seed: int) -> "Request":
+        return structs.replace(self, settings=structs.replace(self.settings, seed=seed))
+
+    def digest(self) -> str:
+        """All that can change the reply. A longer deadline, for one, asks the same question."""
+        settings = self.settings
+        if settings.timeout is not None or settings.keep_alive is not None:
+            settings = structs.replace(settings, timeout=None, keep_alive=None)
+        return digest((self.messages, settings, self.tools))
+
+
+class Reply(Struct, kw_only=True, omit_defaults=True):
+    """An answer. One that `Model.ask` returns has been proven whole."""
+
+    text: str = ""
+    reasoning: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    finish: str | None = None
+    usage: Usage
+    sent: str = ""  # The request's body, exactly as it went out.
+
+
+class Fault(Struct):
+    """A call that must not be graded, with whatever of it arrived."""
+
+    cause: Cause
+    detail: str
+    partial: Reply
+
+
+class ModelInfo(Struct, frozen=True, kw_only=True):
+    """What a server says of a model before any call."""
+
+    identity: str
+    verified: bool = False  # Whether the identity is a digest of the weights.
+    server: str = "openai"
+    server_version: str | None = None
+    on_this_machine: bool = False
+    parameters: int | None = None
+    window: int | None = None
+    slots: int = 1  # Calls that the server serves at once.
+    cache_per_slot: bool = False  # Whether a prompt's prefix is remembered only by its own slot.
+    capabilities: frozenset[str] | None = None  # Of: thinking, tools, vision. None: unknown.
+
+    def lacks(self, capability: str) -> bool:
+        return self.capabilities is not None and capability not in self.capabilities
+
+
+def fingerprint(identity: str, request_digest: str) -> str:
+    """The one name for "this question, put to these weights"."""
+    return digest((identity, request_digest))

@@ -1,0 +1,136 @@
+"""From `ollama:llama3.1:8b` or an alias to a server, a name and a key."""
+
+import ipaddress
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from msgspec import Struct, structs
+
+from assay.config import Alias, Config
+from assay.errors import InputError, likely_meant
+from assay.models.settings import UNSET, Settings, read_settings
+
+PROVIDERS = ("local", "ollama", "openai")
+_OLLAMA_PORT = 11434
+
+
+class ModelSpec(Struct, frozen=True, kw_only=True):
+    reference: str  # As the user wrote it.
+    provider: str
+    name: str
+    url: str = ""
+    url_from_environment: bool = False
+    key_env: str | None = None  # The key itself is read only when a connection is made.
+    settings: Settings = UNSET
+    vouched_local: bool = False
+    base: Path = Path()  # What a relative `local:` path starts from.
+
+    @property
+    def machine(self) -> str:
+        """The host whose processors this model uses."""
+        return "localhost" if not self.url or is_loopback(self.url) else _host(self.url)
+
+
+def resolve(reference: str, config: Config, base: Path | None = None) -> ModelSpec:
+    alias = config.aliases.get(reference) or Alias(model=reference)
+    if reference in config.aliases or reference in structs.astuple(config.roles):
+        base = config.root
+    check_reference(reference, config)
+    provider, _, name = alias.model.partition(":")
+    url, key_env = alias.url or "", alias.key_env
+    if provider == "ollama":
+        url = ollama_url(url)
+    elif provider == "openai":
+        # OPENAI_API_KEY belongs to OPENAI_BASE_URL, and is not sent to an alias's own server.
+        key_env = key_env or (None if url else "OPENAI_API_KEY")
+        url = _openai_url(url, reference)
+    return ModelSpec(
+        reference=reference,
+        provider=provider,
+        name=name.strip(),
+        url=url,
+        url_from_environment=not alias.url,
+        key_env=key_env,
+        settings=read_settings(alias.settings, config.place / "models" / reference / "settings"),
+        vouched_local=alias.local,
+        base=base or Path.cwd(),
+    )
+
+
+def on_this_host(spec: ModelSpec) -> ModelSpec:
+    """`spec`, resolved on another host, with the server that this host's own variables name."""
+    if spec.url_from_environment and spec.provider == "ollama":
+        return structs.replace(spec, url=ollama_url())
+    if spec.url_from_environment and spec.url and os.environ.get("OPENAI_BASE_URL"):
+        return structs.replace(spec, url=_openai_url("", spec.reference))
+    return spec
+
+
+def check_reference(reference: str, config: Config) -> None:
+    written = config.aliases[reference].model if reference in config.aliases else reference
+    provider, _, name = written.partition(":")
+    if provider in PROVIDERS and name.strip():
+        return
+    advice = ""
+    if config.aliases and ":" not in written:
+        advice = " " + likely_meant(written, config.aliases)
+    raise InputError(
+        f"{written!r} is not a model reference. Write ollama:NAME, openai:NAME, "
+        f"local:OWNER/REPO, local:PATH, or an alias from assay.toml.{advice}"
+    )
+
+
+def _openai_url(url: str, reference: str) -> str:
+    url = (url or os.environ.get("OPENAI_BASE_URL", "")).strip()
+    if not url:
+        raise InputError(
+            f"{reference} needs a server, and there is no default. Set OPENAI_BASE_URL, "
+            "for example to http://localhost:8080/v1."
+        )
+    return checked_url(url).rstrip("/")
+
+
+def ollama_url(host: str = "") -> str:
+    """Read OLLAMA_HOST as Ollama does: a host, a host and port, or a URL."""
+    host = (host or os.environ.get("OLLAMA_HOST", "")).strip().strip("\"'")
+    has_scheme = "://" in host
+    if not has_scheme:
+        if host.count(":") > 1 and "[" not in host:
+            host = f"[{host}]"
+        host = f"http://{'127.0.0.1' if host[:1] in ('', ':') else ''}{host}"
+    parts = urlsplit(checked_url(host))
+    location = parts.netloc
+    if parts.hostname in ("0.0.0.0", "::"):
+        location = location.replace("0.0.0.0", "127.0.0.1").replace("[::]", "[::1]")
+    if not has_scheme and parts.port is None:
+        location += f":{_OLLAMA_PORT}"
+    return f"{parts.scheme}://{location}{parts.path.rstrip('/')}"
+
+
+def checked_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return url
+    except ValueError:
+        pass
+    shown = url.rpartition("@")[2].partition("?")[0]
+    raise InputError(f"{shown!r} is not a URL. Write it like http://localhost:8080/v1.")
+
+
+def public_url(url: str) -> str:
+    """A URL without the parts that can hold a credential."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+def _host(url: str) -> str:
+    return urlsplit(url).hostname or ""
+
+
+def is_loopback(url: str) -> bool:
+    try:
+        return ipaddress.ip_address(_host(url)).is_loopback
+    except ValueError:
+        return _host(url) == "localhost"

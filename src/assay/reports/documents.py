@@ -1,0 +1,170 @@
+"""Results as JSON and CSV, written as they are read."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import Any, TextIO
+
+import msgspec
+from msgspec import structs
+
+from assay.encoding import to_json_text
+from assay.ledger.records import CaseRecord, SampleRecord, Usage
+from assay.reports.findings import case_interval, describe_check
+from assay.reports.terminal import notes
+from assay.reports.text import printable
+from assay.suites.results import RunResult
+from assay.suites.summary import Totals
+
+_SAMPLE_COLUMNS = (
+    *("run", "suite", "id", "prompt", "model", "repeat", "outcome", "cause", "output"),
+    *("reasoning", "tool_calls", "detail", "checks", "score", "tags", "seed", "source", "time"),
+    *("finish", *Usage.__struct_fields__),
+)
+_FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
+
+
+def timestamp(seconds: float | None) -> str | None:
+    if seconds is None:
+        return None
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+
+
+def write_json(out: TextIO, head: dict[str, Any], key: str, items: Iterable[object]) -> None:
+    """One JSON document: `head`, and under `key` a list too long to hold in memory."""
+    out.write(to_json_text(head | {key: []}).removesuffix("]}"))
+    separator = "\n"
+    for item in items:
+        out.write(separator + to_json_text(item))
+        separator = ",\n"
+    out.write("\n]}\n")
+
+
+def write_run(out: TextIO, result: RunResult, more: dict[str, Any] | None = None) -> None:
+    record, summary = result.record, result.summary
+    suites = [
+        {
+            "name": name,
+            "outcome": suite.outcome,
+            **_totals(suite.totals),
+            "columns": [
+                {"model": model, "prompt": prompt, **_totals(totals)}
+                for (model, prompt), totals in suite.columns.items()
+            ],
+        }
+        for name, suite in summary.suites.items()
+    ]
+    head = {
+        "run": record.name,
+        "exit_code": result.exit_code,
+        "started": timestamp(record.started),
+        "finished": timestamp(record.finished),
+        **_totals(summary.totals),
+        "unfinished": summary.unfinished,
+        "causes": dict(summary.causes),
+        "notes": list(notes(result)),
+        "models": record.models,
+        "suites": suites,
+        "tags": [
+            {"tag": tag, "model": model, "prompt": prompt, **_totals(totals)}
+            for (tag, model, prompt), totals in summary.tags.items()
+        ],
+        **(more or {}),
+    }
+    write_json(out, head, "cases", (case_row(case) for case in result.cases() if case.outcome))
+
+
+def _totals(totals: Totals) -> dict[str, Any]:
+    return {
+        "counts": totals.counts,
+        "pass_rate": totals.pass_rate,
+        "interval": totals.interval,
+        "score": totals.score,
+        "reused": totals.reused,
+        "calls": totals.calls,
+        "prompt_tokens": totals.prompt_tokens,
+        "output_tokens": totals.output_tokens,
+    }
+
+
+def case_row(case: CaseRecord) -> dict[str, Any]:
+    return {
+        "suite": case.suite,
+        "id": case.id,
+        "prompt": case.prompt,
+        "model": case.model,
+        "outcome": case.outcome,
+        "cause": case.cause,
+        "passed": case.passed,
+        "graded": case.graded,
+        "errors": case.errors,
+        "repeats": case.repeats,
+        "needed": case.needed,
+        "interval": case_interval(case),
+        "score": case.score,
+        "tier": case.tier,
+        "tags": case.tags,
+        "source": case.source,
+        "stopped_early": case.stopped_early,
+    }
+
+
+def sample_row(run: str, case: CaseRecord, sample: SampleRecord) -> dict[str, Any]:
+    return {
+        "run": run,
+        "suite": case.suite,
+        "id": case.id,
+        "prompt": case.prompt,
+        "model": case.model,
+        "repeat": sample.repeat,
+        "outcome": sample.outcome,
+        "cause": sample.cause,
+        "output": sample.output,
+        "reasoning": sample.reasoning,
+        "tool_calls": sample.tool_calls,
+        "detail": sample.detail,
+        "checks": sample.checks,
+        "score": sample.score,
+        "tags": case.tags,
+        "seed": sample.seed,
+        "source": case.source,
+        "time": timestamp(sample.at),
+        "finish": sample.finish,
+        **structs.asdict(sample.usage),
+    }
+
+
+def full_sample_row(run: str, case: CaseRecord, sample: SampleRecord) -> dict[str, Any]:
+    request = msgspec.Raw(sample.request) if sample.request else None
+    return sample_row(run, case, sample) | {"fingerprint": case.fingerprint, "request": request}
+
+
+def write_samples_jsonl(out: TextIO, result: RunResult) -> None:
+    for case, sample in result.samples():
+        out.write(to_json_text(full_sample_row(result.name, case, sample)) + "\n")
+
+
+def write_samples_csv(out: TextIO, result: RunResult) -> None:
+    def rows() -> Iterator[Iterable[object]]:
+        yield _SAMPLE_COLUMNS
+        for case, sample in result.samples():
+            row = sample_row(result.name, case, sample)
+            row["checks"] = "\n".join(f"{c.outcome}: {describe_check(c)}" for c in sample.checks)
+            row["tool_calls"] = to_json_text(sample.tool_calls) if sample.tool_calls else ""
+            row["tags"] = ", ".join(case.tags)
+            yield row.values()
+
+    write_csv(out, rows())
+
+
+def write_csv(out: TextIO, rows: Iterable[Iterable[object]]) -> None:
+    csv.writer(out).writerows([_as_cell(value) for value in row] for row in rows)
+
+
+def _as_cell(value: object) -> object:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    is_formula = text.lstrip().startswith(_FORMULA_STARTS) or text.startswith("\t")
+    return f"'{text}" if is_formula else text

@@ -1,0 +1,77 @@
+"""Why a case did not pass: what was expected, what came, and what to do."""
+
+import shlex
+from collections.abc import Iterable
+
+from assay.encoding import shorten, to_json_text
+from assay.ledger.database import Ledger
+from assay.ledger.queries import samples_of
+from assay.ledger.records import CaseRecord, CheckResult, SampleRecord
+from assay.reports.remedies import REMEDIES
+from assay.reports.text import percent_range
+from assay.suites.statistics import wilson
+
+_NEAR_MISS_CHECKS = ("contains", "equals", "starts_with", "ends_with")
+
+
+def telling_sample(ledger: Ledger, case: CaseRecord) -> SampleRecord | None:
+    """The first sample that went the way the case did."""
+    for sample in samples_of(ledger, case):
+        if sample.outcome == case.outcome and sample.cause == case.cause:
+            return sample
+    return None
+
+
+def answer_of(sample: SampleRecord) -> str:
+    calls = [f"{call.name}({to_json_text(call.arguments)})" for call in sample.tool_calls]
+    return sample.output or "\n".join(calls)
+
+
+def describe_check(result: CheckResult) -> str:
+    return f"{result.expected} ({result.reason})" if result.reason else result.expected
+
+
+def case_interval(case: CaseRecord) -> tuple[float, float] | None:
+    """None for a case that was cut short, whose counts lean towards failure."""
+    return None if case.stopped_early else wilson(case.passed, case.trials)
+
+
+def repeats_note(case: CaseRecord) -> str:
+    if case.repeats == 1 or case.outcome == "skip":
+        return ""
+    if case.stopped_early:
+        return f"stopped early after {case.failed} failed; needs {case.needed} of {case.repeats}"
+    note = f"{case.passed} of {case.repeats} passed, needs {case.needed}"
+    if case.errors:
+        note += f", {case.errors} not graded"
+    interval = percent_range(case_interval(case))
+    return f"{note}; 95% interval {interval}" if interval else note
+
+
+def explain(case: CaseRecord, sample: SampleRecord | None) -> list[tuple[str, str]]:
+    """Labelled lines, not yet made printable."""
+    if sample is None:
+        return []
+    failed = [result for result in sample.checks if result.outcome == "fail"]
+    lines = [("expected", describe_check(result)) for result in failed]
+    if sample.cause:
+        lines.append((str(sample.cause), sample.detail))
+    if answer := answer_of(sample):
+        lines.append(("got", shorten(answer, 300)))
+    if sample.cause:
+        return [*lines, ("to do", REMEDIES[sample.cause])]
+    look = f"`assay show {shlex.quote(case.id)}` has the whole exchange."
+    return [*lines, ("to do", f"{_advice(case, failed, sample.output)} {look}")]
+
+
+def _advice(case: CaseRecord, failed: Iterable[CheckResult], answer: str) -> str:
+    for result in failed:
+        if result.reason == "it is in a code fence":
+            return "Give the setting `schema`, so that the server can write only JSON."
+        phrase = result.expected.partition('"')[2].removesuffix('"')
+        is_near_miss = phrase not in answer and phrase.casefold() in answer.casefold()
+        if result.check in _NEAR_MISS_CHECKS and is_near_miss:
+            return "The answer has it in another letter case; `icontains` would accept that."
+    if case.passed:
+        return "It passes only at times: lower `temperature`, or allow it with `min_pass_rate`."
+    return "Change the prompt or the model, or the check if this answer is good."

@@ -1,0 +1,38 @@
+"""What to do about each cause."""
+
+from assay.errors import Cause
+
+REMEDIES = {
+    Cause.CONTEXT_OVERFLOW: (
+        "Shorten the prompt, or widen the window: the setting `context` for ollama: and local: "
+        "models, else the server's own option."
+    ),
+    Cause.OUTPUT_TRUNCATED: (
+        "Raise `max_tokens` or ask for a shorter answer. To grade a cut answer on purpose, set "
+        "`truncated: grade`."
+    ),
+    Cause.REASONING_EXHAUSTED: "Raise `max_tokens`, or lower `effort`.",
+    Cause.INCOMPLETE_REPLY: (
+        "Read the server's log. Ollama also ends a reply this way when the model repeats itself."
+    ),
+    Cause.EMPTY_REPLY: "Check the `stop` words and the model's chat template.",
+    Cause.SCHEMA_IGNORED: "Use a server that enforces schemas, or simplify the schema.",
+    Cause.TOOL_CALL_LEAKED: (
+        "Turn on the server's tool-call parser for this model, and declare the `tools`."
+    ),
+    Cause.INVALID_DECISION: "Use a stronger model, or a server that enforces schemas.",
+    Cause.TARGET_ERROR: "Fix the target, then run again.",
+    Cause.UNREACHABLE: (
+        "Start the server, or correct its address (OLLAMA_HOST, OPENAI_BASE_URL). --resume then "
+        "makes only the missing calls."
+    ),
+    Cause.MODEL_MISSING: "Check the model's name, and that the server's URL is complete.",
+    Cause.AUTH: "Check the key: OPENAI_API_KEY, or the variable in the alias's `key_env`.",
+    Cause.UNSUPPORTED: "Remove the setting, or use a model and server that have it.",
+    Cause.TIMEOUT: "Raise the setting `timeout`, or lower `max_tokens`.",
+    Cause.RATE_LIMITED: "Lower -j, then finish the run with --resume.",
+    Cause.SERVER_ERROR: "Read the server's log, then finish the run with --resume.",
+    Cause.BAD_REPLY: "Check that the URL is the model server's API, and not a proxy's page.",
+    Cause.CHECK_ERROR: "Fix the check. `assay regrade` then grades the stored answers again.",
+    Cause.NOT_STORED: "Get new answers with `assay run --changed`.",
+}

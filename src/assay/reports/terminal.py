@@ -1,0 +1,157 @@
+"""The summary of a run. It leads with what went wrong."""
+
+from collections.abc import Iterator
+
+from assay.encoding import count_of
+from assay.errors import MODEL_CAUSES, ExitCode
+from assay.ledger.queries import unpassed_cases
+from assay.ledger.records import CaseRecord
+from assay.reports.findings import explain, repeats_note, telling_sample
+from assay.reports.text import (
+    case_title,
+    coloured,
+    dim,
+    duration,
+    one_line,
+    percent,
+    percent_range,
+    table,
+)
+from assay.suites.results import RunResult
+from assay.suites.summary import Summary, Totals
+
+FINDINGS_SHOWN = 20
+_TAG_ROWS_SHOWN = 40
+_TOTALS_HEADER = ("pass", "fail", "error", "skip", "rate", "95% interval", "score")
+
+VERDICTS = {
+    ExitCode.PASSED: ("pass", "PASSED"),
+    ExitCode.FAILED: ("fail", "FAILED"),
+    ExitCode.UNDECIDED: ("error", "UNDECIDED"),
+    ExitCode.NOTHING_RAN: ("skip", "NOT RUN"),
+    ExitCode.PAUSED: ("skip", "PAUSED"),
+    ExitCode.INTERRUPTED: ("error", "UNFINISHED"),
+}
+
+
+def summary_lines(result: RunResult) -> Iterator[str]:
+    summary = result.summary
+    yield from _findings(result)
+    if summary.totals.cases:
+        yield from _suite_table(summary)
+        yield ""
+    if summary.tags:
+        yield from _tag_table(summary)
+        yield ""
+    yield from map(one_line, notes(result))
+    yield _verdict(result)
+
+
+def _findings(result: RunResult) -> Iterator[str]:
+    """An outage hits every case alike, so it is told once for each model."""
+    if result.summary.totals.cases == result.counts["pass"]:
+        return
+    shown: dict[object, CaseRecord] = {}
+    alike: dict[object, int] = {}
+    hidden = 0
+    with result.ledger() as ledger:
+        for case in unpassed_cases(ledger, result.number):
+            is_outage = case.cause and case.cause not in MODEL_CAUSES
+            key: object = (case.suite, case.model, case.cause) if is_outage else case.position
+            if key in shown:
+                alike[key] = alike.get(key, 0) + 1
+            elif len(shown) < FINDINGS_SHOWN:
+                shown[key] = case
+            else:
+                hidden += 1
+        for key, case in shown.items():
+            remarks = [repeats_note(case), "live-flaky" if case.tier == "live-flaky" else ""]
+            if key in alike:
+                remarks.append(f"and {count_of(alike[key], 'more case')} with this cause")
+            remark = "; ".join(filter(None, remarks))
+            yield f"{coloured(case.outcome)} {case_title(case)}" + (remark and dim(f"  {remark}"))
+            lines = explain(case, telling_sample(ledger, case))
+            width = max((len(label) for label, _ in lines), default=0)
+            yield from (f"  {dim(label.ljust(width))}  {one_line(text)}" for label, text in lines)
+            yield ""
+    if hidden:
+        yield f"And {hidden:,} more that did not pass. `assay export --format csv` has them all.\n"
+
+
+def _totals_cells(totals: Totals) -> list[str]:
+    passed, *others = totals.counts.values()
+    return [
+        f"{passed:,}",
+        *(f"{count:,}" if count else "" for count in others),
+        percent(totals.pass_rate),
+        percent_range(totals.interval),
+        "" if totals.score is None else f"{totals.score:.3g}",
+    ]
+
+
+def _suite_table(summary: Summary) -> Iterator[str]:
+    rows = []
+    for name, suite in summary.suites.items():
+        lead = [coloured(suite.outcome), one_line(name)]
+        for (model, prompt), totals in suite.columns.items():
+            column = [one_line(model or ""), one_line(prompt or "")]
+            rows.append([*lead, *column, *_totals_cells(totals)])
+            lead = ["", ""]
+    return table(("", "suite", "model", "prompt", *_TOTALS_HEADER), rows)
+
+
+def _tag_table(summary: Summary) -> Iterator[str]:
+    varies = [len({key[index] for key in summary.tags}) > 1 for index in (1, 2)]
+    by_name = sorted(summary.tags.items(), key=lambda item: item[0][0])
+    rows = [
+        [
+            one_line(tag),
+            *(
+                one_line(part or "") if shown else ""
+                for part, shown in zip(column, varies, strict=True)
+            ),
+            *_totals_cells(totals),
+        ]
+        for (tag, *column), totals in by_name[:_TAG_ROWS_SHOWN]
+    ]
+    yield from table(("tag", "model", "prompt", *_TOTALS_HEADER), rows)
+    if len(by_name) > _TAG_ROWS_SHOWN:
+        yield f"And {len(by_name) - _TAG_ROWS_SHOWN:,} more rows, which --json has."
+
+
+def notes(result: RunResult) -> Iterator[str]:
+    """What a reader must know to take the counts rightly."""
+    summary, totals = result.summary, result.summary.totals
+    for name, suite in summary.suites.items():
+        yield from (f"{name}: {breach}" for breach in suite.breaches)
+        if suite.outcome == "pass" and suite.totals.flaky_failures:
+            flaky = count_of(suite.totals.flaky_failures, "live-flaky failure")
+            yield f"{name}: {flaky} did not count against the suite."
+        if suite.rules.quarantined:
+            left_out = count_of(suite.rules.quarantined, "quarantined case")
+            yield f"{name}: {left_out} did not run. --include-quarantined runs them."
+    if totals.reused:
+        yield f"Reused {count_of(totals.reused, 'unchanged case')} from earlier runs, with no call."
+    if totals.stopped_early:
+        yield f"Stopped {count_of(totals.stopped_early, 'case')} early, once failure was certain."
+    if result.record.command == "regrade":
+        yield "These are stored answers, graded again with no call to their model."
+    if summary.unfinished:
+        yield f"{count_of(summary.unfinished, 'case')} did not finish. --resume runs the rest."
+    elif not totals.cases:
+        yield "Nothing ran: no case is selected."
+    if summary.offline_skips and result.exit_code is ExitCode.PASSED:
+        skipped = count_of(summary.offline_skips, "case")
+        yield f"--allow-offline excused {skipped} that had no server. They were not tested."
+
+
+def _verdict(result: RunResult) -> str:
+    record, totals = result.record, result.summary.totals
+    counts = ", ".join(f"{count:,} {outcome}" for outcome, count in totals.counts.items() if count)
+    facts = [f"run {record.name}"]
+    if totals.calls and record.command != "regrade":
+        tokens = f"{totals.prompt_tokens:,} tokens in, {totals.output_tokens:,} out"
+        facts += [count_of(totals.calls, "call"), *([tokens] if totals.output_tokens else [])]
+    if record.finished:
+        facts.append(duration(record.finished - record.started))
+    return f"{coloured(*VERDICTS[result.exit_code])} {counts}  {dim(', '.join(facts))}"

@@ -1,0 +1,83 @@
+"""Pieces of plain text that the views share."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import click
+
+from assay.ledger.records import CaseRecord
+
+# Control characters could move the cursor or retitle the window; these others reorder a line.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+_STYLE = re.compile("\x1b\\[[0-9;]*m")
+_COLOURS = {"pass": "green", "fail": "red", "error": "yellow", "skip": "cyan"}
+
+
+def printable(text: str) -> str:
+    """Safe for a terminal and for XML: what is not a character to read is spelled out."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return printable(text).replace("\n", "\\n")
+
+
+def indented(text: str, spaces: int) -> str:
+    return "\n".join(" " * spaces + line for line in printable(text).split("\n"))
+
+
+def coloured(outcome: str | None, text: str | None = None) -> str:
+    return click.style(text or (outcome or "open").upper(), _COLOURS.get(outcome or ""), bold=True)
+
+
+def dim(text: str) -> str:
+    return click.style(text, dim=True)
+
+
+def heading(text: str) -> str:
+    return click.style(text, bold=True)
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Aligned columns, without those that are empty in every row. Cells must be printable."""
+    kept = [index for index in range(len(header)) if any(row[index] for row in rows)]
+    lines = [[row[index] for index in kept] for row in ([*map(dim, header)], *rows)]
+    widths = [max(_width(line[column]) for line in lines) for column in range(len(kept))]
+    for line in lines:
+        padded = (
+            cell + " " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)
+        )
+        yield "  ".join(padded).rstrip()
+
+
+def _width(cell: str) -> int:
+    return len(_STYLE.sub("", cell))
+
+
+def case_label(case: CaseRecord) -> str:
+    return f"{case.id} [{case.prompt}]" if case.prompt else case.id
+
+
+def case_title(case: CaseRecord) -> str:
+    return one_line(
+        f"{case.suite}/{case_label(case)}" + (f" on {case.model}" if case.model else "")
+    )
+
+
+def percent(share: float | None) -> str:
+    """Never rounds to 0% or 100% what is not."""
+    if share is None:
+        return ""
+    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.01), 0.99):.0%}"
+
+
+def percent_range(interval: tuple[float, float] | None) -> str:
+    return "" if interval is None else f"{percent(interval[0])} to {percent(interval[1])}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 1:
+        return f"{seconds * 1000:.0f} ms"
+    if seconds < 120:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"

@@ -1,0 +1,1 @@
+"""Suites: loading, checks, scheduling and verdicts."""

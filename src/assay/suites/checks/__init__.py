@@ -1,0 +1,1 @@
+"""Checks: each is a small record, with one method that grades an answer."""

@@ -1,0 +1,27 @@
+"""The built-in checks."""
+
+from assay.suites.checks import counts, number, python, structured, text
+from assay.suites.checks.base import Check
+
+_KINDS: tuple[type[Check], ...] = (
+    text.Contains,
+    text.NotContains,
+    text.ContainsInAnyCase,
+    text.ContainsAny,
+    text.Markers,
+    text.Equals,
+    text.StartsWith,
+    text.EndsWith,
+    text.Regex,
+    text.NotRegex,
+    counts.MinWords,
+    counts.MaxWords,
+    structured.Json,
+    structured.JsonSchema,
+    structured.JsonField,
+    structured.ToolCalled,
+    number.Number,
+    python.Python,
+)
+
+CHECKS = {str(kind.__struct_config__.tag): kind for kind in _KINDS}

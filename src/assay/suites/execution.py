@@ -1,0 +1,198 @@
+"""Carrying out a plan: draw each missing sample, grade it and store it."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from msgspec import structs
+
+from assay.ledger.queries import latest_live_result, samples_at
+from assay.ledger.records import CaseRecord, RunRecord, SampleRecord, Usage
+from assay.ledger.writer import Writer
+from assay.models.records import fingerprint
+from assay.observer import Advance
+from assay.suites.bench import Bench
+from assay.suites.grading import grade, grade_by_judge
+from assay.suites.jobs import Job
+from assay.suites.options import Selection
+from assay.suites.plan import Placed, Plan, Turn
+from assay.suites.sampling import Sampler, blank_sample
+from assay.suites.scheduler import Scheduler, all_of, in_lanes
+from assay.suites.tally import Tally
+
+_WORKERS_WITHOUT_A_SERVER = 32  # No call limits them, and more share each commit.
+_REUSED_PER_COMMIT = 1000
+
+
+class _Draw(NamedTuple):
+    job: Job
+    tally: Tally
+    repeat: int
+
+
+class _Judgement(NamedTuple):
+    job: Job
+    tally: Tally
+    sample: SampleRecord
+
+
+class Execution:
+    def __init__(
+        self, plan: Plan, run: RunRecord, selection: Selection, sampler: Sampler, bench: Bench
+    ) -> None:
+        self._plan = plan
+        self._run = run
+        self._number = run.number or 0
+        self._selection = selection
+        self._sampler = sampler
+        self._bench = bench
+        self._writer = Writer(bench.ledger)
+        self._resuming = False
+        self._advance: Advance = lambda amount: None
+
+    async def carry_out(self, *, resuming: bool) -> None:
+        self._resuming = resuming
+        observer = self._bench.models.observer
+        try:
+            with observer.progress("Samples", self._plan.samples) as self._advance:
+                await all_of(self._take_turns(turns) for turns in self._turns_by_machine())
+            self._writer.flush()
+            # Judges come last, so that a shared server does not swap models for each answer.
+            for judge, samples in self._plan.judges.items():
+                with observer.progress(f"Judging with {judge}", samples) as self._advance:
+                    await self._judge_all(judge)
+        finally:
+            self._writer.flush()
+
+    def _turns_by_machine(self) -> list[list[Turn]]:
+        """Models on one machine take turns, since they would share its memory and processors."""
+        models = self._plan.models
+
+        def machine(turn: Turn) -> str:
+            return self._bench.models.get(turn.model).spec.machine if turn.model else "localhost"
+
+        def order(turn: Turn) -> tuple[str, int]:
+            return machine(turn), models.index(turn.model) if turn.model else -1
+
+        return [list(turns) for _, turns in groupby(sorted(self._plan.turns, key=order), machine)]
+
+    async def _take_turns(self, turns: list[Turn]) -> None:
+        for turn in turns:
+            info = self._sampler.capacity(turn.model) if turn.model else None
+            usual = turn.target_concurrency or (info.slots if info else _WORKERS_WITHOUT_A_SERVER)
+            workers = self._bench.concurrency or usual
+            by_prefix = bool(info and info.cache_per_slot and info.slots > 1 and workers > 1)
+            await Scheduler(in_lanes(self._draws(turn), by_prefix), self._draw).run(workers)
+            if turn.model:
+                await self._bench.models.get(turn.model).close()
+
+    def _draws(self, turn: Turn) -> Iterator[tuple[str, _Draw]]:
+        for count, placed in enumerate(self._plan.jobs_of(turn)):
+            job, tally = placed.job, self._tally(placed)
+            stored = self._restore(tally) if self._resuming else {}
+            if self._selection.changed and not stored and self._reuse(job, tally.record):
+                self._advance(job.repeats)
+                if count % _REUSED_PER_COMMIT == 0:
+                    self._writer.flush()
+                continue
+            if stored:
+                self._advance(len(stored))
+            for repeat in range(1, job.repeats + 1):
+                if repeat not in stored:
+                    yield placed.prompt_text, _Draw(job, tally, repeat)
+
+    def _tally(self, placed: Placed) -> Tally:
+        job = placed.job
+        model = self._run.models.get(job.model or "")
+        record = CaseRecord(
+            run=self._number,
+            position=placed.position,
+            suite=job.suite,
+            id=job.id,
+            prompt=job.prompt,
+            model=job.model,
+            tier=job.tier,
+            tags=job.tags,
+            request_digest=job.request_digest,
+            fingerprint=fingerprint(model.identity if model else "", job.request_digest),
+            grading_digest=job.grading_digest,
+            repeats=job.repeats,
+            needed=job.needed,
+            source=self._sampler.source,
+        )
+        return Tally(record)
+
+    def _restore(self, tally: Tally) -> dict[int, SampleRecord]:
+        """Count the samples that this run has already stored, and return them by repeat."""
+        samples = samples_at(self._bench.ledger, self._number, tally.record.position)
+        stored = {sample.repeat: sample for sample in samples}
+        for sample in stored.values():
+            if sample.outcome:
+                tally.count(sample)
+        return stored
+
+    def _reuse(self, job: Job, record: CaseRecord) -> bool:
+        """Take over the case's last result, if it passed and nothing that it rests on changed."""
+        if job.target or job.model not in self._run.models:
+            return False
+        last = latest_live_result(self._bench.ledger, job.key, self._number)
+        if last is None or last.outcome != "pass" or _basis(last) != _basis(record):
+            return False
+        reused = structs.replace(
+            last,
+            run=self._number,
+            position=record.position,
+            tier=job.tier,
+            tags=job.tags,
+            source="reused",
+            origin_run=last.run,
+            origin_position=last.position,
+        )
+        self._writer.add(reused)
+        return True
+
+    async def _draw(self, draw: _Draw) -> Usage | None:
+        job, tally, repeat = draw
+        if self._selection.stop_early and tally.is_lost:
+            tally.forgo()
+            await self._store(tally, None)
+            return None
+        seed = job.seed(repeat, self._selection.draw)
+        sample = blank_sample(self._number, tally.record.position, repeat, seed)
+        await self._sampler.draw(job, sample)
+        if sample.outcome is None:
+            await grade(job, sample, self._bench)
+        await self._store(tally, sample)
+        return sample.usage
+
+    async def _store(self, tally: Tally, sample: SampleRecord | None) -> None:
+        if sample and sample.outcome:
+            tally.count(sample)
+        self._writer.add(tally.record, sample)
+        await self._writer.commit()
+        self._advance(1)
+
+    async def _judge_all(self, judge: str) -> None:
+        async def judge_one(task: _Judgement) -> None:
+            await grade_by_judge(task.job, task.sample, self._bench)
+            await self._store(task.tally, task.sample)
+
+        lanes = in_lanes(self._judgements(judge), by_prefix=False)
+        # The judge's own pacing holds these to what its server can serve.
+        await Scheduler(lanes, judge_one).run(self._bench.concurrency or 4)
+        await self._bench.models.get(judge).close()
+
+    def _judgements(self, judge: str) -> Iterator[tuple[str, _Judgement]]:
+        for placed in self._plan.jobs_judged_by(judge):
+            tally = self._tally(placed)
+            stored = self._restore(tally)
+            waiting = [sample for sample in stored.values() if sample.outcome is None]
+            self._advance(placed.job.repeats - len(waiting))
+            for _ in range(placed.job.repeats - len(stored)):
+                tally.forgo()
+            for sample in waiting:
+                yield "", _Judgement(placed.job, tally, sample)
+
+
+def _basis(case: CaseRecord) -> tuple[str, str, int, int]:
+    return case.fingerprint, case.grading_digest, case.repeats, case.needed

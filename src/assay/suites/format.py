@@ -1,0 +1,57 @@
+"""The keys of a suite file, as they are written."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from assay.ledger.records import Tier
+
+# YAML reads `id: 7` as a number, but it is a name all the same.
+Name = str | int | float | bool
+Positive = Annotated[int, Meta(ge=1)]
+Repeats = Annotated[int, Meta(ge=1, le=100_000)]
+
+
+class Inheritable(Struct, kw_only=True, forbid_unknown_fields=True):
+    """What a suite sets for all its cases, and a case for itself."""
+
+    description: Name | None = None
+    model: str | None = None
+    models: list[str] | None = None
+    judge_model: str | None = None
+    tier: Tier | None = None
+    tags: list[Name] | str = ""
+    settings: dict[str, Any] | None = None
+    repeats: Repeats | None = None
+    min_pass_rate: Name | None = None
+    vars: dict[str, Any] | None = None
+    system: Any = None
+    prompt: Any = None
+    prompts: dict[str, Any] | None = None
+    messages: Any = None
+    tools: Any = None
+    target: dict[str, Any] | None = None
+    checks: list[Any] | None = None
+
+
+class WrittenCase(Inheritable, kw_only=True):
+    id: Name | None = None
+
+
+class WrittenSuite(Inheritable, kw_only=True):
+    name: Name | None = None
+    profile: Name | None = None
+    min_cases_passed: Name | None = None
+    budget: dict[str, Any] = {}
+    cases: Any = None
+
+
+class WrittenBudget(Struct, forbid_unknown_fields=True):
+    tokens: Positive | None = None
+    calls: Positive | None = None
+
+
+class WrittenTool(Struct, forbid_unknown_fields=True):
+    name: str
+    description: str = ""
+    parameters: dict[str, Any] | None = None

@@ -1,0 +1,74 @@
+"""Templates with filters, loops or conditions, in Jinja's sandbox."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import jinja2
+from jinja2 import meta
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from assay.files.scalars import as_data, as_text
+from assay.suites.templates import TemplateError, Variables, missing_variable
+
+MAX_RENDERED_CHARACTERS = 64 * 2**20
+
+
+def _finalize(value: object) -> str:
+    return str(value) if isinstance(value, jinja2.Undefined) else as_text(value)
+
+
+def _to_json(value: object, indent: int | None = None) -> str:
+    """Jinja's own filter sorts keys and escapes for HTML, which would alter a prompt."""
+    import json
+
+    return json.dumps(as_data(value), ensure_ascii=False, indent=indent, default=_finalize)
+
+
+class _Environment(ImmutableSandboxedEnvironment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        # `order.items` means the key, not the method of that name.
+        if isinstance(obj, dict) and attribute in obj:
+            return obj[attribute]
+        return super().getattr(obj, attribute)
+
+
+_environment = _Environment(
+    undefined=jinja2.StrictUndefined,
+    keep_trailing_newline=True,
+    finalize=_finalize,
+    # Prompts hold `{#` for other reasons, and a comment would swallow text without a word.
+    comment_start_string="\0{#",
+    comment_end_string="#}\0",
+)
+_environment.filters |= {"tojson": _to_json, "regex_escape": lambda text: re.escape(as_text(text))}
+
+
+def compile_jinja(text: str) -> tuple[Callable[[Variables], str], frozenset[str]]:
+    """A function that renders `text`, and the variables that it uses."""
+    try:
+        tree = _environment.parse(text)
+        names = frozenset(meta.find_undeclared_variables(tree))
+        compiled = _environment.from_string(tree)
+    except (jinja2.TemplateSyntaxError, RecursionError, SyntaxError) as error:
+        raise TemplateError(
+            f"This is not a valid template: {error}. To keep braces as text, put them between "
+            "{% raw %} and {% endraw %}."
+        ) from None
+
+    def render(variables: Variables) -> str:
+        pieces, size = [], 0
+        try:
+            for piece in compiled.generate(variables):
+                pieces.append(piece)
+                size += len(piece)
+                if size > MAX_RENDERED_CHARACTERS:
+                    raise OverflowError("it gives more than the limit of 64 MB")
+        except Exception as error:  # A filter can raise anything.
+            undefined = re.fullmatch(r"'(\w+)' is undefined", str(error))
+            if undefined:
+                raise missing_variable(undefined[1], variables) from None
+            raise TemplateError(f"The template cannot be rendered: {error}.") from None
+        return "".join(pieces)
+
+    return render, names

@@ -1,0 +1,23 @@
+"""Paths into JSON data, like `choices[0].message.content`."""
+
+import re
+from typing import Any
+
+_STEP = re.compile(r"""\[["'](.*?)["']\]|\[(-?\d+)\]|([^.\[\]]+)""")
+
+
+def follow(data: Any, path: str) -> Any:
+    """The value at `path`. Raises LookupError, whose message names the step that is not there."""
+    for quoted, index, name in _STEP.findall(re.sub(r"^\$(?=[.\[]|$)", "", path)):
+        step = quoted or index or name
+        if isinstance(data, dict) and step in data:
+            data = data[step]
+        elif isinstance(data, list) and _is_index(step, len(data)):
+            data = data[int(step)]
+        else:
+            raise LookupError(f"there is no {step!r}")
+    return data
+
+
+def _is_index(step: str, length: int) -> bool:
+    return step.removeprefix("-").isdecimal() and -length <= int(step) < length

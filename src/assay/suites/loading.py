@@ -1,0 +1,193 @@
+"""From files to suites, whose cases stream."""
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import Any
+
+from msgspec import Struct, structs
+
+from assay.errors import InputError, likely_meant
+from assay.files.place import YAML_SUFFIXES, Place
+from assay.files.rows import TABLE_READERS, read_rows
+from assay.files.scalars import as_text
+from assay.files.tables import fold_name
+from assay.files.text import open_text
+from assay.files.yaml_reader import read_yaml
+from assay.ledger.records import SuiteRules
+from assay.suites.cases import Case, inherit, read_share, read_variables
+from assay.suites.extensions import Extensions
+from assay.suites.folder import Folder
+from assay.suites.format import WrittenBudget, WrittenCase, WrittenSuite
+
+_SPOOL_IN_MEMORY = 8 * 2**20
+_CASE_KEYS = frozenset(WrittenCase.__struct_fields__)
+
+
+class Suite(Struct):
+    rules: SuiteRules
+    defaults: Case
+    cases: Iterable[Case]  # Can be walked once.
+
+
+def load_suites(paths: Iterable[Path], project: Path, extensions: Extensions) -> Iterator[Suite]:
+    """The suites in files, and below folders, where other YAML files are passed over."""
+    seen: set[Path] = set()
+    for path in paths:
+        if not path.exists():
+            beside = [found.name for found in path.parent.glob("*")]
+            advice = likely_meant(path.name, beside) if beside else "`assay init` writes a suite."
+            raise InputError(f"There is no file or folder {path}. {advice}")
+        files = _suite_files(path) if path.is_dir() else [path]
+        if not files:
+            raise InputError(f"There is no suite in {path}. `assay init` writes one.")
+        for file in files:
+            if file.resolve() not in seen:
+                seen.add(file.resolve())
+                yield load_suite(file, project, extensions)
+
+
+def _suite_files(folder: Path) -> list[Path]:
+    files = []
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or path.name == "node_modules":
+            continue
+        if path.is_dir() and not path.is_symlink():
+            files += _suite_files(path)
+        elif path.suffix.lower() in YAML_SUFFIXES and _looks_like_suite(path):
+            files.append(path)
+    return files
+
+
+def _looks_like_suite(path: Path) -> bool:
+    """Generous, so that a suite with a mistake in it is refused and not passed over."""
+    with open_text(path) as file:
+        first = next((line for line in file if line.strip() and line[0] not in "#-%"), "")
+        if first.startswith("{"):
+            return any("cases" in line for line in (first, *file))
+        keys = (line.partition(":")[0].strip("\"'") for line in (first, *file))
+        return any(key in ("cases", "checks", "prompt", "prompts", "target") for key in keys)
+
+
+def _spool(items: Iterator[Any]) -> Callable[[], Iterator[Any]]:
+    """Set inline cases aside, since the keys that they inherit may stand below them."""
+    file = SpooledTemporaryFile(_SPOOL_IN_MEMORY)  # noqa: SIM115
+    count = 0
+    for item in items:
+        file.write(pickle.dumps(item))
+        count += 1
+
+    def replay() -> Iterator[Any]:
+        with file:
+            file.seek(0)
+            for _ in range(count):
+                yield pickle.load(file)
+
+    return replay
+
+
+def load_suite(path: Path, project: Path, extensions: Extensions) -> Suite:
+    if path.suffix.lower() in (*TABLE_READERS, ".jsonl"):
+        raise InputError(f"{path} holds cases. Name it under `cases:` in a suite, and run that.")
+    return build_suite(read_yaml(path, streams={"cases": _spool}), Place(path), project, extensions)
+
+
+def build_suite(document: Any, place: Place, project: Path, extensions: Extensions) -> Suite:
+    if not isinstance(document, dict):
+        raise place.error("A suite is a mapping with `prompt` and `cases`. See `assay init`.")
+    written = place.read(document, WrittenSuite)
+    folder = Folder(place.path.parent, project)
+    defaults = inherit(Case(place=place), written, place, folder, extensions)
+    budget = (place / "budget").read(written.budget, WrittenBudget)
+    share = 1 if written.min_cases_passed is None else written.min_cases_passed
+    rules = SuiteRules(
+        name=place.path.stem if written.name is None else as_text(written.name),
+        path=str(place.path),
+        profile=None if written.profile is None else as_text(written.profile),
+        min_cases_passed=str(read_share(share, place / "min_cases_passed")),
+        prompts=[name for name in defaults.prompts or () if name is not None],
+        max_tokens=budget.tokens,
+        max_calls=budget.calls,
+    )
+    reader = _CaseReader(defaults, folder, extensions)
+    return Suite(rules, defaults, reader.cases(written.cases, place / "cases"))
+
+
+class _CaseReader:
+    def __init__(self, defaults: Case, folder: Folder, extensions: Extensions) -> None:
+        self._defaults = defaults
+        self._folder = folder
+        self._extensions = extensions
+        self._wanted = {fold_name(name): name for name in defaults.variables}
+        self._wanted |= {fold_name(name): name for name in defaults.variables_used()}
+        self._wanted["id"] = "id"
+
+    def cases(self, written: Any, place: Place) -> Iterator[Case]:
+        if isinstance(written, dict) and written.keys() == {"file"}:
+            written = written["file"]
+        cases: Iterable[Case]
+        if callable(written) or isinstance(written, list):
+            items = written() if callable(written) else written
+            cases = (self._full(item, place / i, self._folder) for i, item in enumerate(items))
+        elif isinstance(written, str) and written:
+            cases = self._from_file(self._folder.file(written, place))
+        elif not written:
+            cases = ()
+        else:
+            raise place.error("`cases` is a list, with `- ` before each case, or a file's path.")
+        ids: set[str] = set()
+        for number, case in enumerate(cases, 1):
+            if not case.id:
+                case = structs.replace(case, id=str(number))
+            if case.id in ids:
+                raise case.place.error(f"The id {case.id!r} is repeated. Give each case its own.")
+            ids.add(case.id)
+            yield case
+        if not ids:
+            raise place.error("This suite has no cases. Add one under `cases`.")
+
+    def _full(self, item: Any, place: Place, folder: Folder) -> Case:
+        if isinstance(item, dict) and (strays := (item.keys() - _CASE_KEYS) & {*self._wanted}):
+            stray = min(strays)
+            raise (place / stray).error(f"Unknown key {stray!r}. Put variables under `vars`.")
+        written = place.read(item, WrittenCase)
+        case = inherit(self._defaults, written, place, folder, self._extensions)
+        return case if written.id is None else structs.replace(case, id=as_text(written.id).strip())
+
+    def _from_file(self, path: Path) -> Iterator[Case]:
+        folder = Folder(path.parent, self._folder.project, confined=True)
+        is_table = path.suffix.lower() in TABLE_READERS
+        for place, row in read_rows(path, self._wanted):
+            if not is_table and _is_full_form(row):
+                if "target" in row:
+                    raise place.error("A target is code, and cannot stand in a file of cases.")
+                yield self._full(_gather_variables(row), place, folder)
+                continue
+            variables = {self._name_of(key, row): value for key, value in row.items()}
+            if not is_table:
+                variables = read_variables(variables, place, folder)
+            case_id = variables.pop("id", None)
+            yield structs.replace(
+                self._defaults,
+                place=place,
+                id="" if case_id is None else as_text(case_id).strip(),
+                variables=self._defaults.variables | variables,
+            )
+
+    def _name_of(self, key: str, row: dict[str, Any]) -> str:
+        """The spelling of a column that the suite's templates use."""
+        name = self._wanted.get(key) or self._wanted.get(fold_name(key), key)
+        return key if name in row else name
+
+
+def _is_full_form(row: dict[str, Any]) -> bool:
+    return isinstance(row.get("vars"), dict) or isinstance(row.get("checks"), list)
+
+
+def _gather_variables(row: dict[str, Any]) -> dict[str, Any]:
+    """A row with `checks` but no `vars` keeps its other keys as variables."""
+    if "vars" in row:
+        return row
+    known = {key: value for key, value in row.items() if key in _CASE_KEYS}
+    return known | {"vars": {key: value for key, value in row.items() if key not in known}}

@@ -1,0 +1,110 @@
+"""A run from start to finish: plan it, identify its models, carry it out, decide it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AsyncExitStack, closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from assay.config import Config
+from assay.encoding import to_json
+from assay.errors import InputError
+from assay.ledger.database import Ledger
+from assay.ledger.queries import reopen_samples
+from assay.ledger.records import RunRecord
+from assay.ledger.runs import find_run, finish_run, new_run, working_on
+from assay.models.pool import BackendOpener, ModelPool, open_backend
+from assay.observer import Observer
+from assay.suites.bench import Bench
+from assay.suites.execution import Execution
+from assay.suites.extensions import Extensions
+from assay.suites.loading import Suite, load_suites
+from assay.suites.options import Conduct, Selection
+from assay.suites.plan import Plan
+from assay.suites.results import RunResult
+from assay.suites.resuming import UNANSWERED, run_to_resume
+from assay.suites.sampling import LiveSampler, Sampler, StoredSampler
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runner:
+    config: Config
+    observer: Observer = field(default_factory=Observer)
+    conduct: Conduct = field(default_factory=Conduct)
+    extensions: Extensions = field(default_factory=Extensions)
+    opener: BackendOpener = open_backend
+
+    async def run(self, paths: Sequence[Path], selection: Selection) -> RunResult:
+        record = new_run("run", paths=[str(path.resolve()) for path in paths])
+        return await self.run_suites(self.load(paths), selection, record)
+
+    async def regrade(self, name: str | None) -> RunResult:
+        """Apply the suites' present checks to a run's stored answers, as a new run."""
+        with Ledger(self.config.state_dir, create=False) as ledger:
+            original = find_run(ledger, name)
+        if not original.suites:
+            raise InputError(f"The run {original.name} holds no answers to grade.")
+        selection = msgspec.convert(original.options | {"changed": False}, Selection)
+        suites = self.load([Path(path) for path in original.paths])
+        record = new_run("regrade", paths=original.paths)
+        return await self.run_suites(
+            suites, selection, record, lambda bench: StoredSampler(bench, original)
+        )
+
+    def load(self, paths: Sequence[Path]) -> Iterable[Suite]:
+        return load_suites(paths, self.config.root, self.extensions)
+
+    async def run_suites(
+        self,
+        suites: Iterable[Suite],
+        selection: Selection,
+        record: RunRecord,
+        make_sampler: Callable[[Bench], Sampler] = LiveSampler,
+    ) -> RunResult:
+        conduct = self.conduct
+        pool = ModelPool(
+            self.config,
+            self.observer,
+            yes=conduct.yes,
+            concurrency=conduct.concurrency,
+            opener=self.opener,
+        )
+        async with AsyncExitStack() as stack:
+            await stack.enter_async_context(pool)
+            plan = stack.enter_context(closing(Plan(suites, selection, pool)))
+            ledger = stack.enter_context(Ledger(self.config.state_dir))
+            bench = Bench(pool, ledger, conduct.concurrency)
+            stack.push_async_callback(bench.close)
+            sampler = make_sampler(bench)
+            await _describe(record, plan, selection, sampler)
+            earlier = self._earlier_run(ledger, record)
+            record = earlier or record
+            number = stack.enter_context(working_on(ledger, record))
+            if earlier:
+                reopen_samples(ledger, number, UNANSWERED)
+            self.observer.began(record.name)
+            await Execution(plan, record, selection, sampler, bench).carry_out(
+                resuming=earlier is not None
+            )
+            result = RunResult(self.config.state_dir, record)
+            record.counts = result.counts
+            finish_run(ledger, record, result.summary.exit_code(conduct.allow_offline))
+            return result
+
+    def _earlier_run(self, ledger: Ledger, record: RunRecord) -> RunRecord | None:
+        if not self.conduct.resume:
+            return None
+        earlier = run_to_resume(ledger, record)
+        self.observer.notice(
+            f"Resuming {earlier.name}." if earlier else "There is no run to resume. Starting one."
+        )
+        return earlier
+
+
+async def _describe(record: RunRecord, plan: Plan, selection: Selection, sampler: Sampler) -> None:
+    record.options = msgspec.json.decode(to_json(selection))
+    record.plan, record.suites = plan.digest, plan.suites
+    for reference in plan.models:
+        if model := await sampler.identify(reference):
+            record.models[reference] = model

@@ -1,0 +1,1 @@
+"""Targets: what answers a case when it is not a bare model."""

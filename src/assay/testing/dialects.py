@@ -1,0 +1,53 @@
+"""The bodies that real servers send."""
+
+import json
+from typing import Any
+
+from assay.testing.script import Call, Scripted
+
+
+def reply_body(call: Call, reply: Scripted) -> bytes:
+    if reply.raw is not None:
+        return reply.raw
+    if reply.error is not None or reply.status != 200:
+        message = reply.error or "scripted error"
+        error = message if call.dialect == "ollama" else {"message": message}
+        return json.dumps({"error": error}).encode()
+    read = sum(len(str(message["content"]).split()) for message in call.body["messages"])
+    written = len(f"{reply.reasoning} {reply.text}".split())
+    build = _ollama if call.dialect == "ollama" else _openai
+    return json.dumps({"model": call.model} | build(reply, read, written)).encode()
+
+
+def _ollama(reply: Scripted, read: int, written: int) -> dict[str, Any]:
+    message: dict[str, Any] = {"role": "assistant", "content": reply.text}
+    if reply.reasoning:
+        message["thinking"] = reply.reasoning
+    if reply.tool_calls:
+        message["tool_calls"] = [
+            {"function": {"name": name, "arguments": arguments}}
+            for name, arguments in reply.tool_calls
+        ]
+    if reply.finish is None:
+        return {"message": message, "done": False}
+    counts = {"prompt_eval_count": read, "eval_count": written}
+    return {"message": message, "done": True, "done_reason": reply.finish, **counts}
+
+
+def _openai(reply: Scripted, read: int, written: int) -> dict[str, Any]:
+    message: dict[str, Any] = {"role": "assistant", "content": reply.text or None}
+    if reply.reasoning:
+        message["reasoning_content"] = reply.reasoning
+    if reply.tool_calls:
+        message["tool_calls"] = [
+            {
+                "id": f"call_{index}",
+                "type": "function",
+                "function": {"name": name, "arguments": json.dumps(arguments)},
+            }
+            for index, (name, arguments) in enumerate(reply.tool_calls)
+        ]
+    return {
+        "choices": [{"index": 0, "message": message, "finish_reason": reply.finish}],
+        "usage": {"prompt_tokens": read, "completion_tokens": written},
+    }
