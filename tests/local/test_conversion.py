@@ -1,5 +1,6 @@
 """A converted model computes what its checkpoint does, or is refused by name."""
 
+import json
 import math
 import random
 
@@ -22,6 +23,7 @@ from .tiny import (
     write_checkpoint,
 )
 
+FAMILIES = ["gpt2", "smollm", "llama3", "sentencepiece", "sentencepiece without prefix"]
 PROMPT = random.Random(0).choices(range(3, 900), k=100)
 LLAMA3_ROPE = {
     "rope_type": "llama3",
@@ -112,15 +114,22 @@ def test_rows_that_fill_no_whole_block_stay_in_f16(tmp_path):
     assert largest_gap(engine_logprobs(weights), next_token_logprobs(folder, PROMPT)) < 0.2
 
 
-@pytest.mark.parametrize(
-    "family", ["gpt2", "smollm", "llama3", "sentencepiece", "sentencepiece without prefix"]
-)
+@pytest.mark.parametrize("family", FAMILIES)
 def test_token_ids_equal_the_tokenizers_own(tmp_path, family):
     folder = write_checkpoint(tmp_path / "model", family=family)
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
     texts = [*awkward_texts([*SPECIAL, ORDINARY_ADDED], 400, seed=1), "an unmerged word"]
     with serving(get(folder)) as engine:
         assert token_mismatches(engine, tokenizer, texts) == []
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_tokenizer_saved_in_the_newer_format_converts_alike(tmp_path, family):
+    folder = write_checkpoint(tmp_path / "model", family=family)
+    before, file = get(folder), folder / "tokenizer.json"
+    Tokenizer.from_file(file).save(file)
+    assert json.loads(file.read_bytes())["version"] == "2.0"
+    assert get(folder).digest == before.digest
 
 
 def test_every_end_token_is_kept(checkpoint):

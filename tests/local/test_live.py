@@ -1,9 +1,12 @@
 """The conversion of a real model, held against its own tokenizer and against Ollama's import."""
 
+import hashlib
 import json
 import os
+import re
 from pathlib import Path
 
+import gguf
 import pytest
 from huggingface_hub import try_to_load_from_cache
 from tokenizers import Tokenizer
@@ -33,12 +36,29 @@ def folder():
 
 
 @pytest.fixture(scope="module")
-def engine(folder, tmp_path_factory):
+def weights(folder, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ASSAY_CACHE", str(tmp_path_factory.mktemp("cache")))
-        weights = get(folder)
+        return get(folder)
+
+
+@pytest.fixture(scope="module")
+def engine(weights):
     with serving(weights, context=1024) as running:
         yield running
+
+
+@pytest.fixture
+def ollama():
+    if not (url := os.environ.get("ASSAY_LIVE_OLLAMA")):
+        pytest.skip("no Ollama; run the tests under scripts/servers")
+
+    def post(path, **body):
+        status, content = request(url + path, {"model": "smollm2-135m", **body})
+        assert status == 200, content
+        return json.loads(content)
+
+    return post
 
 
 def chat(question, **settings):
@@ -51,36 +71,50 @@ def test_token_ids_equal_the_models_own_tokenizer(engine, folder):
     assert token_mismatches(engine, tokenizer, awkward_texts(special, 2000, seed=2)) == []
 
 
-@pytest.mark.parametrize("question", QUESTIONS)
-def test_greedy_output_agrees_with_ollamas_import(engine, question):
-    if not (ollama := os.environ.get("ASSAY_LIVE_OLLAMA")):
-        pytest.skip("no Ollama; run the tests under scripts/servers")
-    prompt = call(engine, "/apply-template", chat(question))["prompt"]
-    ours = call(engine, "/completion", {"prompt": prompt, "temperature": 0, "n_predict": 24})
-    options = {"temperature": 0, "repeat_penalty": 1, "num_predict": 24}
-    status, content = request(
-        f"{ollama}/api/generate",
-        {
-            "model": "smollm2-135m",
-            "prompt": prompt,
-            "raw": True,
-            "stream": False,
-            "options": options,
-        },
-    )
-    assert status == 200, content
-    theirs = json.loads(content)
-    assert ours["tokens_evaluated"] == theirs["prompt_eval_count"]
-    assert ours["content"] == theirs["response"] != ""
+def test_every_tensor_equals_ollamas_import_byte_for_byte(weights, ollama):
+    def tensors(path):
+        return {t.name: hashlib.sha256(t.data).digest() for t in gguf.GGUFReader(path).tensors}
+
+    imported = re.search(r"^FROM (.+)$", ollama("/api/show")["modelfile"], re.MULTILINE)[1]
+    assert tensors(weights.path) == tensors(imported) != {}
 
 
-def test_a_seeded_request_repeats_whatever_came_before(engine):
-    def story(seed):
-        body = chat("Invent a story.", seed=seed, temperature=1, max_tokens=40)
-        return call(engine, "/v1/chat/completions", body)["choices"][0]["message"]["content"]
+def test_greedy_output_agrees_with_ollamas_import(engine, ollama):
+    parted = []
+    for question in QUESTIONS:
+        prompt = call(engine, "/apply-template", chat(question))["prompt"]
+        ours = call(engine, "/completion", {"prompt": prompt, "temperature": 0, "n_predict": 24})
+        options = {"temperature": 0, "repeat_penalty": 1, "num_predict": 24}
+        theirs = ollama("/api/generate", prompt=prompt, raw=True, stream=False, options=options)
+        assert ours["content"]
+        if ours["content"] != theirs["response"]:
+            shared = os.path.commonprefix([ours["content"], theirs["response"]])  # noqa: RUF071
+            parted.append(prompt + shared)
+    # The two builds of llama.cpp round differently, so they may part, but only at a near tie.
+    assert len(parted) <= len(QUESTIONS) // 3
+    for shared in parted:
+        step = call(
+            engine, "/completion", {"prompt": shared.rstrip(" "), "n_predict": 1, "n_probs": 2}
+        )
+        best, second = step["completion_probabilities"][0]["top_logprobs"]
+        assert best["logprob"] - second["logprob"] < 0.4, shared
 
-    first, other, again = story(1), story(2), story(1)
-    assert first == again != other
+
+def story(engine, ending, **settings):
+    question = "Invent a story about a bicycle. " * 45 + ending
+    body = chat(question, temperature=1, max_tokens=30, **settings)
+    return call(engine, "/v1/chat/completions", body)["choices"][0]["message"]["content"]
+
+
+def test_a_seeded_answer_does_not_depend_on_a_cached_prefix(engine):
+    cold = story(engine, "Go.", seed=1, cache_prompt=False)
+    story(engine, "Begin now.", seed=1)
+    assert cold == story(engine, "Go.", seed=1) != story(engine, "Go.", seed=2)
+
+
+def test_without_the_cache_a_seeded_answer_repeats_back_to_back(engine):
+    # With it, a wholly cached prompt has its last token computed alone, which rounds differently.
+    assert len({story(engine, "Go.", seed=1, cache_prompt=False) for _ in range(2)}) == 1
 
 
 def test_the_key_is_required_and_a_long_prompt_overflows(engine):

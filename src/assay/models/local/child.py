@@ -23,6 +23,9 @@ def main() -> None:
 
     import xllamacpp
 
+    without_gpu = settings.pop("without_gpu")
+    if not any(device["type"].name.endswith("GPU") for device in xllamacpp.get_device_info()):
+        settings = without_gpu | settings
     parameters = xllamacpp.CommonParams()
     for name, value in settings.items():
         _assign(parameters, name, value)

@@ -20,11 +20,15 @@ _LLAMA_CPP_DECIDES = -1
 
 def default_slots() -> int:
     """How many requests the engine serves at once unless it is told."""
+    # On a CPU, more slots each read a shared prefix again, which costs more than batching saves.
     return 1
 
 
 def server_settings(weights: Weights, *, context: int | None, slots: int) -> Settings:
-    """Values for xllamacpp's `CommonParams`, by dotted name."""
+    """Values for xllamacpp's `CommonParams`, by dotted name.
+
+    Those under `without_gpu` apply when the child, which alone loads xllamacpp, finds none.
+    """
     window = _window(weights, context)
     threads = thread_count()
     return {
@@ -40,6 +44,19 @@ def server_settings(weights: Weights, *, context: int | None, slots: int) -> Set
         "n_gpu_layers": _LLAMA_CPP_DECIDES,
         "cpuparams.n_threads": threads,
         "cpuparams_batch.n_threads": threads,
+        # Prompts that leave a slot are kept, so that suites may alternate between prefixes.
+        "cache_ram_mib": 2048,
+        # Where an answer copies 8 tokens of the prompt, the next 16 are checked in one pass.
+        "speculative.types": ["COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE"],
+        "speculative.ngram_simple.size_n": 8,
+        "speculative.ngram_simple.size_m": 16,
+        "without_gpu": {
+            # Flash attention's rounding varies with the batch, so that a seeded answer would
+            # depend on the prefix that the request before it left in the cache.
+            "flash_attn_type": "LLAMA_FLASH_ATTN_TYPE_DISABLED",
+            # Without it, attention's scratch memory grows with the batch.
+            "n_ubatch": 128,
+        },
     }
 
 

@@ -13,7 +13,8 @@ import msgspec
 
 from assay.models.local.checkpoint import Json, UnconvertibleError, read_json
 
-LLAMA3_PATTERN = (
+_GPT2_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
+_LLAMA3_PATTERN = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}"
     r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
@@ -31,20 +32,17 @@ class _Family:
     space_prefix: bool = False
 
 
-_BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "use_regex": True}
+_BYTE_LEVEL = {"type": "ByteLevel"}
 _DIGITS = {"type": "Digits", "individual_digits": True}
-_LLAMA3_SPLIT = {
-    "type": "Split",
-    "pattern": {"Regex": LLAMA3_PATTERN},
-    "behavior": "Isolated",
-    "invert": False,
-}
+_SPLIT = {"type": "Split", "behavior": "Isolated", "invert": False}
+_GPT2_SPLIT = _SPLIT | {"pattern": _GPT2_PATTERN}
+_LLAMA3_SPLIT = _SPLIT | {"pattern": _LLAMA3_PATTERN}
 _MARK_SPACES = {"type": "Replace", "pattern": {"String": " "}, "content": "▁"}
 _PREPEND_SPACE = {"type": "Prepend", "prepend": "▁"}
 _FAMILIES = (
-    _Family("gpt-2", (_BYTE_LEVEL,)),
-    _Family("smollm", (_DIGITS, _BYTE_LEVEL)),
-    _Family("llama-bpe", (_LLAMA3_SPLIT, _BYTE_LEVEL | {"use_regex": False}), ignore_merges=True),
+    _Family("gpt-2", (_GPT2_SPLIT, _BYTE_LEVEL)),
+    _Family("smollm", (_DIGITS, _GPT2_SPLIT, _BYTE_LEVEL)),
+    _Family("llama-bpe", (_LLAMA3_SPLIT, _BYTE_LEVEL), ignore_merges=True),
     _Family("default", (_PREPEND_SPACE, _MARK_SPACES), sentencepiece=True, space_prefix=True),
     _Family("default", (_MARK_SPACES,), sentencepiece=True),
 )
@@ -54,6 +52,7 @@ class _AddedToken(msgspec.Struct):
     id: int
     content: str
     special: bool = False
+    control: bool = False
     normalized: bool = False
     single_word: bool = False
     lstrip: bool = False
@@ -65,6 +64,7 @@ class _Bpe(msgspec.Struct, tag_field="type", tag="BPE"):
     merges: list[str | tuple[str, str]]
     unk_token: str | None = None
     byte_fallback: bool = False
+    byte_level: bool = False
     ignore_merges: bool = False
     dropout: float | None = None
     continuing_subword_prefix: str | None = None
@@ -76,6 +76,7 @@ class _Tokenizer(msgspec.Struct):
     version: str = "1.0"
     added_tokens: list[_AddedToken] = []
     normalizer: Json | None = None
+    piece_normalizer: Json | None = None
     pre_tokenizer: Json | None = None
     post_processor: Json | None = None
 
@@ -169,22 +170,29 @@ class Vocabulary:
 
 
 def _steps(stage: Json | None) -> list[Json]:
-    """A stage of the pipeline as a flat list, without options that change no id."""
-    if stage is None:
-        return []
-    if stage.get("type") == "Sequence":
-        children = next((value for value in stage.values() if isinstance(value, list)), [])
-        return [step for child in children for step in _steps(child)]
-    if stage.get("type") == "ByteLevel":
-        return [{key: stage.get(key, True) for key in _BYTE_LEVEL}]
-    return [stage]
+    """A stage of the pipeline as a flat list, spelled alike for both formats of tokenizer.json."""
+    match stage:
+        case None:
+            return []
+        case {"type": "Sequence"}:
+            children = next((value for value in stage.values() if isinstance(value, list)), [])
+            return [step for child in children for step in _steps(child)]
+        case {"type": "ByteLevel", "add_prefix_space": False}:
+            return [_GPT2_SPLIT, _BYTE_LEVEL] if stage.get("use_regex", True) else [_BYTE_LEVEL]
+        case {"type": "Split", "pattern": {"Regex": {"pattern": pattern} | pattern}}:
+            return [_SPLIT | stage | {"pattern": pattern}]
+        case _:
+            return [stage]
 
 
 def _recognize(tokenizer: _Tokenizer) -> _Family:
-    if tokenizer.version != "1.0":
-        raise UnconvertibleError(f"its tokenizer.json is in format {tokenizer.version}, not 1.0")
+    if tokenizer.version not in ("1.0", "2.0"):
+        raise UnconvertibleError(f"its tokenizer.json is in the unknown format {tokenizer.version}")
     model = tokenizer.model
-    steps = (*_steps(tokenizer.normalizer), *_steps(tokenizer.pre_tokenizer))
+    stages = (tokenizer.normalizer, tokenizer.piece_normalizer, tokenizer.pre_tokenizer)
+    steps = tuple(step for stage in stages for step in _steps(stage))
+    if model.byte_level:
+        steps += (_BYTE_LEVEL,)
     family = next((family for family in _FAMILIES if family.steps == steps), None)
     if family is None:
         names = ", ".join(str(step.get("type")) for step in steps) or "none"
@@ -200,8 +208,8 @@ def _recognize(tokenizer: _Tokenizer) -> _Family:
             raise UnconvertibleError(f"its tokenizer sets {option} to {getattr(model, option)!r}")
     for token in tokenizer.added_tokens:
         rewritten = token.normalized and tokenizer.normalizer
-        if token.lstrip or token.rstrip or token.single_word or rewritten:
-            raise UnconvertibleError(f"its token {token.content!r} depends on the spaces around it")
+        if token.lstrip or token.rstrip or token.single_word or token.control or rewritten:
+            raise UnconvertibleError(f"its token {token.content!r} has matching rules of its own")
     return family
 
 
@@ -230,12 +238,16 @@ def _leading_ids(post_processor: Json | None) -> list[int]:
     """The ids that the tokenizer puts before a text."""
     ids: list[int] = []
     for step in _steps(post_processor):
-        if step.get("type") not in ("ByteLevel", "TemplateProcessing"):
+        # A byte-level post-processor only moves offsets.
+        if step != _GPT2_SPLIT and step.get("type") not in ("ByteLevel", "TemplateProcessing"):
             raise UnconvertibleError(f"its tokenizer's post-processor is {step.get('type')}")
         for piece in step.get("single", []):
-            if "SpecialToken" not in piece:
+            if "SpecialToken" in piece:
+                ids += step["special_tokens"][piece["SpecialToken"]["id"]]["ids"]
+            elif "ids" in piece:
+                ids += piece["ids"]
+            else:
                 break
-            ids += step["special_tokens"][piece["SpecialToken"]["id"]]["ids"]
     return ids
 
 
