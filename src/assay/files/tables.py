@@ -72,7 +72,8 @@ def _sheets(path: Path) -> Iterator[tuple[str, list[Line]]]:
         workbook = CalamineWorkbook.from_path(path)
         for sheet in workbook.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible:
-                rows = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
+                rows = cells.to_python(skip_empty_area=False)
                 lines = enumerate(([_cell_text(cell) for cell in row] for row in rows), 1)
                 yield sheet.name, [line for line in lines if "".join(line[1]).strip()]
     except (CalamineError, OSError) as error:

@@ -35,7 +35,7 @@ class Inheritable(Struct, kw_only=True, forbid_unknown_fields=True):
 
 
 class WrittenCase(Inheritable, kw_only=True):
-    id: Name | None = None
+    id: Name | None = ""
 
 
 class WrittenSuite(Inheritable, kw_only=True):

@@ -1,6 +1,7 @@
 """From files to suites, whose cases stream."""
 
 import pickle
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -84,6 +85,7 @@ def _spool(items: Iterator[Any]) -> Callable[[], Iterator[Any]]:
             for _ in range(count):
                 yield pickle.load(file)
 
+    weakref.finalize(replay, file.close)  # For a suite that is refused before its cases are read.
     return replay
 
 
@@ -153,7 +155,7 @@ class _CaseReader:
             raise (place / stray).error(f"Unknown key {stray!r}. Put variables under `vars`.")
         written = place.read(item, WrittenCase)
         case = inherit(self._defaults, written, place, folder, self._extensions)
-        return case if written.id is None else structs.replace(case, id=as_text(written.id).strip())
+        return structs.replace(case, id=as_text(written.id).strip())
 
     def _from_file(self, path: Path) -> Iterator[Case]:
         folder = Folder(path.parent, self._folder.project, confined=True)
