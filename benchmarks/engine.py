@@ -60,7 +60,6 @@ CORES = thread_count() if thread_count() > 0 else os.cpu_count() or 1
 VARIANTS: dict[str, Settings] = {
     "default": {},
     "half-threads": threads(max(1, CORES // 2)),
-    "double-threads": threads(CORES * 2),
     "4-slots": {"n_parallel": 4},
     "batch-512": {"n_ubatch": 512},
     "flash-on": {"flash_attn_type": "LLAMA_FLASH_ATTN_TYPE_ENABLED"},
