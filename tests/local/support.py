@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from tokenizers import Tokenizer
 
 from assay.errors import CallError, Cause
 from assay.models.local.engine import Engine
@@ -79,7 +80,10 @@ def call(engine: Engine, path: str, body: dict | None = None, *, status=200) -> 
     return json.loads(content)
 
 
-def token_mismatches(engine: Engine, tokenizer, texts: list[str]) -> list[str]:
+def token_mismatches(engine: Engine, folder: Path, texts: list[str]) -> list[str]:
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    if hasattr(tokenizer, "compile"):  # From tokenizers 1.0 on, only a compiled one encodes.
+        tokenizer = tokenizer.compile()
     return [
         text
         for text in texts

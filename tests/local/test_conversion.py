@@ -1,6 +1,5 @@
 """A converted model computes what its checkpoint does, or is refused by name."""
 
-import json
 import math
 import random
 
@@ -117,18 +116,17 @@ def test_rows_that_fill_no_whole_block_stay_in_f16(tmp_path):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_token_ids_equal_the_tokenizers_own(tmp_path, family):
     folder = write_checkpoint(tmp_path / "model", family=family)
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
     texts = [*awkward_texts([*SPECIAL, ORDINARY_ADDED], 400, seed=1), "an unmerged word"]
     with serving(get(folder)) as engine:
-        assert token_mismatches(engine, tokenizer, texts) == []
+        assert token_mismatches(engine, folder, texts) == []
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_a_tokenizer_saved_in_the_newer_format_converts_alike(tmp_path, family):
+def test_a_tokenizer_saved_again_by_its_library_converts_alike(tmp_path, family):
     folder = write_checkpoint(tmp_path / "model", family=family)
     before, file = get(folder), folder / "tokenizer.json"
-    Tokenizer.from_file(file).save(file)
-    assert json.loads(file.read_bytes())["version"] == "2.0"
+    # Version 1.0 and later write format 2.0; earlier ones spell out every default.
+    Tokenizer.from_file(str(file)).save(str(file))
     assert get(folder).digest == before.digest
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 import gguf
 import pytest
 from huggingface_hub import try_to_load_from_cache
-from tokenizers import Tokenizer
 
 from .support import call, get, request, serving, token_mismatches
 from .tiny import awkward_texts
@@ -66,9 +65,9 @@ def chat(question, **settings):
 
 
 def test_token_ids_equal_the_models_own_tokenizer(engine, folder):
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-    special = [token.content for token in tokenizer.added_tokens.values()]
-    assert token_mismatches(engine, tokenizer, awkward_texts(special, 2000, seed=2)) == []
+    added = json.loads((folder / "tokenizer.json").read_bytes())["added_tokens"]
+    special = [token["content"] for token in added]
+    assert token_mismatches(engine, folder, awkward_texts(special, 2000, seed=2)) == []
 
 
 def test_every_tensor_equals_ollamas_import_byte_for_byte(weights, ollama):
