@@ -6,14 +6,20 @@ from typing import TYPE_CHECKING, Any
 from assay.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from assay.api.skills import ask, ask_async
     from assay.api.suites import regrade, run, run_async
     from assay.errors import AssayError, Cause, ExitCode, InputError, LedgerError
     from assay.ledger.records import CaseRecord, SampleRecord
     from assay.observer import Observer
+    from assay.suites.checks.base import Answer, Check
     from assay.suites.results import RunResult, load_run
+    from assay.watch.asking import NoVerifiedAnswer, SkillAnswer
 
 # Names are imported on first use, so that the command starts quickly.
 _HOMES = {
+    "assay.api.skills": ("ask", "ask_async"),
+    "assay.suites.checks.base": ("Answer", "Check"),
+    "assay.watch.asking": ("NoVerifiedAnswer", "SkillAnswer"),
     "assay.api.suites": ("regrade", "run", "run_async"),
     "assay.errors": ("AssayError", "Cause", "ExitCode", "InputError", "LedgerError"),
     "assay.ledger.records": ("CaseRecord", "SampleRecord"),
@@ -22,16 +28,22 @@ _HOMES = {
 }
 
 __all__ = [
+    "Answer",
     "AssayError",
     "CaseRecord",
     "Cause",
+    "Check",
     "ExitCode",
     "InputError",
     "LedgerError",
+    "NoVerifiedAnswer",
     "Observer",
     "RunResult",
     "SampleRecord",
+    "SkillAnswer",
     "__version__",
+    "ask",
+    "ask_async",
     "load_run",
     "regrade",
     "run",

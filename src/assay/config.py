@@ -27,6 +27,7 @@ class Alias(Struct, frozen=True, forbid_unknown_fields=True):
     model: str
     url: str | None = None
     key_env: str | None = None
+    profile: str | None = None
     settings: dict[str, Any] = {}
     local: bool = False
 
@@ -34,12 +35,17 @@ class Alias(Struct, frozen=True, forbid_unknown_fields=True):
 class _Tables(Struct, forbid_unknown_fields=True):
     roles: dict[str, Any] = {}
     models: dict[str, Any] = {}
+    projects: dict[str, Any] = {}
+    sandbox: dict[str, Any] = {}
 
 
 class Config(Struct, frozen=True):
     root: Path
     roles: Roles = field(default_factory=Roles)
     aliases: dict[str, Alias] = {}
+    # These are read, with `place`, by the packages that know their keys.
+    projects: dict[str, Any] = {}
+    sandbox: dict[str, Any] = {}
 
     @property
     def place(self) -> Place:
@@ -51,9 +57,9 @@ class Config(Struct, frozen=True):
         return Path(home).expanduser().absolute() if home else self.root / ".assay"
 
     def role(self, name: str) -> str | None:
-        """The model in a role. A judge is never chosen by default."""
-        chosen: str | None = getattr(self.roles, name)
-        return chosen or (None if name == "judge" else self.roles.default)
+        """The model in a role, which ASSAY_<ROLE>_MODEL overrides. No judge is a default."""
+        chosen = os.environ.get(f"ASSAY_{name.upper()}_MODEL") or getattr(self.roles, name)
+        return chosen or (None if name in ("judge", "default") else self.role("default"))
 
 
 def load_config(start: Path | None = None) -> Config:
@@ -75,6 +81,8 @@ def _read(path: Path) -> Config:
         raise InputError(f"{path}: This is not valid TOML: {error}.") from None
     return Config(
         root=path.parent,
+        projects=tables.projects,
+        sandbox=tables.sandbox,
         roles=(place / "roles").read(tables.roles, Roles),
         aliases={
             name: (place / "models" / name).read(table, Alias)

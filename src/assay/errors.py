@@ -37,6 +37,10 @@ class Cause(StrEnum):
     SERVER_ERROR = "server_error"
     BAD_REPLY = "bad_reply"
     CHECK_ERROR = "check_error"
+    JUDGE_UNQUALIFIED = "judge_unqualified"
+    TAPE_MISSING = "tape_missing"
+    TAPE_MISMATCH = "tape_mismatch"
+    NO_TEST_INPUT = "no_test_input"
     NOT_STORED = "not_stored"
 
 

@@ -123,7 +123,10 @@ def test_what_a_spreadsheet_writes_is_read_back(tmp_path_factory, rows, separato
     assert read == [row for row in rows if "".join(row).strip()]
 
 
-@given(st.text('[]{}",:;-&*!|>#\n a1\\\x00', max_size=30), st.sampled_from(["csv", "json", "jsonl", "yaml"]))  # fmt: skip
+@given(
+    st.text('[]{}",:;-&*!|>#\n a1\\\x00', max_size=30),
+    st.sampled_from(["csv", "json", "jsonl", "yaml"]),
+)
 def test_any_text_gives_rows_or_an_input_error(tmp_path_factory, text, suffix):
     path = tmp_path_factory.getbasetemp() / f"fuzz.{suffix}"
     path.write_text(text, "utf-8")

@@ -21,7 +21,11 @@ def test_a_run_survives_a_killed_node_and_refuses_other_weights(project, monkeyp
             for server in (near, far):
                 monkeypatch.setenv("OLLAMA_HOST", server.url)
                 head = {} if nodes else {"include_dashboard": False}
-                nodes.append(cluster.add_node(node_ip_address="127.0.0.1", object_store_memory=80 * 2**20, **head))  # fmt: skip
+                nodes.append(
+                    cluster.add_node(
+                        node_ip_address="127.0.0.1", object_store_memory=80 * 2**20, **head
+                    )
+                )
             arguments = ("run", "suite.yaml", "--ray", cluster.address, "--json")
 
             far.digests["fake"] = "other weights"

@@ -21,9 +21,21 @@ MANY = [{"id": f"c{n}"} for n in range(12)]
         (Scripted(status=401), "auth", 1),
         (Scripted(status=404, error="model not found"), "model_missing", 1),
         (Scripted(status=400, error="x does not support thinking"), "unsupported", 1),
-        (Scripted(status=400, error="the input length exceeds the context length"), "context_overflow", 1),
-        (Scripted(status=400, error="the prompt is longer than the context length"), "context_overflow", 1),
-        (Scripted(status=400, error="This model's maximum context length is 8"), "context_overflow", 1),
+        (
+            Scripted(status=400, error="the input length exceeds the context length"),
+            "context_overflow",
+            1,
+        ),
+        (
+            Scripted(status=400, error="the prompt is longer than the context length"),
+            "context_overflow",
+            1,
+        ),
+        (
+            Scripted(status=400, error="This model's maximum context length is 8"),
+            "context_overflow",
+            1,
+        ),
         (Scripted(status=500, error='{"type":"exceed_context_size_error"}'), "context_overflow", 1),
         (Scripted(status=429, error="insufficient_quota"), "rate_limited", 1),
         (Scripted(status=429, headers={"Retry-After": "86400"}), "rate_limited", 1),
@@ -37,7 +49,7 @@ MANY = [{"id": f"c{n}"} for n in range(12)]
         (Scripted("ok", breaks="before reply"), "unreachable", 4),
         (Scripted("ok", breaks="never ends"), "bad_reply", 1),
     ],
-)  # fmt: skip
+)
 def test_causes_and_which_are_retried(project, server, model, reply, cause, calls):
     server.script = reply
     ran = project.run(model=model)

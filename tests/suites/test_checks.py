@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -38,6 +39,16 @@ ORDER = '{"id": 7, "paid": true, "price": 1.1, "code": "007", "items": [{"name":
         ("number: -4", "It is −4", "pages 3-4"),
         ("number: {value: 0.3, tolerance: 0.1}", "0.4", "0.41"),
         ("number: 5", "5 kg of CO2", "five"),
+        ("sentences: 2", "Dr. Lee paid 1.50 euros. Good!", "One. Two. Three."),
+        ("sentences: 2", "1. First.\n2. Second.", "Only one."),
+        ("paragraphs: {min: 2}", "a\n\nb", "a\nb"),
+        ("bullets: {min: 2, max: 3}", "- a\n2. b", "- a\n**b**\n-5"),
+        ("occurrences: {word: cat, count: 2}", "Cat, cat, cats", "cat concat"),
+        ("letter_case: upper", "NO 1!", "No"),
+        ("letter_case: title", "Don't Stop", "Don't stop"),
+        ("all_of: [contains: a, contains: b]", "ab", "a"),
+        ("any_of: [contains: a, json]", "1", "b"),
+        ("not: {contains: '{{ id }}'}", "2", "1"),
     ],
 )
 def test_each_check_passes_and_fails(project, server, check, passing, failing):
@@ -117,3 +128,61 @@ def test_python_checks(project, server):
 def test_a_failed_check_outweighs_one_that_crashed(project, server):
     project.write("checks.py", "def crash(output): raise KeyError")
     assert project.run(checks=[{"python": "checks.py:crash"}, {"contains": "absent"}]).code == 1
+
+
+def test_no_verdict_has_no_opposite(project, server):
+    project.write("checks.py", "def crash(output): raise KeyError")
+    assert project.run(checks=[{"not": {"python": "checks.py:crash"}}]).code == 3
+
+
+def test_max_seconds(project, server):
+    server.script = Scripted("ok", delay=0.05)
+    assert [project.run(checks=[{"max_seconds": limit}]).code for limit in ("10ms", 60)] == [1, 0]
+
+
+def test_a_third_partys_check_comes_through_an_entry_point(project, server, monkeypatch):
+    project.write(
+        "site/shouting.py",
+        """
+        import assay
+
+        class Shouts(assay.Check, frozen=True, tag="shouts"):
+            marks: int
+
+            @classmethod
+            def read(cls, value, place, folder):
+                return cls(place.read(value, int))
+
+            def expected(self):
+                return f"{self.marks} exclamation marks"
+
+            async def grade(self, answer):
+                return self.verdict(answer.text.count("!") == self.marks)
+        """,
+    )
+    project.write("site/shouting-1.dist-info/METADATA", "Name: shouting\nVersion: 1")
+    project.write(
+        "site/shouting-1.dist-info/entry_points.txt", "[assay.checks]\nshouts=shouting:Shouts"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(project.path / "site"))
+    server.script = ["Hey!!", "Hey."]
+    project.suite(checks=[{"shouts": 2}], repeats=2)
+    assert (
+        json.loads(project.spawn("run", "suite.yaml", "--json").communicate()[0])["cases"][0][
+            "passed"
+        ]
+        == 1
+    )
+
+
+@pytest.mark.live
+def test_similar_tells_a_paraphrase_from_another_topic(project, server):
+    pytest.importorskip("onnxruntime")
+    if not os.environ.get("ASSAY_LIVE_OLLAMA"):
+        pytest.skip("it downloads a model: run the tests under scripts/servers")
+    server.script = ["Your money will be refunded.", "Penguins live in Antarctica."]
+    project.suite(checks=[{"similar": "You will get a refund."}])
+    near, far = (project.run("--yes").case for _ in range(2))
+    print(near["score"], far["score"])
+    assert near["score"] > far["score"]
+    assert all((case["outcome"] == "pass") == (case["score"] >= 0.75) for case in (near, far))

@@ -42,7 +42,9 @@ class Opinion(Check, frozen=True, tag="opinion"):
         return "approval"
 
     async def grade(self, answer):
-        reply = await answer.bench.models.get(answer.judge).ask(Request((Message("user", "?"),)))
+        reply = await answer.bench.models.get(answer.job.judge).ask(
+            Request((Message("user", "?"),))
+        )
         return self.verdict(reply.text == "ok")
 
 

@@ -14,7 +14,8 @@ def test_python_target(project):
         """
         def answer(vars):
             print("noise")
-            return {"a": vars["text"], "b": {"n": 1}, "c": None, "d": "<think>x</think>y"}[vars["id"]]
+            answers = {"a": vars["text"], "b": {"n": 1}, "c": None, "d": "<think>x</think>y"}
+            return answers[vars["id"]]
         """,
     )
     cases = [{"id": name} for name in "abcde"]

@@ -133,5 +133,7 @@ def test_stopping_early_changes_no_verdict(project, server, samples, tenths, at_
 
 
 def test_stopping_early_saves_calls_and_gives_no_rate(project, server):
-    case = project.run("--stop-early", "-j", 1, repeats=10, min_pass_rate=0.8, checks=[{"equals": "x"}]).case  # fmt: skip
+    case = project.run(
+        "--stop-early", "-j", 1, repeats=10, min_pass_rate=0.8, checks=[{"equals": "x"}]
+    ).case
     assert (len(server.calls), case["stopped_early"], case["interval"]) == (3, True, None)

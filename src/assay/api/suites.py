@@ -10,6 +10,7 @@ import msgspec
 from assay.errors import InputError, likely_meant
 from assay.integrations.wiring import make_runner
 from assay.ledger.records import Tier
+from assay.models.tapes import tape_mode
 from assay.observer import Observer
 from assay.suites.options import Conduct, Selection
 from assay.suites.results import RunResult
@@ -30,6 +31,8 @@ class RunOptions(TypedDict, total=False):
     keyword: str | Sequence[str]
     changed: bool
     stop_early: bool
+    record: bool
+    replay: bool
     concurrency: int
     resume: bool
     yes: bool
@@ -51,6 +54,9 @@ def read_options(options: RunOptions) -> tuple[Selection, Conduct]:
             fields[_REPEATABLE[name]] = tuple(dict.fromkeys(values))
         elif value is not None:
             fields[name] = value
+    fields["tape"] = tape_mode(bool(options.get("record")), bool(options.get("replay")))
+    if fields["tape"] == "record" and (options.get("resume") or options.get("changed")):
+        raise InputError("--record needs every call, so it cannot go with --resume or --changed.")
     try:
         return msgspec.convert(fields, Selection), msgspec.convert(fields, Conduct)
     except msgspec.ValidationError as error:

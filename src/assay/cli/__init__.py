@@ -21,6 +21,12 @@ _QUESTIONS = {
         "history:runs",
         "history:show",
         "history:export",
+        "tape:tape",
+    ),
+    "Do they still?": ("watch:watch", "watch:trend", "watch:baseline", "watch:prune"),
+    "Can a small model finish a job without one wrong step being kept?": (
+        "skills:ask",
+        "skills:precook",
     ),
 }
 _MODULES = {

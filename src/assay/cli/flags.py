@@ -1,6 +1,9 @@
 """Flags that mean the same in every command."""
 
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -11,13 +14,6 @@ yes = click.option("--yes", "-y", is_flag=True, help="Agree to download a model.
 model = click.option(
     "--model", "-m", metavar="MODEL", help="ollama:NAME, openai:NAME, local:REPO or an alias."
 )
-models = click.option(
-    "--model",
-    "-m",
-    multiple=True,
-    metavar="MODEL",
-    help="Use this model instead of those in the suites. Repeat it for several.",
-)
 concurrency = click.option(
     "--concurrency",
     "-j",
@@ -26,3 +22,66 @@ concurrency = click.option(
     help="Calls at once. By default, as many as the server can serve.",
 )
 junit = click.option("--junit", type=OUTPUT_FILE, help="Also write JUnit XML to this file.")
+record = click.option("--record", is_flag=True, help="Record the calls to a tape.")
+replay = click.option("--replay", is_flag=True, help="Answer from a tape, and call nothing.")
+_tape = click.option("--tape", type=OUTPUT_FILE, help="The tape, instead of one under tapes/.")
+
+
+_TIERS = click.Choice(["smoke", "stable", "live-flaky", "quarantined"])
+_SELECTION = (
+    click.option(
+        "--model",
+        "-m",
+        multiple=True,
+        metavar="MODEL",
+        help="Use this model instead of those in the suites. Repeat it for several.",
+    ),
+    click.option("--judge-model", metavar="MODEL", help="The model for `judge` checks."),
+    click.option("--repeats", type=click.IntRange(1), metavar="N", help="Samples of each case."),
+    click.option("-k", "keyword", multiple=True, help="Only cases with this in their id or tags."),
+    click.option("--tier", multiple=True, type=_TIERS, help="Only cases of this tier."),
+    click.option("--include-quarantined", is_flag=True, help="Run quarantined cases too."),
+    click.option("--profile", help="Only suites with this profile."),
+    concurrency,
+    yes,
+)
+
+
+def duration(written: str) -> float:
+    from assay.files.scalars import as_seconds
+
+    return as_seconds(written)
+
+
+def selection(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the flags that choose what of the suites runs, named as in `RunOptions`."""
+    for flag in reversed(_SELECTION):
+        command = flag(command)
+    return command
+
+
+def session(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the flags for calling models outside a suite, and passes them on as one `setup`."""
+
+    @wraps(command)
+    def with_setup(
+        yes: bool,
+        concurrency: int | None,
+        record: bool,
+        replay: bool,
+        tape: Path | None,
+        **arguments: Any,
+    ) -> None:
+        from assay.cli.console import Console
+        from assay.models.tapes import tape_mode
+        from assay.verify.session import Setup
+
+        mode = tape_mode(record, replay)
+        if tape and not mode:
+            raise click.UsageError("--tape goes with --record or --replay.")
+        setup = Setup(
+            observer=Console(), yes=yes, concurrency=concurrency, tape_mode=mode, tape=tape
+        )
+        command(setup=setup, **arguments)
+
+    return yes(concurrency(record(replay(_tape(with_setup)))))

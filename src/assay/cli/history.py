@@ -51,9 +51,18 @@ def show(
     from assay.cli.run import print_result
     from assay.reports.documents import full_sample_row, write_json
     from assay.reports.exchange import exchange_lines
+    from assay.reports.trace import event_row, trace_lines
     from assay.suites.results import find_case
 
     result, case_name = find_case(first, second)
+    if case_name is None and not result.record.suites and result.record.command != "run":
+        if as_json:
+            write_json(sys.stdout, {"run": result.name}, "trace", map(event_row, result.events()))
+        else:
+            print_lines(
+                [f"assay {result.record.command}, run {result.name}", *trace_lines(result.events())]
+            )
+        return
     if case_name is None:
         print_result(result, as_json)
         return
@@ -67,11 +76,16 @@ def show(
     if (head := next(samples, None)) is None:
         raise InputError(f"No sample of {case_name!r} in the run {result.name} fits these flags.")
     if as_json:
-        rows = (full_sample_row(result.name, *pair) for pair in chain([head], samples))
+        rows = (
+            full_sample_row(result.name, case, sample)
+            | {"trace": [*map(event_row, result.events(sample))]}
+            for case, sample in chain([head], samples)
+        )
         write_json(sys.stdout, {"run": result.name}, "samples", rows)
     else:
         for case, sample in chain([head], samples):
             print_lines(exchange_lines(case, sample))
+            print_lines(trace_lines(result.events(sample)))
 
 
 @click.command()

@@ -13,18 +13,12 @@ if TYPE_CHECKING:
     from assay.cli.console import Console
     from assay.suites.results import RunResult
 
-_TIERS = ("smoke", "stable", "live-flaky", "quarantined")
-
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
-@flags.models
-@click.option("--repeats", type=click.IntRange(1), metavar="N", help="Samples of each case.")
-@click.option("-k", "keyword", multiple=True, help="Only cases with this in their id or tags.")
-@click.option("--tier", multiple=True, type=click.Choice(_TIERS), help="Only cases of this tier.")
-@click.option("--include-quarantined", is_flag=True, help="Run quarantined cases too.")
-@click.option("--profile", help="Only suites with this profile.")
-@flags.concurrency
+@flags.selection
+@flags.record
+@flags.replay
 @click.option("--resume", is_flag=True, help="Make only the calls that the last run is missing.")
 @click.option("--changed", is_flag=True, help="Reuse the passes of cases that have not changed.")
 @click.option("--stop-early", is_flag=True, help="Stop sampling a case once it must fail.")
@@ -32,7 +26,6 @@ _TIERS = ("smoke", "stable", "live-flaky", "quarantined")
     "--allow-offline", is_flag=True, help="Exit 0 though cases skip for want of a server."
 )
 @click.option("--ray", metavar="ADDRESS", help="Spread the calls over this Ray cluster.")
-@flags.yes
 @flags.junit
 @flags.as_json
 def run(paths: tuple[Path, ...], junit: Path | None, as_json: bool, **options: Any) -> None:

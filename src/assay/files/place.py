@@ -44,6 +44,10 @@ class Place(msgspec.Struct, frozen=True, gc=False):
             from assay.files.yaml_reader import line_of
 
             return f"{self.path}:{line_of(self.path, self.keys)}"
+        if self.path.suffix.lower() == ".md" and self.keys:
+            from assay.files.front_matter import line_in_front_matter
+
+            return f"{self.path}:{line_in_front_matter(self.path, self.keys)}"
         return f"{self.path} ({'.'.join(map(str, self.keys))})" if self.keys else str(self.path)
 
     def error(self, problem: str) -> InputError:

@@ -42,7 +42,7 @@ def _structured_rows(path: Path, suffix: str) -> Iterator[tuple[Place, Any]]:
     raise InputError(f"{path}: Rows are read from .csv, .tsv, .xlsx, .json, .jsonl and .yaml.")
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     mapping = dict(pairs)
     if len(mapping) != len(pairs):
         keys = [key for key, _ in pairs]
@@ -51,7 +51,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _decoder = json.JSONDecoder(
-    object_pairs_hook=_without_repeats, parse_float=read_scalar, parse_constant=str
+    object_pairs_hook=without_repeats, parse_float=read_scalar, parse_constant=str
 )
 
 

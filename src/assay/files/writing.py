@@ -1,5 +1,6 @@
 """Files out: whole or not at all."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,5 +24,17 @@ def replacing(path: Path) -> Iterator[TextIO]:
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise AssayError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def append_lines(path: Path, text: str) -> None:
+    """Add to a log in one write, and take back what a full disk lets through of it."""
+    try:
+        with path.open("ab", buffering=0) as file:
+            size, content = file.seek(0, os.SEEK_END), text.encode()
+            if file.write(content) != len(content):
+                file.truncate(size)
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     except OSError as error:
         raise AssayError(f"Cannot write {path}: {error.strerror}.") from None

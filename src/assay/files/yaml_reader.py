@@ -1,7 +1,7 @@
 """YAML from the parser's events, so that scalars stay as typed and long lists can stream."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -135,8 +135,8 @@ Streams = dict[str, Callable[[Iterator[Any]], Any]]
 @contextmanager
 def _building(path: Path, text: str | None = None, first_line: int = 1) -> Iterator[_Builder]:
     try:
-        with open_text(path) as file:
-            loader = yaml.CBaseLoader(file if text is None else text)
+        with open_text(path) if text is None else nullcontext(text) as source:
+            loader = yaml.CBaseLoader(source)
             yield _Builder(path, loader.get_event, first_line)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + first_line if error.problem_mark else first_line
@@ -172,8 +172,8 @@ def read_yaml_items(path: Path) -> Iterator[Any]:
         builder.finish()
 
 
-def line_of(path: Path, keys: Keys) -> int:
+def line_of(path: Path, keys: Keys, text: str | None = None, first_line: int = 1) -> int:
     """Where a value stands. It reads the file again, so that loading need not track lines."""
-    with _building(path) as builder:
+    with _building(path, text, first_line) as builder:
         root = builder.root()
         return 1 if root is None else builder.line(builder.find(root, keys))

@@ -101,6 +101,10 @@ class Ledger:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
+        """One inside another is part of the outer one. Never `await` within it."""
+        if self._db.in_transaction:
+            yield self._db
+            return
         with self._translating(), self._db:
             self._db.execute("BEGIN IMMEDIATE")
             yield self._db
@@ -121,6 +125,17 @@ class Ledger:
         """Store one record now, and return its row number."""
         with self.transaction() as db:
             return db.execute(table.upsert, table.to_row(record)).lastrowid or 0
+
+    def size(self) -> int:
+        [(size,)] = self.rows(
+            "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        )
+        return int(size)
+
+    def compact(self) -> None:
+        with self._translating():
+            self._db.execute("VACUUM")
+            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         self._db.close()

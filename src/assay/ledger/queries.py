@@ -25,6 +25,11 @@ def unpassed_cases(ledger: Ledger, run: int) -> Iterator[CaseRecord]:
     return ledger.select(CASES, clause, run)
 
 
+def case_at(ledger: Ledger, run: int, position: int) -> CaseRecord:
+    [case] = ledger.select(CASES, "WHERE run = ? AND position = ?", run, position)
+    return case
+
+
 def case_in_run(ledger: Ledger, run: int, key: CaseKey) -> CaseRecord | None:
     return ledger.first(CASES, f"{_BY_KEY} AND run = ?", *key, run)
 

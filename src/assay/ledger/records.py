@@ -4,11 +4,11 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from assay.errors import Cause
+from assay.errors import MODEL_CAUSES, Cause
 
 Outcome = Literal["pass", "fail", "error", "skip"]
 Tier = Literal["smoke", "stable", "live-flaky", "quarantined"]
-Source = Literal["live", "reused", "regraded"]
+Source = Literal["live", "tape", "reused", "regraded"]
 
 OUTCOMES: tuple[Outcome, ...] = ("pass", "fail", "error", "skip")
 
@@ -25,11 +25,21 @@ class Usage(Struct, omit_defaults=True, gc=False):
     prompt_seconds: float | None = None
     output_seconds: float | None = None
 
+    def add(self, other: "Usage") -> None:
+        for name in self.__struct_fields__:
+            if (amount := getattr(other, name)) is not None:
+                setattr(self, name, (getattr(self, name) or 0) + amount)
+
 
 class ToolCall(Struct, frozen=True, omit_defaults=True):
     name: str
     arguments: Any  # A mapping; or the text as it came, when that was not JSON.
     id: str = ""
+
+
+class EarlierTurn(Struct, frozen=True, omit_defaults=True):
+    text: str
+    tool_calls: tuple[ToolCall, ...] = ()
 
 
 class CheckResult(Struct, omit_defaults=True, gc=False):
@@ -39,6 +49,9 @@ class CheckResult(Struct, omit_defaults=True, gc=False):
     reason: str = ""
     score: float | None = None
     cause: Cause | None = None
+    hits: tuple[int, int] | None = None  # Markers found, of how many.
+    near_miss: bool = False  # It failed only on emphasis or letter case.
+    hard: bool = False  # A failure that no tier and no threshold excuses.
 
 
 class SuiteRules(Struct, kw_only=True):
@@ -54,6 +67,8 @@ class SuiteRules(Struct, kw_only=True):
     max_calls: int | None = None
     planned: int = 0
     quarantined: int = 0
+    skill: bool = False
+    tape: Literal["record", "replay"] | None = None
 
 
 class ModelRecord(Struct, kw_only=True):
@@ -76,6 +91,7 @@ class RunRecord(Struct, kw_only=True):
     suites: list[SuiteRules] = []
     models: dict[str, ModelRecord] = {}
     counts: dict[str, int] = {}
+    warnings: list[str] = []
     assay_version: str
 
 
@@ -104,6 +120,9 @@ class CaseRecord(Struct, kw_only=True, gc=False):
     model_errors: int = 0  # Those of the errors that count as not passing.
     skipped: int = 0
     stopped_early: bool = False
+    breached: bool = False  # A hard check failed.
+    extra_passed: int = 0  # Of samples drawn after the outcome was settled, to test a baseline.
+    extra_trials: int = 0
     score: float | None = None
     calls: int = 0
     prompt_tokens: int = 0
@@ -134,6 +153,24 @@ class SampleRecord(Struct, kw_only=True, gc=False):
     usage: Usage
     checks: tuple[CheckResult, ...] = ()
     tool_calls: tuple[ToolCall, ...] = ()
+    earlier_turns: tuple[EarlierTurn, ...] = ()
+    evidence: dict[str, Any] | None = None  # What a target saw happen, for its own checks.
     output: str = ""
     reasoning: str = ""
     request: str = ""
+    pruned: bool = False
+
+    @property
+    def is_trial(self) -> bool:
+        """Whether it says something of the model, and not of the surroundings."""
+        return self.outcome in ("pass", "fail") or self.cause in MODEL_CAUSES
+
+
+class Event(Struct):
+    number: int | None
+    run: int
+    position: int | None
+    repeat: int | None
+    at: float
+    kind: str
+    data: dict[str, Any]

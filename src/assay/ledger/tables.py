@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from assay.encoding import to_json
-from assay.ledger.records import CaseRecord, RunRecord, SampleRecord
+from assay.ledger.records import CaseRecord, Event, RunRecord, SampleRecord
 
 R = TypeVar("R", bound=Struct)
 
@@ -37,6 +37,9 @@ class Table(Generic[R]):
         return msgspec.convert(fields, self._record, strict=False)
 
 
-RUNS = Table("runs", RunRecord, ("paths", "options", "suites", "models", "counts"))
+RUNS = Table("runs", RunRecord, ("paths", "options", "suites", "models", "counts", "warnings"))
 CASES = Table("cases", CaseRecord, ("tags",))
-SAMPLES = Table("samples", SampleRecord, ("usage", "checks", "tool_calls"))
+SAMPLES = Table(
+    "samples", SampleRecord, ("usage", "checks", "tool_calls", "earlier_turns", "evidence")
+)
+EVENTS = Table("events", Event, ("data",))

@@ -2,85 +2,165 @@
 
 import asyncio
 import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
 from msgspec import structs
 
 from assay.errors import CallError, Cause
+from assay.ledger.database import Ledger
 from assay.ledger.records import Usage
+from assay.models import prompted_tools, silent_cuts
 from assay.models.backend import Backend
 from assay.models.pacing import Pacer, default_deadline
 from assay.models.proof import prove
 from assay.models.records import Fault, ModelInfo, Reply, Request
+from assay.models.redaction import fit_to_keep
 from assay.models.references import ModelSpec
 from assay.models.settings import UNSET
 from assay.observer import Observer
 
 
-class Model:
-    def __init__(
-        self, spec: ModelSpec, backend: Backend, observer: Observer, concurrency: int | None = None
-    ) -> None:
-        self.spec = spec
-        self._backend = backend
-        self._observer = observer
-        self._concurrency = concurrency
-        self._probing = asyncio.Lock()
-        self._probed: tuple[ModelInfo, Pacer, float] | None = None
+class Model(Protocol):
+    spec: ModelSpec
 
     async def probe(self) -> ModelInfo:
         """Identify the model, once. Raises CallError if there is no server or no such weights."""
-        return (self._probed or await self._probe())[0]
-
-    async def _probe(self) -> tuple[ModelInfo, Pacer, float]:
-        async with self._probing:
-            if self._probed is None:
-                info = await self._backend.probe()
-                pacer = Pacer(self.spec.reference, self._concurrency or info.slots, self._observer)
-                self._probed = info, pacer, default_deadline(info.parameters, self.spec.name)
-            return self._probed
 
     async def ask(self, request: Request) -> Reply | Fault:
         """Call the model. What goes wrong with the call is returned, never raised."""
-        if self.spec.settings is not UNSET:
-            request = structs.replace(request, settings=request.settings.over(self.spec.settings))
+
+    async def close(self) -> None:
+        """Free the model's memory and connections. It can be asked again."""
+
+
+def with_defaults(request: Request, spec: ModelSpec) -> Request:
+    """`request` with the settings of the model's alias and profile, where it has none."""
+    if spec.settings is UNSET:
+        return request
+    return structs.replace(request, settings=request.settings.over(spec.settings))
+
+
+class _Server(NamedTuple):
+    backend: Backend
+    info: ModelInfo
+    pacer: Pacer
+    deadline: float
+    cut: silent_cuts.SilentCut | None
+
+
+class LiveModel:
+    def __init__(
+        self,
+        spec: ModelSpec,
+        open_backend: Callable[[], Backend],
+        observer: Observer,
+        state_dir: Path,
+        concurrency: int | None = None,
+    ) -> None:
+        self.spec = spec
+        self._open_backend = open_backend
+        self._observer = observer
+        self._state_dir = state_dir
+        self._concurrency = concurrency
+        self._connecting = asyncio.Lock()
+        self._backend: Backend | None = None
+        self._server: _Server | None = None
+        self._told_of_prompted_tools = False
+
+    async def probe(self) -> ModelInfo:
+        return (self._server or await self._connect()).info
+
+    async def _connect(self) -> _Server:
+        async with self._connecting:
+            if self._server is None:
+                self._backend = self._backend or self._open_backend()
+                info = await self._backend.probe()
+                with Ledger(self._state_dir, create=False) as ledger:
+                    learned = silent_cuts.SILENT_CUTS.get(ledger, silent_cuts.server_key(self.spec))
+                self._server = _Server(
+                    self._backend,
+                    info,
+                    Pacer(self.spec.reference, self._concurrency or info.slots, self._observer),
+                    default_deadline(info.parameters, self.spec.name),
+                    silent_cuts.known_cut(learned, info),
+                )
+            return self._server
+
+    async def ask(self, request: Request) -> Reply | Fault:
+        request = with_defaults(request, self.spec)
         trace = Reply(usage=Usage())
         try:
-            reply = await self._send(request, trace)
+            server = self._server or await self._connect()
+            self._refuse_what_cannot_be_sent(request, server.info)
+            if prompted := prompted_tools.wants_prompted_tools(request, server.info):
+                self._tell_of_prompted_tools(request)
+                request = prompted_tools.with_tools_in_prompt(request)
+            reply = await self._send(server, request, trace)
+            if server.cut and silent_cuts.could_be_cut(request, server.cut):
+                await self._refuse_cut_prompt(server, server.cut, request, reply)
         except CallError as error:
             return Fault(error.cause, error.detail, trace)
-        reply.sent = trace.sent
-        reply.usage.attempts = trace.usage.attempts
-        reply.usage.seconds = trace.usage.seconds
-        return prove(request, reply)
+        result = prove(request, reply)
+        if prompted and isinstance(result, Reply) and result.finish != "length":
+            prompted_tools.read_decision(result)
+        return result
 
-    async def _send(self, request: Request, trace: Reply) -> Reply:
-        """`trace` keeps what was sent and spent, which matters most when this raises."""
-        info, pacer, deadline = self._probed or await self._probe()
+    def _refuse_what_cannot_be_sent(self, request: Request, info: ModelInfo) -> None:
+        reference = self.spec.reference
         if request.local_only and not info.on_this_machine:
             raise CallError(
                 Cause.UNSUPPORTED,
-                f"This text must stay on this machine, and {self.spec.reference} may not be on "
-                "it. Nothing was sent. Use a local model, or vouch for the server with "
-                "`local = true` in assay.toml.",
+                f"This text must stay on this machine, and {reference} may not be on it. Nothing "
+                "was sent. Use a local model, or vouch for the server with `local = true` in "
+                "assay.toml.",
             )
+        if info.lacks("vision") and any(message.images for message in request.messages):
+            raise CallError(Cause.UNSUPPORTED, f"{reference} has no vision, so it takes no images.")
+
+    def _tell_of_prompted_tools(self, request: Request) -> None:
+        if request.settings.tool_calling != "prompt_based" and not self._told_of_prompted_tools:
+            self._told_of_prompted_tools = True
+            self._observer.notice(
+                f"{self.spec.reference} has no tool calls of its own, so tools go in the prompt."
+            )
+
+    async def _refuse_cut_prompt(
+        self, server: _Server, cut: silent_cuts.SilentCut, request: Request, reply: Reply
+    ) -> None:
+        longer = await self._send(server, silent_cuts.padded(request), Reply(usage=Usage()))
+        if silent_cuts.was_cut(request, reply, longer, cut):
+            kept = reply.usage.prompt_tokens or cut.kept
+            detail = f"The server silently cut the prompt, and read only {kept:,} tokens of it."
+            raise CallError(Cause.CONTEXT_OVERFLOW, detail)
+
+    async def _send(self, server: _Server, request: Request, trace: Reply) -> Reply:
+        """`trace` keeps what was sent and spent, which matters most when this raises."""
+        usage = trace.usage
 
         async def timed_send() -> Reply:
             started = time.perf_counter()
             try:
-                return await self._backend.send(request, body)
+                return await server.backend.send(request, body)
             finally:
-                trace.usage.seconds = time.perf_counter() - started
+                usage.seconds = time.perf_counter() - started
 
         while True:
-            body = await self._backend.prepare(request, info)
-            trace.sent = body.decode()
-            trace.usage.attempts += 1
+            body = await server.backend.prepare(request, server.info)
+            trace.sent = fit_to_keep(body.decode(), request)
+            usage.attempts += 1
             try:
-                return await pacer.attempt(timed_send, request.settings.timeout or deadline)
+                seconds = request.settings.timeout or server.deadline
+                reply = await server.pacer.attempt(timed_send, seconds)
             except CallError as error:
-                if not await pacer.wait_to_retry(error, trace.usage.attempts):
+                if not await server.pacer.wait_to_retry(error, usage.attempts):
                     raise
+            else:
+                reply.sent = trace.sent
+                reply.usage.attempts, reply.usage.seconds = usage.attempts, usage.seconds
+                return reply
 
     async def close(self) -> None:
-        """Free the model's memory and connections. It can be asked again."""
-        await self._backend.close()
+        if self._backend:
+            await self._backend.close()

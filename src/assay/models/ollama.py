@@ -185,6 +185,8 @@ def _wire_message(message: Message) -> dict[str, Any]:
             {"function": {"name": call.name, "arguments": call.arguments}}
             for call in message.tool_calls
         ]
+    if message.images:
+        wire["images"] = [image.data for image in message.images]
     if message.answers:
         wire["tool_name"] = message.answers.name
     return wire

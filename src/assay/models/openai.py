@@ -182,6 +182,10 @@ def _wire_message(message: Message) -> dict[str, Any]:
             }
             for call in message.tool_calls
         ]
+    if message.images:
+        urls = (f"data:{image.media_type};base64,{image.data}" for image in message.images)
+        images = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+        wire["content"] = [{"type": "text", "text": message.content}, *images]
     if message.answers:
         wire["tool_call_id"] = message.answers.id or message.answers.name
     return wire

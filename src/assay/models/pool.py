@@ -1,15 +1,20 @@
 """The models of one command, each opened once."""
 
+import copy
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from assay.config import Config
 from assay.errors import InputError
 from assay.models.backend import Backend
-from assay.models.model import Model
-from assay.models.references import ModelSpec, resolve
+from assay.models.model import LiveModel, Model
+from assay.models.references import ModelSpec, require_url, resolve
 from assay.observer import Observer
+
+if TYPE_CHECKING:
+    from assay.models.taping import Track
 
 BackendOpener = Callable[[ModelSpec, Observer, bool], Backend]
 
@@ -27,12 +32,12 @@ def open_backend(spec: ModelSpec, observer: Observer, yes: bool) -> Backend:
     from assay.models.endpoint import Endpoint, key_for
     from assay.models.openai import OpenAI
 
-    return OpenAI(spec, Endpoint(spec.url, key_for(spec)), observer)
+    return OpenAI(spec, Endpoint(require_url(spec), key_for(spec)), observer)
 
 
 def _refuse_two_meanings(spec: ModelSpec, base: Path) -> None:
     first, second = spec.base / spec.name, base / spec.name
-    if base != spec.base and second.exists() and first.resolve() != second.resolve():
+    if second.exists() and first.resolve() != second.resolve():
         raise InputError(
             f"{spec.reference} means one file in {spec.base} and another in {base}. "
             "Give each an alias in assay.toml."
@@ -51,21 +56,32 @@ class ModelPool:
     ) -> None:
         self.config = config
         self.observer = observer
-        self._yes = yes
+        self.track: Track | None = None
+        self.yes = yes
         self._concurrency = concurrency
         self._opener = opener
-        self._models: dict[str, Model] = {}
+        self._models: dict[str, LiveModel] = {}
 
     def get(self, reference: str, base: Path | None = None) -> Model:
         """Raises InputError for a bad reference. Contacts nothing."""
         if reference not in self._models:
             spec = resolve(reference, self.config, base)
-            backend = self._opener(spec, self.observer, self._yes)
-            self._models[reference] = Model(spec, backend, self.observer, self._concurrency)
+            opener = partial(self._opener, spec, self.observer, self.yes)
+            self._models[reference] = LiveModel(
+                spec, opener, self.observer, self.config.state_dir, self._concurrency
+            )
         model = self._models[reference]
-        if base and reference.startswith("local:"):
+        if base and reference.startswith("local:") and base != model.spec.base:
             _refuse_two_meanings(model.spec, base)
-        return model
+        return self.track.around(model) if self.track else model
+
+    def on_track(self, track: "Track | None") -> Self:
+        """The same models, with their calls recorded to a tape or replayed from one."""
+        if track is self.track:
+            return self
+        view = copy.copy(self)
+        view.track = track
+        return view
 
     async def __aenter__(self) -> Self:
         return self

@@ -7,6 +7,7 @@ from msgspec import Struct, structs
 from assay.encoding import digest
 from assay.errors import Cause
 from assay.ledger.records import ToolCall, Usage
+from assay.models.images import Image
 from assay.models.settings import UNSET, Settings
 
 Role = Literal["system", "user", "assistant", "tool"]
@@ -17,6 +18,7 @@ class Message(Struct, frozen=True, omit_defaults=True):
     content: str
     tool_calls: tuple[ToolCall, ...] = ()
     answers: ToolCall | None = None  # For the role `tool`: the call whose result this is.
+    images: tuple[Image, ...] = ()
 
 
 class Tool(Struct, frozen=True):
@@ -29,17 +31,21 @@ class Request(Struct, frozen=True, omit_defaults=True):
     messages: tuple[Message, ...]
     settings: Settings = UNSET
     tools: tuple[Tool, ...] = ()
-    local_only: bool = False
+    local_only: bool = False  # Sent only to a model on this machine, and kept off tapes...
+    may_be_taped: bool = False  # ...unless the user allows that.
 
     def seeded(self, seed: int) -> "Request":
         return structs.replace(self, settings=structs.replace(self.settings, seed=seed))
 
-    def digest(self) -> str:
+    def essentials(self) -> dict[str, Any]:
         """All that can change the reply. A longer deadline, for one, asks the same question."""
         settings = self.settings
         if settings.timeout is not None or settings.keep_alive is not None:
             settings = structs.replace(settings, timeout=None, keep_alive=None)
-        return digest((self.messages, settings, self.tools))
+        return {"messages": self.messages, "settings": settings, "tools": self.tools}
+
+    def digest(self) -> str:
+        return digest(self.essentials())
 
 
 class Reply(Struct, kw_only=True, omit_defaults=True):

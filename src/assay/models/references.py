@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 
 from assay.config import Alias, Config
 from assay.errors import InputError, likely_meant
+from assay.models.profile import Profile, profile_for
 from assay.models.settings import UNSET, Settings, read_settings
 
 PROVIDERS = ("local", "ollama", "openai")
@@ -22,6 +23,7 @@ class ModelSpec(Struct, frozen=True, kw_only=True):
     url: str = ""
     url_from_environment: bool = False
     key_env: str | None = None  # The key itself is read only when a connection is made.
+    profile: Profile = Profile()
     settings: Settings = UNSET
     vouched_local: bool = False
     base: Path = Path()  # What a relative `local:` path starts from.
@@ -44,7 +46,9 @@ def resolve(reference: str, config: Config, base: Path | None = None) -> ModelSp
     elif provider == "openai":
         # OPENAI_API_KEY belongs to OPENAI_BASE_URL, and is not sent to an alias's own server.
         key_env = key_env or (None if url else "OPENAI_API_KEY")
-        url = _openai_url(url, reference)
+        url = _openai_url(url)
+    profile = profile_for(name, config, alias.profile)
+    settings = read_settings(alias.settings, config.place / "models" / reference / "settings")
     return ModelSpec(
         reference=reference,
         provider=provider,
@@ -52,7 +56,8 @@ def resolve(reference: str, config: Config, base: Path | None = None) -> ModelSp
         url=url,
         url_from_environment=not alias.url,
         key_env=key_env,
-        settings=read_settings(alias.settings, config.place / "models" / reference / "settings"),
+        profile=profile,
+        settings=profile.settings if settings is UNSET else settings.over(profile.settings),
         vouched_local=alias.local,
         base=base or Path.cwd(),
     )
@@ -62,8 +67,12 @@ def on_this_host(spec: ModelSpec) -> ModelSpec:
     """`spec`, resolved on another host, with the server that this host's own variables name."""
     if spec.url_from_environment and spec.provider == "ollama":
         return structs.replace(spec, url=ollama_url())
-    if spec.url_from_environment and spec.url and os.environ.get("OPENAI_BASE_URL"):
-        return structs.replace(spec, url=_openai_url("", spec.reference))
+    if (
+        spec.url_from_environment
+        and spec.provider == "openai"
+        and os.environ.get("OPENAI_BASE_URL")
+    ):
+        return structs.replace(spec, url=_openai_url(""))
     return spec
 
 
@@ -81,14 +90,19 @@ def check_reference(reference: str, config: Config) -> None:
     )
 
 
-def _openai_url(url: str, reference: str) -> str:
+def _openai_url(url: str) -> str:
     url = (url or os.environ.get("OPENAI_BASE_URL", "")).strip()
-    if not url:
+    return url and checked_url(url).rstrip("/")
+
+
+def require_url(spec: ModelSpec) -> str:
+    """Asked only when a server is wanted, since a replay needs none."""
+    if not spec.url:
         raise InputError(
-            f"{reference} needs a server, and there is no default. Set OPENAI_BASE_URL, "
+            f"{spec.reference} needs a server, and there is no default. Set OPENAI_BASE_URL, "
             "for example to http://localhost:8080/v1."
         )
-    return checked_url(url).rstrip("/")
+    return spec.url
 
 
 def ollama_url(host: str = "") -> str:

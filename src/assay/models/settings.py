@@ -12,6 +12,7 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=1, le=2**31)]
 Penalty = Annotated[float, Meta(ge=-100, le=100)]
 Effort = Literal["off", "low", "medium", "high"]
+ToolIntent = Literal["native", "prompt_based", "auto"]
 
 SAMPLING = (
     "temperature",
@@ -45,6 +46,7 @@ class Settings(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unk
     timeout: Annotated[float, Meta(gt=0)] | None = None
     schema: dict[str, Any] | None = None
     extra: dict[str, Any] | None = None
+    tool_calling: ToolIntent | None = None
     truncated: Literal["error", "grade"] | None = None
 
     def over(self, defaults: "Settings") -> "Settings":

@@ -10,7 +10,7 @@ from msgspec import structs
 
 from assay.encoding import to_json_text
 from assay.ledger.records import CaseRecord, SampleRecord, Usage
-from assay.reports.findings import case_interval, describe_check
+from assay.reports.findings import case_interval, describe_check, marker_hits, skill_samples
 from assay.reports.terminal import notes
 from assay.reports.text import printable
 from assay.suites.results import RunResult
@@ -71,7 +71,12 @@ def write_run(out: TextIO, result: RunResult, more: dict[str, Any] | None = None
         ],
         **(more or {}),
     }
-    write_json(out, head, "cases", (case_row(case) for case in result.cases() if case.outcome))
+    measures = {
+        case.position: {"markers": marker_hits(sample), "characters": len(sample.output)}
+        for case, sample in skill_samples(result)
+    }
+    finished = (case for case in result.cases() if case.outcome)
+    write_json(out, head, "cases", (case_row(c) | measures.get(c.position, {}) for c in finished))
 
 
 def _totals(totals: Totals) -> dict[str, Any]:
@@ -102,6 +107,7 @@ def case_row(case: CaseRecord) -> dict[str, Any]:
         "needed": case.needed,
         "interval": case_interval(case),
         "score": case.score,
+        "seconds": case.seconds,
         "tier": case.tier,
         "tags": case.tags,
         "source": case.source,
@@ -136,7 +142,12 @@ def sample_row(run: str, case: CaseRecord, sample: SampleRecord) -> dict[str, An
 
 def full_sample_row(run: str, case: CaseRecord, sample: SampleRecord) -> dict[str, Any]:
     request = msgspec.Raw(sample.request) if sample.request else None
-    return sample_row(run, case, sample) | {"fingerprint": case.fingerprint, "request": request}
+    return sample_row(run, case, sample) | {
+        "fingerprint": case.fingerprint,
+        "request": request,
+        "earlier_turns": sample.earlier_turns,
+        "evidence": sample.evidence,
+    }
 
 
 def write_samples_jsonl(out: TextIO, result: RunResult) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import msgspec
 
 from assay.encoding import to_json_text
+from assay.files.scalars import as_text
 from assay.ledger.records import CaseRecord, SampleRecord
 from assay.reports.findings import describe_check
 from assay.reports.remedies import REMEDIES
@@ -16,6 +17,8 @@ def exchange_lines(case: CaseRecord, sample: SampleRecord) -> Iterator[str]:
     yield dim("  " + ", ".join(_facts(case, sample)))
     if sample.cause:
         yield from _section(str(sample.cause), f"{sample.detail}\n{REMEDIES[sample.cause]}")
+    if sample.pruned:
+        yield "The text of this sample has been pruned."
     yield from _request(sample.request)
     yield from _section("Reasoning", sample.reasoning)
     yield from _section("Answer", sample.output)
@@ -54,4 +57,6 @@ def _request(sent: str) -> Iterator[str]:
     yield from _section("Request", to_json_text(body))
     for message in messages:
         yield dim(f"  {one_line(message.pop('role'))}:")
-        yield indented(message.pop("content") + (to_json_text(message) if message else ""), 4)
+        yield indented(
+            as_text(message.pop("content")) + (to_json_text(message) if message else ""), 4
+        )

@@ -1,7 +1,7 @@
 """Why a case did not pass: what was expected, what came, and what to do."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from assay.encoding import shorten, to_json_text
 from assay.ledger.database import Ledger
@@ -9,9 +9,8 @@ from assay.ledger.queries import samples_of
 from assay.ledger.records import CaseRecord, CheckResult, SampleRecord
 from assay.reports.remedies import REMEDIES
 from assay.reports.text import percent_range
+from assay.suites.results import RunResult
 from assay.suites.statistics import wilson
-
-_NEAR_MISS_CHECKS = ("contains", "equals", "starts_with", "ends_with")
 
 
 def telling_sample(ledger: Ledger, case: CaseRecord) -> SampleRecord | None:
@@ -22,9 +21,24 @@ def telling_sample(ledger: Ledger, case: CaseRecord) -> SampleRecord | None:
     return None
 
 
+def skill_samples(result: RunResult) -> Iterator[tuple[CaseRecord, SampleRecord]]:
+    """Each skill of a run with its telling sample, since a skill is shown with its measures."""
+    skills = {suite.name for suite in result.record.suites if suite.skill}
+    if skills:
+        with result.ledger() as ledger:
+            for case in result.cases():
+                if case.suite in skills and (sample := telling_sample(ledger, case)):
+                    yield case, sample
+
+
 def answer_of(sample: SampleRecord) -> str:
     calls = [f"{call.name}({to_json_text(call.arguments)})" for call in sample.tool_calls]
     return sample.output or "\n".join(calls)
+
+
+def marker_hits(sample: SampleRecord) -> tuple[int, int] | None:
+    hits = [check.hits for check in sample.checks if check.hits]
+    return (sum(hit for hit, _ in hits), sum(total for _, total in hits)) if hits else None
 
 
 def describe_check(result: CheckResult) -> str:
@@ -61,17 +75,15 @@ def explain(case: CaseRecord, sample: SampleRecord | None) -> list[tuple[str, st
     if sample.cause:
         return [*lines, ("to do", REMEDIES[sample.cause])]
     look = f"`assay show {shlex.quote(case.id)}` has the whole exchange."
-    return [*lines, ("to do", f"{_advice(case, failed, sample.output)} {look}")]
+    return [*lines, ("to do", f"{_advice(case, failed)} {look}")]
 
 
-def _advice(case: CaseRecord, failed: Iterable[CheckResult], answer: str) -> str:
+def _advice(case: CaseRecord, failed: Iterable[CheckResult]) -> str:
     for result in failed:
         if result.reason == "it is in a code fence":
             return "Give the setting `schema`, so that the server can write only JSON."
-        phrase = result.expected.partition('"')[2].removesuffix('"')
-        is_near_miss = phrase not in answer and phrase.casefold() in answer.casefold()
-        if result.check in _NEAR_MISS_CHECKS and is_near_miss:
-            return "The answer has it in another letter case; `icontains` would accept that."
+        if result.near_miss:
+            return "It differs only in letter case or emphasis: try `icontains` or a `regex`."
     if case.passed:
         return "It passes only at times: lower `temperature`, or allow it with `min_pass_rate`."
     return "Change the prompt or the model, or the check if this answer is good."

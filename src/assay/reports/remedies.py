@@ -34,5 +34,12 @@ REMEDIES = {
     Cause.SERVER_ERROR: "Read the server's log, then finish the run with --resume.",
     Cause.BAD_REPLY: "Check that the URL is the model server's API, and not a proxy's page.",
     Cause.CHECK_ERROR: "Fix the check. `assay regrade` then grades the stored answers again.",
+    Cause.JUDGE_UNQUALIFIED: (
+        "Choose a stronger judge, or qualify this one on your own examples: "
+        "`assay models qualify MODEL --role judge --examples FILE`."
+    ),
+    Cause.TAPE_MISSING: "Record one with --record.",
+    Cause.TAPE_MISMATCH: "If the change is meant, record again with --record.",
+    Cause.NO_TEST_INPUT: "Add `test_input` to the skill's front matter.",
     Cause.NOT_STORED: "Get new answers with `assay run --changed`.",
 }

@@ -6,7 +6,7 @@ from assay.encoding import count_of
 from assay.errors import MODEL_CAUSES, ExitCode
 from assay.ledger.queries import unpassed_cases
 from assay.ledger.records import CaseRecord
-from assay.reports.findings import explain, repeats_note, telling_sample
+from assay.reports.findings import explain, marker_hits, repeats_note, skill_samples, telling_sample
 from assay.reports.text import (
     case_title,
     coloured,
@@ -37,9 +37,9 @@ VERDICTS = {
 def summary_lines(result: RunResult) -> Iterator[str]:
     summary = result.summary
     yield from _findings(result)
-    if summary.totals.cases:
-        yield from _suite_table(summary)
-        yield ""
+    for lines in (list(_suite_table(summary)), list(_skill_table(result))):
+        if len(lines) > 1:
+            yield from (*lines, "")
     if summary.tags:
         yield from _tag_table(summary)
         yield ""
@@ -57,7 +57,8 @@ def _findings(result: RunResult) -> Iterator[str]:
     with result.ledger() as ledger:
         for case in unpassed_cases(ledger, result.number):
             is_outage = case.cause and case.cause not in MODEL_CAUSES
-            key: object = (case.suite, case.model, case.cause) if is_outage else case.position
+            where = case.model or case.suite
+            key: object = (where, case.cause) if is_outage else case.position
             if key in shown:
                 alike[key] = alike.get(key, 0) + 1
             elif len(shown) < FINDINGS_SHOWN:
@@ -92,12 +93,29 @@ def _totals_cells(totals: Totals) -> list[str]:
 def _suite_table(summary: Summary) -> Iterator[str]:
     rows = []
     for name, suite in summary.suites.items():
+        if suite.rules.skill:
+            continue
         lead = [coloured(suite.outcome), one_line(name)]
         for (model, prompt), totals in suite.columns.items():
             column = [one_line(model or ""), one_line(prompt or "")]
             rows.append([*lead, *column, *_totals_cells(totals)])
             lead = ["", ""]
     return table(("", "suite", "model", "prompt", *_TOTALS_HEADER), rows)
+
+
+def _skill_table(result: RunResult) -> Iterator[str]:
+    rows = []
+    for case, sample in skill_samples(result):
+        hits = marker_hits(sample)
+        measures = [
+            f"{hits[0]}/{hits[1]}" if hits else "",
+            f"{case.passed} of {case.repeats}" if case.repeats > 1 else "",
+            duration(sample.usage.seconds),
+            count_of(len(sample.output), "character"),
+        ]
+        names = [coloured(case.outcome), one_line(case.id), one_line(case.model or "")]
+        rows.append(names + ([""] * len(measures) if case.outcome == "skip" else measures))
+    return table(("", "skill", "model", "markers", "passed", "time", "length"), rows)
 
 
 def _tag_table(summary: Summary) -> Iterator[str]:
@@ -122,6 +140,7 @@ def _tag_table(summary: Summary) -> Iterator[str]:
 def notes(result: RunResult) -> Iterator[str]:
     """What a reader must know to take the counts rightly."""
     summary, totals = result.summary, result.summary.totals
+    yield from (f"Warning: {warning}" for warning in result.record.warnings)
     for name, suite in summary.suites.items():
         yield from (f"{name}: {breach}" for breach in suite.breaches)
         if suite.outcome == "pass" and suite.totals.flaky_failures:

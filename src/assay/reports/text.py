@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import Protocol
 
 import click
-
-from assay.ledger.records import CaseRecord
 
 # Control characters could move the cursor or retitle the window; these others reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
@@ -54,14 +53,20 @@ def _width(cell: str) -> int:
     return len(_STYLE.sub("", cell))
 
 
-def case_label(case: CaseRecord) -> str:
+class NamedCase(Protocol):
+    suite: str
+    id: str
+    prompt: str | None
+    model: str | None
+
+
+def case_label(case: NamedCase) -> str:
     return f"{case.id} [{case.prompt}]" if case.prompt else case.id
 
 
-def case_title(case: CaseRecord) -> str:
-    return one_line(
-        f"{case.suite}/{case_label(case)}" + (f" on {case.model}" if case.model else "")
-    )
+def case_title(case: NamedCase) -> str:
+    name = case_label(case) if case.suite == case.id else f"{case.suite}/{case_label(case)}"
+    return one_line(f"{name} on {case.model}" if case.model else name)
 
 
 def percent(share: float | None) -> str:

@@ -1,15 +1,21 @@
 """What checks and targets can use while a run lasts."""
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from assay.ledger.database import Ledger
+from assay.ledger.journal import Journal
+from assay.ledger.records import SampleRecord
 from assay.models.pool import ModelPool
+from assay.models.tapes import Label
 from assay.suites.workers import Workers
 
 if TYPE_CHECKING:
     from assay.models.http import Connection
     from assay.models.pacing import Pacer
+    from assay.models.taping import Deck
+    from assay.suites.jobs import Job
+    from assay.verify.session import Session
 
 
 class Bench:
@@ -21,6 +27,27 @@ class Bench:
         self.target_workers = Workers(concurrency or 1)
         self.services: dict[str, tuple[Connection, Pacer]] = {}  # By origin.
         self.reached: set[str] = set()
+        self.versions: dict[str, str] = {}
+        self.decks: dict[str, Deck] = {}  # By suite.
+        self.shared: dict[object, Any] = {}  # For what an extension works out once in a run.
+
+    def models_for(self, job: "Job", repeat: int) -> ModelPool:
+        """The models, on the suite's tape if it has one."""
+        if job.suite not in self.decks:
+            return self.models
+        from assay.models.taping import Track
+
+        label = Label(job.id, job.prompt or "", job.model or "", repeat)
+        return self.models.on_track(Track(self.decks[job.suite], label))
+
+    def session_for(self, job: "Job", sample: SampleRecord) -> "Session":
+        """For a check or target that calls models: its calls join the sample's trace and tape."""
+        from assay.verify.session import Session
+
+        # Position 0 is an answer outside any suite, whose calls belong to the run itself.
+        within = (sample.position, sample.repeat) if sample.position else ()
+        journal = Journal(self.ledger, sample.run, *within)
+        return Session(self.models_for(job, sample.repeat), journal)
 
     async def close(self) -> None:
         await self.check_workers.close()

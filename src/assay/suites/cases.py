@@ -3,17 +3,19 @@
 from fractions import Fraction
 from typing import Any
 
+import msgspec
 from msgspec import Struct, structs
 
+from assay.errors import Cause
 from assay.files.place import Place
 from assay.files.scalars import as_data, as_text
 from assay.ledger.records import Tier
 from assay.models.records import Tool
+from assay.models.schemas import validator_for
 from assay.models.settings import UNSET, Settings, read_settings
-from assay.suites.checks.base import Check
-from assay.suites.extensions import Extensions
+from assay.suites.checks.base import Check, name_and_value
 from assay.suites.folder import Folder, is_file_reference
-from assay.suites.format import Inheritable, WrittenTool
+from assay.suites.format import Inheritable, WrittenTool, WrittenTurn
 from assay.suites.prompts import Line, Prompt, read_line, read_prompts
 from assay.suites.targets.base import Target
 from assay.suites.templates import TemplateError, names_in, texts_in
@@ -35,6 +37,22 @@ class TargetTemplate(Struct, frozen=True):
     folder: Folder
 
 
+class Turn(Struct, frozen=True):
+    line: Line
+    checks: tuple[Check | CheckTemplate, ...]
+
+
+class Images(Struct, frozen=True):
+    paths: list[str]
+    place: Place
+    folder: Folder
+
+
+class Tools(Struct, frozen=True):
+    declared: tuple[Tool, ...] = ()
+    results: dict[str, Line] = {}
+
+
 class ModelChoice(Struct, frozen=True):
     references: tuple[str, ...]
     place: Place
@@ -53,15 +71,22 @@ class Case(Struct, frozen=True, kw_only=True):
     variables: dict[str, Any] = {}
     system: Line | None = None
     prompts: dict[str | None, Prompt] | None = None
-    tools: tuple[Tool, ...] = ()
+    turns: tuple[Turn, ...] = ()
+    images: Images | None = None
+    tools: Tools = Tools()
+    skip: Cause | None = None  # Why the case cannot be run at all.
     target: TargetTemplate | None = None
     checks: tuple[Check | CheckTemplate, ...] = ()
 
     def variables_used(self) -> set[str]:
         """Also finds any template that does not compile."""
         parts = [self.system, *(part for parts in (self.prompts or {}).values() for part in parts)]
+        parts += [*(turn.line for turn in self.turns), *self.tools.results.values()]
+        checks = [*self.checks, *(check for turn in self.turns for check in turn.checks)]
         templates: list[tuple[Any, Place]] = [(part.text, part.place) for part in parts if part]
-        templates += [(c.value, c.place) for c in self.checks if isinstance(c, CheckTemplate)]
+        templates += [(c.value, c.place) for c in checks if isinstance(c, CheckTemplate)]
+        if self.images:
+            templates.append((self.images.paths, self.images.place))
         if self.target:
             templates.append((self.target.written, self.target.place))
         names: set[str] = set()
@@ -85,11 +110,9 @@ def read_share(value: object, place: Place) -> Fraction:
     return share
 
 
-def inherit(
-    parent: Case, written: Inheritable, place: Place, folder: Folder, extensions: Extensions
-) -> Case:
+def inherit(parent: Case, written: Inheritable, place: Place, folder: Folder) -> Case:
     """`parent` with what `written` sets: checks and tags add up, settings and vars merge."""
-    own = _overrides(written, place, folder, extensions)
+    own = _overrides(written, place, folder)
     if written.tags:
         tags = written.tags if isinstance(written.tags, list) else [written.tags]
         own["tags"] = tuple(dict.fromkeys([*parent.tags, *map(as_text, tags)]))
@@ -99,20 +122,28 @@ def inherit(
     if written.vars:
         own["variables"] = parent.variables | read_variables(written.vars, place / "vars", folder)
     if written.checks:
-        checks = read_checks(written.checks, place / "checks", folder, extensions)
+        checks = read_checks(written.checks, place / "checks", folder)
         own["checks"] = parent.checks + checks
     return structs.replace(parent, place=place, **own)
 
 
-def _overrides(
-    written: Inheritable, place: Place, folder: Folder, extensions: Extensions
-) -> dict[str, Any]:
+def _overrides(written: Inheritable, place: Place, folder: Folder) -> dict[str, Any]:
     own: dict[str, Any] = {
         "judge": written.judge_model,
         "tier": written.tier,
         "repeats": written.repeats,
         "prompts": read_prompts(written, place, folder),
     }
+    if written.turns is not None:
+        if own["prompts"]:
+            raise (place / "turns").error("`turns` takes the place of a prompt. Use one of them.")
+        own["turns"] = turns = _read_turns(written.turns, place / "turns", folder)
+        own["prompts"] = {None: (turns[0].line,)}
+    elif own["prompts"]:
+        own["turns"] = ()
+    if written.images is not None:
+        paths = [written.images] if isinstance(written.images, str) else written.images
+        own["images"] = Images(paths, place / "images", folder)
     if written.model is not None or written.models is not None:
         own["models"] = _read_models(written, place)
     if written.min_pass_rate is not None:
@@ -120,9 +151,9 @@ def _overrides(
     if written.system is not None:
         own["system"] = read_line("system", written.system, place / "system", folder)
     if written.tools is not None:
-        own["tools"] = _read_tools(folder.data(written.tools, place / "tools"), place / "tools")
+        own["tools"] = _read_tools(written.tools, place / "tools", folder)
     if written.target is not None:
-        kind = extensions.target(written.target, place / "target")
+        kind = folder.extensions.target(written.target, place / "target")
         own["target"] = TargetTemplate(kind, written.target, place / "target", folder)
     return {name: value for name, value in own.items() if value is not None}
 
@@ -151,28 +182,43 @@ def _read_settings(written: dict[str, Any], place: Place, folder: Folder) -> Set
     return read_settings(written, place)
 
 
-def _read_tools(written: Any, place: Place) -> tuple[Tool, ...]:
-    tools = []
-    for index, item in enumerate(place.read(written, list[dict[str, Any]])):
+def _read_turns(written: list[Any], place: Place, folder: Folder) -> tuple[Turn, ...]:
+    if not written:
+        raise place.error("`turns` is empty. Add one as `- user: text`.")
+    turns = []
+    for index, item in enumerate(written):
+        here = place / index
+        turn = here.read(item, WrittenTurn) if isinstance(item, dict) else WrittenTurn(item)
+        line = read_line("user", turn.user, here, folder)
+        turns.append(Turn(line, read_checks(turn.checks, here / "checks", folder)))
+    return tuple(turns)
+
+
+def _read_tools(written: Any, place: Place, folder: Folder) -> Tools:
+    tools, results = [], {}
+    for index, item in enumerate(place.read(folder.data(written, place), list[dict[str, Any]])):
         tool = (place / index).read(item, WrittenTool)
         parameters = as_data(tool.parameters) or {"type": "object", "properties": {}}
+        try:
+            validator_for(parameters)
+        except ValueError as error:
+            raise (place / index / "parameters").error(str(error)) from None
         tools.append(Tool(tool.name, tool.description, parameters))
-    return tuple(tools)
+        if tool.result is not msgspec.UNSET:
+            result = as_text(folder.text(tool.result, place / index))
+            results[tool.name] = Line("tool", result, place / index / "result")
+    return Tools(tuple(tools), results)
 
 
 def read_checks(
-    written: list[Any], place: Place, folder: Folder, extensions: Extensions
+    written: list[Any], place: Place, folder: Folder
 ) -> tuple[Check | CheckTemplate, ...]:
     checks: list[Check | CheckTemplate] = []
     for index, item in enumerate(written):
         here = place / index
-        if isinstance(item, str):
-            item = {item: ""}
-        if not isinstance(item, dict) or len(item) != 1:
-            raise here.error("Write each check on its own, like `- contains: refund`.")
-        [(name, value)] = item.items()
+        name, value = name_and_value(item, here)
         here /= name
-        kind = extensions.check(name, here)
+        kind = folder.extensions.check(name, here)
         if texts_in(value):
             checks.append(CheckTemplate(kind, value, here, folder))
         else:

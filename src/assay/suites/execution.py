@@ -1,15 +1,16 @@
 """Carrying out a plan: draw each missing sample, grade it and store it."""
 
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Awaitable, Callable, Iterator
+from itertools import chain, count, groupby, islice, takewhile
 from typing import NamedTuple
 
 from msgspec import structs
 
-from assay.ledger.queries import latest_live_result, samples_at
+from assay.encoding import digest
+from assay.ledger.queries import case_at, latest_live_result, samples_at
 from assay.ledger.records import CaseRecord, RunRecord, SampleRecord, Usage
 from assay.ledger.writer import Writer
-from assay.models.records import fingerprint
+from assay.models.records import ModelInfo, fingerprint
 from assay.observer import Advance
 from assay.suites.bench import Bench
 from assay.suites.grading import grade, grade_by_judge
@@ -22,6 +23,8 @@ from assay.suites.tally import Tally
 
 _WORKERS_WITHOUT_A_SERVER = 32  # No call limits them, and more share each commit.
 _REUSED_PER_COMMIT = 1000
+
+DrawMore = Callable[[int], Awaitable[list[SampleRecord]]]
 
 
 class _Draw(NamedTuple):
@@ -41,18 +44,18 @@ class Execution:
         self, plan: Plan, run: RunRecord, selection: Selection, sampler: Sampler, bench: Bench
     ) -> None:
         self._plan = plan
-        self._run = run
+        self.run = run
         self._number = run.number or 0
         self._selection = selection
         self._sampler = sampler
-        self._bench = bench
+        self.bench = bench
         self._writer = Writer(bench.ledger)
         self._resuming = False
         self._advance: Advance = lambda amount: None
 
     async def carry_out(self, *, resuming: bool) -> None:
         self._resuming = resuming
-        observer = self._bench.models.observer
+        observer = self.bench.models.observer
         try:
             with observer.progress("Samples", self._plan.samples) as self._advance:
                 await all_of(self._take_turns(turns) for turns in self._turns_by_machine())
@@ -66,10 +69,10 @@ class Execution:
 
     def _turns_by_machine(self) -> list[list[Turn]]:
         """Models on one machine take turns, since they would share its memory and processors."""
-        models = self._plan.models
+        models = list(self._plan.users)
 
         def machine(turn: Turn) -> str:
-            return self._bench.models.get(turn.model).spec.machine if turn.model else "localhost"
+            return self.bench.models.get(turn.model).spec.machine if turn.model else "localhost"
 
         def order(turn: Turn) -> tuple[str, int]:
             return machine(turn), models.index(turn.model) if turn.model else -1
@@ -78,21 +81,58 @@ class Execution:
 
     async def _take_turns(self, turns: list[Turn]) -> None:
         for turn in turns:
-            info = self._sampler.capacity(turn.model) if turn.model else None
-            usual = turn.target_concurrency or (info.slots if info else _WORKERS_WITHOUT_A_SERVER)
-            workers = self._bench.concurrency or usual
+            info, workers = self._capacity(turn)
             by_prefix = bool(info and info.cache_per_slot and info.slots > 1 and workers > 1)
             await Scheduler(in_lanes(self._draws(turn), by_prefix), self._draw).run(workers)
             if turn.model:
-                await self._bench.models.get(turn.model).close()
+                await self.bench.models.get(turn.model).close()
+
+    def _capacity(self, turn: Turn) -> tuple[ModelInfo | None, int]:
+        info = self._sampler.capacity(turn.model) if turn.model and not turn.replayed else None
+        usual = turn.target_concurrency or (info.slots if info else _WORKERS_WITHOUT_A_SERVER)
+        return info, self.bench.concurrency or usual
+
+    async def revisit(self, visit: Callable[[Job, CaseRecord, DrawMore], Awaitable[None]]) -> None:
+        """Go over the finished cases, a model at a time, with a way to draw more of each."""
+        for turn in chain.from_iterable(self._turns_by_machine()):
+            for placed in self._plan.jobs_of(turn):
+                case = case_at(self.bench.ledger, self._number, placed.position)
+                await visit(placed.job, case, self._extra_draws(turn, placed.job, case))
+            if turn.model:
+                await self.bench.models.get(turn.model).close()
+
+    def _extra_draws(self, turn: Turn, job: Job, case: CaseRecord) -> DrawMore:
+        """Extra samples are stored and counted apart: they do not change the case's outcome."""
+        repeats = count(job.repeats + 1)
+
+        async def draw_more(wanted: int) -> list[SampleRecord]:
+            samples: list[SampleRecord] = []
+
+            async def draw_one(repeat: int) -> None:
+                sample = await self._sample(job, case, repeat)
+                if sample.outcome is None:
+                    await grade_by_judge(job, sample, self.bench)
+                case.extra_passed += sample.outcome == "pass"
+                case.extra_trials += sample.is_trial
+                samples.append(sample)
+                self._writer.add(case, sample)
+                await self._writer.commit()
+
+            # An outage ends the draw: its samples would show nothing, and each can take minutes.
+            healthy = takewhile(lambda _: all(s.is_trial for s in samples), islice(repeats, wanted))
+            lanes = in_lanes((("", repeat) for repeat in healthy), by_prefix=False)
+            await Scheduler(lanes, draw_one).run(self._capacity(turn)[1])
+            return samples
+
+        return draw_more
 
     def _draws(self, turn: Turn) -> Iterator[tuple[str, _Draw]]:
-        for count, placed in enumerate(self._plan.jobs_of(turn)):
+        for number, placed in enumerate(self._plan.jobs_of(turn)):
             job, tally = placed.job, self._tally(placed)
             stored = self._restore(tally) if self._resuming else {}
             if self._selection.changed and not stored and self._reuse(job, tally.record):
                 self._advance(job.repeats)
-                if count % _REUSED_PER_COMMIT == 0:
+                if number % _REUSED_PER_COMMIT == 0:
                     self._writer.flush()
                 continue
             if stored:
@@ -103,7 +143,8 @@ class Execution:
 
     def _tally(self, placed: Placed) -> Tally:
         job = placed.job
-        model = self._run.models.get(job.model or "")
+        model = self.run.models.get(job.model or "")
+        judge = self.run.models[job.judge].identity if job.judge in self.run.models else None
         record = CaseRecord(
             run=self._number,
             position=placed.position,
@@ -115,16 +156,16 @@ class Execution:
             tags=job.tags,
             request_digest=job.request_digest,
             fingerprint=fingerprint(model.identity if model else "", job.request_digest),
-            grading_digest=job.grading_digest,
+            grading_digest=digest((job.grading_digest, judge)) if judge else job.grading_digest,
             repeats=job.repeats,
             needed=job.needed,
-            source=self._sampler.source,
+            source=self._sampler.source_of(job),
         )
         return Tally(record)
 
     def _restore(self, tally: Tally) -> dict[int, SampleRecord]:
         """Count the samples that this run has already stored, and return them by repeat."""
-        samples = samples_at(self._bench.ledger, self._number, tally.record.position)
+        samples = samples_at(self.bench.ledger, self._number, tally.record.position)
         stored = {sample.repeat: sample for sample in samples}
         for sample in stored.values():
             if sample.outcome:
@@ -133,9 +174,9 @@ class Execution:
 
     def _reuse(self, job: Job, record: CaseRecord) -> bool:
         """Take over the case's last result, if it passed and nothing that it rests on changed."""
-        if job.target or job.model not in self._run.models:
+        if job.target or record.source != "live" or job.model not in self.run.models:
             return False
-        last = latest_live_result(self._bench.ledger, job.key, self._number)
+        last = latest_live_result(self.bench.ledger, job.key, self._number)
         if last is None or last.outcome != "pass" or _basis(last) != _basis(record):
             return False
         reused = structs.replace(
@@ -157,13 +198,16 @@ class Execution:
             tally.forgo()
             await self._store(tally, None)
             return None
-        seed = job.seed(repeat, self._selection.draw)
-        sample = blank_sample(self._number, tally.record.position, repeat, seed)
-        await self._sampler.draw(job, sample)
-        if sample.outcome is None:
-            await grade(job, sample, self._bench)
+        sample = await self._sample(job, tally.record, repeat)
         await self._store(tally, sample)
         return sample.usage
+
+    async def _sample(self, job: Job, case: CaseRecord, repeat: int) -> SampleRecord:
+        seed = job.seed(repeat, self._selection.draw)
+        sample = blank_sample(self._number, case.position, repeat, seed)
+        await self._sampler.draw(job, sample)
+        await grade(job, sample, self.bench)
+        return sample
 
     async def _store(self, tally: Tally, sample: SampleRecord | None) -> None:
         if sample and sample.outcome:
@@ -174,13 +218,13 @@ class Execution:
 
     async def _judge_all(self, judge: str) -> None:
         async def judge_one(task: _Judgement) -> None:
-            await grade_by_judge(task.job, task.sample, self._bench)
+            await grade_by_judge(task.job, task.sample, self.bench)
             await self._store(task.tally, task.sample)
 
         lanes = in_lanes(self._judgements(judge), by_prefix=False)
         # The judge's own pacing holds these to what its server can serve.
-        await Scheduler(lanes, judge_one).run(self._bench.concurrency or 4)
-        await self._bench.models.get(judge).close()
+        await Scheduler(lanes, judge_one).run(self.bench.concurrency or 4)
+        await self.bench.models.get(judge).close()
 
     def _judgements(self, judge: str) -> Iterator[tuple[str, _Judgement]]:
         for placed in self._plan.jobs_judged_by(judge):

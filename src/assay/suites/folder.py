@@ -1,15 +1,19 @@
-"""The files that a suite names, each read once."""
+"""What the names in a suite mean: its files, each read once, and its kinds of check."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from assay.errors import InputError, likely_meant
 from assay.files.place import YAML_SUFFIXES, Place
 from assay.files.scalars import as_data, as_text
 from assay.files.text import read_text
 from assay.files.yaml_reader import read_yaml
+from assay.models.images import Image
 from assay.models.schemas import parse_json
 from assay.suites.functions import Function, find_function
+
+if TYPE_CHECKING:
+    from assay.suites.extensions import Extensions
 
 
 def is_file_reference(value: object) -> bool:
@@ -17,11 +21,16 @@ def is_file_reference(value: object) -> bool:
 
 
 class Folder:
-    def __init__(self, path: Path, project: Path, *, confined: bool = False) -> None:
+    def __init__(
+        self, path: Path, project: Path, extensions: "Extensions", *, confined: bool = False
+    ) -> None:
         """A `confined` folder serves a data file, which may not reach outside the project."""
         self.path = path
         self.project = project
+        self.extensions = extensions
+        self.files: set[Path] = set()
         self._confined = confined
+        self._images: dict[Path, Image] = {}
         self._data: dict[Path, Any] = {}
         self._functions: dict[str, Function] = {}
 
@@ -31,6 +40,7 @@ class Folder:
             beside = [found.name for found in path.parent.glob("*")]
             advice = likely_meant(path.name, beside) if beside else ""
             raise place.error(f"There is no file {path}. {advice}".strip())
+        self.files.add(path)
         if self._confined:
             self._refuse_outside(path.resolve(), place)
         return path
@@ -58,6 +68,18 @@ class Folder:
             self._data[path] = _read_data(path)
         return self._data[path]
 
+    def image(self, written: object, place: Place) -> Image:
+        path = self.file(written, place)
+        if path not in self._images:
+            self._images = {path: Image(path)}  # The last alone, since there may be thousands.
+        return self._images[path]
+
+    def for_data(self, path: Path) -> "Folder":
+        """The folder for paths that come from case data."""
+        folder = Folder(path, self.project, self.extensions, confined=True)
+        folder.files = self.files
+        return folder
+
     def function(self, written: object, place: Place) -> Function:
         """The function that `file.py:name` names."""
         reference = as_text(written)
@@ -66,7 +88,10 @@ class Folder:
             if not file.endswith(".py") or not name.isidentifier():
                 raise place.error(f"Write {reference!r} as file.py:function.")
             path = self.file(file, place)
-            self._functions[reference] = find_function(path, name, self.path, self.project, place)
+            self._functions[reference], sources = find_function(
+                path, name, self.path, self.project, place
+            )
+            self.files.update(sources)
         return self._functions[reference]
 
 

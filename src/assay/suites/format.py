@@ -1,8 +1,8 @@
 """The keys of a suite file, as they are written."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct
 
 from assay.ledger.records import Tier
 
@@ -29,6 +29,8 @@ class Inheritable(Struct, kw_only=True, forbid_unknown_fields=True):
     prompt: Any = None
     prompts: dict[str, Any] | None = None
     messages: Any = None
+    turns: list[Any] | None = None
+    images: list[str] | str | None = None
     tools: Any = None
     target: dict[str, Any] | None = None
     checks: list[Any] | None = None
@@ -42,6 +44,7 @@ class WrittenSuite(Inheritable, kw_only=True):
     name: Name | None = None
     profile: Name | None = None
     min_cases_passed: Name | None = None
+    tape: Literal["replay"] | None = None
     budget: dict[str, Any] = {}
     cases: Any = None
 
@@ -55,3 +58,9 @@ class WrittenTool(Struct, forbid_unknown_fields=True):
     name: str
     description: str = ""
     parameters: dict[str, Any] | None = None
+    result: Any = UNSET
+
+
+class WrittenTurn(Struct, forbid_unknown_fields=True):
+    user: Any
+    checks: list[Any] = []

@@ -24,7 +24,10 @@ class Function(Struct, frozen=True):
         return f"{Path(self.file).name}:{self.name}"
 
 
-def find_function(path: Path, name: str, folder: Path, project: Path, place: Place) -> Function:
+def find_function(
+    path: Path, name: str, folder: Path, project: Path, place: Place
+) -> tuple[Function, list[Path]]:
+    """The function, and the project's files that it rests on."""
     path = path.absolute()
     roots = list(dict.fromkeys(root.absolute() for root in (path.parent, folder, project)))
     sources: dict[Path, str] = {}
@@ -38,7 +41,10 @@ def find_function(path: Path, name: str, folder: Path, project: Path, place: Pla
     if name not in defined and "import *" not in sources[path]:
         raise place.error(f"{path.name} defines no {name!r}. {likely_meant(name, defined)}")
     code_digest = hashlib.sha256("\0".join(sources.values()).encode()).hexdigest()
-    return Function(str(path), name, str(folder.absolute()), tuple(map(str, roots)), code_digest)
+    function = Function(
+        str(path), name, str(folder.absolute()), tuple(map(str, roots)), code_digest
+    )
+    return function, list(sources)
 
 
 def _gather_sources(path: Path, roots: list[Path], sources: dict[Path, str]) -> None:

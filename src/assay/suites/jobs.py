@@ -4,23 +4,27 @@ import hashlib
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from assay.encoding import digest
-from assay.errors import InputError
+from assay.errors import Cause, InputError
 from assay.files.place import Place
 from assay.ledger.queries import CaseKey
 from assay.ledger.records import Tier
+from assay.models.images import Image
+from assay.models.model import with_defaults
 from assay.models.pool import ModelPool
 from assay.models.records import Message, Request
-from assay.suites.cases import Case, CheckTemplate
+from assay.suites.cases import Case, CheckTemplate, Images
 from assay.suites.checks.base import Check
+from assay.suites.checks.combined import OnTurn
+from assay.suites.conversation import Dialogue
 from assay.suites.decisions import passes_needed
-from assay.suites.loading import Suite
 from assay.suites.options import Selection
-from assay.suites.prompts import Prompt, render_part
+from assay.suites.prompts import History, Line, Prompt, render_part
+from assay.suites.suite import Suite
 from assay.suites.targets.base import Target
-from assay.suites.templates import TemplateError, Variables, fill
+from assay.suites.templates import TemplateError, Variables, fill, is_template
 
 _SEED_RANGE = 2**31 - 1  # Every server takes a positive 32-bit seed.
 
@@ -35,8 +39,11 @@ class Job(Struct, frozen=True, gc=False):
     repeats: int
     needed: int
     request: Request
+    dialogue: Dialogue | None
     target: Target | None
+    skip: Cause | None
     checks: tuple[Check, ...]
+    judged_checks: tuple[Check, ...]
     variables: dict[str, Any]
     judge: str | None
     request_digest: str
@@ -59,29 +66,37 @@ class JobMaker:
         self._selection = selection
         self._pool = pool
         self._folder = suite.defaults.place.path.parent.absolute()
+        self.check_kinds: dict[type[Check], Check] = {}  # One example of each kind in use.
 
     def suite_models(self) -> tuple[str, ...]:
         return self._references(self._suite.defaults)
 
     def jobs(self, case: Case) -> Iterator[Job]:
-        if not case.prompts and not case.target:
+        if not (case.prompts or case.target or case.skip):
             raise case.place.error(f"The case {case.id!r} has no `prompt`, and nor has its suite.")
         variables = {"id": case.id, **case.variables}
-        checks = tuple(self._check(case, check, variables) for check in case.checks)
-        kept = variables if any(check.reads_variables for check in checks) else {}
-        judge = self._judge(case) if any(check.needs_judge for check in checks) else None
+        checks = self._checks(case, variables)
+        parts = [part for check in checks for part in check.with_parts()]
+        self.check_kinds.update((type(part), part) for part in parts)
+        kept = variables if any(part.reads_variables for part in parts) else {}
+        judged: tuple[Check, ...] = ()
+        if any(part.needs_judge for part in parts):
+            judged = tuple(c for c in checks if any(part.needs_judge for part in c.with_parts()))
+            checks = tuple(check for check in checks if check not in judged)
+        judge = self._judge(case) if judged else None
         repeats = self._selection.repeats or case.repeats
         needed = passes_needed(case.min_pass_rate, repeats)
-        grading = digest((checks, kept, judge))
+        grading = digest((checks, judged, kept, judge))
+        dialogue = self._dialogue(case, variables)
         for name, prompt in (case.prompts or {None: ()}).items():
             messages = self._messages(case, prompt, variables)
             target = self._target(case, messages, variables)
-            for model in (None,) if target else self._models(case):
-                settings = case.settings
+            has_model = not case.skip and (target is None or target.uses_model)
+            for model in self._models(case) if has_model else (None,):
+                request = Request(messages, case.settings, case.tools.declared)
                 if model:
-                    settings = settings.over(self._pool.get(model).spec.settings)
-                request = Request(messages, settings, case.tools)
-                asked = digest((request.digest(), target)) if target else request.digest()
+                    request = with_defaults(request, self._pool.get(model).spec)
+                asked = request.digest()
                 yield Job(
                     suite=self._suite.rules.name,
                     id=case.id,
@@ -92,13 +107,38 @@ class JobMaker:
                     repeats=repeats,
                     needed=needed,
                     request=request,
+                    dialogue=dialogue,
                     target=target,
+                    skip=case.skip,
                     checks=checks,
+                    judged_checks=judged,
                     variables=kept,
                     judge=judge,
-                    request_digest=asked,
+                    request_digest=digest((asked, target, dialogue))
+                    if target or dialogue
+                    else asked,
                     grading_digest=grading,
                 )
+
+    def _checks(self, case: Case, variables: Variables) -> tuple[Check, ...]:
+        checks: list[Check] = [
+            OnTurn(number, self._check(case, check, variables))
+            for number, turn in enumerate(case.turns, 1)
+            for check in turn.checks
+        ]
+        return (*checks, *[self._check(case, check, variables) for check in case.checks])
+
+    def _dialogue(self, case: Case, variables: Variables) -> Dialogue | None:
+        if len(case.turns) < 2 and not case.tools.results:
+            return None
+        if case.target:
+            raise case.place.error("`turns` and tool results are played to a model, not a target.")
+
+        def text(line: Line) -> str:
+            return _render(case, line, variables)[0].content
+
+        results = {name: text(line) for name, line in case.tools.results.items()}
+        return Dialogue(tuple(text(turn.line) for turn in case.turns[1:]), results)
 
     def _references(self, case: Case) -> tuple[str, ...]:
         if self._selection.models:
@@ -135,11 +175,14 @@ class JobMaker:
     def _messages(self, case: Case, prompt: Prompt, variables: Variables) -> tuple[Message, ...]:
         messages: list[Message] = []
         for part in (case.system, *prompt) if case.system and case.system.text else prompt:
-            try:
-                messages += render_part(part, variables)
-            except TemplateError as error:
-                raise _blame(case, part.place, error) from None
-        if not case.target and not any(message.content.strip() for message in messages):
+            messages += _render(case, part, variables)
+        if case.images and messages:
+            messages[-1] = structs.replace(
+                messages[-1], images=_images(case, case.images, variables)
+            )
+        if not (case.target or case.skip) and not any(
+            message.content.strip() for message in messages
+        ):
             raise case.place.error(f"The prompt of the case {case.id!r} is empty.")
         return tuple(messages)
 
@@ -164,9 +207,32 @@ class JobMaker:
         if len(messages) > 1:
             inputs["messages"] = [{"role": m.role, "content": m.content} for m in messages]
         try:
-            return target.kind.read(target.written, inputs, target.place, target.folder)
+            built = target.kind.read(target.written, inputs, target.place, target.folder)
         except TemplateError as error:
             raise _blame(case, target.place, error) from None
+        if self._suite.rules.tape != "replay":
+            built.require_ready(target.place)
+        return built
+
+
+def _render(case: Case, part: Line | History, variables: Variables) -> list[Message]:
+    try:
+        return render_part(part, variables)
+    except TemplateError as error:
+        raise _blame(case, part.place, error) from None
+
+
+def _images(case: Case, images: Images, variables: Variables) -> tuple[Image, ...]:
+    if case.target:
+        raise images.place.error("`images` go to a model. Give a target their paths as variables.")
+    found = []
+    for written in images.paths:
+        folder = (
+            images.folder.for_data(images.folder.path) if is_template(written) else images.folder
+        )
+        path = _render(case, Line("user", written, images.place), variables)[0].content
+        found.append(folder.image(path, images.place))
+    return tuple(found)
 
 
 def _blame(case: Case, template: Place, error: TemplateError) -> InputError:

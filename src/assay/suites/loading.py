@@ -1,4 +1,4 @@
-"""From files to suites, whose cases stream."""
+"""From a suite file to its cases, which stream."""
 
 import pickle
 import weakref
@@ -7,77 +7,29 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import structs
 
-from assay.errors import InputError, likely_meant
-from assay.files.place import YAML_SUFFIXES, Place
+from assay.errors import InputError
+from assay.files.place import Place
 from assay.files.rows import TABLE_READERS, read_rows
 from assay.files.scalars import as_text
 from assay.files.tables import fold_name
-from assay.files.text import open_text
 from assay.files.yaml_reader import read_yaml
 from assay.ledger.records import SuiteRules
 from assay.suites.cases import Case, inherit, read_share, read_variables
 from assay.suites.extensions import Extensions
 from assay.suites.folder import Folder
 from assay.suites.format import WrittenBudget, WrittenCase, WrittenSuite
+from assay.suites.suite import Suite
 
 _SPOOL_IN_MEMORY = 8 * 2**20
 _CASE_KEYS = frozenset(WrittenCase.__struct_fields__)
-
-
-class Suite(Struct):
-    rules: SuiteRules
-    defaults: Case
-    cases: Iterable[Case]  # Can be walked once.
-
-
-def load_suites(paths: Iterable[Path], project: Path, extensions: Extensions) -> Iterator[Suite]:
-    """The suites in files, and below folders, where other YAML files are passed over."""
-    seen: set[Path] = set()
-    for path in paths:
-        if not path.exists():
-            beside = [found.name for found in path.parent.glob("*")]
-            advice = likely_meant(path.name, beside) if beside else "`assay init` writes a suite."
-            raise InputError(f"There is no file or folder {path}. {advice}")
-        files = _suite_files(path) if path.is_dir() else [path]
-        if not files:
-            raise InputError(f"There is no suite in {path}. `assay init` writes one.")
-        for file in files:
-            if file.resolve() not in seen:
-                seen.add(file.resolve())
-                yield load_suite(file, project, extensions)
-
-
-def _suite_files(folder: Path) -> list[Path]:
-    files = []
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.name == "node_modules":
-            continue
-        if path.is_dir() and not path.is_symlink():
-            files += _suite_files(path)
-        elif path.suffix.lower() in YAML_SUFFIXES and _looks_like_suite(path):
-            files.append(path)
-    return files
-
-
-def _looks_like_suite(path: Path) -> bool:
-    """Generous, so that a suite with a mistake in it is refused and not passed over."""
-    with open_text(path) as file:
-        first = next((line for line in file if line.strip() and line[0] not in "#-%"), "")
-        if first.startswith("{"):
-            return any("cases" in line for line in (first, *file))
-        keys = (line.partition(":")[0].strip("\"'") for line in (first, *file))
-        return any(key in ("cases", "checks", "prompt", "prompts", "target") for key in keys)
 
 
 def _spool(items: Iterator[Any]) -> Callable[[], Iterator[Any]]:
     """Set inline cases aside, since the keys that they inherit may stand below them."""
     file = SpooledTemporaryFile(_SPOOL_IN_MEMORY)  # noqa: SIM115
     count = 0
-    for item in items:
-        file.write(pickle.dumps(item))
-        count += 1
 
     def replay() -> Iterator[Any]:
         with file:
@@ -86,6 +38,9 @@ def _spool(items: Iterator[Any]) -> Callable[[], Iterator[Any]]:
                 yield pickle.load(file)
 
     weakref.finalize(replay, file.close)  # For a suite that is refused before its cases are read.
+    for item in items:
+        file.write(pickle.dumps(item))
+        count += 1
     return replay
 
 
@@ -99,8 +54,8 @@ def build_suite(document: Any, place: Place, project: Path, extensions: Extensio
     if not isinstance(document, dict):
         raise place.error("A suite is a mapping with `prompt` and `cases`. See `assay init`.")
     written = place.read(document, WrittenSuite)
-    folder = Folder(place.path.parent, project)
-    defaults = inherit(Case(place=place), written, place, folder, extensions)
+    folder = Folder(place.path.parent, project, extensions)
+    defaults = inherit(Case(place=place), written, place, folder)
     budget = (place / "budget").read(written.budget, WrittenBudget)
     share = 1 if written.min_cases_passed is None else written.min_cases_passed
     rules = SuiteRules(
@@ -109,18 +64,18 @@ def build_suite(document: Any, place: Place, project: Path, extensions: Extensio
         profile=None if written.profile is None else as_text(written.profile),
         min_cases_passed=str(read_share(share, place / "min_cases_passed")),
         prompts=[name for name in defaults.prompts or () if name is not None],
+        tape=written.tape,
         max_tokens=budget.tokens,
         max_calls=budget.calls,
     )
-    reader = _CaseReader(defaults, folder, extensions)
-    return Suite(rules, defaults, reader.cases(written.cases, place / "cases"))
+    reader = _CaseReader(defaults, folder)
+    return Suite(rules, defaults, reader.cases(written.cases, place / "cases"), folder.files)
 
 
 class _CaseReader:
-    def __init__(self, defaults: Case, folder: Folder, extensions: Extensions) -> None:
+    def __init__(self, defaults: Case, folder: Folder) -> None:
         self._defaults = defaults
         self._folder = folder
-        self._extensions = extensions
         self._wanted = {fold_name(name): name for name in defaults.variables}
         self._wanted |= {fold_name(name): name for name in defaults.variables_used()}
         self._wanted["id"] = "id"
@@ -154,11 +109,11 @@ class _CaseReader:
             stray = min(strays)
             raise (place / stray).error(f"Unknown key {stray!r}. Put variables under `vars`.")
         written = place.read(item, WrittenCase)
-        case = inherit(self._defaults, written, place, folder, self._extensions)
+        case = inherit(self._defaults, written, place, folder)
         return structs.replace(case, id=as_text(written.id).strip())
 
     def _from_file(self, path: Path) -> Iterator[Case]:
-        folder = Folder(path.parent, self._folder.project, confined=True)
+        folder = self._folder.for_data(path.parent)
         is_table = path.suffix.lower() in TABLE_READERS
         for place, row in read_rows(path, self._wanted):
             if not is_table and _is_full_form(row):

@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from assay.ledger.records import Tier
+from assay.models.tapes import TapeMode
 from assay.suites.format import Repeats
 
 Concurrency = Annotated[int, Meta(ge=1, le=1024)]
@@ -22,6 +23,7 @@ class Selection(Struct, frozen=True, kw_only=True, omit_defaults=True):
     keywords: tuple[str, ...] = ()
     changed: bool = False
     stop_early: bool = False
+    tape: TapeMode | None = None
     draw: int = 0  # Enters each seed, so that watching draws new samples in each cycle.
 
 

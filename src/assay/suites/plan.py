@@ -12,9 +12,11 @@ from assay.errors import InputError
 from assay.ledger.records import SuiteRules
 from assay.models.pool import ModelPool
 from assay.suites.cases import Case
+from assay.suites.checks.base import Check
 from assay.suites.jobs import Job, JobMaker
-from assay.suites.loading import Suite
 from assay.suites.options import Selection
+from assay.suites.suite import Suite
+from assay.suites.targets.base import Target
 
 # Enough of a prompt to sort by. A longer shared prefix is still shared by neighbours.
 _SORTED_CHARACTERS = 100_000
@@ -26,6 +28,7 @@ class Turn(NamedTuple):
     model: str | None
     context: int | None  # A change of window reloads a model.
     target_concurrency: int | None
+    replayed: bool
 
 
 class Placed(NamedTuple):
@@ -40,6 +43,10 @@ class Plan:
         self.turns: dict[Turn, int] = {}
         self.judges: dict[str, int] = {}  # With the number of samples that each has to grade.
         self.samples = 0
+        self.versioned_targets: dict[str, Target] = {}  # One for each place that tells a version.
+        self.check_kinds: dict[type[Check], Check] = {}
+        # Each model, judges included, with a suite that uses it: one that is live, if any is.
+        self.users: dict[str, SuiteRules] = {}
         self._selection = selection
         self._hash = hashlib.sha256()
         # An unnamed database stays in memory while it is small, and is gone with the process.
@@ -57,10 +64,6 @@ class Plan:
     @property
     def digest(self) -> str:
         return self._hash.hexdigest()
-
-    @property
-    def models(self) -> list[str]:
-        return list(dict.fromkeys(turn.model for turn in self.turns if turn.model))
 
     def jobs_of(self, turn: Turn) -> Iterator[Placed]:
         """Sorted by prompt, which puts those that share a prefix next to each other."""
@@ -85,11 +88,13 @@ class Plan:
                 f"{twin.path} and {rules.path} are both named {rules.name!r}, and would share "
                 "one history. Give one another `name`."
             )
+        rules.tape = self._selection.tape or rules.tape
         maker = JobMaker(suite, self._selection, pool)
         rules.models = list(maker.suite_models())
         self._db.executemany("INSERT INTO jobs VALUES (?, ?, ?, ?)", self._rows(suite, maker))
         self._hash.update(to_json((rules.name, rules.profile, rules.min_cases_passed)))
         self._hash.update(to_json((rules.max_tokens, rules.max_calls)))
+        self.check_kinds |= maker.check_kinds
         self.suites.append(rules)
 
     def _rows(self, suite: Suite, maker: JobMaker) -> Iterator[tuple[int, str | None, str, bytes]]:
@@ -99,20 +104,25 @@ class Plan:
             try:
                 for job in maker.jobs(case):
                     suite.rules.planned += 1
-                    yield self._row(job)
+                    for model in (job.model, job.judge):
+                        if model and (model not in self.users or suite.rules.tape != "replay"):
+                            self.users[model] = suite.rules
+                    yield self._row(job, suite.rules.tape == "replay")
             except UnicodeEncodeError:
                 raise case.place.error("This holds half of a \\u escape pair.") from None
 
-    def _row(self, job: Job) -> tuple[int, str | None, str, bytes]:
+    def _row(self, job: Job, replayed: bool) -> tuple[int, str | None, str, bytes]:
         self.samples += job.repeats
         if job.judge:
             self.judges[job.judge] = self.judges.get(job.judge, 0) + job.repeats
         rule = (job.tier, job.repeats, job.needed)
         self._hash.update(to_json((job.key, rule, job.request_digest, job.grading_digest)))
         if job.target:
-            turn, prompt = Turn(job.model, None, job.target.concurrency), ""
+            if job.target.version_source and not replayed:
+                self.versioned_targets[job.target.version_source] = job.target
+            turn, prompt = Turn(job.model, None, job.target.concurrency, replayed), ""
         else:
-            turn = Turn(job.model, job.request.settings.context, None)
+            turn = Turn(job.model, job.request.settings.context, None, replayed)
             prompt = "\n".join([message.content for message in job.request.messages])
         number = self.turns.setdefault(turn, len(self.turns))
         return number, job.judge, prompt[:_SORTED_CHARACTERS], pickle.dumps(job)

@@ -9,7 +9,8 @@ from assay.config import load_config
 from assay.errors import ExitCode, InputError, likely_meant
 from assay.ledger import queries
 from assay.ledger.database import Ledger
-from assay.ledger.records import CaseRecord, RunRecord, SampleRecord
+from assay.ledger.journal import Journal
+from assay.ledger.records import CaseRecord, Event, RunRecord, SampleRecord
 from assay.ledger.runs import find_run, match_run
 from assay.suites.summary import Summary
 
@@ -59,6 +60,12 @@ class RunResult:
             for case in queries.cases_of(ledger, self.number, case_id):
                 for sample in queries.samples_of(ledger, case):
                     yield case, sample
+
+    def events(self, sample: SampleRecord | None = None) -> Iterator[Event]:
+        """The trace of one sample, or else of the run itself."""
+        within = (sample.run, sample.position, sample.repeat) if sample else (self.number,)
+        with self.ledger() as ledger:
+            yield from Journal(ledger, *within).events()
 
     def __repr__(self) -> str:
         return f"<RunResult {self.name} {self.counts}>"

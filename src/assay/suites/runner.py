@@ -1,6 +1,6 @@
 """A run from start to finish: plan it, identify its models, carry it out, decide it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,14 +17,15 @@ from assay.ledger.runs import find_run, finish_run, new_run, working_on
 from assay.models.pool import BackendOpener, ModelPool, open_backend
 from assay.observer import Observer
 from assay.suites.bench import Bench
+from assay.suites.discovery import load_suites
 from assay.suites.execution import Execution
 from assay.suites.extensions import Extensions
-from assay.suites.loading import Suite, load_suites
 from assay.suites.options import Conduct, Selection
 from assay.suites.plan import Plan
 from assay.suites.results import RunResult
 from assay.suites.resuming import UNANSWERED, run_to_resume
 from assay.suites.sampling import LiveSampler, Sampler, StoredSampler
+from assay.suites.suite import Suite
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +46,7 @@ class Runner:
             original = find_run(ledger, name)
         if not original.suites:
             raise InputError(f"The run {original.name} holds no answers to grade.")
-        selection = msgspec.convert(original.options | {"changed": False}, Selection)
+        selection = msgspec.convert(original.options | {"changed": False, "tape": None}, Selection)
         suites = self.load([Path(path) for path in original.paths])
         record = new_run("regrade", paths=original.paths)
         return await self.run_suites(
@@ -61,6 +62,7 @@ class Runner:
         selection: Selection,
         record: RunRecord,
         make_sampler: Callable[[Bench], Sampler] = LiveSampler,
+        then: Callable[[Execution], Awaitable[None]] | None = None,
     ) -> RunResult:
         conduct = self.conduct
         pool = ModelPool(
@@ -76,6 +78,7 @@ class Runner:
             ledger = stack.enter_context(Ledger(self.config.state_dir))
             bench = Bench(pool, ledger, conduct.concurrency)
             stack.push_async_callback(bench.close)
+            record.warnings = await _prepare(plan, bench)
             sampler = make_sampler(bench)
             await _describe(record, plan, selection, sampler)
             earlier = self._earlier_run(ledger, record)
@@ -84,11 +87,16 @@ class Runner:
             if earlier:
                 reopen_samples(ledger, number, UNANSWERED)
             self.observer.began(record.name)
-            await Execution(plan, record, selection, sampler, bench).carry_out(
-                resuming=earlier is not None
-            )
+            execution = Execution(plan, record, selection, sampler, bench)
+            await execution.carry_out(resuming=earlier is not None)
+            if then:
+                await then(execution)
             result = RunResult(self.config.state_dir, record)
             record.counts = result.counts
+            if selection.tape == "record":
+                from assay.suites.recording import save_recordings
+
+                save_recordings(bench.decks, result, selection, self.observer)
             finish_run(ledger, record, result.summary.exit_code(conduct.allow_offline))
             return result
 
@@ -102,9 +110,21 @@ class Runner:
         return earlier
 
 
+async def _prepare(plan: Plan, bench: Bench) -> list[str]:
+    """Do what must come before any call. Returns warnings."""
+    if any(suite.tape for suite in plan.suites):
+        from assay.suites.recording import open_decks
+
+        bench.decks = open_decks(plan.suites, bench.models.observer)
+    for check in plan.check_kinds.values():
+        await check.prepare(bench)
+    warnings = [await target.compare_version(bench) for target in plan.versioned_targets.values()]
+    return [warning for warning in warnings if warning]
+
+
 async def _describe(record: RunRecord, plan: Plan, selection: Selection, sampler: Sampler) -> None:
     record.options = msgspec.json.decode(to_json(selection))
     record.plan, record.suites = plan.digest, plan.suites
-    for reference in plan.models:
-        if model := await sampler.identify(reference):
+    for reference, suite in plan.users.items():
+        if model := await sampler.identify(reference, suite.name):
             record.models[reference] = model

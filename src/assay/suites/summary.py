@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from msgspec import Struct, field
 
+from assay.encoding import count_of
 from assay.errors import Cause, ExitCode
 from assay.ledger.records import OUTCOMES, CaseRecord, Outcome, SuiteRules
 from assay.suites.decisions import decide, passes_needed
@@ -19,6 +20,7 @@ class Totals(Struct):
 
     counts: dict[Outcome, int] = field(default_factory=lambda: dict.fromkeys(OUTCOMES, 0))
     flaky_failures: int = 0
+    breached: int = 0
     model_errors: int = 0  # Cases left undecided by the model or prompt: they count as not passing.
     reused: int = 0
     stopped_early: int = 0
@@ -31,7 +33,8 @@ class Totals(Struct):
 
     def add(self, case: CaseRecord, outcome: Outcome) -> None:
         self.counts[outcome] += 1
-        self.flaky_failures += outcome == "fail" and case.tier == "live-flaky"
+        self.flaky_failures += outcome == "fail" and case.tier == "live-flaky" and not case.breached
+        self.breached += case.breached
         if outcome == "error":
             self.model_errors += case.failed + case.model_errors > case.repeats - case.needed
         self.stopped_early += case.stopped_early
@@ -117,6 +120,11 @@ class SuiteSummary(Struct):
         rules, totals = self.rules, self.totals
         if rules.profile == STRICT_PROFILE and totals.counts["skip"]:
             self.breaches.append(f"Under the profile {STRICT_PROFILE}, a skipped case fails.")
+        if totals.breached:
+            cases = count_of(totals.breached, "case")
+            self.breaches.append(
+                f"{cases} failed a hard check, which no tier or threshold excuses."
+            )
         tokens = totals.prompt_tokens + totals.output_tokens
         for used, budget, what in (
             (tokens, rules.max_tokens, "tokens"),

@@ -33,6 +33,8 @@ class Tally:
         else:
             record.errors += 1
             record.model_errors += sample.cause in MODEL_CAUSES
+        if sample.outcome == "fail" and any(result.hard for result in sample.checks):
+            record.breached = True
         if sample.cause:
             self._causes.append(sample.cause)
         if sample.score is not None:
@@ -51,6 +53,8 @@ class Tally:
         record = self.record
         if record.skipped == record.repeats:
             record.outcome = "skip"
+        elif record.breached:
+            record.outcome = "fail"
         else:
             record.outcome = decide(record.passed, record.failed, record.repeats, record.needed)
         if record.outcome in ("error", "skip"):

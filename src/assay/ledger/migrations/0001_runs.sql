@@ -11,6 +11,7 @@ CREATE TABLE runs (
     suites TEXT NOT NULL,
     models TEXT NOT NULL,
     counts TEXT NOT NULL,
+    warnings TEXT NOT NULL,
     assay_version TEXT NOT NULL
 );
 
@@ -40,6 +41,9 @@ CREATE TABLE cases (
     model_errors INTEGER NOT NULL,
     skipped INTEGER NOT NULL,
     stopped_early INTEGER NOT NULL,
+    breached INTEGER NOT NULL,
+    extra_passed INTEGER NOT NULL,
+    extra_trials INTEGER NOT NULL,
     score REAL,
     calls INTEGER NOT NULL,
     prompt_tokens INTEGER NOT NULL,
@@ -65,6 +69,9 @@ CREATE TABLE samples (
     usage TEXT NOT NULL,
     checks TEXT NOT NULL,
     tool_calls TEXT NOT NULL,
+    earlier_turns TEXT NOT NULL,
+    evidence TEXT NOT NULL,
+    pruned INTEGER NOT NULL,
     output TEXT NOT NULL,
     reasoning TEXT NOT NULL,
     request TEXT NOT NULL,

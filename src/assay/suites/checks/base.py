@@ -1,32 +1,36 @@
 """What every check is."""
 
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from msgspec import Struct
 
 from assay.errors import Cause
 from assay.files.place import Place
 from assay.files.scalars import as_text
-from assay.ledger.records import CheckResult, SampleRecord
+from assay.ledger.records import CheckResult, SampleRecord, ToolCall
 from assay.suites.bench import Bench
 from assay.suites.folder import Folder
+
+if TYPE_CHECKING:
+    from assay.suites.jobs import Job
 
 
 class Answer(Struct, gc=False):
     """What a check may look at. `text` is the final answer alone, without the reasoning."""
 
     text: str
+    tool_calls: tuple[ToolCall, ...]
     sample: SampleRecord
-    variables: dict[str, Any]
-    judge: str | None
+    job: "Job"
     bench: Bench
 
 
 class Check(Struct, frozen=True):
     """Subclass it with `tag="name"`. Its fields are its whole meaning: they are fingerprinted."""
 
-    reads_variables: ClassVar[bool] = False
-    needs_judge: ClassVar[bool] = False
+    reads_variables: ClassVar[bool] = False  # Else `answer.job.variables` may be empty.
+    needs_judge: ClassVar[bool] = False  # Graded last, with `answer.job.judge`.
+    hard: ClassVar[bool] = False  # Graded even when there is no answer, and never excused.
 
     @classmethod
     def read(cls, value: Any, place: Place, folder: Folder) -> Self:
@@ -40,6 +44,16 @@ class Check(Struct, frozen=True):
     async def grade(self, answer: Answer) -> CheckResult:
         raise NotImplementedError
 
+    async def prepare(self, bench: Bench) -> None:
+        """Slow set-up, or a question for the user. One check of each kind gets it, at the start."""
+
+    def parts(self) -> tuple["Check", ...]:
+        """The checks that this one is made of."""
+        return ()
+
+    def with_parts(self) -> list["Check"]:
+        return [self, *(check for part in self.parts() for check in part.with_parts())]
+
     @property
     def kind(self) -> str:
         return str(self.__struct_config__.tag)
@@ -49,6 +63,16 @@ class Check(Struct, frozen=True):
 
     def undecided(self, reason: str, cause: Cause = Cause.CHECK_ERROR) -> CheckResult:
         return CheckResult(self.kind, "error", self.expected(), reason, cause=cause)
+
+
+def name_and_value(item: Any, place: Place) -> tuple[str, Any]:
+    """One check as it is written: `name: value`, or a bare name."""
+    if isinstance(item, str):
+        return item, ""
+    if not isinstance(item, dict) or len(item) != 1:
+        raise place.error("Write each check on its own, like `- contains: refund`.")
+    [(name, value)] = item.items()
+    return name, value
 
 
 def read_phrase(value: Any, place: Place) -> str:

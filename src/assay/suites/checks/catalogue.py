@@ -1,6 +1,6 @@
 """The built-in checks."""
 
-from assay.suites.checks import counts, number, python, structured, text
+from assay.suites.checks import combined, counts, number, python, similar, structured, text
 from assay.suites.checks.base import Check
 
 _KINDS: tuple[type[Check], ...] = (
@@ -22,6 +22,16 @@ _KINDS: tuple[type[Check], ...] = (
     structured.ToolCalled,
     number.Number,
     python.Python,
+    text.LetterCase,
+    counts.Sentences,
+    counts.Paragraphs,
+    counts.Bullets,
+    counts.Occurrences,
+    counts.MaxSeconds,
+    combined.AllOf,
+    combined.AnyOf,
+    combined.Not,
+    similar.Similar,
 )
 
 CHECKS = {str(kind.__struct_config__.tag): kind for kind in _KINDS}

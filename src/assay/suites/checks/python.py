@@ -56,7 +56,7 @@ class Python(Check, frozen=True, tag="python"):
         return f"{self.function} to accept it"
 
     async def grade(self, answer: Answer) -> CheckResult:
-        arguments = [answer.text, answer.variables]
+        arguments = [answer.text, answer.job.variables]
         returned = await answer.bench.check_workers.call(self.function, arguments, self.timeout)
         if returned.assertion:
             return self.verdict(False, returned.assertion)

@@ -128,7 +128,7 @@ class ToolCalled(Check, frozen=True, tag="tool_called"):
         return f"a call to {self.name}{given}"
 
     async def grade(self, answer: Answer) -> CheckResult:
-        calls = answer.sample.tool_calls
+        calls = answer.tool_calls
         made = ", ".join(f"{call.name}({shorten(as_text(call.arguments))})" for call in calls)
         return self.verdict(any(map(self._is_it, calls)), f"it called {made or 'no tool'}")
 

@@ -12,6 +12,12 @@ if TYPE_CHECKING:
     import regex
 
 REGEX_SECONDS = 2
+_WITHOUT_EMPHASIS = str.maketrans("", "", "*_`#")
+
+
+def _loosened(text: str) -> str:
+    """Without letter case, and without Markdown's marks of emphasis and headings."""
+    return " ".join(text.casefold().translate(_WITHOUT_EMPHASIS).split())
 
 
 class _PhraseCheck(Check, frozen=True):
@@ -26,7 +32,10 @@ class _PhraseCheck(Check, frozen=True):
         return self.wording.format(quoted(self.phrase))
 
     async def grade(self, answer: Answer) -> CheckResult:
-        return self.verdict(self.holds(answer.text))
+        result = self.verdict(self.holds(answer.text))
+        if result.outcome == "fail" and _loosened(self.phrase):
+            result.near_miss = type(self)(_loosened(self.phrase)).holds(_loosened(answer.text))
+        return result
 
     def holds(self, text: str) -> bool:
         raise NotImplementedError
@@ -96,10 +105,14 @@ class Markers(_PhrasesCheck, frozen=True, tag="markers"):
 
     async def grade(self, answer: Answer) -> CheckResult:
         missing = [phrase for phrase in self.phrases if phrase not in answer.text]
-        reason = f"{len(self.phrases) - len(missing)}/{len(self.phrases)} markers"
+        hits = len(self.phrases) - len(missing), len(self.phrases)
+        result = self.verdict(not missing, f"{hits[0]}/{hits[1]} markers")
+        result.hits = hits
         if missing:
-            reason += f"; missing {', '.join(map(quoted, missing))}"
-        return self.verdict(not missing, reason)
+            result.reason += f"; missing {', '.join(map(quoted, missing))}"
+            loose = _loosened(answer.text)
+            result.near_miss = all((_loosened(phrase) or phrase) in loose for phrase in missing)
+        return result
 
 
 @lru_cache(maxsize=1024)
@@ -142,3 +155,23 @@ class Regex(Check, frozen=True, tag="regex"):
 
 class NotRegex(Regex, frozen=True, tag="not_regex"):
     must_match = False
+
+
+class LetterCase(Check, frozen=True, tag="letter_case"):
+    case: str
+
+    @classmethod
+    def read(cls, value: Any, place: Place, folder: Folder) -> Self:
+        if value not in ("lower", "upper", "title"):
+            raise place.error("Choose from: lower, upper, title.")
+        return cls(value)
+
+    def expected(self) -> str:
+        return f"to be in {self.case} case"
+
+    async def grade(self, answer: Answer) -> CheckResult:
+        text = answer.text
+        if self.case == "title":
+            # str.istitle would want "Don'T", so only each word's first letter is looked at.
+            text = "".join(next(filter(str.isalnum, word), "") for word in text.split())
+        return self.verdict(text.islower() if self.case == "lower" else text.isupper())

@@ -1,18 +1,22 @@
 """What every target is."""
 
 import time
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+import msgspec
 from msgspec import Struct
 
 from assay.errors import CallError
 from assay.files.place import Place
-from assay.ledger.records import Usage
+from assay.ledger.records import SampleRecord, Usage
 from assay.models.proof import prove
 from assay.models.records import Fault, Reply, Request
 from assay.suites.bench import Bench
 from assay.suites.folder import Folder
 from assay.suites.templates import Variables
+
+if TYPE_CHECKING:
+    from assay.suites.jobs import Job
 
 DEFAULT_SECONDS = 240.0
 
@@ -21,24 +25,55 @@ class Target(Struct, frozen=True):
     """Subclass it with `tag="name"`, the key that selects it under `target:`."""
 
     concurrency: ClassVar[int] = 4
+    uses_model: ClassVar[bool] = False  # If so, each of the case's models gets a job.
 
     @classmethod
     def read(cls, written: dict[str, Any], inputs: Variables, place: Place, folder: Folder) -> Self:
         """Build the target for one case. `inputs` are its variables, and its `prompt` if any."""
         raise NotImplementedError
 
+    def require_ready(self, place: Place) -> None:
+        """Refuse now what a live call would lack. A replay needs none of it."""
+
+    async def ask(self, job: "Job", sample: SampleRecord, bench: Bench) -> Reply | Fault:
+        """The answer. It may also leave in `sample.evidence` what its own checks will read."""
+        raise NotImplementedError
+
+    def was_never_reached(self, bench: Bench) -> bool:
+        return False
+
+    @property
+    def version_source(self) -> str | None:
+        """Where the target tells which build of it is running."""
+        return None
+
+    async def compare_version(self, bench: Bench) -> str | None:
+        """A warning, if the build that is running is not the one that is checked out."""
+        return None
+
+    def running_version(self, bench: Bench) -> str | None:
+        return bench.versions.get(self.version_source or "")
+
+
+class OutsideTarget(Target, frozen=True):
+    """A program of the user's, which gives text. A tape holds that text in its place."""
+
     def shown(self) -> str:
-        """What is sent, for the ledger. It holds no credential."""
+        """What is sent, as JSON for the ledger and tapes. It holds no credential."""
         raise NotImplementedError
 
     async def produce(self, seconds: float, bench: Bench, usage: Usage) -> str:
         """The answer's text. Raises CallError."""
         raise NotImplementedError
 
-    def was_never_reached(self, bench: Bench) -> bool:
-        return False
+    async def ask(self, job: "Job", sample: SampleRecord, bench: Bench) -> Reply | Fault:
+        request = job.request.seeded(sample.seed)
+        if track := bench.models_for(job, sample.repeat).track:
+            about = msgspec.Raw(self.shown())
+            return await track.answer("target", request, lambda: self._call(request, bench), about)
+        return await self._call(request, bench)
 
-    async def ask(self, request: Request, bench: Bench) -> Reply | Fault:
+    async def _call(self, request: Request, bench: Bench) -> Reply | Fault:
         reply = Reply(usage=Usage(attempts=1), sent=self.shown())
         started = time.perf_counter()
         try:

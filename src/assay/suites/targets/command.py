@@ -15,7 +15,7 @@ from assay.ledger.records import Usage
 from assay.processes import run_command
 from assay.suites.bench import Bench
 from assay.suites.folder import Folder
-from assay.suites.targets.base import Target
+from assay.suites.targets.base import OutsideTarget
 from assay.suites.templates import Variables, is_template, render
 
 
@@ -28,7 +28,7 @@ def _on_path(program: str) -> bool:
     return shutil.which(program) is not None
 
 
-class CommandTarget(Target, frozen=True, tag="command"):
+class CommandTarget(OutsideTarget, frozen=True, tag="command"):
     argv: tuple[str, ...]
     stdin: str
     folder: str
@@ -38,12 +38,15 @@ class CommandTarget(Target, frozen=True, tag="command"):
         program, *arguments = map(as_text, place.read(written, _Written).command)
         if is_template(program):
             raise place.error("The program's name cannot come from a variable: data is not code.")
-        is_path = Path(program).name != program
-        if not ((folder.path / program).is_file() if is_path else _on_path(program)):
-            raise place.error(f"There is no program {program!r}. Write ./name for one beside this.")
         argv = (program, *(render(argument, inputs) for argument in arguments))
         stdin = as_text(inputs["prompt"]) if "prompt" in inputs else to_json_text(inputs)
         return cls(argv, stdin, str(folder.path.absolute()))
+
+    def require_ready(self, place: Place) -> None:
+        program = self.argv[0]
+        is_path = Path(program).name != program
+        if not (Path(self.folder, program).is_file() if is_path else _on_path(program)):
+            raise place.error(f"There is no program {program!r}. Write ./name for one beside this.")
 
     def shown(self) -> str:
         return to_json_text({"command": self.argv, "stdin": self.stdin})

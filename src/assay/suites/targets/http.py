@@ -11,22 +11,23 @@ from assay.encoding import shorten, to_json_text
 from assay.errors import CallError, Cause, InputError
 from assay.files.place import Place
 from assay.files.scalars import as_data, as_text
+from assay.git import head_commit
 from assay.ledger.records import Usage
 from assay.models.pacing import Pacer
+from assay.models.redaction import SECRET_NAME
 from assay.models.references import checked_url, public_url
 from assay.models.refusals import refusal
 from assay.models.schemas import parse_json
 from assay.suites.bench import Bench
 from assay.suites.folder import Folder
 from assay.suites.json_paths import follow
-from assay.suites.targets.base import Target
+from assay.suites.targets.base import OutsideTarget
 from assay.suites.templates import Variables, fill, is_template, render
 
 if TYPE_CHECKING:
     from assay.models.http import Connection
 
 _ENVIRONMENT_SLOT = re.compile(r"\$\{(\w+)\}")
-_SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|password", re.IGNORECASE)
 _SURROUNDINGS_STATUSES = (401, 403, 408, 429, 502, 503, 504)
 
 
@@ -36,6 +37,7 @@ class _Written(Struct, forbid_unknown_fields=True):
     headers: dict[str, Any] = {}
     body: Any = UNSET
     path: str | None = None
+    version_url: str | None = None
 
 
 # Text, then the name of an environment variable, then text, and so on. The value is looked up
@@ -43,11 +45,8 @@ class _Written(Struct, forbid_unknown_fields=True):
 Spliced = tuple[str, ...]
 
 
-def _splice(written: str, inputs: Variables, place: Place) -> Spliced:
+def _splice(written: str, inputs: Variables) -> Spliced:
     parts = _ENVIRONMENT_SLOT.split(written)
-    for name in parts[1::2]:
-        if not os.environ.get(name):
-            raise place.error(f"The environment variable {name} is not set.")
     parts[::2] = [render(part, inputs) for part in parts[::2]]
     return tuple(parts)
 
@@ -60,29 +59,22 @@ def _read_url(written: str, inputs: Variables, place: Place) -> Spliced:
     if is_template("/".join(written.split("?")[0].split("/")[:3])):
         raise place.error("The host cannot come from a variable. Use ${NAME} for the environment.")
     escaped = {name: quote(as_text(value), safe="") for name, value in inputs.items()}
-    url = _splice(written, escaped, place)
-    try:
-        checked_url(_expand(url))
-    except InputError as error:
-        raise place.error(str(error)) from None
-    return url
+    return _splice(written, escaped)
 
 
-class HttpTarget(Target, frozen=True, tag="http"):
+class HttpTarget(OutsideTarget, frozen=True, tag="http"):
     method: str
     url: Spliced
     headers: dict[str, Spliced]
     body: str | None
     path: str | None
+    version_url: Spliced
+    folder: str
 
     @classmethod
     def read(cls, written: dict[str, Any], inputs: Variables, place: Place, folder: Folder) -> Self:
         target = place.read(written, _Written)
-        headers = {}
-        for name, value in target.headers.items():
-            headers[name] = _splice(as_text(value), inputs, place / "headers" / name)
-            if not (name + _expand(headers[name])).isprintable():
-                raise (place / "headers" / name).error("A header cannot hold a line break.")
+        headers = {name: _splice(as_text(value), inputs) for name, value in target.headers.items()}
         body = None
         if isinstance(target.body, str):
             if is_template(target.body) and re.match(r'\s*(\{\s*"|\[)', target.body):
@@ -96,7 +88,25 @@ class HttpTarget(Target, frozen=True, tag="http"):
             is_text = isinstance(target.body, str) and not target.body.lstrip().startswith('{"')
             headers["Content-Type"] = ("text/plain" if is_text else "application/json",)
         url = _read_url(target.http, inputs, place / "http")
-        return cls(target.method, url, headers, body, target.path)
+        version_url = (
+            tuple(_ENVIRONMENT_SLOT.split(target.version_url)) if target.version_url else ()
+        )
+        return cls(
+            target.method, url, headers, body, target.path, version_url, str(folder.path.absolute())
+        )
+
+    def require_ready(self, place: Place) -> None:
+        for parts in (self.url, self.version_url, *self.headers.values()):
+            if unset := [name for name in parts[1::2] if not os.environ.get(name)]:
+                raise place.error(f"The environment variable {unset[0]} is not set.")
+        for name, parts in self.headers.items():
+            if not (name + _expand(parts)).isprintable():
+                raise (place / "headers" / name).error("A header cannot hold a line break.")
+        try:
+            for url in filter(None, (self.url, self.version_url)):
+                checked_url(_expand(url))
+        except InputError as error:
+            raise (place / "http").error(str(error)) from None
 
     def shown(self) -> str:
         url = "".join(f"${{{part}}}" if i % 2 else part for i, part in enumerate(self.url))
@@ -112,12 +122,39 @@ class HttpTarget(Target, frozen=True, tag="http"):
     def was_never_reached(self, bench: Bench) -> bool:
         return self._origin not in bench.reached
 
+    @property
+    def version_source(self) -> str | None:
+        return "".join(self.version_url) or None
+
+    async def compare_version(self, bench: Bench) -> str | None:
+        url = _expand(self.version_url)
+        # The target's credentials are for its own host alone.
+        is_same_host = urlsplit(public_url(url)).netloc == self._origin
+        headers = {name: _expand(parts) for name, parts in self.headers.items() if is_same_host}
+        connection, pacer = self._service(bench)
+        try:
+            response = await pacer.attempt(lambda: connection.request("GET", url, headers), 10)
+            if response.status != 200:
+                raise refusal(*response)
+        except CallError as error:
+            return f"The running version could not be read from {public_url(url)}: {error.cause}."
+        said = response.body.decode(errors="replace")
+        bench.versions[self.version_source or ""] = shorten(said, 80)
+        if (commit := await head_commit(self.folder)) is None:
+            return f"There is no git checkout to compare the version at {public_url(url)} with."
+        if commit[:7] in said:
+            return None
+        return (
+            f"{self._origin} may be running a stale build: it reports {shorten(said, 80)}, but "
+            f"the checkout is at {commit[:12]}."
+        )
+
     def _secrets(self) -> list[str]:
         named = [name for parts in self.headers.values() for name in parts[1::2]]
-        named += filter(_SECRET_NAME.search, self.url[1::2])
+        named += filter(SECRET_NAME.search, self.url[1::2])
         secrets = [os.environ[name].strip() for name in named]
         for name, parts in self.headers.items():
-            if _SECRET_NAME.search(name):
+            if SECRET_NAME.search(name):
                 secrets += _expand(parts).split()[-1:]
         return secrets
 
@@ -167,4 +204,4 @@ class HttpTarget(Target, frozen=True, tag="http"):
 
 
 def _hide_secret_parameter(parameter: re.Match[str]) -> str:
-    return f"{parameter[1]}=[redacted]" if _SECRET_NAME.search(parameter[1]) else parameter[0]
+    return f"{parameter[1]}=[redacted]" if SECRET_NAME.search(parameter[1]) else parameter[0]

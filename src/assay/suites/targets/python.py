@@ -12,7 +12,7 @@ from assay.ledger.records import Usage
 from assay.suites.bench import Bench
 from assay.suites.folder import Folder
 from assay.suites.functions import Function
-from assay.suites.targets.base import Target
+from assay.suites.targets.base import OutsideTarget
 from assay.suites.templates import Variables
 
 
@@ -20,7 +20,7 @@ class _Written(Struct, forbid_unknown_fields=True):
     python: str
 
 
-class PythonTarget(Target, frozen=True, tag="python"):
+class PythonTarget(OutsideTarget, frozen=True, tag="python"):
     # Each call in flight needs a process, and the user's module may load a model of its own.
     concurrency = 1
     function: Function

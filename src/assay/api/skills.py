@@ -1,0 +1,48 @@
+"""Using skills from Python."""
+
+import os
+from pathlib import Path
+
+from assay.integrations.wiring import EXTENSIONS
+from assay.observer import Observer
+from assay.threads import block_on
+from assay.verify.session import Setup
+from assay.watch.asking import SkillAnswer, find_skill, open_kitchen
+
+
+async def ask_with(
+    setup: Setup, skill: str | os.PathLike[str], text: str, model: str | None, fresh: bool
+) -> SkillAnswer:
+    wanted = skill if isinstance(skill, str) else Path(skill)
+    found = find_skill(wanted, setup.config.root, EXTENSIONS)
+    async with open_kitchen("ask", setup, model) as kitchen:
+        precooked = None if fresh else await kitchen.serve(found, text)
+        return precooked or await kitchen.cook(found, text)
+
+
+async def ask_async(
+    skill: str | os.PathLike[str],
+    text: str,
+    *,
+    model: str | None = None,
+    fresh: bool = False,
+    yes: bool = False,
+    observer: Observer | None = None,
+) -> SkillAnswer:
+    """A verified answer from a skill, given by file or name. Raises NoVerifiedAnswer."""
+    return await ask_with(
+        Setup(observer=observer or Observer(), yes=yes), skill, text, model, fresh
+    )
+
+
+def ask(
+    skill: str | os.PathLike[str],
+    text: str,
+    *,
+    model: str | None = None,
+    fresh: bool = False,
+    yes: bool = False,
+    observer: Observer | None = None,
+) -> SkillAnswer:
+    """`ask_async`, blocking."""
+    return block_on(ask_async(skill, text, model=model, fresh=fresh, yes=yes, observer=observer))

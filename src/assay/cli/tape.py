@@ -1,0 +1,65 @@
+"""`assay tape`."""
+
+from pathlib import Path
+
+import click
+
+from assay.cli import flags
+
+_paths = click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
+
+
+@click.group()
+def tape() -> None:
+    """List recordings, and make one the golden tape."""
+
+
+@tape.command("list")
+@_paths
+@flags.as_json
+def list_tapes(paths: tuple[Path, ...], as_json: bool) -> None:
+    """List tapes, and mark those that are stale.
+
+    PATHS are suites, tapes or folders; by default, this folder.
+    """
+    from assay.cli.console import print_json, print_lines
+    from assay.config import load_config
+    from assay.reports.text import coloured, one_line, table
+    from assay.suites.tape_shelf import describe_tapes, find_tapes
+    from assay.threads import block_on
+
+    tapes = block_on(describe_tapes(find_tapes(paths or [Path()]), load_config()))
+    if as_json:
+        print_json({"tapes": tapes})
+        return
+    rows = [
+        [
+            one_line(str(shelved.path)),
+            "golden" if shelved.golden else "passing" if shelved.passed else "not passing",
+            f"{shelved.calls:,}",
+            f"{shelved.age_days} d",
+            one_line(", ".join(shelved.digests)),
+            coloured("error", one_line(f"stale: {'; '.join(shelved.reasons)}"))
+            if shelved.stale
+            else "digest not checked" * bool(shelved.unchecked),
+        ]
+        for shelved in tapes
+    ]
+    header = ("tape", "kind", "calls", "age", "models", "")
+    print_lines(table(header, rows) if rows else ["No tapes. `assay run --record` makes one."])
+
+
+@tape.command()
+@_paths
+@flags.as_json
+def promote(paths: tuple[Path, ...], as_json: bool) -> None:
+    """Make a passing recording the tape that --replay plays."""
+    from assay.cli.console import print_json, print_lines
+    from assay.reports.text import one_line
+    from assay.suites import tape_shelf
+
+    golden = tape_shelf.promote(paths or [Path()])
+    if as_json:
+        print_json({"golden": golden})
+    else:
+        print_lines(one_line(f"Wrote {path}.") for path in golden)

@@ -1,0 +1,174 @@
+"""`assay watch`, `trend`, `baseline` and `prune`."""
+
+import signal
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from assay.cli import flags
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--every", type=flags.duration, default="30m", metavar="TIME", show_default=True)
+@click.option("--cycles", type=click.IntRange(1), metavar="N", help="Stop after this many.")
+@click.option("--on-change", is_flag=True, help="Also run when a suite or its files change.")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="By default, watch/ in the state folder.",
+)
+@click.option("--on-alert", metavar="COMMAND", help="Run this, with the alert on standard input.")
+@click.option("--webhook", metavar="URL", envvar="ASSAY_WEBHOOK", help="Post each notice here.")
+@flags.selection
+@flags.as_json
+def watch(
+    paths: tuple[Path, ...],
+    every: float,
+    cycles: int | None,
+    on_change: bool,
+    out: Path | None,
+    on_alert: str | None,
+    webhook: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Run suites again and again, and alert when one has got worse."""
+    from collections import deque
+
+    from assay.api.suites import RunOptions, read_options
+    from assay.cli.console import Console, print_json
+    from assay.integrations.wiring import make_runner
+    from assay.threads import block_on
+    from assay.watch.channels import Channels
+    from assay.watch.cycle import Cycle
+    from assay.watch.cycle_report import cycle_row
+    from assay.watch.daemon import Schedule, Watcher
+
+    selection, conduct = read_options(RunOptions(**options))  # type: ignore[typeddict-item]
+    runner = make_runner(conduct, Console())
+    out = out or runner.config.state_dir / "watch"
+    rows: deque[dict[str, Any]] = deque(maxlen=100)
+
+    def report(cycle: Cycle) -> None:
+        rows.append(row := cycle_row(cycle, out))
+        click.echo(f"{row['summary']}  {row['report']}", err=as_json)
+
+    terminated = []
+
+    def stop(*_: object) -> None:
+        terminated.append(True)
+        signal.raise_signal(signal.SIGINT)
+
+    watcher = Watcher(runner, paths, selection, out, Channels(on_alert, webhook))
+    before = signal.signal(signal.SIGTERM, stop)
+    try:
+        sys.exit(
+            block_on(
+                watcher.watch(Schedule(every=every, cycles=cycles, on_change=on_change), report)
+            )
+        )
+    except KeyboardInterrupt:
+        if not terminated:  # Being told to stop is how a daemon ends, and no failure.
+            raise
+    finally:
+        signal.signal(signal.SIGTERM, before)
+        if as_json and rows:
+            print_json({"cycles": list(rows)})
+
+
+@click.command()
+@click.argument("suite", required=False)
+@click.option("--model", "-m", help="Only this model's history.")
+@flags.as_json
+def trend(suite: str | None, model: str | None, as_json: bool) -> None:
+    """Tell from their history which cases are stable, flaky or broken.
+
+    SUITE is a suite's name, or a file or folder of suites; by default, all.
+    """
+    from assay.cli.console import print_lines
+    from assay.config import load_config
+    from assay.ledger.database import Ledger
+    from assay.reports.documents import write_json
+    from assay.watch.trend_view import chosen_trends, trend_lines
+
+    with Ledger(load_config().state_dir, create=False) as ledger:
+        found = chosen_trends(ledger, suite, model)
+        if as_json:
+            write_json(sys.stdout, {}, "cases", found)
+        else:
+            print_lines(trend_lines(list(found)))
+
+
+@click.group()
+def baseline() -> None:
+    """See the levels that `watch` holds cases to, or accept a new one."""
+
+
+@baseline.command("list")
+@flags.as_json
+def list_baselines(as_json: bool) -> None:
+    """List each watched case's baseline."""
+    from assay.cli.console import print_json, print_lines
+    from assay.config import load_config
+    from assay.ledger.database import Ledger
+    from assay.watch.state import WATCHED
+    from assay.watch.trend_view import baseline_lines
+
+    with Ledger(load_config().state_dir, create=False) as ledger:
+        watched = list(WATCHED.all(ledger))
+    if as_json:
+        print_json({"baselines": watched})
+    else:
+        print_lines(baseline_lines(watched))
+
+
+@baseline.command()
+@click.argument("cases", nargs=-1)
+@click.option("--model", "-m", help="Only this model's baselines.")
+@flags.as_json
+def accept(cases: tuple[str, ...], model: str | None, as_json: bool) -> None:
+    """Take the present level as the baseline. The next cycle measures it.
+
+    CASES are ids, suites or SUITE/ID; by default, every case with an open regression.
+    """
+    from assay.cli.console import print_json, print_lines
+    from assay.config import load_config
+    from assay.ledger.database import Ledger
+    from assay.reports.text import case_title
+    from assay.watch.state import accept_levels
+
+    with Ledger(load_config().state_dir, create=False) as ledger:
+        accepted = accept_levels(ledger, list(cases), model)
+    if as_json:
+        print_json({"accepted": accepted})
+        return
+    lines = [
+        f"{case_title(watched)}: the next cycle measures a new baseline." for watched in accepted
+    ]
+    print_lines(lines or ["No regression is open. Name a case to measure its baseline anew."])
+
+
+@click.command()
+@click.option("--older-than", type=flags.duration, default="30d", metavar="TIME", show_default=True)
+@click.option("--dry-run", is_flag=True, help="Only count.")
+@flags.as_json
+def prune(older_than: float, dry_run: bool, as_json: bool) -> None:
+    """Drop the text of old answers from the ledger, and keep their outcomes."""
+    from assay.cli.console import print_json
+    from assay.config import load_config
+    from assay.ledger import pruning
+    from assay.ledger.database import Ledger
+
+    with Ledger(load_config().state_dir, create=False) as ledger:
+        pruned = pruning.prune(ledger, time.time() - older_than, dry_run=dry_run)
+    what = f"the text of {pruned.samples:,} samples and {pruned.events:,} other calls"
+    if as_json:
+        print_json(pruned)
+    elif dry_run:
+        click.echo(f"This would drop {what}.")
+    else:
+        click.echo(f"Dropped {what}, which freed {pruned.bytes_freed / 1e6:,.1f} MB.")

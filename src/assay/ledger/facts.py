@@ -1,0 +1,43 @@
+"""Typed values that outlast a run, by key."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import msgspec
+
+from assay.encoding import to_json_text
+from assay.ledger.database import Ledger
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Facts(Generic[T]):
+    """One kind of fact. Declare it once, beside its record: `Facts("baseline", Baseline)`."""
+
+    kind: str
+    record: type[T]
+
+    def get(self, ledger: Ledger, key: object) -> T | None:
+        query = "SELECT value FROM facts WHERE kind = ? AND key = ?"
+        rows = list(ledger.rows(query, (self.kind, to_json_text(key))))
+        return msgspec.json.decode(rows[0][0], type=self.record) if rows else None
+
+    def all(self, ledger: Ledger) -> Iterator[T]:
+        rows = list(
+            ledger.rows("SELECT value FROM facts WHERE kind = ? ORDER BY key", (self.kind,))
+        )
+        return (msgspec.json.decode(value, type=self.record) for (value,) in rows)
+
+    def put(self, ledger: Ledger, key: object, value: T) -> None:
+        row = (self.kind, to_json_text(key), time.time(), to_json_text(value))
+        with ledger.transaction() as db:
+            db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?)", row)
+
+    def forget(self, ledger: Ledger, key: object) -> None:
+        with ledger.transaction() as db:
+            db.execute(
+                "DELETE FROM facts WHERE kind = ? AND key = ?", (self.kind, to_json_text(key))
+            )

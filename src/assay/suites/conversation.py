@@ -1,0 +1,59 @@
+"""Playing a case to a model: later turns after its replies, and canned results for its tools."""
+
+from msgspec import Struct, structs
+
+from assay.errors import Cause
+from assay.ledger.records import EarlierTurn, SampleRecord, ToolCall, Usage
+from assay.models.model import Model
+from assay.models.records import Fault, Message, Reply, Request
+
+MAX_TOOL_ROUNDS = 8
+
+
+class Dialogue(Struct, frozen=True):
+    later_turns: tuple[str, ...] = ()
+    tool_results: dict[str, str] = {}
+
+
+async def play(
+    model: Model, request: Request, dialogue: Dialogue, sample: SampleRecord
+) -> Reply | Fault:
+    """The last turn's reply, with the usage of all. The earlier replies go into `sample`."""
+    spent = Usage()
+    messages = list(request.messages)
+    result = await _take_turn(model, request, messages, dialogue, spent)
+    for turn in dialogue.later_turns:
+        if isinstance(result, Fault):
+            break
+        sample.earlier_turns += (EarlierTurn(result.text, result.tool_calls),)
+        messages.append(Message("user", turn))
+        result = await _take_turn(model, request, messages, dialogue, spent)
+    (result.partial if isinstance(result, Fault) else result).usage = spent
+    if isinstance(result, Fault) and dialogue.later_turns:
+        result.detail = f"In turn {len(sample.earlier_turns) + 1}: {result.detail}"
+    return result
+
+
+async def _take_turn(
+    model: Model, request: Request, messages: list[Message], dialogue: Dialogue, spent: Usage
+) -> Reply | Fault:
+    """Ask until the model answers, or calls a tool that has no canned result."""
+    made: tuple[ToolCall, ...] = ()
+    for _ in range(MAX_TOOL_ROUNDS):
+        result = await model.ask(structs.replace(request, messages=tuple(messages)))
+        reply = result.partial if isinstance(result, Fault) else result
+        spent.add(reply.usage)
+        calls = reply.tool_calls
+        made += calls
+        reply.tool_calls = made
+        if isinstance(result, Fault):
+            return result
+        messages.append(Message("assistant", reply.text, calls))
+        messages += [
+            Message("tool", dialogue.tool_results.get(call.name, ""), answers=call)
+            for call in calls
+        ]
+        if not calls or any(call.name not in dialogue.tool_results for call in calls):
+            return reply
+    detail = f"The model was still calling tools after {MAX_TOOL_ROUNDS} rounds, with no answer."
+    return Fault(Cause.INCOMPLETE_REPLY, detail, reply)

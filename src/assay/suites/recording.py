@@ -1,0 +1,38 @@
+"""A suite's tape: `tapes/NAME.jsonl` beside the suite's file."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from assay.ledger.records import SuiteRules
+from assay.models.tapes import FOLDER, Label
+from assay.models.taping import Deck, Recorder, open_deck
+from assay.observer import Observer
+from assay.suites.options import Selection
+from assay.suites.results import RunResult
+
+
+def tape_path(suite_file: Path) -> Path:
+    return suite_file.parent / FOLDER / f"{suite_file.stem or suite_file.resolve().name}.jsonl"
+
+
+def open_decks(suites: Iterable[SuiteRules], observer: Observer) -> dict[str, Deck]:
+    decks = {s.name: open_deck(tape_path(Path(s.path)), s.tape) for s in suites if s.tape}
+    for deck in decks.values():
+        if deck.replays and deck.path.exists():
+            observer.notice(f"Replaying {deck.path}. No model is called.")
+    return decks
+
+
+def save_recordings(
+    decks: dict[str, Deck], result: RunResult, selection: Selection, observer: Observer
+) -> None:
+    """A run of some cases, or of another model, leaves the tape's other samples as they were."""
+
+    def keep(label: Label) -> bool:
+        is_partial = bool(selection.keywords or selection.tiers)
+        return is_partial or (bool(label.model) and label.model not in result.record.models)
+
+    for name, deck in decks.items():
+        passed = result.summary.suites[name].outcome == "pass"
+        if isinstance(deck, Recorder) and deck.save(result.name, passed=passed, keep=keep):
+            observer.notice(f"Recorded {deck.path}.")

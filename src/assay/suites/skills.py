@@ -1,0 +1,87 @@
+"""A skill: a Markdown file whose body is a prompt. It runs as a suite of one case."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, structs
+
+from assay.errors import Cause
+from assay.files.front_matter import MARKDOWN_SUFFIXES, read_markdown
+from assay.files.place import Place
+from assay.files.scalars import as_text
+from assay.files.text import read_text
+from assay.ledger.records import SuiteRules
+from assay.suites.cases import Case, inherit, read_checks
+from assay.suites.checks.text import Markers
+from assay.suites.extensions import Extensions
+from assay.suites.folder import Folder
+from assay.suites.format import Inheritable, Name
+from assay.suites.prompts import Line
+from assay.suites.suite import Suite
+
+_SIGN_OF_A_SKILL = re.compile(r"^(test_input|format_markers) *:|\{\{ *input\b", re.MULTILINE)
+
+
+class _WrittenSkill(Inheritable, kw_only=True):
+    name: Name | None = None
+    test_input: Any = None
+    format_markers: list[Any] | Name | None = None
+    test_checks: list[Any] | None = None
+
+
+class Skill(Struct):
+    name: str
+    general: Case  # Lacks only `input`. Its checks hold for any input.
+    test: Case
+    test_input: str | None
+    folder: Folder
+
+    def given(self, text: str) -> Case:
+        return structs.replace(self.general, variables=self.general.variables | {"input": text})
+
+    def as_suite(self, case: Case | None = None) -> Suite:
+        rules = SuiteRules(name=self.name, path=str(self.general.place.path), skill=True)
+        return Suite(rules, self.general, [case or self.test], self.folder.files)
+
+
+def is_skill(path: Path) -> bool:
+    """For a file that is found in a folder, where a README or a note may lie beside the skills."""
+    if path.suffix.lower() not in MARKDOWN_SUFFIXES:
+        return False
+    text = read_text(path)
+    has_front_matter = text.lstrip().startswith("---")
+    is_named = bool(re.search(r"^name *:", text, re.MULTILINE))
+    in_skills_folder = is_named and "skills" in path.absolute().parts[-3:-1]
+    return has_front_matter and (in_skills_folder or bool(_SIGN_OF_A_SKILL.search(text)))
+
+
+def load_skill(path: Path, project: Path, extensions: Extensions) -> Skill:
+    keys, parts = read_markdown(path)
+    place, folder = Place(path), Folder(path.parent, project, extensions)
+    if keys is None:
+        raise place.error("A skill starts with front matter: `name` and `test_input` between ---.")
+    written = place.read(keys, _WrittenSkill)
+    name = as_text(written.name) if written.name not in (None, "") else path.stem
+    general = inherit(Case(place=place, id=name), written, place, folder)
+    if general.prompts:
+        raise place.error("A skill's prompt is the text below its front matter.")
+    if not general.target:
+        prompt = Line("user", parts.body.strip(), Place(path, (), parts.body_line))
+        general = structs.replace(general, prompts={None: (prompt,)})
+    if written.format_markers not in (None, "", []):
+        listed = written.format_markers
+        markers = listed if isinstance(listed, list) else [listed]
+        check = Markers.read(markers, place / "format_markers", folder)
+        general = structs.replace(general, checks=(check, *general.checks))
+    skill = Skill(name, general, general, None, folder)
+    if written.test_input in (None, ""):
+        skill.test = Case(place=place, id=name, skip=Cause.NO_TEST_INPUT, tier=general.tier)
+        return skill
+    skill.test_input = as_text(folder.text(written.test_input, place / "test_input"))
+    if not general.target and "input" not in general.variables_used():
+        raise place.error("The prompt has no {{ input }}, so the input would never be sent.")
+    only_for_the_test = read_checks(written.test_checks or [], place / "test_checks", folder)
+    test = skill.given(skill.test_input)
+    skill.test = structs.replace(test, checks=test.checks + only_for_the_test)
+    return skill

@@ -1,0 +1,1 @@
+"""Propose, verify, accept: the one loop, and the verifiers that several features share."""

@@ -1,0 +1,113 @@
+"""Models, and the ledger that hears of every call to them."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from assay.config import Config, load_config
+from assay.encoding import shorten
+from assay.errors import AssayError, CallError, ExitCode, InputError
+from assay.ledger.database import Ledger
+from assay.ledger.journal import Journal
+from assay.ledger.records import Usage
+from assay.ledger.runs import finish_run, new_run, working_on
+from assay.models.model import Model, with_defaults
+from assay.models.pool import ModelPool
+from assay.models.records import Fault, Reply, Request, fingerprint
+from assay.models.tapes import FOLDER, TapeMode
+from assay.observer import Observer
+
+
+@dataclass(slots=True)
+class Session:
+    models: ModelPool
+    journal: Journal
+    name: str = ""  # The run's.
+    exit_code: ExitCode = ExitCode.PASSED  # Set it before the session ends.
+    spent: Usage = field(default_factory=Usage)  # `attempts` counts calls.
+
+    @property
+    def config(self) -> Config:
+        return self.models.config
+
+    @property
+    def observer(self) -> Observer:
+        return self.models.observer
+
+    def model(self, reference: str | None, role: str = "default") -> Model:
+        """The model that the user named, or else the one in `role`."""
+        if chosen := reference or self.config.role(role):
+            return self.models.get(chosen)
+        raise InputError(
+            f"No model is named. Pass --model, or set `{role}` under [roles] in assay.toml."
+        )
+
+    async def ask(self, model: Model, request: Request, purpose: str) -> Reply | Fault:
+        """One call, in the ledger. For a decision, use `verify.loop.decide`."""
+        try:
+            identity = (await model.probe()).identity
+        except CallError as error:
+            identity = ""
+            result: Reply | Fault = Fault(error.cause, error.detail, Reply(usage=Usage()))
+        else:
+            result = await model.ask(request)
+        fault = result if isinstance(result, Fault) else None
+        reply = result.partial if isinstance(result, Fault) else result
+        self.spent.add(reply.usage)
+        said = f"{fault.cause}: {fault.detail}" if fault else reply.text or str(reply.tool_calls)
+        self.journal.note(
+            "call",
+            summary=f"{purpose} on {model.spec.reference}: {shorten(said, 300)}",
+            purpose=purpose,
+            model=model.spec.reference,
+            identity=identity,
+            fingerprint=fingerprint(identity, with_defaults(request, model.spec).digest()),
+            source="tape" if self.models.track and self.models.track.replays else "live",
+            request=msgspec.Raw(reply.sent or "null"),
+            output=reply.text,
+            reasoning=reply.reasoning,
+            tool_calls=reply.tool_calls,
+            cause=fault and fault.cause,
+            usage=reply.usage,
+        )
+        return result
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """What every command that calls a model is told: the flags of `cli.flags.session`."""
+
+    observer: Observer = field(default_factory=Observer)
+    config: Config = field(default_factory=load_config)
+    yes: bool = False
+    concurrency: int | None = None
+    tape_mode: TapeMode | None = None
+    tape: Path | None = None  # By default, tapes/COMMAND.jsonl.
+
+
+@asynccontextmanager
+async def open_session(command: str, setup: Setup) -> AsyncIterator[Session]:
+    """A run in the ledger for a command that is not a suite."""
+    from assay.models.taping import Recorder, Track, open_deck
+
+    config, record = setup.config, new_run(command)
+    path = setup.tape or config.root / FOLDER / f"{command.replace(' ', '-')}.jsonl"
+    deck = open_deck(path, setup.tape_mode) if setup.tape_mode else None
+    pool = ModelPool(config, setup.observer, yes=setup.yes, concurrency=setup.concurrency)
+    with Ledger(config.state_dir) as ledger, working_on(ledger, record) as number:
+        setup.observer.began(record.name)
+        session = Session(
+            pool.on_track(Track(deck) if deck else None), Journal(ledger, number), record.name
+        )
+        try:
+            async with pool:
+                yield session
+        except AssayError as error:
+            finish_run(ledger, record, error.exit_code)
+            raise
+        finish_run(ledger, record, session.exit_code)
+        if isinstance(deck, Recorder) and deck.save(record.name, passed=not session.exit_code):
+            setup.observer.notice(f"Recorded {path}.")

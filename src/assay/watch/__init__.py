@@ -1,0 +1,1 @@
+"""Quality over time: cycles, regression decisions, trends, and skills in use."""

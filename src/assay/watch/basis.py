@@ -1,0 +1,62 @@
+"""What a result rests on, so that an alert can say what has changed."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from assay.encoding import digest, to_json, to_json_text
+from assay.ledger.records import CaseRecord, ModelRecord
+from assay.suites.jobs import Job
+
+
+class Basis(Struct, frozen=True, kw_only=True):
+    model_digest: str | None
+    prompt: str
+    target: str
+    checks: str
+    settings: dict[str, Any]
+    server_version: str | None
+    git_commit: str | None
+
+
+def basis_of(
+    job: Job, case: CaseRecord, model: ModelRecord | None, version: str | None, commit: str | None
+) -> Basis:
+    asked = job.request.essentials()
+    settings = msgspec.json.decode(to_json(asked.pop("settings")))
+    # These two can be long, and `extra` can hold a credential.
+    settings |= {name: digest(settings[name])[:8] for name in settings.keys() & {"schema", "extra"}}
+    return Basis(
+        model_digest=model.identity if model else None,
+        prompt=digest((asked, job.dialogue)),
+        target=digest(job.target),
+        checks=case.grading_digest,
+        settings=settings,
+        server_version=model.server_version if model else version,
+        git_commit=commit,
+    )
+
+
+def changes(before: Basis, now: Basis) -> list[str]:
+    found = []
+    for name in Basis.__struct_fields__:
+        old, new = getattr(before, name), getattr(now, name)
+        if old == new:
+            continue
+        if name == "settings":
+            changed = [key for key in old | new if old.get(key) != new.get(key)]
+            steps = (f"{key} {_shown(old.get(key))} -> {_shown(new.get(key))}" for key in changed)
+            found.append(f"settings ({', '.join(steps)})")
+        elif name in ("prompt", "target", "checks"):
+            found.append(name)
+        else:
+            found.append(f"{name.replace('_', ' ')} ({_shown(old)} -> {_shown(new)})")
+    return found
+
+
+def _shown(value: object) -> str:
+    if not isinstance(value, str):
+        return "unset" if value is None else to_json_text(value)
+    value = value.removeprefix("sha256:")
+    return value[:12] if value.isalnum() else value

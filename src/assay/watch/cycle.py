@@ -1,0 +1,138 @@
+"""One cycle: run the suites, then hold each case against its baseline."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from msgspec import Struct, structs
+
+from assay.errors import MODEL_CAUSES, InputError
+from assay.git import head_commit
+from assay.ledger.database import Ledger
+from assay.ledger.queries import samples_of
+from assay.ledger.records import CaseRecord, SampleRecord
+from assay.ledger.runs import new_run
+from assay.suites.execution import DrawMore, Execution
+from assay.suites.jobs import Job
+from assay.suites.options import Selection
+from assay.suites.results import RunResult
+from assay.suites.runner import Runner
+from assay.suites.suite import Suite
+from assay.watch.basis import Basis, basis_of, changes
+from assay.watch.decision import Finding, Level, assess
+from assay.watch.state import DRAWS, WATCHED, Green, Watched
+
+_ANSWER_KEPT = 2000
+
+
+class Observation(Struct):
+    case: CaseRecord
+    sample: SampleRecord  # The first that went the way the case did.
+    watched: Watched
+    finding: Finding | None  # None for a case that has nothing to be tested with.
+    level: Level  # All of this cycle's samples.
+    ways_of_failing: Counter[str]
+    changed_since_baseline: list[str]
+    green: Green | None  # Before this cycle.
+    changed_since_green: list[str]
+
+
+class Cycle:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._draw = (DRAWS.get(ledger, "watch") or 0) + 1
+        DRAWS.put(ledger, "watch", self._draw)
+        self.started = time.time()
+        self.stamp = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(self.started))}-{self._draw:06}"
+        self.observations: list[Observation] = []
+        self.result: RunResult | None = None
+        self._suites: list[Suite] = []
+
+    @property
+    def files(self) -> set[Path]:
+        """Those that the suites name."""
+        return {file for suite in self._suites for file in suite.files}
+
+    async def run(self, runner: Runner, paths: Sequence[Path], selection: Selection) -> None:
+        record = new_run("watch", paths=[str(path.resolve()) for path in paths])
+        suites = self._noting(runner.load(paths))
+        selection = structs.replace(selection, draw=self._draw)
+        self.result = await runner.run_suites(suites, selection, record, then=self._follow_up)
+        self.observations.sort(key=lambda observation: observation.case.position)
+
+    def remember(self) -> None:
+        """Called once the cycle's files are written, so that a crash cannot swallow an alert."""
+        for observation in self.observations:
+            if observation.finding:
+                WATCHED.put(self._ledger, observation.watched.key, observation.watched)
+
+    def _noting(self, suites: Iterable[Suite]) -> Iterator[Suite]:
+        for suite in suites:
+            if suite.rules.tape:
+                raise InputError(f"{suite.rules.path} replays a tape, which shows no change.")
+            self._suites.append(suite)
+            yield suite
+
+    async def _follow_up(self, execution: Execution) -> None:
+        folders = {suite.rules.name: Path(suite.rules.path).parent for suite in self._suites}
+        commits = {folder: await head_commit(folder) for folder in set(folders.values())}
+
+        async def observe(job: Job, case: CaseRecord, draw_more: DrawMore) -> None:
+            samples = list(samples_of(self._ledger, case))
+
+            async def draw(count: int) -> Level:
+                more = await draw_more(count)
+                samples.extend(more)
+                return _level(more)
+
+            watched = WATCHED.get(self._ledger, job.key) or Watched(
+                suite=job.suite, id=job.id, model=job.model, prompt=job.prompt
+            )
+            finding = None if job.skip else await assess(watched.standing, _level(samples), draw)
+            version = job.target.running_version(execution.bench) if job.target else None
+            model = execution.run.models.get(job.model or "")
+            basis = basis_of(job, case, model, version, commits[folders[job.suite]])
+            self._record(case, samples, watched, finding, basis)
+
+        await execution.revisit(observe)
+
+    def _record(
+        self,
+        case: CaseRecord,
+        samples: list[SampleRecord],
+        watched: Watched,
+        finding: Finding | None,
+        basis: Basis,
+    ) -> None:
+        green = watched.last_green
+        if finding in ("baseline set", "baseline raised"):
+            watched.basis = basis
+        if finding in ("regression", "recovered"):
+            watched.regressed_since = self.stamp if finding == "regression" else None
+        sample = next((s for s in samples[: case.repeats] if s.outcome == case.outcome), samples[0])
+        if case.outcome == "pass":
+            watched.last_green = Green(self.stamp, sample.output[:_ANSWER_KEPT], basis)
+        self.observations.append(
+            Observation(
+                case=case,
+                sample=sample,
+                watched=watched,
+                finding=finding,
+                level=_level(samples),
+                ways_of_failing=Counter(way for s in samples for way in _ways_of_failing(s)),
+                changed_since_baseline=changes(watched.basis or basis, basis),
+                green=green,
+                changed_since_green=changes(green.basis if green else basis, basis),
+            )
+        )
+
+
+def _level(samples: list[SampleRecord]) -> Level:
+    return Level(sum(s.outcome == "pass" for s in samples), sum(s.is_trial for s in samples))
+
+
+def _ways_of_failing(sample: SampleRecord) -> list[str]:
+    if sample.cause in MODEL_CAUSES:
+        return [str(sample.cause)]
+    return [f"expected {check.expected}" for check in sample.checks if check.outcome == "fail"]

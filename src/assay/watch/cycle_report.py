@@ -1,0 +1,135 @@
+"""What a cycle writes: its Markdown report, its rows of trend.csv, and the text of an alert."""
+
+import difflib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from assay.encoding import count_of, shorten
+from assay.reports import markdown
+from assay.reports.documents import timestamp
+from assay.reports.findings import answer_of, explain, marker_hits
+from assay.reports.text import case_title, duration, one_line
+from assay.watch.cycle import Cycle, Observation
+
+TREND_COLUMNS = (
+    *("stamp", "time", "run", "suite", "id", "prompt", "model", "outcome", "cause", "finding"),
+    *("passed", "trials", "baseline_passed", "baseline_trials", "markers_hit", "markers"),
+    *("seconds", "characters", "output_tokens", "fingerprint"),
+)
+_DIFF_LINES = 40
+
+
+def headline(cycle: Cycle) -> str:
+    counts = cycle.result.counts if cycle.result else {}
+    parts = [f"{count:,} {outcome}" for outcome, count in counts.items() if count]
+    findings = [observation.finding for observation in cycle.observations]
+    for finding, words in (
+        ("regression", "newly regressed"),
+        ("still regressed", "still regressed"),
+        ("recovered", "recovered"),
+        ("outage", "untested for an outage"),
+    ):
+        if finding in findings:
+            parts.append(f"{findings.count(finding)} {words}")
+    return ", ".join(parts) or "nothing ran"
+
+
+def cycle_row(cycle: Cycle, out: Path) -> dict[str, Any]:
+    return {
+        "stamp": cycle.stamp,
+        "run": cycle.result and cycle.result.name,
+        "counts": cycle.result and cycle.result.counts,
+        "summary": headline(cycle),
+        "regressions": [
+            case_title(s.case) for s in cycle.observations if s.finding == "regression"
+        ],
+        "report": out / f"report-{cycle.stamp}.md",
+    }
+
+
+def trend_rows(cycle: Cycle) -> Iterator[list[object]]:
+    for seen in cycle.observations:
+        case, baseline = seen.case, seen.watched.standing.baseline
+        yield [
+            *(cycle.stamp, timestamp(cycle.started), cycle.result and cycle.result.name),
+            *(case.suite, case.id, case.prompt, case.model, case.outcome, case.cause, seen.finding),
+            *(seen.level.passed, seen.level.trials),
+            *((baseline.passed, baseline.trials) if baseline else (None, None)),
+            *(marker_hits(seen.sample) or (None, None)),
+            *(round(seen.sample.usage.seconds, 3), len(seen.sample.output)),
+            *(seen.sample.usage.output_tokens, case.fingerprint),
+        ]
+
+
+def regression_text(seen: Observation) -> str:
+    standing = seen.watched.standing
+    lines = [
+        f"Regression: {case_title(seen.case)}",
+        f"  passed {standing.regressed}, against {standing.baseline} in its baseline",
+        f"  changed since the baseline: {', '.join(seen.changed_since_baseline) or 'nothing'}",
+        *(f"  {count_of(n, 'sample')}: {way}" for way, n in seen.ways_of_failing.most_common(3)),
+        f"  got: {shorten(answer_of(seen.sample), 300) or '(nothing)'}",
+        "  If this level is the one you want, run `assay baseline accept`.",
+    ]
+    return "\n".join(map(one_line, lines))
+
+
+def recovery_text(seen: Observation) -> str:
+    baseline = seen.watched.standing.baseline
+    return f"Recovered: {case_title(seen.case)} passed {seen.level}; its baseline is {baseline}."
+
+
+def report_lines(cycle: Cycle, warnings: list[str], outages: list[str]) -> Iterator[str]:
+    yield f"# Cycle {cycle.stamp}\n"
+    run = f" Run `{cycle.result.name}`." if cycle.result else ""
+    yield f"{timestamp(cycle.started)}: {headline(cycle)}.{run}\n"
+    recoveries = [recovery_text(seen) for seen in cycle.observations if seen.finding == "recovered"]
+    for title, items in (("Warnings", warnings), ("Outage", outages), ("Recovered", recoveries)):
+        if items:
+            yield f"## {title}\n"
+            yield from (f"- {markdown.text(item)}" for item in items)
+            yield ""
+    failures = [s for s in cycle.observations if s.case.outcome != "pass" and s.level.trials]
+    if failures:
+        yield "## Failures\n"
+    for seen in sorted(failures, key=lambda seen: not seen.watched.standing.regressed):
+        yield from _failure(seen)
+    if cycle.observations:
+        yield "## Cases\n"
+        header = ("Case", "Outcome", "Finding", "Passed", "Baseline", "Markers", "Time", "Length")
+        yield from markdown.table(header, map(_row, cycle.observations))
+
+
+def _row(seen: Observation) -> list[str]:
+    case, sample, hits = seen.case, seen.sample, marker_hits(seen.sample)
+    ran = bool(seen.level.trials)
+    return [
+        case_title(case),
+        f"{case.outcome}: {case.cause}" if case.cause else str(case.outcome),
+        seen.finding or "",
+        str(seen.level) if ran else "",
+        str(seen.watched.standing.baseline or ""),
+        f"{hits[0]}/{hits[1]}" if hits else "",
+        duration(sample.usage.seconds) if ran else "",
+        count_of(len(sample.output), "character") if ran else "",
+    ]
+
+
+def _failure(seen: Observation) -> Iterator[str]:
+    yield f"### {markdown.text(case_title(seen.case))}: {seen.finding}\n"
+    baseline = seen.watched.standing.baseline or "not yet set"
+    facts = [("passed", f"{seen.level} in this cycle; its baseline is {baseline}")]
+    facts += [line for line in explain(seen.case, seen.sample) if line[0] != "to do"]
+    if seen.green:
+        changed = ", ".join(seen.changed_since_green) or "nothing"
+        facts.append(("last green", f"{seen.green.stamp}; changed since then: {changed}"))
+    else:
+        facts.append(("last green", "never"))
+    yield from (f"- **{markdown.text(label)}**: {markdown.text(text)}" for label, text in facts)
+    yield ""
+    if seen.green:
+        before, now = seen.green.answer.splitlines(), seen.sample.output[:2000].splitlines()
+        lines = list(difflib.unified_diff(before, now, "last green", "now", lineterm="", n=1))
+        if lines:
+            yield markdown.block("\n".join(lines[:_DIFF_LINES]), "diff") + "\n"

@@ -1,0 +1,227 @@
+"""`assay watch`: cycle after cycle, into one folder."""
+
+import asyncio
+import io
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from assay.config import CONFIG_NAME, load_config
+from assay.encoding import count_of
+from assay.errors import ExitCode, InputError
+from assay.files.writing import append_lines, replacing
+from assay.ledger.database import Ledger
+from assay.models.profile import USER_FOLDER
+from assay.reports.documents import timestamp, write_csv
+from assay.reports.text import one_line
+from assay.suites.discovery import candidates
+from assay.suites.options import Selection
+from assay.suites.runner import Runner
+from assay.watch import cycle_report
+from assay.watch.channels import Channels
+from assay.watch.cycle import Cycle
+from assay.watch.state import DAEMONS, LOCK_NAME, Daemon, Notice
+
+OUTAGE_CYCLES = 3  # An outage is notified when it has lasted this many.
+_POLL_SECONDS = 0.5
+_UNDELIVERED_KEPT = 100
+_OWN_CODE = Path(__file__).parent.parent
+_UNREADABLE = "the suites"
+
+Stamps = dict[Path, tuple[int, int]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    every: float = 1800
+    cycles: int | None = None
+    on_change: bool = False
+
+
+class Watcher:
+    def __init__(
+        self,
+        runner: Runner,
+        paths: Sequence[Path],
+        selection: Selection,
+        out: Path,
+        channels: Channels,
+    ) -> None:
+        self._runner = runner
+        self._paths = paths
+        self._selection = selection
+        self._out = out.absolute()
+        self._channels = channels
+        self._own_code = _stamps(_OWN_CODE.rglob("*.py"))
+        self._named_files: set[Path] = set()
+
+    async def watch(self, schedule: Schedule, report: Callable[[Cycle], None]) -> ExitCode:
+        """The exit code is the last cycle's, or 1 while a regression is open."""
+        with Ledger(self._runner.config.state_dir) as ledger, self._only_daemon():
+            daemon = DAEMONS.get(ledger, self._out) or Daemon(out=str(self._out))
+            daemon.pid, daemon.every = os.getpid(), schedule.every
+            daemon.paths = [str(path) for path in self._paths]
+            DAEMONS.put(ledger, self._out, daemon)
+            done = 0
+            while True:
+                due = time.monotonic() + schedule.every
+                before = self._inputs() if schedule.on_change else None
+                cycle = await self._cycle(ledger, daemon, is_first=not done)
+                report(cycle)
+                done += 1
+                if done == schedule.cycles:
+                    return _exit_code(cycle)
+                await self._wait(due, before)
+
+    @contextmanager
+    def _only_daemon(self) -> Iterator[None]:
+        # The wait lets `assay status` finish looking at the lock.
+        lock = FileLock(self._out / LOCK_NAME, timeout=0.3)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError(f"Another `assay watch` is already writing to {self._out}.") from None
+        except OSError as error:
+            raise InputError(f"Cannot write to {self._out}: {error.strerror}.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    async def _cycle(self, ledger: Ledger, daemon: Daemon, *, is_first: bool) -> Cycle:
+        cycle = Cycle(ledger)
+        try:
+            runner = replace(self._runner, config=load_config(self._runner.config.root))
+            await cycle.run(runner, self._paths, self._selection)
+            outages = _outages(cycle)
+        except InputError as error:
+            if is_first:
+                raise
+            # A half-saved edit must not end the night's watch.
+            outages = {_UNREADABLE: f"The suites cannot be run: {error}"}
+        self._named_files = cycle.files or self._named_files
+        warnings = list(cycle.result.record.warnings if cycle.result else [])
+        if _stamps(self._own_code) != self._own_code:
+            warnings.append("The Assay that is running is older than the code on disk. Restart it.")
+        self._write_report(cycle, warnings, list(outages.values()))
+        daemon.undelivered += self._notices(cycle, daemon, outages)
+        daemon.last_cycle = cycle.stamp
+        with ledger.transaction():
+            cycle.remember()
+            DAEMONS.put(ledger, self._out, daemon)
+        warnings += await self._deliver(ledger, daemon)
+        for warning in warnings:
+            self._runner.observer.notice(f"Warning: {warning}")
+        line = "; ".join([cycle_report.headline(cycle), *outages.values(), *warnings])
+        append_lines(
+            self._out / "daemon.log", f"{timestamp(time.time())} {cycle.stamp} {one_line(line)}\n"
+        )
+        return cycle
+
+    def _write_report(self, cycle: Cycle, warnings: list[str], outages: list[str]) -> None:
+        with replacing(self._out / f"report-{cycle.stamp}.md") as file:
+            file.writelines(
+                f"{line}\n" for line in cycle_report.report_lines(cycle, warnings, outages)
+            )
+        trend, rows = self._out / "trend.csv", io.StringIO()
+        if not trend.exists() or not trend.stat().st_size:
+            write_csv(rows, [cycle_report.TREND_COLUMNS])
+        write_csv(rows, cycle_report.trend_rows(cycle))
+        append_lines(trend, rows.getvalue())
+
+    def _notices(self, cycle: Cycle, daemon: Daemon, outages: dict[str, str]) -> Iterator[Notice]:
+        # Suites that cannot be read say nothing of whether a server is back.
+        unknown = daemon.outages if _UNREADABLE in outages else {}
+        over = [
+            n
+            for n, cycles in daemon.outages.items()
+            if cycles >= OUTAGE_CYCLES and n not in outages | unknown
+        ]
+        daemon.outages = unknown | {name: daemon.outages.get(name, 0) + 1 for name in outages}
+        lasting = [outages[name] for name in outages if daemon.outages[name] == OUTAGE_CYCLES]
+        seen = cycle.observations
+        texts = {
+            "regression": [
+                cycle_report.regression_text(s) for s in seen if s.finding == "regression"
+            ],
+            "recovery": [cycle_report.recovery_text(s) for s in seen if s.finding == "recovered"],
+            "outage": [
+                one_line(f"Outage, for {OUTAGE_CYCLES} cycles now. {text}") for text in lasting
+            ],
+            "outage over": [one_line(f"The outage of {name} is over.") for name in over],
+        }
+        for kind, paragraphs in texts.items():
+            if not paragraphs:
+                continue
+            text, path = "\n\n".join(paragraphs) + "\n", self._out / f"report-{cycle.stamp}.md"
+            if kind == "regression":
+                path = self._out / f"regressions-{cycle.stamp}.txt"
+                with replacing(path) as file:
+                    file.write(text)
+            for line in text.splitlines():
+                self._runner.observer.notice(line)
+            yield Notice(kind, cycle.stamp, text, str(path), self._channels.owed(kind))
+
+    async def _deliver(self, ledger: Ledger, daemon: Daemon) -> list[str]:
+        problems: list[str] = []
+        for notice in list(daemon.undelivered):
+            problems += await self._channels.deliver(notice)
+            daemon.undelivered = [n for n in daemon.undelivered if n.owed_to][-_UNDELIVERED_KEPT:]
+            DAEMONS.put(ledger, self._out, daemon)
+        return list(dict.fromkeys(problems))
+
+    def _inputs(self) -> Stamps:
+        root = self._runner.config.root
+        files = {*self._named_files, root / CONFIG_NAME}
+        for path in (*self._paths, root / USER_FOLDER):
+            with suppress(OSError):
+                files.update(candidates(path) if path.is_dir() else [path])
+        return _stamps(file for file in files if not self._is_own_output(file))
+
+    def _is_own_output(self, file: Path) -> bool:
+        return file.name.startswith("report-") and file.absolute().parent == self._out
+
+    async def _wait(self, due: float, before: Stamps | None) -> None:
+        if before is None:
+            await asyncio.sleep(max(0, due - time.monotonic()))
+            return
+        # The cycle may have found more files that the suites name, which is no change.
+        before = _stamps(self._named_files) | before
+        while (left := due - time.monotonic()) > 0:
+            await asyncio.sleep(min(left, _POLL_SECONDS))
+            if self._inputs() != before:
+                await asyncio.sleep(_POLL_SECONDS)  # Let an editor finish saving.
+                return
+
+
+def _stamps(files: Iterable[Path]) -> Stamps:
+    stamps = {}
+    for file in files:
+        with suppress(OSError):
+            status = file.stat()
+            stamps[file] = (status.st_mtime_ns, status.st_size)
+    return stamps
+
+
+def _outages(cycle: Cycle) -> dict[str, str]:
+    """A line for each model or target whose cases the surroundings kept from being tested."""
+    hit: dict[str, list[str]] = {}
+    for seen in cycle.observations:
+        if seen.finding == "outage" and seen.sample.cause:
+            reason = f"{seen.sample.cause}: {seen.sample.detail}"
+            hit.setdefault(seen.case.model or seen.case.suite, []).append(reason)
+    return {
+        name: f"{name} left {count_of(len(reasons), 'case')} untested. {reasons[0]}"
+        for name, reasons in hit.items()
+    }
+
+
+def _exit_code(cycle: Cycle) -> ExitCode:
+    if any(seen.watched.standing.regressed for seen in cycle.observations):
+        return ExitCode.FAILED
+    return cycle.result.exit_code if cycle.result else ExitCode.BAD_INPUT

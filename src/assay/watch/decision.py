@@ -1,0 +1,153 @@
+"""Whether a case has got worse. A failure is only a reason to draw more samples."""
+
+from collections.abc import Awaitable, Callable
+from typing import Literal
+
+from msgspec import Struct
+
+from assay.suites.statistics import chance_of_so_few
+
+SPOTLESS_BASELINE = 16  # Enough when all samples agree.
+MIXED_BASELINE = 48
+LONGEST_BASELINE = 60
+BATCH = 4
+CAP = 48  # Samples of one case in one cycle, while it is looked into.
+RECOVERY_SAMPLES = 24
+ALERT_LEVEL = 0.001
+
+_RECOVERY_LEVEL = 0.2
+_IMPROVEMENT_LEVEL = 0.01
+# From this many samples on, a chance above this makes more of them a waste.
+_GIVE_UP_LEVELS = ((24, 0.03), (12, 0.15), (1, 0.5))
+_LONGEST_DOUBT = 2 * CAP
+
+
+class Level(Struct, frozen=True):
+    """Passes among trials. A cut, empty or leaked reply is a trial that did not pass."""
+
+    passed: int = 0
+    trials: int = 0
+
+    def __add__(self, other: "Level") -> "Level":
+        return Level(self.passed + other.passed, self.trials + other.trials)
+
+    def __str__(self) -> str:
+        return f"{self.passed} of {self.trials}"
+
+    @property
+    def is_spotless(self) -> bool:
+        return self.passed == self.trials
+
+    def chance_against(self, other: "Level") -> float:
+        """The chance of so few passes here, were this no worse than `other`."""
+        return chance_of_so_few(self.passed, self.trials, other.passed, other.trials)
+
+
+class Standing(Struct):
+    """What is carried from cycle to cycle."""
+
+    baseline: Level | None = None
+    regressed: Level | None = None  # The evidence for the regression that is open.
+    doubt: Level = Level()  # Samples of earlier failures that were neither cleared nor confirmed.
+    streak: int = 0
+    has_failed: bool = False
+
+
+# Draws that many samples now. Fewer trials come back if the surroundings fail.
+Draw = Callable[[int], Awaitable[Level]]
+Finding = Literal[
+    "outage",
+    "baseline set",
+    "baseline raised",
+    "steady",
+    "within baseline",
+    "in doubt",
+    "regression",
+    "still regressed",
+    "recovered",
+]
+
+
+async def assess(standing: Standing, seen: Level, draw: Draw) -> Finding:
+    """Update `standing` with this cycle's samples, drawing more where they leave a question."""
+    if not seen.trials:
+        return "outage"
+    if (baseline := standing.baseline) is None:
+        standing.baseline = await _measure(seen, draw)
+        return "baseline set" if standing.baseline else "outage"
+    if standing.regressed:
+        return await _look_for_recovery(standing, baseline, seen, draw)
+    if not seen.is_spotless:
+        standing.streak, standing.has_failed = 0, True
+        return await _look_into_failure(standing, baseline, seen, draw)
+    standing.streak += seen.trials
+    if not baseline.is_spotless:
+        return await _look_for_improvement(standing, baseline, draw)
+    # An unbroken record sharpens the baseline for nothing. No failure ever enters it afterwards,
+    # so a slow slide cannot drag it down.
+    if not standing.has_failed and baseline.trials < LONGEST_BASELINE:
+        standing.baseline = baseline + seen
+    return "steady"
+
+
+async def _measure(seen: Level, draw: Draw) -> Level | None:
+    for size in (SPOTLESS_BASELINE, MIXED_BASELINE):
+        if seen.trials < size:
+            seen += await draw(size - seen.trials)
+        if seen.trials < SPOTLESS_BASELINE:
+            return None
+        if seen.passed in (0, seen.trials):
+            break
+    return seen
+
+
+async def _look_into_failure(
+    standing: Standing, baseline: Level, seen: Level, draw: Draw
+) -> Finding:
+    while True:
+        for evidence in (seen, standing.doubt + seen):
+            if evidence.trials >= BATCH and evidence.chance_against(baseline) <= ALERT_LEVEL:
+                standing.regressed, standing.doubt = evidence, Level()
+                return "regression"
+        chance = seen.chance_against(baseline)
+        if any(seen.trials >= size and chance > level for size, level in _GIVE_UP_LEVELS):
+            standing.doubt = Level()
+            return "within baseline"
+        wanted = min(BATCH, CAP - seen.trials)
+        more = await draw(wanted) if wanted > 0 else Level()
+        if not more.trials:
+            standing.doubt = (
+                seen if standing.doubt.trials >= _LONGEST_DOUBT else standing.doubt + seen
+            )
+            return "in doubt"
+        seen += more
+
+
+async def _look_for_recovery(
+    standing: Standing, baseline: Level, seen: Level, draw: Draw
+) -> Finding:
+    while seen.passed:
+        left = max(0, RECOVERY_SAMPLES - seen.trials)
+        if (seen + Level(left, left)).chance_against(baseline) <= _RECOVERY_LEVEL:
+            break
+        if not left:
+            standing.regressed = None
+            return "recovered"
+        if not (more := await draw(min(BATCH, left))).trials:
+            break
+        seen += more
+    return "still regressed"
+
+
+async def _look_for_improvement(standing: Standing, baseline: Level, draw: Draw) -> Finding:
+    """A case that has been mended must be held to its new level, or it could break unnoticed."""
+    if (baseline.passed / baseline.trials) ** standing.streak > ALERT_LEVEL:
+        return "steady"
+    standing.streak = 0
+    fresh = await _measure(Level(), draw)
+    if fresh and fresh.is_spotless and baseline.chance_against(fresh) > _IMPROVEMENT_LEVEL:
+        fresh += await draw(MIXED_BASELINE - fresh.trials)
+    if fresh is None or baseline.chance_against(fresh) > _IMPROVEMENT_LEVEL:
+        return "steady"
+    standing.baseline, standing.doubt, standing.has_failed = fresh, Level(), False
+    return "baseline raised"

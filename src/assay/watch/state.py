@@ -1,0 +1,100 @@
+"""What watching remembers in the ledger, so that a restart keeps it."""
+
+from pathlib import Path
+
+from msgspec import Struct, field
+
+from assay.errors import InputError
+from assay.ledger.database import Ledger
+from assay.ledger.facts import Facts
+from assay.ledger.queries import CaseKey
+from assay.watch.basis import Basis
+from assay.watch.decision import Standing
+
+LOCK_NAME = "daemon.lock"
+
+
+class Green(Struct):
+    """The last cycle in which a case passed."""
+
+    stamp: str
+    answer: str
+    basis: Basis
+
+
+class Watched(Struct, kw_only=True):
+    suite: str
+    id: str
+    model: str | None
+    prompt: str | None
+    standing: Standing = field(default_factory=Standing)
+    basis: Basis | None = None  # That of the baseline.
+    last_green: Green | None = None
+    regressed_since: str | None = None
+
+    @property
+    def key(self) -> CaseKey:
+        return self.suite, self.id, self.model, self.prompt
+
+
+class Notice(Struct):
+    """Something for the operator, with the channels that it has not reached yet."""
+
+    kind: str  # regression, recovery, outage or outage over
+    stamp: str
+    text: str
+    file: str
+    owed_to: list[str] = []
+
+
+class Daemon(Struct, kw_only=True):
+    out: str
+    pid: int = 0
+    paths: list[str] = []
+    every: float = 0
+    last_cycle: str | None = None
+    outages: dict[str, int] = {}  # What is out, and for how many cycles in a row.
+    undelivered: list[Notice] = []
+
+    @property
+    def is_running(self) -> bool:
+        from filelock import FileLock, Timeout
+
+        if not Path(self.out, LOCK_NAME).exists():
+            return False
+        try:
+            with FileLock(Path(self.out, LOCK_NAME), blocking=False):
+                return False
+        except Timeout:
+            return True
+
+
+WATCHED = Facts("watched case", Watched)
+DAEMONS = Facts("daemon", Daemon)
+DRAWS = Facts("draw counter", int)
+
+
+def open_regressions(ledger: Ledger) -> list[Watched]:
+    return [watched for watched in WATCHED.all(ledger) if watched.standing.regressed]
+
+
+def accept_levels(ledger: Ledger, names: list[str], model: str | None) -> list[Watched]:
+    """Drop the named baselines, by default those that are regressed. The next cycle measures anew.
+
+    The samples that confirmed a regression were picked for being bad, so they are no baseline.
+    """
+    chosen = [w for w in WATCHED.all(ledger) if model in (None, w.model)]
+    for name in names:
+        if not any(_is_called(watched, name) for watched in chosen):
+            raise InputError(f"No watched case is called {name!r}. `assay baseline list` has them.")
+    if names:
+        chosen = [watched for watched in chosen if any(_is_called(watched, n) for n in names)]
+    else:
+        chosen = [watched for watched in chosen if watched.standing.regressed]
+    for watched in chosen:
+        WATCHED.forget(ledger, watched.key)
+    return chosen
+
+
+def _is_called(watched: Watched, name: str) -> bool:
+    return name in (watched.id, watched.suite, f"{watched.suite}/{watched.id}")

@@ -1,0 +1,176 @@
+"""What a case's history says of it."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby, takewhile
+from typing import Literal
+
+from msgspec import Struct
+
+from assay.ledger.database import Ledger
+from assay.ledger.queries import samples_of
+from assay.ledger.records import CaseRecord, Tier
+from assay.ledger.tables import CASES
+from assay.suites.statistics import wilson
+from assay.watch.decision import Level
+
+Verdict = Literal["stable", "flaky", "broken", "too few samples"]
+
+RECENT_SAMPLES = 100
+FEWEST_SAMPLES = 12
+_NEARLY_ALWAYS = 0.95
+_FAILURES_READ = 20
+
+
+class Trend(Struct, kw_only=True):
+    suite: str
+    id: str
+    prompt: str | None
+    model: str | None
+    tier: Tier
+    verdict: Verdict
+    passed: int
+    trials: int
+    interval: tuple[float, float] | None
+    outages: int  # Samples that the surroundings spoiled. They are in no rate.
+    recent: list[str]  # The outcome of each run, oldest first, across changes.
+    fingerprint: str
+    grading_digest: str
+    tier_conflict: str | None = None
+    remedy: str | None = None
+
+
+def classify(level: Level) -> Verdict:
+    """Twelve samples that agree put the 95% interval beyond 75%, or short of 25%."""
+    if level.trials < FEWEST_SAMPLES:
+        return "too few samples"
+    rate = level.passed / level.trials
+    if rate >= _NEARLY_ALWAYS:
+        return "stable"
+    return "broken" if rate <= 1 - _NEARLY_ALWAYS else "flaky"
+
+
+def trends(ledger: Ledger, suite: str | None = None) -> Iterator[Trend]:
+    """Only live samples count, and none of a run that stopped cases early."""
+    draws = dict(
+        ledger.rows(
+            "SELECT number, coalesce(json_extract(options, '$.draw'), 0) FROM runs "
+            "WHERE json_extract(options, '$.stop_early') IS NULL"
+        )
+    )
+    clause = (
+        f"INDEXED BY cases_history WHERE {'suite = ?' if suite else '? IS NULL'} "
+        "AND source = 'live' AND outcome NOT NULL AND cause IS NOT 'no_test_input' "
+        "ORDER BY suite, id"
+    )
+    records = (case for case in ledger.select(CASES, clause, suite) if case.run in draws)
+    for _, of_case in groupby(records, lambda case: (case.suite, case.id)):
+        histories: dict[tuple[str | None, str | None], list[CaseRecord]] = {}
+        for case in sorted(of_case, key=lambda case: -case.run):
+            histories.setdefault((case.model, case.prompt), []).append(case)
+        found = [(_trend(history, draws), history) for history in histories.values()]
+        for trend, history in found:
+            trend.tier_conflict = _tier_conflict(trend, history[0])
+            trend.remedy = _remedy(ledger, trend, history, [other for other, _ in found])
+            yield trend
+
+
+def _level(case: CaseRecord) -> Level:
+    return Level(case.passed + case.extra_passed, case.trials + case.extra_trials)
+
+
+def _since_last_change(history: list[CaseRecord]) -> list[CaseRecord]:
+    """Newest first. An outage hides the model's digest, and is no change."""
+    tested = [case for case in history if case.trials]
+    basis = [(case.fingerprint, case.grading_digest) for case in tested[:1]]
+    return list(takewhile(lambda case: [(case.fingerprint, case.grading_digest)] == basis, tested))
+
+
+def _independent(cases: list[CaseRecord], draws: dict[int, int]) -> Iterable[CaseRecord]:
+    """Runs with the same seeds repeat one sample, unless their results show otherwise."""
+    results: dict[tuple[int, int], set[Level]] = {}
+    for case in cases:
+        results.setdefault((draws[case.run], case.repeats), set()).add(_level(case))
+    if any(len(levels) > 1 for levels in results.values()) or not any(c.model for c in cases):
+        return cases
+    fullest: dict[int, CaseRecord] = {}
+    for case in cases:
+        fullest[draws[case.run]] = max(
+            fullest.get(draws[case.run], case), case, key=lambda c: c.trials
+        )
+    return fullest.values()
+
+
+def _trend(history: list[CaseRecord], draws: dict[int, int]) -> Trend:
+    current = _since_last_change(history)
+    level = Level()
+    for case in _independent(current, draws):
+        # A dozen failures in a row are a break, which older passes must not dilute to a flake.
+        is_broken_now = not level.passed and level.trials >= FEWEST_SAMPLES and case.passed
+        if level.trials >= RECENT_SAMPLES or is_broken_now:
+            break
+        level += _level(case)
+    latest = current[0] if current else history[0]
+    return Trend(
+        suite=latest.suite,
+        id=latest.id,
+        prompt=latest.prompt,
+        model=latest.model,
+        tier=history[0].tier,
+        verdict=classify(level),
+        passed=level.passed,
+        trials=level.trials,
+        interval=wilson(level.passed, level.trials),
+        outages=sum(case.repeats - case.trials for case in history[:RECENT_SAMPLES]),
+        recent=[str(case.outcome) for case in reversed(history[:20])],
+        fingerprint=latest.fingerprint,
+        grading_digest=latest.grading_digest,
+    )
+
+
+def _tier_conflict(trend: Trend, latest: CaseRecord) -> str | None:
+    fitting = {"stable": "stable", "flaky": "live-flaky", "broken": "quarantined"}.get(
+        trend.verdict
+    )
+    declared = "stable" if trend.tier == "smoke" else trend.tier
+    allows_for_it = trend.passed * latest.repeats >= trend.trials * latest.needed
+    if fitting in (None, declared) or (declared == "stable" and allows_for_it):
+        return None
+    if trend.tier == "quarantined" and trend.verdict == "flaky":
+        return None
+    return f"Declared {trend.tier}, but it is {trend.verdict}. The tier that fits is {fitting}."
+
+
+def _remedy(
+    ledger: Ledger, trend: Trend, history: list[CaseRecord], all_models: list[Trend]
+) -> str | None:
+    if trend.passed == trend.trials or trend.verdict == "stable":
+        return None
+    if _fails_only_narrowly(ledger, _since_last_change(history)):
+        return "Over-strict: it fails only on emphasis or letter case. Loosen the marker or check."
+    if trend.verdict == "too few samples" or trend.model is None:
+        return None
+    others = [
+        other
+        for other in all_models
+        if other.model != trend.model
+        and (other.prompt, other.grading_digest) == (trend.prompt, trend.grading_digest)
+    ]
+    if holding := [other.model for other in others if other.verdict == "stable"]:
+        return f"It holds on {holding[0]}. Give this case the override `model: {holding[0]}`."
+    if any(other.verdict != "too few samples" for other in others):
+        return "It holds on no tested model: it is at their floor. Simplify it, or go larger."
+    return "Try another model: run it with --model and --repeats 12."
+
+
+def _fails_only_narrowly(ledger: Ledger, cases: list[CaseRecord]) -> bool:
+    failures: list[bool] = []
+    for case in cases:
+        if _level(case).is_spotless:
+            continue
+        for sample in samples_of(ledger, case):
+            if sample.is_trial and sample.outcome != "pass":
+                failed = [check for check in sample.checks if check.outcome == "fail"]
+                failures.append(bool(failed) and all(check.near_miss for check in failed))
+        if len(failures) >= _FAILURES_READ:
+            break
+    return bool(failures) and all(failures)

@@ -1,0 +1,111 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from assay.testing import Scripted
+
+CASES = [{"id": word, "vars": {"word": word}} for word in ("a", "b", "cut")]
+TAPE = Path("tapes/suite.jsonl")
+
+
+def essentials(project):
+    return [
+        (s["id"], s["repeat"], s["outcome"], s["cause"], s["output"]) for s in project.samples()
+    ]
+
+
+def test_a_recording_replays_with_no_server(project, server, model, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret-0123456789")
+    server.script = lambda call: Scripted(
+        f"{call.prompt} {call.seed}", finish="length" if call.prompt == "cut" else "stop"
+    )
+    settings = {"extra": {"api_key": "in-the-body"}}
+    project.run(
+        "--record", model=model, prompt="{{ word }}", cases=CASES, repeats=3, settings=settings
+    )
+    live = essentials(project)
+    assert not any(secret in TAPE.read_text() for secret in ("sk-secret", "in-the-body"))
+
+    server.stop()
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    ran = project.run("--replay", "-j", 7)
+    assert essentials(project) == live
+    assert (ran.code, {case["source"] for case in ran.json["cases"]}) == (3, {"tape"})
+    assert project.run("--replay", "-k", "b").code == 0
+    assert project.run("--replay", "--repeats", 4, "-k", "b").case["cause"] == "tape_mismatch"
+
+
+def test_a_replay_never_goes_live(project, server):
+    assert project.run(tape="replay").case["cause"] == "tape_missing"
+    assert server.calls == []
+    assert project.run("--record").code == 0
+    assert project.run().case["source"] == "tape"
+    assert project.run(tape="replay", prompt="Say that.").case["cause"] == "tape_mismatch"
+    detail = project.samples()[0]["detail"]
+    assert "recorded: messages.0.content = Say it.; now: messages.0.content = Say that." in detail
+    assert project.run("--replay", model="openai:other").case["cause"] == "tape_mismatch"
+    assert len(server.calls) == 1
+
+
+def test_a_partial_recording_or_an_outage_loses_nothing(project, server):
+    project.run("--record", prompt="{{ word }}", cases=CASES)
+    server.script = "new"
+    project.run("--record", "-k", "b")
+    project.run("--record", "--model", "openai:other")
+    server.stop()
+    project.run("--record")
+    project.run("--replay")
+    assert [sample["output"] for sample in project.samples()] == ["ok", "new", "ok"]
+
+
+def test_targets_are_taped(project):
+    script = project.write("app.py", "def answer(vars): return 'first'")
+    project.run("--record", target={"python": "app.py:answer"})
+    script.write_text("def answer(vars): raise SystemExit")
+    project.run("--replay")
+    assert project.samples()[0]["output"] == "first"
+
+
+def test_other_commands_have_tapes(project, server):
+    project.write("s.md", "---\nmodel: ollama:fake\nformat_markers: [ok]\n---\n{{ input }}")
+    server.script = ["wrong", "ok"]
+    project.assay("ask", "s.md", "x", "--record")
+    server.stop()
+    assert project.assay("ask", "s.md", "x", "--replay").out == "ok\n"
+    assert "tape_mismatch" in project.assay("ask", "s.md", "y", "--replay").err
+
+
+def test_promotion_lineage_and_staleness(project, server):
+    first = project.run("--record", model="ollama:fake", checks=[{"contains": "ok"}]).json["run"]
+    assert project.assay("tape", "promote").code == 0
+    server.script = "wrong"
+    project.run("--record")
+    assert project.assay("tape", "promote", "suite.yaml").code == 1
+    assert project.run("--replay").code == 0
+
+    server.script = "ok again"
+    second = project.run("--record").json["run"]
+    project.assay("tape", "promote")
+    golden, recording = project.assay("tape", "list", "--json").json["tapes"]
+    assert [(step["run"], bool(step["parent"])) for step in golden["lineage"]] == [
+        (first, False),
+        (second, True),
+    ]
+    assert not golden["stale"] and not recording["golden"]
+
+    header, *entries = TAPE.read_text().splitlines()
+    aged = json.loads(header) | {"recorded": "2020-01-01T00:00:00Z"}
+    TAPE.write_text("\n".join([json.dumps(aged), *entries]))
+    server.digests["fake"] = "moved"
+    listing = project.assay("tape", "list").out
+    assert (listing.count("another digest"), listing.count("older than 30 days")) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"), [('{"assay_tape": 99}', "newer Assay"), ("<<<<<<< HEAD", "suite.jsonl:1")]
+)
+def test_an_unreadable_tape_is_refused_and_kept(project, server, text, words):
+    project.write(TAPE, text)
+    assert all(words in project.run(flag).err for flag in ("--replay", "--record"))
+    assert TAPE.read_text() == text

@@ -1,0 +1,91 @@
+import base64
+from pathlib import Path
+
+import pytest
+
+from assay.testing import Scripted
+
+WEATHER = {
+    "name": "weather",
+    "description": "The weather in a city.",
+    "parameters": {
+        "type": "object",
+        "properties": {"city": {"type": "string"}},
+        "required": ["city"],
+    },
+    "result": "17 degrees and raining",
+}
+CALLED = {"tool_called": {"name": "weather", "arguments": {"city": "Oslo"}}}
+TURNS = [
+    {"user": "I am Ada.", "checks": [{"contains": "first"}]},
+    {"user": "Who am I?", "checks": [{"contains": "second"}]},
+]
+PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(200))
+
+
+def test_turns_use_live_replies_and_check_each(project, server, model):
+    server.script = ["first", "second", "wrong", "second", Scripted("first", finish="length")]
+    assert project.run(model=model, prompt=None, turns=TURNS).code == 0
+    sent = [message["content"] for message in server.calls[1].body["messages"]]
+    assert sent == ["I am Ada.", "first", "Who am I?"]
+    assert project.assay("regrade").code == 0
+    assert "in turn 1" in project.assay("run", "suite.yaml").out
+    assert project.run().case["cause"] == "output_truncated"
+    assert len(server.calls) == 5
+
+
+def test_a_tools_canned_result_goes_back_to_the_model(project, server, model):
+    server.script = [Scripted(tool_calls=[("weather", {"city": "Oslo"})]), "It rains."]
+    assert (
+        project.run(model=model, tools=[WEATHER], checks=[CALLED, {"contains": "rains"}]).code == 0
+    )
+    last = server.calls[1].body["messages"][-1]
+    assert (last["role"], last["content"]) == ("tool", WEATHER["result"])
+
+
+def test_endless_tool_calls_are_no_answer(project, server):
+    server.script = Scripted(tool_calls=[("weather", {"city": "Oslo"})])
+    assert project.run(tools=[WEATHER], checks=[CALLED]).case["cause"] == "incomplete_reply"
+
+
+def test_a_model_without_tools_gets_them_in_the_prompt(project, server):
+    server.capabilities = ["completion"]
+    server.script = ['{"name": "weather", "arguments": {"city": "Oslo"}}', '{"answer": "Rain."}']
+    ran = project.run(model="ollama:fake", tools=[WEATHER], checks=[CALLED, {"equals": "Rain."}])
+    assert ran.code == 0
+    assert "tools go in the prompt" in ran.err
+    assert "tools" not in server.calls[0].body
+    project.run(model="ollama:fake", tools=[WEATHER], settings={"tool_calling": "native"})
+    assert "tools" in server.calls[-1].body
+
+
+def test_images_are_sent_whole_and_kept_as_digests(project, server, model):
+    image = project.write("cat.png", PNG)
+    keys = {"images": "{{ file }}", "vars": {"file": "cat.png"}}
+    assert project.run(model="ollama:fake", **keys).case["cause"] == "unsupported"
+    server.capabilities.append("vision")
+    assert project.run("--record", model=model, **keys).code == 0
+    encoded = base64.b64encode(PNG).decode()
+    assert encoded in str(server.calls[0].body)
+    assert encoded not in Path("tapes/suite.jsonl").read_text() + project.assay("show", "a").out
+    image.write_bytes(PNG + b"other")
+    assert project.run("--replay").case["cause"] == "tape_mismatch"
+
+
+@pytest.mark.live
+@pytest.mark.parametrize("kind", ["embedded", "ollama"])
+def test_real_turns_and_prompted_tools_replay_from_a_tape(project, real_model, monkeypatch, kind):
+    cases = [
+        {"id": "turns", "turns": TURNS},
+        {"id": "tools", "prompt": "What is the weather in Oslo?", "tools": [WEATHER]},
+    ]
+    settings = {"temperature": 0, "max_tokens": 200}
+    project.run("--record", "--yes", model=real_model(kind), settings=settings, cases=cases)
+    live = [(s["outcome"], s["cause"], s["output"], s["tool_calls"]) for s in project.samples()]
+    print(live)
+    assert {cause for _, cause, _, _ in live} <= {None, "output_truncated", "incomplete_reply"}
+    monkeypatch.setenv("OLLAMA_HOST", "127.0.0.1:1")
+    project.run("--replay")
+    assert [
+        (s["outcome"], s["cause"], s["output"], s["tool_calls"]) for s in project.samples()
+    ] == live
