@@ -22,7 +22,7 @@ def test_a_broken_prompt_raises_exactly_one_alert(project, server, skill, watch)
     skill()
     skill("other")
     assert watch(3).code == 0
-    assert len(server.calls) == 2 * (16 + 2)
+    assert len(server.calls) == 2 * (20 + 2)
     assert len({call.seed for call in server.calls}) == len(server.calls)
 
     skill(body="broken {{ input }}")
@@ -92,7 +92,7 @@ def test_an_outage_is_never_a_regression_and_is_notified_if_it_lasts(project, se
         watch(1, "--webhook", f"{hook.url}/hook")
     assert heard == ["outage", "outage over"]
     assert texts("regressions-*") == []
-    assert [row["baseline_trials"] for row in trend_rows()] == ["16"] * 6 + ["17"]
+    assert [row["baseline_trials"] for row in trend_rows()] == ["20"] * 6 + ["21"]
 
 
 def test_an_alert_that_was_not_taken_is_tried_again(server, skill, watch):
@@ -161,7 +161,7 @@ def test_pruning_keeps_the_history(project, server, skill, watch):
     watch()
     assert project.assay("prune", "--json").json["samples"] == 0
     before = project.assay("trend", "--json").json
-    assert project.assay("prune", "--older-than", "0s", "--json").json["samples"] == 16
+    assert project.assay("prune", "--older-than", "0s", "--json").json["samples"] == 20
     assert {(sample["output"], sample["outcome"]) for sample in project.samples()} == {("", "pass")}
     assert project.assay("trend", "--json").json == before
     assert project.assay("regrade", "--json").case["cause"] == "not_stored"

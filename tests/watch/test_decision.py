@@ -34,9 +34,7 @@ class Simulated:
 
 def share_with(finding, rates):
     share = sum(finding in Simulated(seed).cycles(*rates) for seed in range(NIGHTS)) / NIGHTS
-    print(
-        f"\n{finding} in {share:.2%} of {NIGHTS} runs of {len(rates)} cycles, {rates[0]} to {rates[-1]:.2f}"
-    )
+    print(f"\n{finding} in {share:.2%} of {len(rates)} cycles, {rates[0]} to {rates[-1]:.2f}")
     return share
 
 
@@ -63,9 +61,9 @@ def test_a_slow_slide_does_not_drag_the_baseline_down():
 def test_a_steady_case_costs_one_call_a_cycle():
     case = Simulated(0)
     case.cycle(1)
-    assert case.calls == 16
+    assert case.calls == 20
     case.cycles(*[1] * 100)
-    assert case.calls == 116
+    assert case.calls == 120
 
 
 def test_the_cost_of_a_flake_is_capped():

@@ -46,7 +46,7 @@ def test_only_fresh_live_samples_are_evidence(project, server, skill):
 def test_history_starts_again_at_a_change(project, server, skill, watch):
     skill()
     watch(2)
-    assert trends(project)["greet", "ollama:fake"]["trials"] == 17
+    assert trends(project)["greet", "ollama:fake"]["trials"] == 21
     skill(body="Hail {{ input }}")
     watch()
     assert trends(project)["greet", "ollama:fake"]["trials"] == 1

@@ -1,10 +1,12 @@
 """The `assay` command. Each command imports its package only when it is called."""
 
+import gc
 import io
 import shlex
 import signal
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -21,13 +23,22 @@ _QUESTIONS = {
         "history:runs",
         "history:show",
         "history:export",
+        "report:report",
+        "report:compare",
         "tape:tape",
     ),
     "Do they still?": ("watch:watch", "watch:trend", "watch:baseline", "watch:prune"),
+    "Can I trust this model with this role?": ("doctor:doctor", "models:models", "status:status"),
     "Can a small model finish a job without one wrong step being kept?": (
+        "solve:solve",
+        "solve:score",
+        "agent:agent",
+        "critique:critique",
         "skills:ask",
         "skills:precook",
     ),
+    "What should my agent know before it starts, and where is the proof?": ("kb:kb",),
+    "How do I set up my editor and shell?": ("setup:schema", "setup:completion"),
 }
 _MODULES = {
     entry.partition(":")[2]: entry.partition(":")[0]
@@ -41,7 +52,7 @@ class _Commands(click.Group):
         return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name not in _MODULES or not find_spec(f"assay.cli.{_MODULES[cmd_name]}"):
             return None
         command: click.Command = getattr(import_module(f"assay.cli.{_MODULES[cmd_name]}"), cmd_name)
         return command
@@ -84,8 +95,13 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             encoding = None if stream.isatty() else "utf-8"
-            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+            stream.reconfigure(encoding=encoding, errors="backslashreplace", write_through=False)
     # A service manager's stop is an interruption like Ctrl-C: results are kept, children ended.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    assay(prog_name="assay")
+    # Imports and samples make many objects and few cycles, so the collector can run seldom.
+    gc.set_threshold(50_000)
+    try:
+        assay(prog_name="assay")
+    finally:
+        gc.freeze()  # Spares the collections that Python makes as it exits.

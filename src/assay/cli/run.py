@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -56,7 +57,8 @@ def _report(start: "Callable[[Console], RunResult]", junit: Path | None, as_json
 
     console = Console()
     try:
-        result = start(console)
+        with redirect_stdout(sys.stderr):  # What Ray or a plugin prints is no part of the result.
+            result = start(console)
     except KeyboardInterrupt:
         if console.run is None:
             raise

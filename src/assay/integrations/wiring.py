@@ -1,13 +1,50 @@
 """The one place where the higher packages are handed to the suite runner."""
 
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
 from assay.config import Config, load_config
 from assay.models.pool import BackendOpener, open_backend
 from assay.observer import Observer
-from assay.suites.extensions import Extensions
+from assay.suites.extensions import Extensions, Loader
 from assay.suites.options import Conduct
 from assay.suites.runner import Runner
+from assay.suites.suite import Suite
 
-EXTENSIONS = Extensions()
+
+def _when_used(name: str) -> Callable[[], Any]:
+    return partial(resolve_name, name)
+
+
+def _is_promptfoo_config(path: Path) -> bool:
+    return path.name.lower().startswith("promptfooconfig")
+
+
+def _load_promptfoo(path: Path, project: Path, extensions: Extensions) -> Suite:
+    from assay.integrations.promptfoo.loading import load_config as load
+
+    return load(path, project, extensions)
+
+
+EXTENSIONS = Extensions(
+    checks={
+        "judge": _when_used("assay.agent.judge_check:Judge"),
+        "route": _when_used("assay.agent.envelope:Route"),
+        "tools_called": _when_used("assay.agent.envelope:ToolsCalled"),
+        "tools_not_called": _when_used("assay.agent.envelope:ToolsNotCalled"),
+        "files_changed": _when_used("assay.agent.envelope:FilesChanged"),
+        "files_untouched": _when_used("assay.agent.envelope:FilesUntouched"),
+        "no_write_outside": _when_used("assay.agent.envelope:NoWriteOutside"),
+        "no_command_run": _when_used("assay.agent.envelope:NoCommandRun"),
+        "denials": _when_used("assay.agent.envelope:Denials"),
+    },
+    targets={"recipe": _when_used("assay.agent.recipe_target:RecipeTarget")},
+    loaders=(Loader(_is_promptfoo_config, _load_promptfoo),),
+    manifest=_when_used("assay.knowledge.briefing:open_briefer"),
+)
 
 
 def make_runner(

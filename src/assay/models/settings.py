@@ -27,7 +27,7 @@ SAMPLING = (
 )
 
 
-class Settings(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """None leaves a setting to the server."""
 
     temperature: Annotated[float, Meta(ge=0, le=100)] | None = None

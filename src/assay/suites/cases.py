@@ -15,7 +15,7 @@ from assay.models.schemas import validator_for
 from assay.models.settings import UNSET, Settings, read_settings
 from assay.suites.checks.base import Check, name_and_value
 from assay.suites.folder import Folder, is_file_reference
-from assay.suites.format import Inheritable, WrittenTool, WrittenTurn
+from assay.suites.format import Inheritable, WrittenManifest, WrittenTool, WrittenTurn
 from assay.suites.prompts import Line, Prompt, read_line, read_prompts
 from assay.suites.targets.base import Target
 from assay.suites.templates import TemplateError, names_in, texts_in
@@ -74,6 +74,7 @@ class Case(Struct, frozen=True, kw_only=True):
     turns: tuple[Turn, ...] = ()
     images: Images | None = None
     tools: Tools = Tools()
+    manifest: WrittenManifest | None = None
     skip: Cause | None = None  # Why the case cannot be run at all.
     target: TargetTemplate | None = None
     checks: tuple[Check | CheckTemplate, ...] = ()
@@ -113,6 +114,8 @@ def read_share(value: object, place: Place) -> Fraction:
 def inherit(parent: Case, written: Inheritable, place: Place, folder: Folder) -> Case:
     """`parent` with what `written` sets: checks and tags add up, settings and vars merge."""
     own = _overrides(written, place, folder)
+    if written.manifest is not None:
+        own["manifest"] = (place / "manifest").read(written.manifest, WrittenManifest)
     if written.tags:
         tags = written.tags if isinstance(written.tags, list) else [written.tags]
         own["tags"] = tuple(dict.fromkeys([*parent.tags, *map(as_text, tags)]))

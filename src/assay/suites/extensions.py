@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
     from assay.suites.suite import Suite
+    from assay.verify.briefing import OpenBriefer
 
 
 def _python_target() -> type[Target]:
@@ -70,6 +71,7 @@ class Extensions(Struct, frozen=True):
     checks: Mapping[str, Callable[[], type[Check]]] = {}
     targets: Mapping[str, Callable[[], type[Target]]] = {}
     loaders: tuple[Loader, ...] = ()
+    manifest: "Callable[[], OpenBriefer] | None" = None
 
     def check(self, name: str, place: Place) -> type[Check]:
         if name in CHECKS:

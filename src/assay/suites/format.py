@@ -32,6 +32,7 @@ class Inheritable(Struct, kw_only=True, forbid_unknown_fields=True):
     turns: list[Any] | None = None
     images: list[str] | str | None = None
     tools: Any = None
+    manifest: dict[str, Any] | None = None
     target: dict[str, Any] | None = None
     checks: list[Any] | None = None
 
@@ -59,6 +60,11 @@ class WrittenTool(Struct, forbid_unknown_fields=True):
     description: str = ""
     parameters: dict[str, Any] | None = None
     result: Any = UNSET
+
+
+class WrittenManifest(Struct, frozen=True, forbid_unknown_fields=True):
+    project: str | None = None
+    kb: str | None = None
 
 
 class WrittenTurn(Struct, forbid_unknown_fields=True):

@@ -20,11 +20,14 @@ from assay.suites.checks.base import Check
 from assay.suites.checks.combined import OnTurn
 from assay.suites.conversation import Dialogue
 from assay.suites.decisions import passes_needed
+from assay.suites.extensions import Extensions
+from assay.suites.format import WrittenManifest
 from assay.suites.options import Selection
 from assay.suites.prompts import History, Line, Prompt, render_part
 from assay.suites.suite import Suite
 from assay.suites.targets.base import Target
 from assay.suites.templates import TemplateError, Variables, fill, is_template
+from assay.verify.briefing import Briefer, Briefing
 
 _SEED_RANGE = 2**31 - 1  # Every server takes a positive 32-bit seed.
 
@@ -61,7 +64,11 @@ class Job(Struct, frozen=True, gc=False):
 
 
 class JobMaker:
-    def __init__(self, suite: Suite, selection: Selection, pool: ModelPool) -> None:
+    def __init__(
+        self, suite: Suite, selection: Selection, pool: ModelPool, extensions: Extensions
+    ) -> None:
+        self._extensions = extensions
+        self._briefers: dict[WrittenManifest, Briefer] = {}
         self._suite = suite
         self._selection = selection
         self._pool = pool
@@ -91,9 +98,16 @@ class JobMaker:
         for name, prompt in (case.prompts or {None: ()}).items():
             messages = self._messages(case, prompt, variables)
             target = self._target(case, messages, variables)
+            briefing = self._briefing(case, case.manifest, messages) if case.manifest else None
+            if briefing and target and not target.uses_model:
+                raise case.place.error(
+                    "A manifest goes to a model or a recipe, not to this target."
+                )
             has_model = not case.skip and (target is None or target.uses_model)
             for model in self._models(case) if has_model else (None,):
                 request = Request(messages, case.settings, case.tools.declared)
+                if briefing:
+                    request = briefing.added_to(request)
                 if model:
                     request = with_defaults(request, self._pool.get(model).spec)
                 asked = request.digest()
@@ -119,6 +133,19 @@ class JobMaker:
                     else asked,
                     grading_digest=grading,
                 )
+
+    def _briefing(
+        self, case: Case, wanted: WrittenManifest, messages: tuple[Message, ...]
+    ) -> Briefing:
+        """The manifest for the case's last message, as `assay kb context` would give it."""
+        if not (self._extensions.manifest and messages):
+            raise case.place.error("A manifest needs a prompt, which is its task.")
+        if wanted not in self._briefers:
+            folder = self._folder / wanted.kb if wanted.kb else None
+            self._briefers[wanted] = self._extensions.manifest()(
+                self._pool.config, folder, wanted.project
+            )
+        return self._briefers[wanted](messages[-1].content)
 
     def _checks(self, case: Case, variables: Variables) -> tuple[Check, ...]:
         checks: list[Check] = [

@@ -13,6 +13,7 @@ from assay.ledger.records import SuiteRules
 from assay.models.pool import ModelPool
 from assay.suites.cases import Case
 from assay.suites.checks.base import Check
+from assay.suites.extensions import Extensions
 from assay.suites.jobs import Job, JobMaker
 from assay.suites.options import Selection
 from assay.suites.suite import Suite
@@ -38,7 +39,9 @@ class Placed(NamedTuple):
 
 
 class Plan:
-    def __init__(self, suites: Iterable[Suite], selection: Selection, pool: ModelPool) -> None:
+    def __init__(
+        self, suites: Iterable[Suite], selection: Selection, pool: ModelPool, extensions: Extensions
+    ) -> None:
         self.suites: list[SuiteRules] = []
         self.turns: dict[Turn, int] = {}
         self.judges: dict[str, int] = {}  # With the number of samples that each has to grade.
@@ -55,7 +58,7 @@ class Plan:
         self._db.execute("CREATE TABLE jobs (turn INTEGER, judge TEXT, prompt TEXT, job BLOB)")
         try:
             for suite in suites:
-                self._add(suite, pool)
+                self._add(suite, JobMaker(suite, selection, pool, extensions))
             self._db.execute("CREATE INDEX by_prefix ON jobs (turn, prompt)")
         except BaseException:
             self.close()
@@ -79,7 +82,7 @@ class Plan:
         rows = self._db.execute(f"SELECT rowid, prompt, job FROM jobs WHERE {clause}", (value,))
         return (Placed(position, prompt, pickle.loads(job)) for position, prompt, job in rows)
 
-    def _add(self, suite: Suite, pool: ModelPool) -> None:
+    def _add(self, suite: Suite, maker: JobMaker) -> None:
         rules = suite.rules
         if self._selection.profile not in (None, rules.profile):
             return
@@ -89,7 +92,6 @@ class Plan:
                 "one history. Give one another `name`."
             )
         rules.tape = self._selection.tape or rules.tape
-        maker = JobMaker(suite, self._selection, pool)
         rules.models = list(maker.suite_models())
         self._db.executemany("INSERT INTO jobs VALUES (?, ?, ?, ?)", self._rows(suite, maker))
         self._hash.update(to_json((rules.name, rules.profile, rules.min_cases_passed)))

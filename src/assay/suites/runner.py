@@ -74,7 +74,7 @@ class Runner:
         )
         async with AsyncExitStack() as stack:
             await stack.enter_async_context(pool)
-            plan = stack.enter_context(closing(Plan(suites, selection, pool)))
+            plan = stack.enter_context(closing(Plan(suites, selection, pool, self.extensions)))
             ledger = stack.enter_context(Ledger(self.config.state_dir))
             bench = Bench(pool, ledger, conduct.concurrency)
             stack.push_async_callback(bench.close)

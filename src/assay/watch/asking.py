@@ -92,7 +92,10 @@ class Kitchen:
         """The job for an input; for None, the skill's own test."""
         case = skill.test if text is None else skill.given(text)
         selection = Selection(models=(self.model,) if self.model else ())
-        return next(JobMaker(skill.as_suite(case), selection, self.session.models).jobs(case))
+        maker = JobMaker(
+            skill.as_suite(case), selection, self.session.models, skill.folder.extensions
+        )
+        return next(maker.jobs(case))
 
     async def serve(self, skill: Skill, text: str) -> SkillAnswer | None:
         """The precooked answer, if nothing that it rests on has changed. If so, it is dropped."""

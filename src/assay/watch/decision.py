@@ -7,13 +7,13 @@ from msgspec import Struct
 
 from assay.suites.statistics import chance_of_so_few
 
-SPOTLESS_BASELINE = 16  # Enough when all samples agree.
+SPOTLESS_BASELINE = 20  # Enough when all samples agree.
 MIXED_BASELINE = 48
 LONGEST_BASELINE = 60
 BATCH = 4
 CAP = 48  # Samples of one case in one cycle, while it is looked into.
 RECOVERY_SAMPLES = 24
-ALERT_LEVEL = 0.001
+ALERT_LEVEL = 0.0002  # Strict, because the test is made again after each batch and failure.
 
 _RECOVERY_LEVEL = 0.2
 _IMPROVEMENT_LEVEL = 0.01
@@ -109,8 +109,7 @@ async def _look_into_failure(
             if evidence.trials >= BATCH and evidence.chance_against(baseline) <= ALERT_LEVEL:
                 standing.regressed, standing.doubt = evidence, Level()
                 return "regression"
-        chance = seen.chance_against(baseline)
-        if any(seen.trials >= size and chance > level for size, level in _GIVE_UP_LEVELS):
+        if _is_explained(seen, baseline):
             standing.doubt = Level()
             return "within baseline"
         wanted = min(BATCH, CAP - seen.trials)
@@ -121,6 +120,14 @@ async def _look_into_failure(
             )
             return "in doubt"
         seen += more
+
+
+def _is_explained(seen: Level, baseline: Level) -> bool:
+    """Whether `seen` is so like the baseline that more samples would be a waste."""
+    if not seen.passed and Level(0, CAP).chance_against(baseline) <= ALERT_LEVEL:
+        return False
+    chance = seen.chance_against(baseline)
+    return any(seen.trials >= size and chance > level for size, level in _GIVE_UP_LEVELS)
 
 
 async def _look_for_recovery(

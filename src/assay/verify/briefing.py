@@ -1,0 +1,33 @@
+"""Knowledge that is handed to a model before it starts, by whoever keeps it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec import Struct, structs
+
+from assay.config import Config
+from assay.models.records import Message, Request
+
+
+class Briefing(Struct, frozen=True):
+    text: str
+    local_only: bool = False
+    may_be_taped: bool = False
+
+    def added_to(self, request: Request) -> Request:
+        """`request` with the briefing after its system prompt, and as private as the briefing."""
+        messages = list(request.messages)
+        lead = [messages.pop(0).content] if messages and messages[0].role == "system" else []
+        private = [source for source in (request, self) if source.local_only]
+        return structs.replace(
+            request,
+            messages=(Message("system", "\n\n".join([*lead, self.text])), *messages),
+            local_only=bool(private),
+            may_be_taped=bool(private) and all(source.may_be_taped for source in private),
+        )
+
+
+Briefer = Callable[[str], Briefing]  # From a task.
+
+# From the configuration, a folder of knowledge (None for the usual one) and a project.
+OpenBriefer = Callable[[Config, Path | None, str | None], Briefer]
