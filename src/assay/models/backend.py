@@ -53,5 +53,9 @@ def add_extra(body: dict[str, Any], extra: dict[str, Any], reserved: Collection[
             body[key] = value
 
 
+def cannot_render() -> CallError:
+    return CallError(Cause.UNSUPPORTED, "This server does not show the prompts that it renders.")
+
+
 def unsupported(setting: str, reason: str) -> CallError:
     return CallError(Cause.UNSUPPORTED, f"The setting `{setting}` cannot be honoured: {reason}.")

@@ -98,6 +98,8 @@ class LiveModel:
                 self._tell_of_prompted_tools(request)
                 request = prompted_tools.with_tools_in_prompt(request)
             reply = await self._send(server, request, trace)
+            if request.render_only:
+                return reply
             if server.cut and silent_cuts.could_be_cut(request, server.cut):
                 await self._refuse_cut_prompt(server, server.cut, request, reply)
         except CallError as error:

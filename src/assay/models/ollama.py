@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from typing import Any
 
 import msgspec
@@ -10,13 +11,14 @@ from msgspec import Struct
 from assay.encoding import to_json
 from assay.errors import CallError, Cause
 from assay.ledger.records import ToolCall, Usage
-from assay.models.backend import add_extra, declared, token_budget, unsupported
+from assay.models.backend import add_extra, cannot_render, declared, token_budget, unsupported
 from assay.models.endpoint import Endpoint, Envelope, key_for
 from assay.models.records import Message, ModelInfo, Reply, Request
 from assay.models.references import ModelSpec, is_loopback
 
 _TOP_LEVEL_EXTRAS = frozenset({"options", "think", "format", "logprobs", "top_logprobs"})
 _SET_BY_ASSAY = frozenset({"model", "messages", "stream", "truncate", "shift", "keep_alive"})
+_RENDERS_SINCE = (0, 12)  # An older server would ignore the flag, and answer.
 
 
 class ListedModel(Struct):
@@ -56,6 +58,10 @@ class _Message(Struct):
     tool_calls: list[_Call] | None = None
 
 
+class _Debug(Struct):
+    rendered_template: str = ""
+
+
 class _Chat(Envelope):
     message: _Message | None = None
     done: bool | None = None
@@ -65,6 +71,7 @@ class _Chat(Envelope):
     load_duration: float | None = None
     prompt_eval_duration: float | None = None
     eval_duration: float | None = None
+    debug: _Debug | None = msgspec.field(default=None, name="_debug_info")
 
 
 _chat_decoder = msgspec.json.Decoder(_Chat)
@@ -78,6 +85,10 @@ async def list_models(endpoint: Endpoint) -> list[ListedModel]:
 def is_cloud(model: ListedModel) -> bool:
     """Ollama forwards these from localhost to its own service."""
     return bool(model.remote_host) or model.name.lower().endswith((":cloud", "-cloud"))
+
+
+def _release(info: ModelInfo) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d{1,9}", info.server_version or "")[:3]))
 
 
 class Ollama:
@@ -132,6 +143,10 @@ class Ollama:
             "shift": False,
             "options": options,
         }
+        if request.render_only:
+            if _release(info) < _RENDERS_SINCE:
+                raise cannot_render()
+            body["_debug_render_only"] = True
         if settings.effort:
             if settings.effort == "off" and "gpt-oss" in self._spec.name:
                 raise unsupported("effort", "gpt-oss always thinks; its least effort is `low`")
@@ -154,6 +169,10 @@ class Ollama:
             if error.cause is Cause.MODEL_MISSING:
                 error.detail += f". Fetch it with `ollama pull {self._spec.name}`."
             raise
+        if request.render_only:
+            if chat.debug is None:
+                raise cannot_render()
+            return Reply(text=chat.debug.rendered_template, usage=Usage())
         if chat.message is None and chat.done is None:
             raise CallError(Cause.BAD_REPLY, "The reply holds no message.", transient=True)
         message = chat.message or _Message()

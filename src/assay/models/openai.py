@@ -9,7 +9,7 @@ from msgspec import Struct
 from assay.encoding import to_json, to_json_text
 from assay.errors import CallError, Cause
 from assay.ledger.records import ToolCall, Usage
-from assay.models.backend import add_extra, declared, token_budget, unsupported
+from assay.models.backend import add_extra, cannot_render, declared, token_budget, unsupported
 from assay.models.endpoint import Endpoint, Envelope
 from assay.models.openai_probe import probe_server
 from assay.models.records import Message, ModelInfo, Reply, Request
@@ -20,6 +20,7 @@ from assay.observer import Observer
 
 _DROPPED_BY_OLLAMA_V1 = ("top_k", "min_p", "repeat_penalty")
 _SERVERS_WITH_TEMPLATE_ARGUMENTS = ("llama-server", "vllm", "embedded")
+_SERVERS_THAT_RENDER = ("llama-server", "embedded")
 
 
 class _Function(Struct):
@@ -74,7 +75,12 @@ class _Completion(Envelope):
     timings: _Timings | None = None
 
 
+class _Rendered(Envelope):
+    prompt: str | None = None
+
+
 _completion_decoder = msgspec.json.Decoder(_Completion)
+_rendered_decoder = msgspec.json.Decoder(_Rendered)
 
 
 class OpenAI:
@@ -90,6 +96,8 @@ class OpenAI:
     async def prepare(self, request: Request, info: ModelInfo) -> bytes:
         settings = request.settings
         _refuse_what_would_be_dropped(request, info)
+        if request.render_only and info.server not in _SERVERS_THAT_RENDER:
+            raise cannot_render()
         body: dict[str, Any] = {
             "model": self._spec.name,
             "messages": [_wire_message(message) for message in request.messages],
@@ -111,6 +119,8 @@ class OpenAI:
         return to_json(body)
 
     async def send(self, request: Request, body: bytes) -> Reply:
+        if request.render_only:
+            return await self._render(body)
         try:
             completion = await self._endpoint.call("chat/completions", body, _completion_decoder)
         except CallError as error:
@@ -130,6 +140,12 @@ class OpenAI:
             finish=choice.finish_reason,
             usage=_usage(completion.usage or _Tokens(), completion.timings or _Timings()),
         )
+
+    async def _render(self, body: bytes) -> Reply:
+        rendered = await self._endpoint.call("../apply-template", body, _rendered_decoder)
+        if rendered.prompt is None:
+            raise cannot_render()
+        return Reply(text=rendered.prompt, usage=Usage())
 
     async def close(self) -> None:
         await self._endpoint.close()

@@ -33,6 +33,7 @@ class Request(Struct, frozen=True, omit_defaults=True):
     tools: tuple[Tool, ...] = ()
     local_only: bool = False  # Sent only to a model on this machine, and kept off tapes...
     may_be_taped: bool = False  # ...unless the user allows that.
+    render_only: bool = False  # The reply is the prompt as the model would see it. No inference.
 
     def seeded(self, seed: int) -> "Request":
         return structs.replace(self, settings=structs.replace(self.settings, seed=seed))
@@ -42,7 +43,8 @@ class Request(Struct, frozen=True, omit_defaults=True):
         settings = self.settings
         if settings.timeout is not None or settings.keep_alive is not None:
             settings = structs.replace(settings, timeout=None, keep_alive=None)
-        return {"messages": self.messages, "settings": settings, "tools": self.tools}
+        asked = {"messages": self.messages, "settings": settings, "tools": self.tools}
+        return asked | {"render_only": True} if self.render_only else asked
 
     def digest(self) -> str:
         return digest(self.essentials())

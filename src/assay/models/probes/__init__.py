@@ -1,0 +1,1 @@
+"""Small experiments that show how a server really treats a model."""
