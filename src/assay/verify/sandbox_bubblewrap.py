@@ -1,0 +1,108 @@
+"""The built-in sandbox, for Linux."""
+
+import os
+import shutil
+import site
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import assay
+from assay.config import Config
+from assay.processes import run_command
+from assay.verify.sandbox import Limits, NoSandbox, Sandbox
+from assay.verify.sandbox_mounts import Mount
+
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
+# Never all of /etc, which holds secrets that root can read.
+_ETC = ("alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "localtime", "passwd", "group")
+# Never a whole prefix, which may be the user's home or project.
+_PYTHON_PARTS = ("bin", "lib", "lib64", "include", "pyvenv.cfg")
+_SCRATCH_BYTES = 256 * 2**20
+_OR_A_WRAPPER = "name a wrapper such as Docker or Podman under [sandbox] in assay.toml"
+
+
+class Bubblewrap(Sandbox):
+    def __init__(self, config: Config, program: str, usage: str) -> None:
+        super().__init__(config)
+        self._program = program
+        self._usage = usage  # Its --help, which tells which options this version has.
+
+    def describe(self) -> str:
+        return f"bubblewrap ({self._program})"
+
+    def _furniture(self) -> list[Path]:
+        prefixes = {sys.prefix, sys.exec_prefix, sys.base_prefix, sys.base_exec_prefix}
+        prefixes |= {str(link.parent.parent) for link in _links_to_python()}
+        return [
+            *map(Path, _SYSTEM),
+            *(Path("/etc", name) for name in _ETC),
+            *(Path(prefix, part) for prefix in sorted(prefixes) for part in _PYTHON_PARTS),
+            *([Path(site.getusersitepackages())] if site.ENABLE_USER_SITE else []),
+            Path(assay.__file__).parent,  # pytest loads our plugin, wherever it is installed.
+        ]
+
+    def _environment(self) -> Mapping[str, str]:
+        return {
+            "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",
+            "HOME": "/tmp",
+            "LANG": "C.UTF-8",
+            "PYTHONDONTWRITEBYTECODE": "1",
+            **({"PYTHONUSERBASE": site.getuserbase()} if site.ENABLE_USER_SITE else {}),
+        }
+
+    def _enter(self, mounts: Sequence[Mount], workspace: Path, limits: Limits) -> list[str]:
+        argv = [self._program, "--unshare-all", "--unshare-user", "--cap-drop", "ALL"]
+        argv += ["--die-with-parent", "--new-session", "--as-pid-1", "--hostname", "sandbox"]
+        if "--disable-userns" in self._usage:
+            argv.append("--disable-userns")
+        argv += ["--proc", "/proc", "--dev", "/dev"]
+        for scratch in ("/tmp", "/dev/shm"):
+            argv += ["--size", str(_SCRATCH_BYTES)] if "--size" in self._usage else []
+            argv += ["--tmpfs", scratch]
+        sealed = ["/proc", "/dev", "/"]
+        for source, path, mode in mounts:
+            if mode != "hidden":
+                argv += ["--bind" if mode == "rw" else "--ro-bind", str(source), str(path)]
+            elif source.is_dir():
+                argv += ["--tmpfs", str(path)]
+                sealed.append(str(path))
+            else:
+                argv += ["--ro-bind", os.devnull, str(path)]
+        for folder in sealed:
+            argv += ["--remount-ro", folder]
+        return [*argv, "--chdir", str(workspace), "--"]
+
+
+def _links_to_python() -> list[Path]:
+    """Each hop from `sys.executable` to the program itself."""
+    hops = [Path(sys.executable)]
+    while hops[-1].is_symlink():
+        hops.append(Path(os.path.normpath(hops[-1].parent / hops[-1].readlink())))
+    return hops
+
+
+async def open_bubblewrap(config: Config) -> Sandbox:
+    if not sys.platform.startswith("linux"):
+        raise NoSandbox(f"There is no built-in sandbox on this system: {_OR_A_WRAPPER}.")
+    program = shutil.which("bwrap")
+    if program is None:
+        raise NoSandbox(
+            "There is no sandbox to run commands in. Install bubblewrap "
+            f"(apt install bubblewrap, dnf install bubblewrap), or {_OR_A_WRAPPER}."
+        )
+    try:
+        usage = await run_command([program, "--help"], seconds=30)
+    except OSError as error:
+        raise NoSandbox(f"Cannot start {program}: {error.strerror}. Reinstall it.") from None
+    sandbox = Bubblewrap(config, program, usage.stdout.decode(errors="replace"))
+    with tempfile.TemporaryDirectory(prefix="assay-sandbox-") as folder:
+        trial = await sandbox.run(["echo", "ready"], workspace=Path(folder))
+    if trial.stdout.strip() != b"ready":
+        said = " ".join(trial.stderr.decode(errors="replace").split())[-300:]
+        raise NoSandbox(
+            f"bubblewrap cannot make a sandbox here ({said or 'it gave no reason'}). "
+            f"Allow it to create user namespaces, or {_OR_A_WRAPPER}."
+        )
+    return sandbox
