@@ -1,0 +1,239 @@
+"""Reading a page as a person may have written it, and writing one without undoing their edits."""
+
+import datetime
+import difflib
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import yaml
+from msgspec import structs
+
+from assay.errors import InputError
+from assay.files.front_matter import split_front_matter
+from assay.files.place import Place
+from assay.files.scalars import Unquoted, as_data, as_text
+from assay.files.text import read_text
+from assay.files.writing import replacing
+from assay.files.yaml_reader import read_yaml
+from assay.knowledge.pages import GLOBAL, Page, folded
+
+FORMAT = 1
+MAX_PAGE_BYTES = 2**20
+
+_FORMAT_KEY = "assay_format"
+_KEYS = tuple(key for key in Page.__struct_fields__ if key not in ("body", "extra", "path"))
+_REQUIRED = ("id", "type", "scope", "status")
+_LISTS = ("triggers", "supersedes", "overrides", "cites", "origins", "symbols")
+_SCOPE = re.compile(r"(project|domain) *: *([^\s:,][^:,\n]*)")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_CONFLICT = re.compile(r"^<{7} .*\n(?s:.*?)^={7}\n(?s:.*?)^>{7} ", re.MULTILINE)
+# A key at the margin, with the lines that belong to its value.
+_ENTRY = re.compile(r"^([\w -]+?) *:.*\n(?:\n*(?:[ \t]|- ).*\n)*", re.MULTILINE)
+
+
+def read_page(path: Path) -> Page:
+    """The page in a file. A mistake in it raises an InputError that names the file and line."""
+    return parse_page(read_text(path, MAX_PAGE_BYTES), path)
+
+
+def parse_page(text: str, path: Path) -> Page:
+    if conflict := _CONFLICT.search(text):
+        line = text.count("\n", 0, conflict.start()) + 1
+        raise InputError(f"{path}:{line}: This is an unresolved merge conflict. Resolve it.")
+    parts = split_front_matter(text, path)
+    if parts.header is None:
+        raise InputError(
+            f"{path}:1: A page starts with front matter between two lines of ---, which gives "
+            "its id, type, scope and status."
+        )
+    written = read_yaml(path, text=parts.header, first_line=parts.header_line) or {}
+    if not isinstance(written, dict):
+        raise InputError(f"{path}:{parts.header_line}: Front matter is written as `key: value`.")
+    header = _Header(path, parts.header, parts.header_line)
+    page = header.page(written)
+    if not parts.body.strip():
+        raise InputError(f"{path}:{parts.body_line}: The page says nothing. Add a `# Heading`.")
+    return structs.replace(page, body=parts.body.strip("\n").rstrip())
+
+
+def read_scope(written: str) -> str | None:
+    """A scope in its one spelling, or None if this is no scope."""
+    if (scope := folded(written)) == GLOBAL:
+        return scope
+    return f"{match[1]}:{match[2]}" if (match := _SCOPE.fullmatch(scope)) else None
+
+
+def _key(written: str) -> str:
+    return "_".join(written.casefold().replace("-", " ").split())
+
+
+class _Header(msgspec.Struct):
+    path: Path
+    text: str
+    first_line: int
+
+    def place(self, key: str) -> Place:
+        at = next((e.start() for e in _ENTRY.finditer(self.text) if _key(e[1]) == key), 0)
+        return Place(self.path, (), self.first_line + self.text.count("\n", 0, at))
+
+    def page(self, written: dict[str, Any]) -> Page:
+        if (version := written.pop(_FORMAT_KEY, FORMAT)) != FORMAT:
+            raise self.place(_FORMAT_KEY).error(
+                f"This page has format {version}, and this Assay reads {FORMAT}. Upgrade Assay."
+            )
+        ours: dict[str, Any] = {}
+        extra: dict[str, Any] = {}
+        for name, value in written.items():
+            if (key := _key(name)) not in _KEYS:
+                self._refuse_misspelling(name, value)
+                extra[name] = value
+            elif key in ours:
+                raise self.place(key).error(f"The key {key!r} is repeated. Keep one.")
+            elif value not in (None, "") and not (type(value) is Unquoted and value == "~"):
+                ours[key] = self._value(key, value)
+        if missing := [key for key in _REQUIRED if key not in ours]:
+            raise self.place(missing[0]).error(
+                f"The front matter lacks `{missing[0]}`. A page needs id, type, scope and status."
+            )
+        return structs.replace(self._typed(ours), extra=extra)
+
+    def _typed(self, ours: dict[str, Any]) -> Page:
+        try:
+            return msgspec.convert(ours, Page, strict=False)
+        except msgspec.ValidationError as error:
+            blamed = re.search(r"at `\$\.(\w+)", str(error))
+            return self.place(blamed[1] if blamed else "").read(ours, Page)
+
+    def _refuse_misspelling(self, name: str, value: object) -> None:
+        """Taken for a person's own key, `supercedes` would leave the old page in force."""
+        key = _key(name)
+        meant = difflib.get_close_matches(key, ("triggers", "supersedes", "overrides"), 1, 0.85)
+        is_deadline = difflib.get_close_matches(key, ("review_by", "review_date"), 1, 0.8)
+        if is_deadline and not key.startswith("reviewed") and _DATE.match(as_text(value)):
+            meant = ["review_by"]
+        if meant:
+            raise self.place(key).error(f"Unknown key {name!r}. Did you mean {meant[0]!r}?")
+
+    def _value(self, key: str, value: Any) -> Any:
+        if key in _LISTS:
+            items = value if isinstance(value, list) else _text(value)
+            items = items.split(",") if isinstance(items, str) else items
+            if not isinstance(items, list) or any(isinstance(i, list | dict) for i in items):
+                raise self.place(key).error(f"`{key}` is a list of texts, as in [one, another].")
+            return [text for item in items if item is not None and (text := as_text(item).strip())]
+        if key == "extracted_by" and isinstance(value, dict):
+            return {name: _text(item) for name, item in value.items()}
+        if key == "vetted" or not isinstance(text := _text(value), str):
+            return as_data(value)
+        return self._checked(key, text)
+
+    def _checked(self, key: str, text: str) -> str:
+        if key in ("type", "status"):
+            return _key(text).replace("_", "-").replace("antipattern", "anti-pattern")
+        if key == "scope":
+            if scope := read_scope(text):
+                return scope
+            problem = f"{text!r} is not a scope. Write project:NAME, domain:NAME or global."
+            raise self.place(key).error(problem)
+        if key == "review_by":
+            try:
+                return datetime.datetime.fromisoformat(text.strip()).date().isoformat()
+            except ValueError:
+                problem = f"`review_by`: {text!r} is not a date. Write it as YYYY-MM-DD."
+                raise self.place(key).error(problem) from None
+        if key == "id" and not (text.strip() and text.isprintable() and "," not in text):
+            raise self.place(key).error("An id is one line of text without a comma.")
+        return text.strip() if key == "id" else text
+
+
+def _text(value: Any) -> Any:
+    """A scalar as the text that was typed, so that `id: 007` is not a number."""
+    return value if value is None or isinstance(value, list | dict) else as_text(value)
+
+
+class _Dumper(yaml.SafeDumper):
+    pass
+
+
+def _represent_text(dumper: yaml.SafeDumper, text: str) -> yaml.Node:
+    # YAML would read these as line breaks unless they are escaped.
+    escaped = re.search("[\x85\u2028\u2029]", text)
+    style = '"' if escaped else "|" if "\n" in text else None
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Dumper.add_representer(str, _represent_text)
+
+
+def _entry(key: str, value: Any) -> str:
+    if key == "review_by":
+        return f"{key}: {value}\n"
+    is_short_list = isinstance(value, list | tuple) and len(value) <= 8
+    for style in (None, '"'):
+        entry = yaml.dump(
+            {key: value},
+            Dumper=_Dumper,
+            allow_unicode=True,
+            width=2**30,
+            sort_keys=False,
+            default_style=style,
+            default_flow_style=None if is_short_list else False,
+        )
+        if not entry.endswith("\n...\n"):  # An open-ended block would close the front matter.
+            break
+    return entry
+
+
+def _entries(page: Page) -> dict[str, Any]:
+    """The front matter of a page, in the order in which it is written."""
+    ours = msgspec.to_builtins(structs.replace(page, extra={})) | {"status": page.status}
+    return {key: ours[key] for key in _KEYS if key in ours} | as_data(page.extra)
+
+
+def render_page(page: Page) -> str:
+    entries = _entries(page) | {_FORMAT_KEY: FORMAT}
+    return f"---\n{''.join(_entry(*entry) for entry in entries.items())}---\n{page.body.strip()}\n"
+
+
+def _edited(text: str, page: Page, path: Path) -> str:
+    """`text` with only the changed keys rewritten, so that comments and order survive."""
+    before, after = _entries(parse_page(text, path)), _entries(page)
+    changed = {key for key in before | after if before.get(key) != after.get(key)}
+
+    def rewrite(entry: re.Match[str]) -> str:
+        key = _key(entry[1]) if _key(entry[1]) in _KEYS else entry[1]
+        if key not in changed:
+            return entry[0]
+        changed.remove(key)
+        return _entry(key, after[key]) if key in after else ""
+
+    header = _ENTRY.sub(rewrite, split_front_matter(text, path).header or "")
+    header += "".join(_entry(key, value) for key, value in after.items() if key in changed)
+    return f"---\n{header}---\n{page.body.strip()}\n"
+
+
+def write_page(page: Page, path: Path) -> None:
+    """Check the page and write it, whole or not at all. An unchanged file is left alone."""
+    text = render_page(page)
+    if len(text.encode(errors="replace")) > MAX_PAGE_BYTES:
+        raise InputError(f"The page {page.id!r} is larger than the limit of 1 MB. Split it.")
+    text = re.sub(r"\r\n?", "\n", text)
+    wanted = parse_page(text, path)
+    line_end = "\n"
+    if path.exists():
+        present = read_text(path, MAX_PAGE_BYTES)
+        if _same(parse_page(present, path), wanted):
+            return
+        line_end = "\r\n" if b"\r\n" in path.read_bytes() else "\n"
+        edited = _edited(present, wanted, path)
+        with suppress(InputError):  # Front matter in an unusual style is written afresh.
+            text = edited if _same(parse_page(edited, path), wanted) else text
+    with replacing(path.resolve()) as file:
+        file.write(text.replace("\n", line_end))
+
+
+def _same(one: Page, other: Page) -> bool:
+    return _entries(one) == _entries(other) and one.body.strip() == other.body.strip()

@@ -1,0 +1,98 @@
+"""Which projects keep their text on this machine, and which pages hold such text.
+
+This is data. `models` enforces it, on requests that carry `local_only`.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from assay.config import Config
+from assay.knowledge.pages import Page, folded
+
+Route = Literal["compiler", "ops", "local"]  # A role in `[roles]`.
+Outlet = Literal["tapes", "mcp"]
+
+PagesById = Callable[[str], list[Page]]  # `KnowledgeBase.all_with`, or `Index.all_with`.
+
+
+class Project(Struct, frozen=True, forbid_unknown_fields=True):
+    """A `[projects.NAME]` table."""
+
+    domains: tuple[str, ...] = ()
+    extract: Route = "compiler"
+    synthesize: Route = "compiler"
+    dossier: Route = "compiler"
+    allow: tuple[Outlet, ...] = ()  # Where a private project's text may go all the same.
+
+    @property
+    def is_private(self) -> bool:
+        """One step routed to `local` is enough: its text then stays here in every step."""
+        return "local" in (self.extract, self.synthesize, self.dossier)
+
+
+class Secrecy(Struct, frozen=True):
+    """The private projects whose text something holds. Combine two with `|`."""
+
+    projects: frozenset[str] = frozenset()
+    barred: frozenset[Outlet] = frozenset()
+
+    def __or__(self, other: "Secrecy") -> "Secrecy":
+        return Secrecy(self.projects | other.projects, self.barred | other.barred)
+
+    @property
+    def local_only(self) -> bool:
+        """For `Request.local_only`."""
+        return bool(self.projects)
+
+    @property
+    def may_be_taped(self) -> bool:
+        """For `Request.may_be_taped`: it is private, and each of its projects allows tapes."""
+        return self.local_only and "tapes" not in self.barred
+
+
+class Privacy:
+    """The `[projects]` of a configuration. A mistake in any of them raises InputError."""
+
+    def __init__(self, config: Config) -> None:
+        self.projects: dict[str, Project] = {}
+        for name, table in config.projects.items():
+            place = config.place / "projects" / name
+            if folded(name) in self.projects:
+                raise place.error("Two projects have this name, which ignores case. Merge them.")
+            self.projects[folded(name)] = place.read(table, Project)
+
+    def project(self, name: str | None) -> Project:
+        """A project that has no table has the defaults."""
+        return self.projects.get(folded(name or ""), Project())
+
+    def is_private(self, project: str | None) -> bool:
+        return self.project(project).is_private
+
+    def of_projects(self, names: Iterable[str | None]) -> Secrecy:
+        private = {folded(name) for name in names if name and self.is_private(name)}
+        outlets: tuple[Outlet, ...] = ("tapes", "mcp")
+        barred = (o for o in outlets if any(o not in self.projects[n].allow for n in private))
+        return Secrecy(frozenset(private), frozenset(barred))
+
+    def of_pages(self, pages: Iterable[Page], find: PagesById) -> Secrecy:
+        """Follows scope, `origins` and `cites`, however far.
+
+        A cited page that is gone or unreadable may have been anyone's, so it counts as holding
+        the text of every private project.
+        """
+        if not any(project.is_private for project in self.projects.values()):
+            return Secrecy()
+        names: set[str | None] = set()
+        followed: set[str] = set()
+        waiting = list(pages)
+        while waiting:
+            page = waiting.pop()
+            names.update((page.project, *(o.removeprefix("project:") for o in page.origins)))
+            for cited in set(map(folded, page.cites)) - followed:
+                followed.add(cited)
+                if not (found := find(cited)):
+                    return self.of_projects(self.projects)
+                waiting += found
+        return self.of_projects(names)
