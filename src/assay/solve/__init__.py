@@ -1,0 +1,27 @@
+"""Long jobs cut into steps, of which only the verified ones become state.
+
+Write a `Task`, then run it with `assay solve file.py:TASK`, with `solve`, or with `run_job` inside
+a session that is already open.
+"""
+
+from assay.models.settings import Settings
+from assay.solve.options import Options, Strategy
+from assay.solve.report import Report, Unsolved
+from assay.solve.runtime import run_job, solve, solve_async
+from assay.solve.task import Evidence, State, Task
+from assay.verify.loop import Rejected
+
+__all__ = [
+    "Evidence",
+    "Options",
+    "Rejected",
+    "Report",
+    "Settings",
+    "State",
+    "Strategy",
+    "Task",
+    "Unsolved",
+    "run_job",
+    "solve",
+    "solve_async",
+]

@@ -1,0 +1,156 @@
+"""A job's folder: who may work it, and what it has achieved."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from assay.errors import Cause, InputError
+from assay.ledger.database import Ledger
+from assay.ledger.facts import Facts
+from assay.ledger.records import Usage
+from assay.solve.pins import Pins, refuse_changes
+
+FORMAT = 1
+RESULT_FILE = "final_results.json"
+_STORE = "checkpoint"
+
+
+class Tally(Struct):
+    accepted: int = 0
+    rejected: int = 0
+    # `wrong` or the verifier's own kinds; `format`; `exhausted`; `context_overflow`.
+    rejected_as: dict[str, int] = {}
+    rounds: int = 0
+    calls: int = 0
+    drafts: int = 0
+    cut_drafts: int = 0
+    cut_replies: int = 0
+    prompt_tokens: int = 0
+    generated_tokens: int = 0
+
+    def add(self, other: "Tally") -> None:
+        for name in self.__struct_fields__:
+            if name != "rejected_as":
+                setattr(self, name, getattr(self, name) + getattr(other, name))
+        for kind, count in other.rejected_as.items():
+            self.rejected_as[kind] = self.rejected_as.get(kind, 0) + count
+
+    @classmethod
+    def of_call(cls, usage: Usage, said: str) -> "Tally":
+        # A token budget must bite even where the server counts nothing.
+        generated = len(said) // 4 if usage.output_tokens is None else usage.output_tokens
+        return cls(calls=1, prompt_tokens=usage.prompt_tokens or 0, generated_tokens=generated)
+
+
+class ModelUse(Struct, frozen=True):
+    reference: str
+    identity: str
+    from_round: int
+
+
+class Feedback(Struct, frozen=True):
+    said: str
+    reason: str
+
+
+class StepRecord(Struct, omit_defaults=True):
+    step: str
+    tries: int = 0
+    strikes: int = 0  # Rejections since the step was last given a fresh start.
+    feedback: list[Feedback] = []
+    reason: str = ""  # Of the latest rejection.
+    cause: Cause | None = None
+    max_tokens: int | None = None  # The budget that a cut reply raised it to.
+    position: int | None = None  # Among the accepted steps; None until it is one.
+    proposal: Any = None
+    model: str | None = None  # Whose proposal it is.
+
+
+class JobRecord(Struct, kw_only=True):
+    inputs: Pins
+    is_monolith: bool
+    tally: Tally = msgspec.field(default_factory=Tally)
+    models: list[ModelUse] = []
+    ended_stuck: bool = False
+
+
+_VERSION = Facts("job format", int)
+_JOB = Facts("job", JobRecord)
+_STEPS = Facts("job step", StepRecord)
+
+
+class Checkpoint:
+    def __init__(self, ledger: Ledger, folder: Path, fresh: JobRecord) -> None:
+        self.folder = folder
+        self.this_run = Tally()
+        self._ledger = ledger
+        if (version := _VERSION.get(ledger, "") or FORMAT) > FORMAT:
+            raise InputError(
+                f"The job in {folder} was written by a newer Assay (format {version}; this one "
+                f"reads up to {FORMAT}). It was left untouched. Upgrade Assay."
+            )
+        try:
+            stored = _JOB.get(ledger, "")
+            self.steps = {record.step: record for record in _STEPS.all(ledger)}
+        except msgspec.DecodeError as error:
+            raise InputError(f"The job in {folder} is damaged: {error}. Use a new --dir.") from None
+        self.is_new = stored is None
+        self.job = stored or fresh
+        refuse_changes(self.job.inputs, fresh.inputs, folder)
+        if self.job.is_monolith != fresh.is_monolith:
+            raise InputError(
+                f"{folder} holds a job of another strategy, and a monolith's unverified result "
+                "is never mixed with verified steps. Use a new --dir."
+            )
+
+    def record_of(self, step: str) -> StepRecord:
+        return self.steps.get(step) or self.steps.setdefault(step, StepRecord(step))
+
+    def commit(self, *records: StepRecord, spent: Tally | None = None) -> None:
+        """The steps and the counts land together or not at all."""
+        if spent:
+            self.job.tally.add(spent)
+            self.this_run.add(spent)
+        with self._ledger.transaction():
+            if self.is_new:
+                _VERSION.put(self._ledger, "", FORMAT)
+            _JOB.put(self._ledger, "", self.job)
+            for record in records:
+                _STEPS.put(self._ledger, record.step, record)
+        self.is_new = False
+
+
+def has_job(folder: Path) -> bool:
+    return (folder / _STORE).is_dir()
+
+
+@contextmanager
+def open_checkpoint(folder: Path, fresh: JobRecord) -> Iterator[Checkpoint]:
+    """Be the only process on the job. The system frees the claim if this one dies."""
+    from filelock import FileLock, Timeout
+
+    if (folder / RESULT_FILE).exists() and not has_job(folder):
+        raise InputError(
+            f"{folder} holds a {RESULT_FILE} but no job, and it would be overwritten. "
+            "Use a new --dir."
+        )
+    lock = FileLock(folder / "job.lock", blocking=False)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"Another process is working the job in {folder}, and holds its lock. Wait for it, "
+            "or use another --dir."
+        ) from None
+    except OSError as error:
+        raise InputError(f"Cannot keep a job in {folder}: {error.strerror}.") from None
+    try:
+        with Ledger(folder / _STORE) as ledger:
+            yield Checkpoint(ledger, folder, fresh)
+    finally:
+        lock.release()

@@ -1,0 +1,36 @@
+"""The baseline: the whole job in one prompt, and the reply kept as it comes."""
+
+from typing import Any
+
+from assay.errors import CallError
+from assay.files.writing import replacing
+from assay.solve.checkpoint import RESULT_FILE, Checkpoint, Tally
+from assay.solve.proposer import Proposer, reply_of
+from assay.solve.task import HasMonolith, as_evidence
+from assay.verify.loop import Refused
+
+_STEP = "monolith"
+
+
+async def ask_whole(task: HasMonolith, checkpoint: Checkpoint, proposer: Proposer) -> Any:
+    """Raises CallError if no whole reply came. A part of one is still written, to be scored."""
+    record = checkpoint.record_of(_STEP)
+    refused = None
+    if record.proposal is None:
+        request = proposer.final_request(as_evidence(task.monolith()), None, record, draft="")
+        decision = await proposer.ask(_STEP, request, lambda _: None)
+        text = reply_of(decision).text
+        record.tries += 1
+        if isinstance(decision, Refused):
+            refused = decision
+        else:
+            record.proposal = text
+        checkpoint.commit(record, spent=Tally(rounds=1))
+    else:
+        text = record.proposal
+    if text:
+        with replacing(checkpoint.folder / RESULT_FILE) as file:
+            file.write(text)
+    if refused and refused.cause:
+        raise CallError(refused.cause, refused.reason)
+    return text

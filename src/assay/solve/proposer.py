@@ -1,0 +1,140 @@
+"""A model as a job uses it: for drafts and for proposals, at the effort that it can honour."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from msgspec import structs
+
+from assay.encoding import digest
+from assay.errors import MODEL_CAUSES, CallError, Cause
+from assay.ledger.records import Usage
+from assay.models.backend import token_budget
+from assay.models.model import Model
+from assay.models.records import ModelInfo, Reply, Request
+from assay.models.settings import Settings
+from assay.solve import prompts
+from assay.solve.checkpoint import StepRecord, Tally
+from assay.solve.options import Options
+from assay.solve.task import Evidence
+from assay.verify.loop import Accepted, Proposal, Question, Refused, Rejection, decide
+from assay.verify.session import Session
+
+CUT = (Cause.OUTPUT_TRUNCATED, Cause.REASONING_EXHAUSTED)
+PLAIN_DRAFT_TOKENS = 64
+THINKING_DRAFT_TOKENS = 4096
+_LONGEST_DRAFT = 4000  # Characters, from its end, where the conclusion is.
+_GROWTH = 4
+
+Verifier = Callable[[Proposal], Awaitable[Any] | Any]
+
+
+def reply_of(decision: Accepted[Any] | Refused) -> Reply:
+    return (decision.proposal if isinstance(decision, Accepted) else decision.rejections[-1]).reply
+
+
+class Proposer:
+    def __init__(
+        self,
+        session: Session,
+        model: Model,
+        info: ModelInfo,
+        options: Options,
+        count: Callable[[Tally], None],
+    ) -> None:
+        self.reference = model.spec.reference
+        self.info = info
+        self._session = session
+        self._model = model
+        self._options = options
+        self._count = count
+        self._has_levels: bool | None = None
+        self._measuring = asyncio.Lock()
+
+    async def draft(self, evidence: Evidence, record: StepRecord) -> str:
+        """Notes for the finalizer. Whatever arrives will do, and so will nothing."""
+        thinks = await self._effort_levels_differ()
+        usual = THINKING_DRAFT_TOKENS if thinks else PLAIN_DRAFT_TOKENS
+        settings = structs.replace(
+            self._settings(evidence, record),
+            max_tokens=self._options.draft_tokens or usual,
+            effort="high" if thinks else None,
+            truncated="grade",
+        )
+        request = prompts.request_for(evidence, settings, record.feedback, prompts.ASK_FOR_DRAFT)
+        try:
+            reply = reply_of(await self.ask(f"{record.step} draft", request, lambda _: None))
+        except CallError as error:
+            if error.cause is not Cause.TIMEOUT:
+                raise
+            self._count(Tally(drafts=1, cut_drafts=1))
+            return ""
+        self._count(Tally(drafts=1, cut_drafts=int(reply.finish == "length")))
+        return (reply.text.strip() or reply.reasoning.strip())[-_LONGEST_DRAFT:]
+
+    def final_request(
+        self, evidence: Evidence, schema: dict[str, Any] | None, record: StepRecord, draft: str
+    ) -> Request:
+        own = self._settings(evidence, record)
+        thinks = self._has_levels or "thinking" in (self.info.capabilities or ())
+        sets_effort = thinks and self._options.strategy != "direct"
+        settings = structs.replace(
+            own,
+            schema=schema,
+            effort=own.effort or ("medium" if sets_effort else None),
+            max_tokens=record.max_tokens or own.max_tokens,
+            truncated=None,
+        )
+        closing = prompts.quote_draft(draft) if draft else ""
+        return prompts.request_for(evidence, settings, record.feedback, closing)
+
+    def larger_budget(self, request: Request, cut: Reply, ceiling: int) -> int | None:
+        """None where more would not help: at the ceiling, or when the window made the cut."""
+        budget, spent = token_budget(request.settings, self.info), cut.usage.output_tokens
+        used = (cut.usage.prompt_tokens or 0) + (spent or 0)
+        window = request.settings.context or self.info.window
+        if budget >= ceiling or (window and used >= window - 1):
+            return None
+        return min(budget * _GROWTH, ceiling)
+
+    async def ask(
+        self, purpose: str, request: Request, verify: Verifier
+    ) -> Accepted[Any] | Refused:
+        """One call, counted. Raises CallError for a fault that is not the model's."""
+        question = Question[Any](
+            purpose=purpose, model=self._model, request=request, verify=verify, attempts=1
+        )
+        decision = await decide(self._session, question)
+        if isinstance(decision, Accepted) or decision.rejections:
+            reply = reply_of(decision)
+            self._count(Tally.of_call(reply.usage, reply.reasoning + reply.text))
+            return decision
+        assert decision.cause
+        if decision.cause not in MODEL_CAUSES:
+            raise CallError(decision.cause, decision.reason)
+        self._count(Tally(calls=1))
+        return Refused(decision.reason, decision.cause, (_unanswered(decision),))
+
+    def _settings(self, evidence: Evidence, record: StepRecord) -> Settings:
+        """Each try has its own seed: with the same one, a rejected answer would come again."""
+        settings = evidence.settings.over(self._model.spec.settings)
+        seed = int(digest((settings.seed, record.step, record.tries))[:7], 16)
+        return structs.replace(settings, seed=seed)
+
+    async def _effort_levels_differ(self) -> bool:
+        from assay.models.probes.effort import effort_control
+
+        async with self._measuring:
+            if self._has_levels is None:
+                control = await effort_control(self._model)
+                self._has_levels = bool(control.differs)
+                if not control.differs:
+                    self._session.observer.notice(
+                        f"{self.reference} shows no effort control, so drafts are plain and "
+                        f"bounded. {control.detail}"
+                    )
+        return self._has_levels
+
+
+def _unanswered(refused: Refused) -> Rejection:
+    return Rejection(refused.reason, Reply(usage=Usage()), refused.cause)

@@ -1,0 +1,156 @@
+"""Working a job: rounds in which every pending step gets one try."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from assay.encoding import count_of
+from assay.errors import CallError, Cause
+from assay.observer import Advance, Observer
+from assay.solve import prompts
+from assay.solve.checkpoint import Checkpoint, Feedback, StepRecord, Tally
+from assay.solve.options import Options
+from assay.solve.proposer import CUT, Proposer, reply_of
+from assay.solve.steps import Steps
+from assay.solve.task import Task, as_evidence
+from assay.verify.loop import Accepted, Proposal, Refused, Rejected
+
+# These may be the trouble of one step alone, so the others go on, unless they fare the same.
+_PASSING_FAULTS = (Cause.TIMEOUT, Cause.SERVER_ERROR, Cause.BAD_REPLY)
+_FAULTS_THAT_HALT = 3
+
+
+class Rounds:
+    def __init__(
+        self,
+        task: Task,
+        steps: Steps,
+        checkpoint: Checkpoint,
+        options: Options,
+        proposers: list[Proposer],  # The job's model, then the bigger one if there is one.
+    ) -> None:
+        self.pause = ""  # Why work was left, if a budget is the reason.
+        self.fault: CallError | None = None
+        self._task = task
+        self._steps = steps
+        self._checkpoint = checkpoint
+        self._options = options
+        self._proposers = proposers
+        self._started = time.monotonic()
+        self._set_aside: set[str] = set()
+        self._faults_in_a_row = 0
+        self._halted = False
+
+    async def work(self, observer: Observer) -> None:
+        while not (self._halted or self.pause) and (due := self._due()):
+            if self._checkpoint.this_run.rounds == self._options.max_rounds:
+                self.pause = (
+                    f"It reached its limit of {count_of(self._options.max_rounds, 'round')}."
+                )
+            if self._must_stop():
+                return
+            self._checkpoint.commit(spent=Tally(rounds=1))
+            label = f"{self._options.label}, round {self._checkpoint.job.tally.rounds}"
+            with observer.progress(label, len(due)) as advance:
+                await self._side_by_side(due, advance)
+
+    def _due(self) -> list[str]:
+        return [
+            step
+            for step in self._steps.pending()
+            if step not in self._set_aside
+            and self._checkpoint.record_of(step).strikes < self._options.max_tries
+        ]
+
+    def _must_stop(self) -> bool:
+        """Asked before each try, so a try that has begun is finished and kept."""
+        tokens, seconds = self._options.token_budget, self._options.time_budget
+        if tokens is not None and self._checkpoint.this_run.generated_tokens >= tokens:
+            self.pause = f"It spent its budget of {count_of(tokens, 'token')}."
+        elif seconds is not None and time.monotonic() - self._started >= seconds:
+            self.pause = f"It spent its budget of {seconds:g} s."
+        return self._halted or bool(self.pause)
+
+    async def _side_by_side(self, due: list[str], advance: Advance) -> None:
+        width = self._options.concurrency or max(p.info.slots for p in self._proposers)
+        queue = iter(due)
+        workers = [asyncio.create_task(self._serve(queue, advance)) for _ in due[:width]]
+        try:
+            await asyncio.gather(*workers)
+        finally:
+            for worker in workers:
+                worker.cancel()
+            await asyncio.wait(workers)
+
+    async def _serve(self, queue: Iterator[str], advance: Advance) -> None:
+        for step in queue:
+            if self._must_stop():
+                return
+            try:
+                await self._try(self._checkpoint.record_of(step))
+            except CallError as error:
+                self.fault = error
+                self._set_aside.add(step)
+                self._faults_in_a_row += 1
+                self._halted |= (
+                    error.cause not in _PASSING_FAULTS or self._faults_in_a_row >= _FAULTS_THAT_HALT
+                )
+            else:
+                self._faults_in_a_row = 0
+            advance(1)
+
+    async def _try(self, record: StepRecord) -> None:
+        step, options = record.step, self._options
+        proposer = self._proposers[-1 if record.strikes >= options.escalate_after else 0]
+        evidence = as_evidence(self._task.evidence(step, self._steps.state))
+        schema = self._steps.schema(step)
+        draft = await proposer.draft(evidence, record) if self._wants_draft(record) else ""
+        kind = "wrong"
+
+        async def verify(proposal: Proposal) -> Any:
+            nonlocal kind
+            said = proposal.reply.text if schema is None else proposal.data
+            try:
+                value = await self._steps.verify(step, said)
+            except Rejected as rejected:
+                kind = getattr(rejected, "kind", kind)
+                raise
+            self._steps.accept(step, said, value, proposer.reference)
+
+        while True:
+            request = proposer.final_request(evidence, schema, record, draft)
+            decision = await proposer.ask(step, request, verify)
+            if isinstance(decision, Accepted):
+                return
+            if decision.cause not in CUT:
+                break
+            budget = proposer.larger_budget(request, reply_of(decision), evidence.token_ceiling)
+            record.max_tokens = budget or record.max_tokens
+            self._checkpoint.commit(record, spent=Tally(cut_replies=1))
+            if budget is None:
+                break
+            if self._must_stop():
+                return
+        self._reject(record, decision, kind, is_last_model=proposer is self._proposers[-1])
+
+    def _wants_draft(self, record: StepRecord) -> bool:
+        strategy = self._options.strategy
+        return strategy == "draft-first" or (strategy == "escalate" and record.strikes > 0)
+
+    def _reject(self, record: StepRecord, refused: Refused, kind: str, is_last_model: bool) -> None:
+        cause, said = refused.cause, reply_of(refused).text.strip()
+        record.tries += 1
+        record.strikes += 1
+        if cause is Cause.CONTEXT_OVERFLOW:
+            kind = str(cause)
+            if not record.feedback:  # The evidence alone is too long: trying again is idle.
+                limit = self._options.max_tries if is_last_model else self._options.escalate_after
+                record.strikes = max(record.strikes, limit)
+            record.feedback = []
+        elif cause:
+            kind, said = ("exhausted", "") if cause in CUT else ("format", said)
+        record.reason, record.cause = refused.reason, cause
+        if cause is not Cause.CONTEXT_OVERFLOW:
+            record.feedback = prompts.remember(record.feedback, Feedback(said, refused.reason))
+        self._checkpoint.commit(record, spent=Tally(rejected=1, rejected_as={kind: 1}))

@@ -1,0 +1,77 @@
+"""The one way in which a proposal becomes state, when it is new and when it is read back."""
+
+import inspect
+from copy import deepcopy
+from types import MappingProxyType
+from typing import Any
+
+from assay.encoding import shorten
+from assay.errors import InputError
+from assay.models.schemas import validator_for, violation
+from assay.observer import Observer
+from assay.solve.checkpoint import Checkpoint, Tally
+from assay.solve.task import State, Task
+from assay.verify.loop import Rejected
+
+
+class Steps:
+    def __init__(self, task: Task, checkpoint: Checkpoint) -> None:
+        self._task = task
+        self._checkpoint = checkpoint
+        self._values: dict[str, Any] = {}
+        self.state: State = MappingProxyType(self._values)
+
+    def pending(self) -> list[str]:
+        steps = dict.fromkeys(self._task.pending(self.state))
+        for step in steps:
+            if not isinstance(step, str):
+                raise InputError(f"A step's name must be text, but `pending` gave {step!r}.")
+        return [step for step in steps if step not in self._values]
+
+    def schema(self, step: str) -> dict[str, Any] | None:
+        schema = self._task.schema(step)
+        try:
+            if schema is not None:
+                validator_for(schema)
+        except ValueError as error:
+            raise InputError(f"The schema of the step {step!r}: {error}") from None
+        return schema
+
+    async def verify(self, step: str, proposal: Any) -> Any:
+        """The verifier gets a copy, so that what is stored is what the model said."""
+        value = self._task.verify(step, deepcopy(proposal), self.state)
+        return await value if inspect.isawaitable(value) else value
+
+    def accept(self, step: str, proposal: Any, value: Any, model: str) -> None:
+        record = self._checkpoint.record_of(step)
+        record.tries += 1
+        record.position = self._checkpoint.job.tally.accepted
+        record.proposal, record.model, record.feedback = proposal, model, []
+        self._checkpoint.commit(record, spent=Tally(accepted=1))
+        self._values[step] = value
+
+    async def restore(self, observer: Observer) -> int:
+        """Verify the stored steps again, in their order. Returns how many no longer hold."""
+        stored = [r for r in self._checkpoint.steps.values() if r.position is not None]
+        reachable: set[str] = set()
+        dropped = []
+        for record in sorted(stored, key=lambda record: record.position or 0):
+            if record.step not in reachable:
+                reachable.update(self.pending())
+            try:
+                if record.step not in reachable:
+                    raise Rejected("No verified step leads to it.")
+                schema = self.schema(record.step)
+                if schema is not None and (problem := violation(schema, record.proposal)):
+                    raise Rejected(problem)
+                self._values[record.step] = await self.verify(record.step, record.proposal)
+            except Rejected as rejected:
+                observer.notice(
+                    f"The stored step {record.step} no longer verifies, and is dropped: "
+                    f"{shorten(str(rejected))}"
+                )
+                record.position, record.strikes = None, 0
+                dropped.append(record)
+        if dropped:
+            self._checkpoint.commit(*dropped)
+        return len(dropped)

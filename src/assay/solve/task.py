@@ -1,0 +1,71 @@
+"""What a job must say of itself so that the runtime can work it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
+
+from assay.models.backend import THINKING_MAX_TOKENS
+from assay.models.settings import UNSET, Settings
+
+# What `Task.verify` returned for each accepted step, in the order of acceptance.
+State = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that the model is shown for one step, and how it is to be asked."""
+
+    text: str
+    instructions: str = ""  # The system prompt. Keep it the same for all steps: servers cache it.
+    settings: Settings = UNSET  # Such as temperature, top_k and max_tokens.
+    # A reply that `max_tokens` cuts is asked for again with four times as many, up to this.
+    token_ceiling: int = THINKING_MAX_TOKENS
+    local_only: bool = False  # As on a `Request`; they hold for drafts and bigger models too.
+    may_be_taped: bool = False
+
+
+class Task(Protocol):
+    """A job in steps. A step is a name, unique in its job.
+
+    A task keeps no progress of its own: each method works from the inputs and from `state`. That
+    is what lets a job resume. Nothing needs to inherit from this class.
+    """
+
+    def inputs(self) -> Iterable[Path] | Mapping[str, bytes]:
+        """The files that the job rests on, or their bytes by name. A change refuses a resume."""
+
+    def pending(self, state: State) -> Iterable[str]:
+        """The steps that can be asked now, side by side. Those in `state` are passed over.
+
+        It is called before each round. The job is complete when it names no new step.
+        """
+
+    def evidence(self, step: str, state: State) -> str | Evidence:
+        """The prompt for one step: the question, and no more of the inputs than it needs."""
+
+    def schema(self, step: str) -> dict[str, Any] | None:
+        """The JSON Schema of a proposal, or None for plain text."""
+
+    def verify(self, step: str, proposal: Any, state: State) -> Any:
+        """Return what to keep in the state, or raise `Rejected(reason)`. It may be `async`.
+
+        `proposal` already fits the schema. The reason goes into the next try, so it must not give
+        the answer away. The proposal is what gets stored, and a resume verifies it again: so the
+        value returned can be any object, and this method should have no side effects.
+        """
+
+    def result(self, state: State) -> Any:
+        """The outcome of the complete job. It is written to final_results.json."""
+
+
+@runtime_checkable
+class HasMonolith(Protocol):
+    """A task that can also be asked whole, as a baseline."""
+
+    def monolith(self) -> str | Evidence:
+        """One prompt whose reply is the whole result."""
+
+
+def as_evidence(given: str | Evidence) -> Evidence:
+    return given if isinstance(given, Evidence) else Evidence(given)
