@@ -8,7 +8,9 @@ from asyncio.subprocess import PIPE, Process
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+from assay import reaper
 
 MAX_OUTPUT_BYTES = 32 * 2**20
 
@@ -28,9 +30,19 @@ def _kill_group(process: Process) -> None:
             os.killpg(process.pid, signal.SIGKILL)
 
 
+async def start_group(argv: Sequence[str], **options: Any) -> Process:
+    """Start a process with piped input and output, in a group that does not outlive this one."""
+    process = await asyncio.create_subprocess_exec(
+        *argv, stdin=PIPE, stdout=PIPE, start_new_session=True, **options
+    )
+    reaper.guard(process.pid)
+    return process
+
+
 async def end_group(process: Process) -> None:
-    """End a process that was started in a session of its own, with all that it started."""
+    """End a process from `start_group`, with all that it started."""
     _kill_group(process)
+    reaper.release(process.pid)
     # A descendant that left the group can hold the pipes open, and asyncio has no public way
     # to stop waiting for them.
     process._transport.close()  # type: ignore[attr-defined]
@@ -47,9 +59,7 @@ async def run_command(
     max_output: int = MAX_OUTPUT_BYTES,
 ) -> Finished:
     """No shell is involved. Raises OSError if the command cannot be started."""
-    process = await asyncio.create_subprocess_exec(
-        *argv, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=cwd, env=env, start_new_session=True
-    )
+    process = await start_group(argv, stderr=PIPE, cwd=cwd, env=env)
     assert process.stdin and process.stdout and process.stderr
     stdout, stderr = bytearray(), bytearray()
     stopped_for: Literal["time", "output"] | None = None

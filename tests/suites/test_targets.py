@@ -1,4 +1,6 @@
+import subprocess
 import sys
+import time
 
 import pytest
 
@@ -104,3 +106,25 @@ def test_http_faults(project, server, service, reply, cause):
 def test_an_absent_service_skips(project, server, service):
     server.stop()
     assert project.run(target=service, cases=CASES).code == 4
+
+
+@pytest.mark.parametrize("kind", ["command", "python"])
+def test_a_killed_run_leaves_no_child(project, wait_until, kind):
+    project.write(
+        "app.py",
+        """
+        import os, pathlib, re
+        def spin(vars):
+            pathlib.Path("pid").write_text(str(os.getpid()))
+            re.match("(a|aa)+$", "a" * 99 + "!")
+        """,
+    )
+    command = ["sh", "-c", "sleep 60 & echo $! > pid; wait"]
+    project.suite(target={kind: command if kind == "command" else "app.py:spin"})
+    pid = project.path / "pid"
+    with project.spawn("run", "suite.yaml") as process:
+        wait_until(lambda: pid.exists() and pid.read_text())
+        time.sleep(0.2)  # The child can start a moment before its guard does.
+        process.kill()
+    state = ["ps", "-o", "stat=", "-p", pid.read_text().strip()]
+    wait_until(lambda: subprocess.run(state, capture_output=True).stdout[:1] in (b"", b"Z"))

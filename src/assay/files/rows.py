@@ -61,7 +61,9 @@ def _decode(text: str, start: int, place: Place) -> tuple[Any, int]:
         value, end = _decoder.raw_decode(text, start)
     except json.JSONDecodeError as error:
         line = (place.line or 1) + text.count("\n", start, error.pos)
-        raise InputError(f"{place.path}:{line}: This is not valid JSON: {error.msg}.") from None
+        near = text[max(start, error.pos - 20) : error.pos + 20]
+        problem = f"This is not valid JSON: {error.msg}, in {near!r}."
+        raise InputError(f"{place.path}:{line}: {problem}") from None
     except ValueError as error:
         raise place.error(f"This is not valid JSON: {error}.") from None
     except RecursionError:
@@ -79,6 +81,8 @@ def _json_lines(path: Path) -> Iterator[tuple[Place, Any]]:
         for number, line in enumerate(file, 1):
             if line := line.strip():
                 place = Place(path, (), number)
+                if line.startswith("["):
+                    raise place.error("Expected an object on each line. A list goes in .json.")
                 value, end = _decode(line, 0, place)
                 if end != len(line):
                     raise place.error("Expected one JSON object on each line, and nothing after.")

@@ -30,7 +30,9 @@ def read_delimited(path: Path, wanted: Collection[str]) -> Iterator[Record]:
     separator = max(separators, key=lambda separator: _fit(tops[separator], wanted))
     if top := tops[separator]:
         header = _find_header(top, wanted)
-        yield from _records(path, header, _lines(path, separator, after=header[0]))
+        # A header typed as `a, b, c` shows that the space belongs to the separator.
+        spaced = len(header[1]) > 1 and all(cell.startswith(" ") for cell in header[1][1:])
+        yield from _records(path, header, _lines(path, separator, after=header[0], spaced=spaced))
 
 
 def read_workbook(path: Path, wanted: Collection[str]) -> Iterator[Record]:
@@ -48,10 +50,12 @@ def read_workbook(path: Path, wanted: Collection[str]) -> Iterator[Record]:
         yield from _records(path, header, (line for line in sheets[name] if line[0] > header[0]))
 
 
-def _lines(path: Path, separator: str, *, strict: bool = True, after: int = 0) -> Iterator[Line]:
+def _lines(
+    path: Path, separator: str, *, strict: bool = True, after: int = 0, spaced: bool = False
+) -> Iterator[Line]:
     csv.field_size_limit(MAX_TEXT_BYTES)
     with open_text(path) as file:
-        reader = csv.reader(file, delimiter=separator, strict=strict, skipinitialspace=False)
+        reader = csv.reader(file, delimiter=separator, strict=strict, skipinitialspace=spaced)
         start = 1
         try:
             for cells in reader:

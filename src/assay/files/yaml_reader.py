@@ -141,8 +141,9 @@ def _building(path: Path, text: str | None = None, first_line: int = 1) -> Itera
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + first_line if error.problem_mark else first_line
         raise InputError(
-            f"{path}:{line}: This is not valid YAML: {error.problem}. Indent with spaces, and "
-            "put quotes around text that holds ': ' or starts with a symbol."
+            f"{path}:{line}: This is not valid YAML: {error.problem}. Indent with plain spaces, "
+            "not tabs or no-break spaces; leave out any code fence; and put quotes around text "
+            "that holds ': ' or starts with a symbol."
         ) from None
     except yaml.reader.ReaderError as error:
         raise InputError(f"{path}: This is not valid YAML: {error.reason}.") from None

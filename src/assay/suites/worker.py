@@ -9,11 +9,10 @@ import inspect
 import json
 import os
 import sys
-import threading
-import time
 import traceback
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -38,15 +37,14 @@ class Variables(dict[str, Any]):
 
 @cache
 def _module(file: str) -> ModuleType:
-    name = os.path.splitext(os.path.basename(file))[0]  # noqa: PTH119, PTH122
+    name = Path(file).stem
     if name in sys.modules:
         name = f"{name}_{len(sys.modules)}"
     spec = importlib.util.spec_from_file_location(name, file)
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    with open(file, "rb") as source:  # noqa: PTH123
-        # Cached bytecode can miss an edit made within the same second.
-        exec(compile(source.read(), file, "exec"), module.__dict__)
+    # Cached bytecode can miss an edit made within the same second.
+    exec(compile(Path(file).read_bytes(), file, "exec"), module.__dict__)
     return module
 
 
@@ -94,17 +92,10 @@ def _answer(order: dict[str, Any]) -> bytes:
         return json.dumps({kind: described[:2000]}, ensure_ascii=False).encode(errors="replace")
 
 
-def _end_with_parent(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    os._exit(1)
-
-
 def main() -> None:
     orders, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # What the function prints must not mix with its answer.
-    threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
     for line in orders:
         answer = _answer(json.loads(line))
         sys.stdout.flush()

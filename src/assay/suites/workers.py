@@ -2,15 +2,16 @@
 
 import asyncio
 import sys
-from asyncio.subprocess import PIPE, Process
+from asyncio.subprocess import Process
 from typing import Any
 
 import msgspec
 
 from assay.encoding import to_json
-from assay.processes import MAX_OUTPUT_BYTES, end_group
+from assay.processes import MAX_OUTPUT_BYTES, end_group, start_group
 from assay.suites.functions import Function
 
+_ARGV = (sys.executable, "-P", "-m", "assay.suites.worker")
 _SECONDS_TO_EXIT = 2
 
 
@@ -30,7 +31,9 @@ class Workers:
         """The function is given as many of `arguments` as it takes."""
         order = to_json({"function": function, "arguments": arguments}) + b"\n"
         async with self._room:
-            worker = self._idle.pop() if self._idle else await _start()
+            worker = (
+                self._idle.pop() if self._idle else await start_group(_ARGV, limit=MAX_OUTPUT_BYTES)
+            )
             line = b""
             try:
                 async with asyncio.timeout(seconds):
@@ -58,16 +61,6 @@ class Workers:
                 continue
             finally:
                 await end_group(worker)
-
-
-async def _start() -> Process:
-    return await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "assay.suites.worker"),
-        stdin=PIPE,
-        stdout=PIPE,
-        limit=MAX_OUTPUT_BYTES,
-        start_new_session=True,
-    )
 
 
 async def _exchange(worker: Process, order: bytes) -> bytes:
