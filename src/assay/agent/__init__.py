@@ -1,0 +1,1 @@
+"""Recipes, routing, tools and permissions; the critic and its calibration."""

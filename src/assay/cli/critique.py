@@ -1,0 +1,99 @@
+"""`assay critique`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from assay.cli import flags
+from assay.errors import InputError
+
+if TYPE_CHECKING:
+    from assay.verify.session import Setup
+
+
+@click.command()
+@click.argument("file", type=click.Path(allow_dash=True, path_type=Path))
+@click.argument("more_criteria", metavar="", nargs=-1)
+@click.option(
+    "--criterion",
+    "-c",
+    "criteria",
+    multiple=True,
+    required=True,
+    metavar="TEXT...",
+    help="What the work must do. Each is judged apart.",
+)
+@click.option("--task", metavar="TEXT", help="What the work was written for.")
+@click.option(
+    "--advisory", is_flag=True, help="Show the opinion of any model, qualified or not. No verdict."
+)
+@flags.model
+@flags.session
+@flags.as_json
+def critique(
+    file: Path,
+    more_criteria: tuple[str, ...],
+    criteria: tuple[str, ...],
+    task: str | None,
+    advisory: bool,
+    model: str | None,
+    setup: "Setup",
+    as_json: bool,
+) -> None:
+    """Have a qualified judge pass or fail a piece of work.
+
+    FILE is text; - reads standard input. The judge is --model, or else the `judge` role. On its
+    first use it is calibrated, and one that falls short gives no verdict.
+    """
+    from assay.agent.critic_report import critique_in_a_run, report_lines
+    from assay.cli.console import print_json, print_lines
+    from assay.threads import block_on
+
+    for extra in more_criteria:
+        if _is_a_file(extra):
+            raise click.UsageError(f"Critique one file at a time: {extra} is not a criterion.")
+    report = block_on(
+        critique_in_a_run(
+            setup, model, _read_work(file), criteria + more_criteria, task=task, advisory=advisory
+        )
+    )
+    if as_json:
+        print_json(report)
+    else:
+        print_lines(report_lines(report))
+    sys.exit(report.exit_code)
+
+
+def _is_a_file(argument: str) -> bool:
+    try:
+        return Path(argument).is_file()
+    except OSError:  # A criterion can be longer than a name may be.
+        return False
+
+
+def _read_work(file: Path) -> str:
+    from assay.files.text import read_text
+
+    name = "Standard input" if str(file) == "-" else file
+    work = _read_standard_input() if str(file) == "-" else read_text(file)
+    if "\0" in work:
+        raise InputError(f"{name} is not text.")
+    if not work.strip():
+        raise InputError(f"{name} is empty, so there is nothing to judge.")
+    return work
+
+
+def _read_standard_input() -> str:
+    import json
+
+    from assay.files.text import MAX_TEXT_BYTES
+
+    raw = sys.stdin.buffer.read(MAX_TEXT_BYTES + 1)
+    if len(raw) > MAX_TEXT_BYTES:
+        raise InputError(f"Standard input is over the limit of {MAX_TEXT_BYTES // 2**20} MB.")
+    try:
+        return raw.decode(json.detect_encoding(raw)).replace("\r\n", "\n")
+    except UnicodeDecodeError:
+        raise InputError("Standard input is not UTF-8 or UTF-16 text.") from None

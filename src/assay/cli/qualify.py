@@ -1,0 +1,63 @@
+"""`assay models qualify`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from assay.cli import flags
+
+if TYPE_CHECKING:
+    from assay.verify.session import Setup
+
+
+@click.command()
+@click.argument("named", metavar="[MODEL]", required=False)
+@click.option(
+    "--role", type=click.Choice(["judge"]), default="judge", help="The role to try it for."
+)
+@click.option(
+    "--examples",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Your own rows of criterion, work and verdict, instead of the shipped ones.",
+)
+@click.option("--all", "grade_all", is_flag=True, help="Go on after the model is refused.")
+@flags.model
+@flags.session
+@flags.as_json
+def qualify(
+    named: str | None,
+    role: str,
+    examples: Path | None,
+    grade_all: bool,
+    model: str | None,
+    setup: "Setup",
+    as_json: bool,
+) -> None:
+    """Try a model as a judge, and record the outcome in assay.lock.
+
+    It grades labelled drafts, and qualifies with false passes under 15% at 95% confidence and at
+    most 20% false fails. MODEL defaults to the model in that role.
+    """
+    from assay.agent.calibration_examples import read_examples, shipped_examples
+    from assay.agent.calibration_report import exit_code, qualify_judge, report_lines
+    from assay.cli.console import print_json, print_lines
+    from assay.encoding import count_of
+    from assay.threads import block_on
+
+    if named and model and named != model:
+        raise click.UsageError("Name one model: as MODEL or with --model.")
+    drafts = read_examples(examples) if examples else shipped_examples()
+    if drafts.repeats:
+        setup.observer.notice(f"Left out {count_of(drafts.repeats, 'repeated row')}.")
+    reference = named or model or setup.config.role(role)
+    report = block_on(
+        qualify_judge(setup, reference, drafts, "the end" if grade_all else "refused")
+    )
+    if as_json:
+        print_json(report)
+    else:
+        print_lines(report_lines(report))
+    sys.exit(exit_code(report))

@@ -1,0 +1,104 @@
+"""`assay.lock`: which weights have earned which role. Users commit it, so that CI need not ask."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from assay.config import Config
+from assay.errors import AssayError, InputError
+from assay.files.text import read_text
+from assay.files.writing import replacing
+
+FORMAT = 1
+LOCK_NAME = "assay.lock"
+
+_SECONDS_TO_WAIT = 30
+_MEND = "Restore it from version control, or delete it and qualify again."
+
+
+class Qualification(Struct, frozen=True, kw_only=True):
+    """The settled outcome of one trial. A refusal is kept too, so that it is not earned again."""
+
+    role: str
+    model: str  # For the reader. A qualification follows the identity, whatever it is called.
+    identity: str
+    version: str  # Of what the role asks of the model, such as its prompt.
+    settings: dict[str, Any] = {}  # The model's own, where they can change a reply.
+    qualified: bool
+    date: date
+    summary: str
+    evidence: dict[str, Any] = {}  # In a form that the role defines.
+
+    @property
+    def key(self) -> tuple[str, str, str, bytes]:
+        return key_of(self.role, self.identity, self.version, self.settings)
+
+
+class _Header(Struct):
+    assay_lock: int
+
+
+class _Contents(_Header):
+    qualifications: list[Qualification]
+
+
+def key_of(
+    role: str, identity: str, version: str, settings: dict[str, Any]
+) -> tuple[str, str, str, bytes]:
+    return role, identity, version, msgspec.json.encode(settings, order="sorted")
+
+
+class Lockfile:
+    def __init__(self, config: Config) -> None:
+        self.path = config.root / LOCK_NAME
+
+    def read(self) -> list[Qualification]:
+        if not self.path.exists() or not (text := read_text(self.path)).strip():
+            return []
+        try:
+            if (version := msgspec.json.decode(text, type=_Header).assay_lock) > FORMAT:
+                raise InputError(
+                    f"{self.path} was written by a newer Assay (format {version}). Upgrade Assay."
+                )
+            return msgspec.json.decode(text, type=_Contents).qualifications
+        except (msgspec.DecodeError, RecursionError) as error:
+            problem = "it holds a merge conflict" if "\n<<<<<<< " in f"\n{text}" else error
+            raise InputError(f"{self.path} cannot be read: {problem}. {_MEND}") from None
+
+    def find(
+        self, role: str, identity: str, version: str, settings: dict[str, Any]
+    ) -> Qualification | None:
+        wanted = key_of(role, identity, version, settings)
+        found = [entry for entry in self.read() if entry.key == wanted]
+        # A merge can leave two entries for one trial. The later counts, and on one day a refusal.
+        return max(found, key=lambda entry: (entry.date, not entry.qualified), default=None)
+
+    def put(self, entry: Qualification) -> None:
+        """Add `entry`, in place of any earlier outcome of the same trial."""
+        with _alone(self.path):
+            entries = [other for other in self.read() if other.key != entry.key]
+            contents = _Contents(FORMAT, sorted([*entries, entry], key=lambda each: each.key))
+            with replacing(self.path.resolve()) as file:
+                file.write(msgspec.json.format(msgspec.json.encode(contents)).decode() + "\n")
+
+
+@contextmanager
+def _alone(path: Path) -> Iterator[None]:
+    from filelock import SoftFileLock, Timeout
+
+    # Beside the file, since writers may differ in ASSAY_HOME; soft, so that it leaves nothing.
+    marker = path.with_name(f".{path.name}.writing")
+    try:
+        with SoftFileLock(marker, timeout=_SECONDS_TO_WAIT):
+            yield
+    except Timeout:
+        raise AssayError(
+            f"Cannot write {path}: another process is at it. If none is, delete {marker}."
+        ) from None
+    except OSError as error:
+        raise AssayError(f"Cannot write {path}: {error.strerror}.") from None
