@@ -64,7 +64,7 @@ async def trust_in(session: Session, judge: Model) -> Trust:
 
 
 def _apart(session: Session) -> Session:
-    """Calibration belongs to the run: not to a tape, nor to the sample that happened to be first."""
+    """Calibration belongs to the run: not to a tape, nor to the sample that came first."""
     journal = Journal(session.journal.ledger, session.journal.run)
     return Session(session.models.on_track(None), journal)
 
@@ -72,7 +72,7 @@ def _apart(session: Session) -> Session:
 async def _through_tape(
     track: Track, reference: str, live: Callable[[], Awaitable[Trust]]
 ) -> Trust:
-    """A tape holds the outcome alone, so it replays with any assay.lock or none, and alters none."""
+    """A tape holds the outcome alone: a replay neither reads assay.lock nor writes it."""
 
     async def call() -> Reply | Fault:
         trust = await live()
