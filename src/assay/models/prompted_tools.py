@@ -11,12 +11,13 @@ from assay.models.records import Message, ModelInfo, Reply, Request, Tool
 from assay.models.schemas import parse_json
 
 _INSTRUCTIONS = """\
-You have these tools:
+You cannot look anything up yourself, so use these tools:
 {tools}
 
-Reply with one JSON object.
-To use a tool: {{"name": "TOOL", "arguments": {{...}}}}
-When you have what you need, give the final answer: {{"answer": ...}}"""
+Reply with one JSON object. First call the tool that fits:
+{{"name": "TOOL", "arguments": {{...}}}}
+Once you have its result, or if no tool fits, reply:
+{{"answer": "..."}}"""
 
 
 def wants_prompted_tools(request: Request, info: ModelInfo) -> bool:
