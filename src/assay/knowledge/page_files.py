@@ -14,7 +14,7 @@ from msgspec import structs
 from assay.errors import InputError
 from assay.files.front_matter import split_front_matter
 from assay.files.place import Place
-from assay.files.scalars import Unquoted, as_data, as_text
+from assay.files.scalars import Unquoted, as_data, as_text, read_scalar
 from assay.files.text import read_text
 from assay.files.writing import replacing
 from assay.files.yaml_reader import read_yaml
@@ -159,38 +159,41 @@ class _Dumper(yaml.SafeDumper):
 
 
 def _represent_text(dumper: yaml.SafeDumper, text: str) -> yaml.Node:
-    # YAML would read these as line breaks unless they are escaped.
-    escaped = re.search("[\x85\u2028\u2029]", text)
+    # In a block, YAML takes these for line breaks, and a last newline can end the document.
+    escaped = text.endswith("\n") or re.search("[\x85\u2028\u2029]", text)
     style = '"' if escaped else "|" if "\n" in text else None
+    # YAML 1.1 would leave `1e3` bare, and our reader would then take it for a number.
+    style = style or ("'" if type(read_scalar(text)) is not str else None)
     return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 
+def _represent_as_typed(dumper: yaml.SafeDumper, text: Unquoted) -> yaml.Node:
+    tag = dumper.resolve(yaml.ScalarNode, str(text), (True, False))  # type: ignore[no-untyped-call]
+    return dumper.represent_scalar(tag, str(text))
+
+
 _Dumper.add_representer(str, _represent_text)
+_Dumper.add_representer(Unquoted, _represent_as_typed)
 
 
 def _entry(key: str, value: Any) -> str:
     if key == "review_by":
         return f"{key}: {value}\n"
-    is_short_list = isinstance(value, list | tuple) and len(value) <= 8
-    for style in (None, '"'):
-        entry = yaml.dump(
-            {key: value},
-            Dumper=_Dumper,
-            allow_unicode=True,
-            width=2**30,
-            sort_keys=False,
-            default_style=style,
-            default_flow_style=None if is_short_list else False,
-        )
-        if not entry.endswith("\n...\n"):  # An open-ended block would close the front matter.
-            break
-    return entry
+    is_short_list = isinstance(value, list | tuple) and 0 < len(value) <= 8
+    return yaml.dump(
+        {key: value},
+        Dumper=_Dumper,
+        allow_unicode=True,
+        width=2**30,
+        sort_keys=False,
+        default_flow_style=None if is_short_list else False,
+    )
 
 
 def _entries(page: Page) -> dict[str, Any]:
     """The front matter of a page, in the order in which it is written."""
     ours = msgspec.to_builtins(structs.replace(page, extra={})) | {"status": page.status}
-    return {key: ours[key] for key in _KEYS if key in ours} | as_data(page.extra)
+    return {key: ours[key] for key in _KEYS if key in ours} | page.extra
 
 
 def render_page(page: Page) -> str:
