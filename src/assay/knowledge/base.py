@@ -7,9 +7,10 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from assay.config import Config
+from assay.config import Config, load_config
 from assay.errors import InputError
 from assay.knowledge.pages import Page, folded, slug
+from assay.knowledge.privacy import with_projects_of
 
 FOLDER_NAME = "knowledge"
 SOURCES_FOLDER = "sources"
@@ -25,6 +26,19 @@ class Problem(Struct, frozen=True, order=True):
     path: str  # Within the knowledge folder.
     message: str  # Starts with that path, and the line if one is to blame.
 
+    @classmethod
+    def of_repeats(cls, pages: list[Page]) -> list["Problem"]:
+        """Nothing says which of the pages that share an id is meant, so none is delivered."""
+        paths = [page.path or "" for page in pages]
+        return [
+            cls(
+                path,
+                f"{path}: The id {page.id!r} is repeated in {paths[1 if path == paths[0] else 0]}. "
+                "Give each page its own.",
+            )
+            for path, page in zip(paths, pages, strict=True)
+        ]
+
 
 class KnowledgeBase:
     """Iterating gives every readable page, of any status, in the order of their paths.
@@ -34,10 +48,11 @@ class KnowledgeBase:
     """
 
     def __init__(self, config: Config, folder: Path | None = None) -> None:
-        self.config = config
         self.folder = (folder or config.root / FOLDER_NAME).absolute()
         if self.folder.exists() and not self.folder.is_dir():
             raise InputError(f"{self.folder} is a file. Knowledge is a folder of pages.")
+        # Pages stay as private as their own assay.toml says, from wherever they are read.
+        self.config = with_projects_of(load_config(self.folder.resolve()), config)
 
     def require_folder(self) -> None:
         """For readers: a mistyped folder must not pass for one that knows nothing."""
@@ -130,7 +145,9 @@ class KnowledgeBase:
                 if entry.is_dir():
                     inner.append(f"{prefix}{name}/")
                 elif name.lower().endswith(_SUFFIXES):
-                    yield prefix + name, entry
+                    # A name that is not UTF-8 becomes one that cannot be read, and is reported.
+                    path = prefix + name
+                    yield path if path.isascii() else path.encode(errors="replace").decode(), entry
             waiting += sorted(inner, reverse=True)
 
     def _free_path(self, page: Page) -> str:

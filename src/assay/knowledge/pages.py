@@ -15,6 +15,7 @@ PageType = Literal[
 Status = Literal["active", "stale", "superseded", "retracted", "done"]
 
 GLOBAL = "global"
+ALWAYS = "*"  # The trigger that every task matches.
 
 _HEADING = re.compile(r"#{1,6}[ \t]+(.*?)(?:[ \t]+#+)?")
 _UNDERLINE = re.compile(r"\A=+[ \t]*(?:\n|\Z)")
@@ -85,6 +86,16 @@ def folded(name: str) -> str:
 
 def scope_of(project: str | None) -> str:
     return f"project:{folded(project)}" if project else GLOBAL
+
+
+def may_override(scope: str, other: str) -> bool:
+    """Whether a page of `scope` is at least as particular as one of `other`."""
+    kinds = (GLOBAL, "domain", "project")
+    return kinds.index(scope.partition(":")[0]) >= kinds.index(other.partition(":")[0])
+
+
+def is_overdue(review_by: str | None, today: str) -> bool:
+    return review_by is not None and review_by < today
 
 
 def slug(text: str, limit: int = 60) -> str:

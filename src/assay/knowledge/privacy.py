@@ -6,7 +6,7 @@ This is data. `models` enforces it, on requests that carry `local_only`.
 from collections.abc import Callable, Iterable
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from assay.config import Config
 from assay.knowledge.pages import Page, folded
@@ -96,3 +96,18 @@ class Privacy:
                     return self.of_projects(self.projects)
                 waiting += found
         return self.of_projects(names)
+
+
+def with_projects_of(home: Config, config: Config) -> Config:
+    """`config`, and the projects of `home` too. Where both have one, the more private holds."""
+    if not home.projects or home.root == config.root.resolve():
+        return config
+    theirs, ours = Privacy(home), Privacy(config)
+    merged = theirs.projects | ours.projects
+    for name, project in theirs.projects.items():
+        if project.is_private:
+            barred = (theirs.of_projects([name]) | ours.of_projects([name])).barred
+            allowed = tuple(outlet for outlet in project.allow if outlet not in barred)
+            merged[name] = structs.replace(project, allow=allowed)
+    tables = {name: structs.asdict(project) for name, project in merged.items()}
+    return structs.replace(config, projects=tables)
