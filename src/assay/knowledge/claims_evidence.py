@@ -1,0 +1,78 @@
+"""Pages as evidence for something that a model derives from them."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import Any
+
+from assay.knowledge.base import KnowledgeBase
+from assay.knowledge.claims_support import denies
+from assay.knowledge.pages import Page, folded, is_overdue
+from assay.knowledge.sources import Sources
+from assay.reports import markdown
+
+TEXT: dict[str, Any] = {"type": "string"}
+_LONGEST_DETAILS = 600
+
+
+def sound_pages(base: KnowledgeBase) -> list[Page]:
+    """The pages in force, without the claims whose proof does not hold."""
+    sources, today = Sources(base), date.today().isoformat()
+    active = [page for page in base if page.status == "active"]
+    replaced = {folded(old) for page in active for old in page.supersedes}
+    return [
+        page
+        for page in active
+        if folded(page.id) not in replaced and not is_overdue(page.review_by, today)
+        if page.type != "claim" or sources.flaw_in(page) is None
+    ]
+
+
+def gist(page: Page, longest: int | None = _LONGEST_DETAILS) -> str:
+    """What a page asserts, on one line."""
+    details = "" if page.quote else " ".join(page.details.split())[:longest]
+    is_bare_ban = page.type == "anti-pattern" and not denies(page.title)
+    title = f"Never do this - {page.title}" if is_bare_ban else page.title
+    return f"{title.rstrip('.')}. {details}" if details else title
+
+
+def wording_of(pages: Iterable[Page]) -> str:
+    """All that the pages say, to hold a statement against."""
+    return "\n\n".join(f"{gist(page, None)}\n\n{page.quote or ''}" for page in pages)
+
+
+def listed(pages: Iterable[Page]) -> str:
+    return "\n".join(f"[{page.id}] {gist(page)}" for page in pages)
+
+
+def id_among(pages: Sequence[Page]) -> dict[str, Any]:
+    return TEXT | {"enum": [page.id for page in pages]}
+
+
+def list_of(items: dict[str, Any], most: int) -> dict[str, Any]:
+    """The bound ends the reply of a model that repeats itself."""
+    return {"type": "array", "items": items, "maxItems": most}
+
+
+def record_of(**properties: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def cited_line(page: Page) -> str:
+    """A Markdown list item by which a person can check the page."""
+    where = f", {page.source} {page.locator}" if page.source and page.locator else ""
+    line = f"- {markdown.text(page.title)} (`{page.id}`, {markdown.text(page.scope + where)})"
+    return f"{line}\n  > {markdown.text(' '.join(page.quote.split()))}" if page.quote else line
+
+
+def projects_of(pages: Iterable[Page]) -> tuple[str, ...]:
+    return tuple(sorted({name for page in pages for name in (page.project, *page.origins) if name}))
+
+
+def vetting_of(pages: Iterable[Page]) -> bool | None:
+    """What rests on an unvetted page is unvetted."""
+    return False if any(page.vetted is False for page in pages) else None
