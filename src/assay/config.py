@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from assay.errors import InputError
 from assay.files.place import Place
@@ -55,6 +55,16 @@ class Config(Struct, frozen=True):
     def state_dir(self) -> Path:
         home = os.environ.get("ASSAY_HOME")
         return Path(home).expanduser().absolute() if home else self.root / ".assay"
+
+    def with_aliases(self, aliases: dict[str, Alias], place: Place) -> "Config":
+        """This, and the models that the suite at `place` defines. A name has one meaning."""
+        for name, alias in aliases.items():
+            if self.aliases.get(name, alias) != alias:
+                raise place.error(
+                    f"{name!r} is another model, or has other settings, in {CONFIG_NAME} or an "
+                    "earlier suite. Give this one a `label` of its own."
+                )
+        return structs.replace(self, aliases=self.aliases | aliases)
 
     def role(self, name: str) -> str | None:
         """The model in a role, which ASSAY_<ROLE>_MODEL overrides. No judge is a default."""

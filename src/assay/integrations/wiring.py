@@ -7,8 +7,10 @@ from pkgutil import resolve_name
 from typing import Any
 
 from assay.config import Config, load_config
+from assay.files.place import YAML_SUFFIXES
 from assay.models.pool import BackendOpener, open_backend
 from assay.observer import Observer
+from assay.suites.discovery import has_providers
 from assay.suites.extensions import Extensions, Loader
 from assay.suites.options import Conduct
 from assay.suites.runner import Runner
@@ -20,7 +22,9 @@ def _when_used(name: str) -> Callable[[], Any]:
 
 
 def _is_promptfoo_config(path: Path) -> bool:
-    return path.name.lower().startswith("promptfooconfig")
+    if path.name.lower().startswith("promptfooconfig"):
+        return True
+    return path.suffix.lower() in (*YAML_SUFFIXES, ".json") and has_providers(path)
 
 
 def _load_promptfoo(path: Path, project: Path, extensions: Extensions) -> Suite:

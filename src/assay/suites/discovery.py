@@ -1,6 +1,8 @@
 """From the paths that a user names to suites."""
 
+import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from assay.errors import InputError, likely_meant
@@ -13,6 +15,7 @@ from assay.suites.skills import is_skill, load_skill
 from assay.suites.suite import Suite
 
 _SUITE_KEYS = ("cases", "checks", "prompt", "prompts", "target")
+_CHARACTERS_SEARCHED = 2**20
 
 
 def load_suites(paths: Iterable[Path], project: Path, extensions: Extensions) -> Iterator[Suite]:
@@ -48,20 +51,35 @@ def candidates(folder: Path) -> Iterator[Path]:
             continue
         if path.is_dir() and not path.is_symlink():
             yield from candidates(path)
-        elif path.suffix.lower() in (*YAML_SUFFIXES, *MARKDOWN_SUFFIXES):
+        elif path.suffix.lower() in (*YAML_SUFFIXES, *MARKDOWN_SUFFIXES) or _is_json_config(path):
             yield path
 
 
 def is_suite_file(path: Path) -> bool:
     """Generous, so that a suite with a mistake in it is refused and not passed over."""
     if path.suffix.lower() not in YAML_SUFFIXES:
-        return is_skill(path)
+        return _is_json_config(path) or is_skill(path)
     with open_text(path) as file:
         first = next((line for line in file if line.strip() and line[0] not in "#-%"), "")
         if first.startswith("{"):
-            return "cases" in first or any("cases" in line for line in file)
+            return any("cases" in line or "providers" in line for line in chain([first], file))
         return _starts_a_suite_key(first) or any(map(_starts_a_suite_key, file))
+
+
+def _is_json_config(path: Path) -> bool:
+    return path.name.lower() == "promptfooconfig.json"
 
 
 def _starts_a_suite_key(line: str) -> bool:
     return line.partition(":")[0].strip("\"'") in _SUITE_KEYS
+
+
+def has_providers(path: Path) -> bool:
+    """Whether it is a promptfoo config. A search of its text is far cheaper than parsing it."""
+    with open_text(path) as file:
+        text = file.read(_CHARACTERS_SEARCHED)
+    if "providers" not in text:
+        return False
+    key = r'"{}" *:' if text.lstrip().startswith("{") else r"""^["']?{}["']? *:"""
+    has = {name: re.search(key.format(name), text, re.MULTILINE) for name in ("providers", "cases")}
+    return bool(has["providers"]) and not has["cases"]

@@ -58,6 +58,7 @@ class Plan:
         self._db.execute("CREATE TABLE jobs (turn INTEGER, judge TEXT, prompt TEXT, job BLOB)")
         try:
             for suite in suites:
+                pool.config = pool.config.with_aliases(suite.aliases, suite.defaults.place)
                 self._add(suite, JobMaker(suite, selection, pool, extensions))
             self._db.execute("CREATE INDEX by_prefix ON jobs (turn, prompt)")
         except BaseException:
@@ -105,6 +106,8 @@ class Plan:
                 continue
             try:
                 for job in maker.jobs(case):
+                    if suite.only is not None and job.key not in suite.only:
+                        continue
                     suite.rules.planned += 1
                     for model in (job.model, job.judge):
                         if model and (model not in self.users or suite.rules.tape != "replay"):

@@ -1,10 +1,12 @@
 """A suite, whatever format it came from."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from msgspec import Struct
 
+from assay.config import Alias
+from assay.ledger.queries import CaseKey
 from assay.ledger.records import SuiteRules
 from assay.suites.cases import Case
 
@@ -14,3 +16,5 @@ class Suite(Struct):
     defaults: Case
     cases: Iterable[Case]  # Can be walked once.
     files: set[Path]  # Those that it names; complete once the cases have been walked.
+    aliases: dict[str, Alias] = {}  # Models that it defines itself.
+    only: Container[CaseKey] | None = None  # For a caller that picks jobs one by one.

@@ -1,0 +1,1 @@
+"""A promptfoo config, read as a suite: with promptfoo's verdicts, or refused by name."""

@@ -1,0 +1,68 @@
+"""From a promptfoo config to a suite."""
+
+import os
+from pathlib import Path
+
+from assay.errors import InputError
+from assay.files.place import Place
+from assay.files.scalars import as_text
+from assay.integrations.promptfoo.cases import CaseMaker
+from assay.integrations.promptfoo.format import Config, Evaluation, read, unsupported
+from assay.integrations.promptfoo.javascript import stringify
+from assay.integrations.promptfoo.nunjucks import words_in_tags
+from assay.integrations.promptfoo.prompts import read_prompts
+from assay.integrations.promptfoo.providers import read_providers
+from assay.integrations.promptfoo.roster import Roster
+from assay.integrations.promptfoo.sources import DATA_SUFFIXES, inlined, read_data
+from assay.integrations.promptfoo.tests import read_test, read_tests
+from assay.ledger.records import SuiteRules
+from assay.suites.cases import Case, ModelChoice
+from assay.suites.extensions import Extensions
+from assay.suites.folder import Folder
+from assay.suites.suite import Suite
+
+
+def load_config(path: Path, project: Path, extensions: Extensions) -> Suite:
+    if path.suffix.lower() not in DATA_SUFFIXES:
+        raise InputError(f"{path}: Assay reads a promptfoo config as YAML or JSON, not as code.")
+    place, folder = Place(path), Folder(path.parent, project, extensions)
+    config = read(read_data(path, folder), Config, place)
+    evaluation = read(config.evaluate_options, Evaluation, place / "evaluateOptions")
+    if config.sharing:
+        raise unsupported("sharing", place / "sharing")
+    if evaluation.cache:
+        raise unsupported("cache", place / "evaluateOptions" / "cache")
+    env = {name: as_text(value) for name, value in config.env.items()}
+    roster = Roster(read_providers(config.providers, env, place / "providers", folder), place)
+    prompts = read_prompts(config.prompts, place / "prompts", folder)
+    default_test = read_test(
+        *inlined(config.default_test or {}, place / "defaultTest", folder), folder
+    )
+    templates = [stringify(default_test.test.assertions), *(p.template for p in prompts)]
+    names = {*default_test.variables}.union(*map(words_in_tags, templates))
+    tests = list(read_tests(config.tests or [{}], sorted(names), place / "tests", folder))
+    defaults = Case(
+        place=place,
+        models=ModelChoice(tuple(roster.tested), place / "providers"),
+        settings=roster.settings,
+        repeats=evaluation.repeat,
+    )
+    maker = CaseMaker(
+        defaults=defaults,
+        default_test=default_test,
+        prompts={prompt.name if len(prompts) > 1 else "": prompt for prompt in prompts},
+        roster=roster,
+        env=env,
+        templates=config.assertion_templates,
+    )
+    cases = list(maker.cases(tests))  # Now, since a test may add its judge to the aliases.
+    rules = SuiteRules(
+        name=_name_of(path, project), path=str(path), prompts=list(filter(None, maker.prompts))
+    )
+    return Suite(rules, defaults, cases, folder.files, roster.aliases)
+
+
+def _name_of(path: Path, project: Path) -> str:
+    """With its folder, as most configs have the same file name and no key to give another."""
+    within = Path(os.path.relpath(path.resolve(), project.resolve())).with_suffix("")
+    return "/".join(part for part in within.parts if part != "..")
