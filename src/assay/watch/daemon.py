@@ -1,6 +1,7 @@
 """`assay watch`: cycle after cycle, into one folder."""
 
 import asyncio
+import gc
 import io
 import os
 import time
@@ -76,6 +77,8 @@ class Watcher:
                 done += 1
                 if done == schedule.cycles:
                     return _exit_code(cycle)
+                del cycle
+                gc.collect()  # What a cycle leaves is old by its end, and seldom collected.
                 await self._wait(due, before)
 
     @contextmanager
