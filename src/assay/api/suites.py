@@ -7,13 +7,18 @@ from typing import TypedDict, Unpack
 
 import msgspec
 
+from assay.config import load_config
 from assay.errors import InputError, likely_meant
 from assay.integrations.wiring import make_runner
+from assay.ledger.database import Ledger
 from assay.ledger.records import Tier
 from assay.models.tapes import tape_mode
 from assay.observer import Observer
+from assay.suites.comparison import compare_sides
+from assay.suites.comparison_records import Comparison
+from assay.suites.comparison_sides import find_sides
 from assay.suites.options import Conduct, Selection
-from assay.suites.results import RunResult
+from assay.suites.results import RunResult, load_suite_run
 from assay.threads import block_on
 
 PathLike = str | os.PathLike[str]
@@ -38,6 +43,7 @@ class RunOptions(TypedDict, total=False):
     yes: bool
     allow_offline: bool
     ray: str
+    baseline: str
 
 
 _REPEATABLE = {"model": "models", "tier": "tiers", "keyword": "keywords"}
@@ -85,3 +91,18 @@ def regrade(
 ) -> RunResult:
     """Apply the suites' present checks to the stored answers of a run, by default the latest."""
     return block_on(make_runner(Conduct(yes=yes), observer).regrade(run))
+
+
+def compare(a: str | RunResult, b: str | RunResult) -> Comparison:
+    """Hold B against A. Each is a run, a model, a prompt, or `RUN@MODEL` or `RUN@PROMPT`."""
+    names = [side.name if isinstance(side, RunResult) else side for side in (a, b)]
+    folders = [side.state_dir for side in (a, b) if isinstance(side, RunResult)]
+    with Ledger(folders[0] if folders else load_config().state_dir, create=False) as ledger:
+        return compare_sides(ledger, *find_sides(ledger, *names))
+
+
+def write_report(path: PathLike, run: str | RunResult | None = None) -> None:
+    """Write the page of a run, by default the latest: what `--html` and `assay report` write."""
+    from assay.reports.html.page import save_page
+
+    save_page(Path(path), run if isinstance(run, RunResult) else load_suite_run(run))

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from assay.cli.console import Console
     from assay.suites.results import RunResult
 
+_html = click.option(
+    "--html", type=flags.OUTPUT_FILE, help="Also write the report page to this file."
+)
+
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
@@ -27,31 +31,42 @@ if TYPE_CHECKING:
     "--allow-offline", is_flag=True, help="Exit 0 though cases skip for want of a server."
 )
 @click.option("--ray", metavar="ADDRESS", help="Spread the calls over this Ray cluster.")
+@click.option("--baseline", metavar="RUN", help="Fail only if shown to be worse than this run.")
 @flags.junit
+@_html
 @flags.as_json
-def run(paths: tuple[Path, ...], junit: Path | None, as_json: bool, **options: Any) -> None:
+def run(
+    paths: tuple[Path, ...], junit: Path | None, html: Path | None, as_json: bool, **options: Any
+) -> None:
     """Run suites and grade the answers.
 
     PATHS are suite files, or folders that hold them.
     """
     from assay.api import suites
 
-    _report(lambda console: suites.run(*paths, observer=console, **options), junit, as_json)
+    _report(lambda console: suites.run(*paths, observer=console, **options), junit, html, as_json)
 
 
 @click.command()
 @click.argument("run_name", metavar="[RUN]", required=False)
 @flags.yes
 @flags.junit
+@_html
 @flags.as_json
-def regrade(run_name: str | None, yes: bool, junit: Path | None, as_json: bool) -> None:
+def regrade(
+    run_name: str | None, yes: bool, junit: Path | None, html: Path | None, as_json: bool
+) -> None:
     """Apply edited checks to a run's stored answers."""
     from assay.api import suites
 
-    _report(lambda console: suites.regrade(run_name, observer=console, yes=yes), junit, as_json)
+    _report(
+        lambda console: suites.regrade(run_name, observer=console, yes=yes), junit, html, as_json
+    )
 
 
-def _report(start: "Callable[[Console], RunResult]", junit: Path | None, as_json: bool) -> None:
+def _report(
+    start: "Callable[[Console], RunResult]", junit: Path | None, html: Path | None, as_json: bool
+) -> None:
     from assay.cli.console import Console
     from assay.suites.results import load_run
 
@@ -70,6 +85,10 @@ def _report(start: "Callable[[Console], RunResult]", junit: Path | None, as_json
 
         with replacing(junit) as file:
             write_junit(file, result)
+    if html:
+        from assay.reports.html.page import save_page
+
+        save_page(html, result)
     sys.exit(result.exit_code)
 
 

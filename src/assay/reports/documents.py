@@ -63,6 +63,7 @@ def write_run(out: TextIO, result: RunResult, more: dict[str, Any] | None = None
         "unfinished": summary.unfinished,
         "causes": dict(summary.causes),
         "notes": list(notes(result)),
+        "baseline": result.gate,
         "models": record.models,
         "suites": suites,
         "tags": [

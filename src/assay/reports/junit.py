@@ -7,21 +7,29 @@ from itertools import groupby
 from typing import TextIO, cast
 from xml.sax.saxutils import XMLGenerator
 
+from assay.errors import ExitCode
 from assay.ledger.database import Ledger
 from assay.ledger.records import CaseRecord
 from assay.reports.findings import explain, repeats_note, telling_sample
 from assay.reports.text import case_label, printable
+from assay.suites.comparison_records import Gate
 from assay.suites.results import RunResult
 from assay.suites.summary import SuiteSummary
 
 _ELEMENTS = {"fail": "failure", "error": "error", "skip": "skipped"}
+_GATE_ELEMENTS = {
+    ExitCode.FAILED: "failure",
+    ExitCode.UNDECIDED: "error",
+    ExitCode.NOTHING_RAN: "skipped",
+}
 
 
 def write_junit(out: TextIO, result: RunResult) -> None:
     xml = XMLGenerator(cast(TextIOBase, out), "utf-8", short_empty_elements=True)
     xml.startDocument()
     suites = result.summary.suites
-    whole = [sum(counts) for counts in zip(*map(_counts, suites.values()), strict=True)]
+    parts = [*map(_counts, suites.values()), *([_gate_counts(result.gate)] if result.gate else [])]
+    whole = [sum(counts) for counts in zip(*parts, strict=True)]
     by_suite = groupby((case for case in result.cases() if case.outcome), lambda case: case.suite)
     unwritten = dict(suites)
     with result.ledger() as ledger, _element(xml, "testsuites", name=result.name, **_named(whole)):
@@ -29,6 +37,8 @@ def write_junit(out: TextIO, result: RunResult) -> None:
             _write_suite(xml, unwritten.pop(name), cases, ledger)
         for suite in unwritten.values():
             _write_suite(xml, suite, iter(()), ledger)
+        if result.gate:
+            _write_gate(xml, result.gate)
     out.write("\n")
 
 
@@ -75,6 +85,20 @@ def _write_suite(
                 _element(xml, tag, message=problem),
             ):
                 xml.characters(problem)
+
+
+def _gate_counts(gate: Gate) -> list[int]:
+    return [1, *(int(gate.exit_code is code) for code in _GATE_ELEMENTS)]
+
+
+def _write_gate(xml: XMLGenerator, gate: Gate) -> None:
+    with (
+        _element(xml, "testsuite", name="baseline", **_named(_gate_counts(gate))),
+        _element(xml, "testcase", classname="baseline", name="not worse than the baseline"),
+    ):
+        if tag := _GATE_ELEMENTS.get(gate.exit_code):
+            with _element(xml, tag, message=gate.reason):
+                xml.characters(printable(f"Baseline {gate.baseline}: {gate.reason}"))
 
 
 def _write_case(xml: XMLGenerator, case: CaseRecord, ledger: Ledger) -> None:

@@ -6,6 +6,8 @@ from assay.encoding import count_of
 from assay.errors import MODEL_CAUSES, ExitCode
 from assay.ledger.queries import unpassed_cases
 from assay.ledger.records import CaseRecord
+from assay.reports.blocks import as_terminal
+from assay.reports.comparison import gate_blocks
 from assay.reports.findings import explain, marker_hits, repeats_note, skill_samples, telling_sample
 from assay.reports.text import (
     case_title,
@@ -22,7 +24,7 @@ from assay.suites.summary import Summary, Totals
 
 FINDINGS_SHOWN = 20
 _TAG_ROWS_SHOWN = 40
-_TOTALS_HEADER = ("pass", "fail", "error", "skip", "rate", "95% interval", "score")
+TOTALS_HEADER = ("pass", "fail", "error", "skip", "rate", "95% interval", "score")
 
 VERDICTS = {
     ExitCode.PASSED: ("pass", "PASSED"),
@@ -43,6 +45,8 @@ def summary_lines(result: RunResult) -> Iterator[str]:
     if summary.tags:
         yield from _tag_table(summary)
         yield ""
+    if result.gate:
+        yield from as_terminal(gate_blocks(result.gate))
     yield from map(one_line, notes(result))
     yield _verdict(result)
 
@@ -79,7 +83,7 @@ def _findings(result: RunResult) -> Iterator[str]:
         yield f"And {hidden:,} more that did not pass. `assay export --format csv` has them all.\n"
 
 
-def _totals_cells(totals: Totals) -> list[str]:
+def totals_cells(totals: Totals) -> list[str]:
     passed, *others = totals.counts.values()
     return [
         f"{passed:,}",
@@ -98,9 +102,9 @@ def _suite_table(summary: Summary) -> Iterator[str]:
         lead = [coloured(suite.outcome), one_line(name)]
         for (model, prompt), totals in suite.columns.items():
             column = [one_line(model or ""), one_line(prompt or "")]
-            rows.append([*lead, *column, *_totals_cells(totals)])
+            rows.append([*lead, *column, *totals_cells(totals)])
             lead = ["", ""]
-    return table(("", "suite", "model", "prompt", *_TOTALS_HEADER), rows)
+    return table(("", "suite", "model", "prompt", *TOTALS_HEADER), rows)
 
 
 def _skill_table(result: RunResult) -> Iterator[str]:
@@ -128,11 +132,11 @@ def _tag_table(summary: Summary) -> Iterator[str]:
                 one_line(part or "") if shown else ""
                 for part, shown in zip(column, varies, strict=True)
             ),
-            *_totals_cells(totals),
+            *totals_cells(totals),
         ]
         for (tag, *column), totals in by_name[:_TAG_ROWS_SHOWN]
     ]
-    yield from table(("tag", "model", "prompt", *_TOTALS_HEADER), rows)
+    yield from table(("tag", "model", "prompt", *TOTALS_HEADER), rows)
     if len(by_name) > _TAG_ROWS_SHOWN:
         yield f"And {len(by_name) - _TAG_ROWS_SHOWN:,} more rows, which --json has."
 
@@ -162,6 +166,8 @@ def notes(result: RunResult) -> Iterator[str]:
     if summary.offline_skips and result.exit_code is ExitCode.PASSED:
         skipped = count_of(summary.offline_skips, "case")
         yield f"--allow-offline excused {skipped} that had no server. They were not tested."
+    if result.gate:
+        yield f"Baseline {result.gate.baseline}: {result.gate.reason}"
 
 
 def _verdict(result: RunResult) -> str:

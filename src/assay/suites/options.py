@@ -35,3 +35,4 @@ class Conduct(Struct, frozen=True, kw_only=True):
     yes: bool = False
     allow_offline: bool = False
     ray: str | None = None
+    baseline: str | None = None

@@ -11,7 +11,8 @@ from assay.ledger import queries
 from assay.ledger.database import Ledger
 from assay.ledger.journal import Journal
 from assay.ledger.records import CaseRecord, Event, RunRecord, SampleRecord
-from assay.ledger.runs import find_run, match_run
+from assay.ledger.runs import find_run, match_run, recent_runs
+from assay.suites.comparison_records import GATES, Gate
 from assay.suites.summary import Summary
 
 
@@ -33,6 +34,12 @@ class RunResult:
     @cached_property
     def summary(self) -> Summary:
         return Summary(self.record.suites, self.cases())
+
+    @cached_property
+    def gate(self) -> Gate | None:
+        """What `--baseline` found, if the run had one."""
+        with self.ledger() as ledger:
+            return GATES.get(ledger, self.name)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -75,6 +82,16 @@ def load_run(name: str | None = None) -> RunResult:
     """A stored run, by default the latest."""
     with Ledger(load_config().state_dir, create=False) as ledger:
         return RunResult(ledger.folder, find_run(ledger, name))
+
+
+def load_suite_run(name: str | None = None) -> RunResult:
+    """A stored run of suites, by default the latest. `ask` and the like leave runs of no suite."""
+    with Ledger(load_config().state_dir, create=False) as ledger:
+        latest = None if name else next((run for run in recent_runs(ledger) if run.suites), None)
+        run = latest or find_run(ledger, name)
+    if not run.suites:
+        raise InputError(f"The run {run.name} holds no cases. `assay show {run.name}` shows it.")
+    return RunResult(ledger.folder, run)
 
 
 def find_case(first: str | None, second: str | None) -> tuple[RunResult, str | None]:

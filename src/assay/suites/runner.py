@@ -9,7 +9,7 @@ import msgspec
 
 from assay.config import Config
 from assay.encoding import to_json
-from assay.errors import InputError
+from assay.errors import ExitCode, InputError
 from assay.ledger.database import Ledger
 from assay.ledger.queries import reopen_samples
 from assay.ledger.records import RunRecord
@@ -17,6 +17,9 @@ from assay.ledger.runs import find_run, finish_run, new_run, working_on
 from assay.models.pool import BackendOpener, ModelPool, open_backend
 from assay.observer import Observer
 from assay.suites.bench import Bench
+from assay.suites.comparison_gate import admit_baseline, hold_to_baseline
+from assay.suites.comparison_records import GATES
+from assay.suites.comparison_sides import Side
 from assay.suites.discovery import load_suites
 from assay.suites.execution import Execution
 from assay.suites.extensions import Extensions
@@ -76,16 +79,20 @@ class Runner:
             await stack.enter_async_context(pool)
             plan = stack.enter_context(closing(Plan(suites, selection, pool, self.extensions)))
             ledger = stack.enter_context(Ledger(self.config.state_dir))
+            baseline = None
+            if conduct.baseline is not None:
+                baseline = admit_baseline(ledger, conduct.baseline, plan, selection)
             bench = Bench(pool, ledger, conduct.concurrency)
             stack.push_async_callback(bench.close)
             record.warnings = await _prepare(plan, bench)
             sampler = make_sampler(bench)
             await _describe(record, plan, selection, sampler)
-            earlier = self._earlier_run(ledger, record)
+            earlier = self._earlier_run(ledger, record, baseline)
             record = earlier or record
             number = stack.enter_context(working_on(ledger, record))
             if earlier:
                 reopen_samples(ledger, number, UNANSWERED)
+                GATES.forget(ledger, record.name)
             self.observer.began(record.name)
             execution = Execution(plan, record, selection, sampler, bench)
             await execution.carry_out(resuming=earlier is not None)
@@ -97,13 +104,27 @@ class Runner:
                 from assay.suites.recording import save_recordings
 
                 save_recordings(bench.decks, result, selection, self.observer)
-            finish_run(ledger, record, result.summary.exit_code(conduct.allow_offline))
+            finish_run(ledger, record, self._decide(ledger, result, baseline))
             return result
 
-    def _earlier_run(self, ledger: Ledger, record: RunRecord) -> RunRecord | None:
+    def _decide(self, ledger: Ledger, result: RunResult, baseline: Side | None) -> ExitCode:
+        if baseline is None:
+            return result.summary.exit_code(self.conduct.allow_offline)
+        gate = hold_to_baseline(ledger, baseline, result, self.conduct.allow_offline)
+        GATES.put(ledger, result.name, gate)
+        return gate.exit_code
+
+    def _earlier_run(
+        self, ledger: Ledger, record: RunRecord, baseline: Side | None
+    ) -> RunRecord | None:
         if not self.conduct.resume:
             return None
         earlier = run_to_resume(ledger, record)
+        if earlier and baseline and earlier.name == baseline.run.name:
+            raise InputError(
+                f"--resume would continue {earlier.name}, which is the baseline itself. "
+                "Name an earlier run as the baseline, or leave out --resume."
+            )
         self.observer.notice(
             f"Resuming {earlier.name}." if earlier else "There is no run to resume. Starting one."
         )

@@ -1,0 +1,136 @@
+"""A comparison in words and tables."""
+
+from collections.abc import Callable, Iterator
+
+from assay.encoding import count_of
+from assay.reports.blocks import Block, Heading, Lines, Table
+from assay.reports.text import duration, percent
+from assay.suites.comparison_evidence import Difference
+from assay.suites.comparison_records import CaseResult, Change, Comparison, Gate, SideFacts
+from assay.suites.statistics import Interval
+
+_CHANGES_SHOWN = 30
+
+_MEASURES: dict[str, tuple[str, Callable[[float], str]]] = {
+    "seconds": ("time a sample", duration),
+    "prompt_tokens": ("tokens in", "{:,.1f}".format),
+    "output_tokens": ("tokens out", "{:,.1f}".format),
+    "output_tokens_per_second": ("tokens out a second", "{:,.1f}".format),
+    "score": ("score", "{:.3g}".format),
+}
+
+
+def _signed(value: float, show: Callable[[float], str]) -> str:
+    return ("-" if value < 0 else "+" if value else "") + show(abs(value))
+
+
+def _span(interval: Interval | None, show: Callable[[float], str]) -> str:
+    return " to ".join(_signed(end, show) for end in interval or ())
+
+
+def _points(share: float) -> str:
+    return f"{share * 100:.1f}".removesuffix(".0") if share < 0.1 else f"{share * 100:.0f}"
+
+
+def difference_words(rate: Difference) -> str:
+    return f"{_signed(rate.difference, _points)} points ({_span(rate.interval, _points)})"
+
+
+def conclusion(comparison: Comparison) -> str:
+    rate = comparison.pass_rate
+    cases = count_of(rate.cases, "case")
+    if rate.shown_by == "cases":
+        return (
+            f"B is {rate.verdict} than A, by {_points(abs(rate.difference))} points over {cases}."
+        )
+    if rate.shown_by == "repeats":
+        these = "this case" if rate.cases == 1 else f"these {cases}"
+        return (
+            f"B is {rate.verdict} than A on {these}: the repeats differ by more than chance "
+            "explains. That does not show that it would be on other cases."
+        )
+    low, high = rate.interval
+    return (
+        f"The data cannot tell A and B apart, which does not make them equal: over {cases}, the "
+        f"true difference could be from {_signed(low, _points)} to {_signed(high, _points)} "
+        "points. More cases or repeats would narrow that."
+    )
+
+
+def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
+    yield Table(
+        ("", "run", "model", "prompt", "samples", "model errors", "lost to the surroundings"),
+        [_side_row("A", comparison.a), _side_row("B", comparison.b)],
+    )
+    yield Table(("", "A", "B", "B - A", "95% interval"), list(_measure_rows(comparison)))
+    yield Table(
+        ("suite", "model", "prompt", "cases", "A", "B", "B - A", "joint interval", "B is"),
+        [
+            [
+                *(part.suite, part.model or "", part.prompt or "", f"{part.pass_rate.cases:,}"),
+                *_rate_cells(part.pass_rate),
+                part.pass_rate.verdict if part.pass_rate.shown_by else "",
+            ]
+            for part in comparison.parts
+        ],
+    )
+    yield from _change_blocks(comparison)
+    yield Lines(comparison.notes)
+    yield Lines([conclusion(comparison)])
+
+
+def gate_blocks(gate: Gate) -> Iterator[Block]:
+    if gate.comparison:
+        yield Heading("The baseline (A) and this run (B)")
+        yield from comparison_blocks(gate.comparison)
+
+
+def _side_row(letter: str, side: SideFacts) -> list[str]:
+    counts = (f"{n:,}" if n else "" for n in (side.samples, side.model_errors, side.lost))
+    return [letter, side.run, ", ".join(side.models), ", ".join(side.prompts), *counts]
+
+
+def _rate_cells(rate: Difference) -> list[str]:
+    difference = f"{_signed(rate.difference, _points)} points"
+    return [percent(rate.a), percent(rate.b), difference, _span(rate.interval, _points)]
+
+
+def _measure_rows(comparison: Comparison) -> Iterator[list[str]]:
+    yield ["samples passing", *_rate_cells(comparison.pass_rate)]
+    for name, measure in comparison.measures.items():
+        label, show = _MEASURES[name]
+        difference = _signed(measure.difference, show)
+        yield [label, show(measure.a), show(measure.b), difference, _span(measure.interval, show)]
+
+
+def _change_blocks(comparison: Comparison) -> Iterator[Block]:
+    changes = comparison.changes
+    flips = [change.b.outcome == "pass" for change in changes if change.flipped]
+    if not flips:
+        yield Lines(["No case flipped."])
+    else:
+        yield Heading(
+            f"{count_of(len(flips), 'case')} flipped: "
+            f"{flips.count(False):,} passing only in A, {flips.count(True):,} only in B"
+        )
+    telling = [change for change in changes if change.flipped or change.beyond_chance]
+    rows = [_change_row(change, comparison.b) for change in telling[:_CHANGES_SHOWN]]
+    yield Table(("case", "model", "prompt", "A", "B", ""), rows)
+    if len(telling) > _CHANGES_SHOWN:
+        yield Lines([f"And {len(telling) - _CHANGES_SHOWN:,} more, which --json has."])
+
+
+def _change_row(change: Change, side: SideFacts) -> list[str]:
+    return [
+        change.id if change.id == change.suite else f"{change.suite}/{change.id}",
+        change.b.model or "" if len(side.models) > 1 else "",
+        change.b.prompt or "" if len(side.prompts) > 1 else "",
+        result_words(change.a),
+        result_words(change.b),
+        "beyond chance" if change.beyond_chance else "",
+    ]
+
+
+def result_words(result: CaseResult) -> str:
+    counts = f" {result.passed} of {result.trials}" if result.trials > 1 else ""
+    return f"{result.outcome}{counts}"

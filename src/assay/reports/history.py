@@ -1,0 +1,175 @@
+"""How a run's cases did in the runs before it."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from msgspec import Struct
+
+from assay.encoding import count_of
+from assay.ledger.database import Ledger
+from assay.ledger.records import CaseRecord, RunRecord
+from assay.ledger.runs import run_by_number
+from assay.ledger.tables import CASES
+from assay.suites.comparison import lost_samples
+from assay.suites.results import RunResult
+from assay.suites.statistics import Interval
+from assay.suites.summary import Column, Totals
+
+MOST_RUNS = 400
+_CASES_READ = 100_000
+_FEWEST_RUNS = 3
+
+
+class Point(Struct, kw_only=True):
+    suite: str | None  # None for all of them.
+    model: str | None
+    prompt: str | None
+    cases: int
+    passed: int
+    trials: int  # Cases that say something of the model. The rest were lost to the surroundings.
+    interval: Interval | None
+    seconds: float | None  # For one sample.
+
+
+class PastRun(Struct, kw_only=True):
+    run: str
+    started: float
+    model_changes: list[str]  # Since the run before.
+    other_changes: list[str]
+    points: list[Point]
+
+
+class Pace:
+    """The mean time of a sample, without the time-outs and retries of lost ones."""
+
+    def __init__(self) -> None:
+        self._seconds, self._samples = 0.0, 0
+
+    def add(self, case: CaseRecord) -> None:
+        if not lost_samples(case):
+            self._seconds += case.seconds
+            self._samples += case.trials
+
+    @property
+    def seconds(self) -> float | None:
+        return self._seconds / self._samples if self._samples else None
+
+
+def history_of(result: RunResult) -> list[PastRun]:
+    """Oldest first, up to this run. Live samples only, and no run that had --stop-early."""
+    wanted = {(case.suite, case.id) for case in result.cases()}
+    suites = [suite.name for suite in result.record.suites]
+    found: list[tuple[RunRecord, list[CaseRecord]]] = []
+    read = 0
+    with result.ledger() as ledger:
+        for run in islice(_runs_with(ledger, suites, result.number), MOST_RUNS):
+            if read >= _CASES_READ and len(found) >= _FEWEST_RUNS:
+                break
+            clause = "WHERE run = ? AND source = 'live' AND outcome NOT NULL"
+            stored = list(ledger.select(CASES, clause, run.number))
+            read += len(stored)
+            cases = [
+                c for c in stored if (c.suite, c.id) in wanted and (c.trials or lost_samples(c))
+            ]
+            if cases:
+                found.append((run, cases))
+    changes = _Changes()
+    return [changes.describe(run, cases) for run, cases in reversed(found)]
+
+
+def _runs_with(ledger: Ledger, suites: list[str], up_to: int) -> Iterator[RunRecord]:
+    # A --changed run draws only the cases that failed or changed, so its rate would mislead.
+    query = (
+        "SELECT number FROM runs WHERE number <= ? AND suites != '[]' "
+        "AND json_extract(options, '$.stop_early') IS NULL "
+        "AND json_extract(options, '$.changed') IS NULL ORDER BY number DESC"
+    )
+    for (number,) in list(ledger.rows(query, (up_to,))):
+        run = run_by_number(ledger, number)
+        if not {suite.name for suite in run.suites}.isdisjoint(suites):
+            yield run
+
+
+class _Changes:
+    """Remembers what each model and case was when last seen, which an outage does not alter."""
+
+    def __init__(self) -> None:
+        self._identities: dict[str, str] = {}
+        self._versions: dict[str, str | None] = {}
+        self._last_models: list[str] = []
+        self._asked: dict[tuple[str, str, Column], tuple[str, str]] = {}
+
+    def describe(self, run: RunRecord, cases: list[CaseRecord]) -> PastRun:
+        models = list(dict.fromkeys(case.model for case in cases if case.model))
+        return PastRun(
+            run=run.name,
+            started=run.started,
+            model_changes=list(self._model_changes(run, models)),
+            other_changes=[*self._server_changes(run, models), *self._case_changes(cases)],
+            points=_points(cases),
+        )
+
+    def _model_changes(self, run: RunRecord, models: list[str]) -> Iterator[str]:
+        gone = [model for model in self._last_models if model not in models]
+        come = [model for model in models if model not in self._last_models]
+        if gone and come:
+            yield f"{', '.join(come)} took the place of {', '.join(gone)}"
+        self._last_models = models or self._last_models
+        for model in filter(run.models.__contains__, models):
+            now = run.models[model].identity
+            if (before := self._identities.get(model, now)) != now:
+                yield f"{model} changed from {short_identity(before)} to {short_identity(now)}"
+            self._identities[model] = now
+
+    def _server_changes(self, run: RunRecord, models: list[str]) -> Iterator[str]:
+        for model in filter(run.models.__contains__, models):
+            now = run.models[model].server_version
+            if (before := self._versions.get(model, now)) != now:
+                yield f"The server of {model} went from version {before} to {now}"
+            self._versions[model] = now
+
+    def _case_changes(self, cases: list[CaseRecord]) -> Iterator[str]:
+        edited: dict[str, set[tuple[str, str]]] = {"prompt or settings": set(), "checks": set()}
+        for case in filter(lambda case: case.trials, cases):
+            key = (case.suite, case.id, (case.model, case.prompt))
+            now = (case.request_digest, case.grading_digest)
+            for names, old, new in zip(
+                edited.values(), self._asked.get(key, now), now, strict=True
+            ):
+                if old != new:
+                    names.add(key[:2])
+            self._asked[key] = now
+        for what, names in edited.items():
+            if names:
+                yield f"The {what} of {count_of(len(names), 'case')} changed"
+
+
+def short_identity(identity: str) -> str:
+    """The start of a digest. Any other identity holds an address, which a report leaves out."""
+    digest = identity.removeprefix("sha256:")
+    return digest[:12] if digest.isalnum() else "an unverified identity"
+
+
+def _points(cases: list[CaseRecord]) -> list[Point]:
+    groups: dict[tuple[str | None, str | None, str | None], tuple[Totals, Pace]] = {}
+    for case in cases:
+        for suite in (None, case.suite):
+            key = (suite, case.model, case.prompt)
+            if key not in groups:
+                groups[key] = Totals(), Pace()
+            totals, pace = groups[key]
+            totals.add(case, case.outcome or "skip")
+            pace.add(case)
+    return [
+        Point(
+            suite=suite,
+            model=model,
+            prompt=prompt,
+            cases=totals.cases,
+            passed=totals.counts["pass"],
+            trials=totals.trials,
+            interval=totals.interval,
+            seconds=pace.seconds,
+        )
+        for (suite, model, prompt), (totals, pace) in groups.items()
+    ]

@@ -1,0 +1,1 @@
+"""One page that holds a run, and needs nothing but a browser."""

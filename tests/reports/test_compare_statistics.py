@@ -1,0 +1,112 @@
+"""A seeded simulation of the real decision code. With -s it prints the figures of the docs."""
+
+import math
+import os
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from assay.suites.comparison_evidence import Paired, Rate, weigh
+from assay.suites.statistics import chance_of_so_few, chance_of_so_few_in_all, mean_interval
+
+ROUNDS = int(os.environ.get("ASSAY_SIMULATION_ROUNDS", "300"))
+SHAPES = [(1, 10), (1, 100), (3, 30), (10, 1), (10, 10), (30, 3), (100, 1)]  # Cases and repeats.
+
+
+def fixed(a, b):
+    return lambda rng: (a, b)
+
+
+def scaled(factor):
+    """Most cases nearly always pass or nearly always fail. Their mean rate is 75%."""
+
+    def rates(rng):
+        rate = rng.betavariate(0.6, 0.2)
+        return rate, rate * factor
+
+    return rates
+
+
+def reshuffled(rng):
+    """B is as good as A, but a third of the cases get a new rate."""
+    a, b = rng.betavariate(0.6, 0.2), rng.betavariate(0.6, 0.2)
+    return a, b if rng.random() < 1 / 3 else a
+
+
+def simulate(name, rates, truth, cases, repeats):
+    """The share of rounds that say "worse", and that in which the interval holds the truth."""
+    rng = random.Random(f"{name} {cases} {repeats}")
+    worse = covered = 0
+    for _ in range(ROUNDS):
+        drawn = [rates(rng) for _ in range(cases)]
+        pairs = [
+            Paired(n, *(Rate(sum(rng.random() < p for _ in range(repeats)), repeats) for p in both))
+            for n, both in enumerate(drawn)
+        ]
+        found = weigh(pairs)
+        # With one case, the interval speaks of that case.
+        wanted = drawn[0][1] - drawn[0][0] if cases == 1 else truth
+        worse += found.verdict == "worse"
+        covered += found.interval[0] <= wanted <= found.interval[1]
+    print(
+        f"{name}, {cases} x {repeats}: worse {worse / ROUNDS:.1%}, covered {covered / ROUNDS:.1%}"
+    )
+    return worse / ROUNDS, covered / ROUNDS
+
+
+def margin(share):
+    return 3 * math.sqrt(share * (1 - share) / ROUNDS)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(("name", "rates"), [("flaky", fixed(0.68, 0.68)), ("mixed", scaled(1))])
+def test_no_change_seldom_raises_an_alarm(name, rates, shape):
+    worse, covered = simulate(name, rates, 0, *shape)
+    assert worse <= 0.025 + margin(0.025)
+    assert covered >= 0.95 - margin(0.95)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(
+    ("name", "rates", "truth"),
+    [("reshuffled", reshuffled, 0), ("halved", scaled(0.5), -0.375)],
+)
+def test_the_interval_holds_the_truth_though_cases_differ(name, rates, truth, shape):
+    assert simulate(name, rates, truth, *shape)[1] >= 0.95 - margin(0.95)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_fall_is_caught_given_90_samples(shape):
+    worse, covered = simulate("90% to 60%", fixed(0.9, 0.6), -0.3, *shape)
+    assert covered >= 0.95 - margin(0.95)
+    assert worse >= 0.95 or math.prod(shape) < 90
+
+
+rates = st.integers(1, 30).flatmap(lambda n: st.builds(Rate, st.integers(0, n), st.just(n)))
+
+
+@given(st.lists(st.tuples(st.integers(0, 8), rates, rates), min_size=1, max_size=12))
+def test_swapping_the_sides_mirrors_the_result(cases):
+    found = weigh([Paired(case, a, b) for case, a, b in cases])
+    mirrored = weigh([Paired(case, b, a) for case, a, b in cases])
+    low, high = found.interval
+    assert -1 - 1e-9 <= low <= found.difference <= high <= 1 + 1e-9
+    assert mirrored.interval == pytest.approx((-high, -low))
+    assert {found.verdict, mirrored.verdict} in ({"better", "worse"}, {"cannot tell"})
+
+
+@given(rates, rates)
+def test_one_case_gives_fishers_test(a, b):
+    assert chance_of_so_few_in_all([(*a, *b)]) == pytest.approx(chance_of_so_few(*a, *b))
+
+
+def test_single_samples_give_mcnemars_test():
+    cases = [(0, 1, 1, 1)] * 530 + [(1, 1, 0, 1)] * 470 + [(1, 1, 1, 1)] * 50
+    exact = sum(math.comb(1000, ups) for ups in range(471)) / 2**1000
+    assert chance_of_so_few_in_all(cases) == pytest.approx(exact)
+
+
+def test_the_interval_of_a_mean_is_students():
+    assert mean_interval([1, 2, 3, 4, 5]) == pytest.approx((1.0368, 4.9632), abs=0.005)
