@@ -49,9 +49,10 @@ def ingested(done: "Ingested") -> Iterator[str]:
             yield f"{dim(one_line(f'{page.source} {page.locator}'))}  {one_line(page.title)}"
     yield from _totals(done.capture)
     quotes, rejected = done.quotes, sum(len(reading.rejected) for reading in done.readings)
+    claims = count_of(len(done.claims), "claim")
     hint = " (--json gives the reasons)" if rejected else ""
     yield (
-        f"{count_of(len(done.claims), 'claim')}, {len(done.new):,} new; {rejected:,} rejected{hint}. "
+        f"{claims}, {len(done.new):,} new; {rejected:,} rejected{hint}. "
         f"Of {count_of(quotes.proposed, 'quote')} proposed, {quotes.verbatim:,} verbatim and "
         f"{quotes.repaired:,} repaired."
     )

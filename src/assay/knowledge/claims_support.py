@@ -46,6 +46,8 @@ _CLAUSE_BREAK = re.compile(
     r"[.!?,;:](?:\s|$)|[()|\u2014。\uff0c\uff1b]|\n\s*(?:\n|[-*] )"
     r"|\b(?:and|but|because|so|while|although|unless|which|if|when)\b"
 )
+_CONDITION = re.compile(r"(?:^[\W\d]*(?:\[!\w+\]\W*)?when|\b(?:if|unless))\s[^,;]+", re.IGNORECASE)
+_CONDITION_WORD = re.compile(r"\b(?:if|unless|when|whenever|once|provided)\b", re.IGNORECASE)
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 _MOST_NEW_WORDS = 0.4  # The share of a statement that a paraphrase may bring in.
 _ADDRESS = re.compile(r"https?://\S+")
@@ -107,8 +109,9 @@ def _invented_name(statement: str, context: str, background: str) -> str | None:
     for names, text in ((_IDENTIFIER, context), (_NAME, f"{context}\n{background}")):
         for name in names.findall(statement.replace("\\", "")):
             bare = name.removesuffix("()")
-            stem = re.escape(bare.removesuffix("s") if names is _NAME else bare)
-            pattern = rf"(?<![A-Za-z0-9]){stem}s?(?![A-Za-z0-9_])"
+            # A proper name may be put in the plural. An identifier would then be another.
+            form = f"{bare.removesuffix('s')}s?" if names is _NAME else re.escape(bare)
+            pattern = rf"(?<![A-Za-z0-9]){form}(?![A-Za-z0-9]|_+[A-Za-z0-9])"
             if not re.search(pattern, text.replace("\\", ""), re.IGNORECASE):
                 return f"The text lacks the name {name}."
     return None
@@ -122,6 +125,21 @@ def _other_subject(statement: str, cited: str, context: str) -> str | None:
     if len(said - content_stems(context)) > max(2, len(said) * _MOST_NEW_WORDS):
         return "The statement says more than the text does."
     return None
+
+
+def why_unconditional(statement: str, cited: str) -> str | None:
+    """Of "if A, then B", neither A nor B is a fact by itself."""
+    said = content_stems(statement)
+    parts = re.split(r"(?<=[.;])\s+|\n\s*\n|, (?:and|but) ", cited)
+    part = max(parts, key=lambda part: len(said & content_stems(part)))
+    if not (found := _CONDITION.search(part)):
+        return None
+    condition = content_stems(found[0])
+    outcome = content_stems(f"{part[: found.start()]} {part[found.end() :]}")
+    sides = [side for side in (condition - outcome, outcome - condition) if side]
+    if all(said & side for side in sides) or _CONDITION_WORD.search(statement):
+        return None
+    return "The statement drops a condition. Keep the whole of it."
 
 
 def _flipped(statement: str, cited: str) -> str | None:

@@ -10,7 +10,12 @@ from msgspec import Struct
 
 from assay.encoding import digest, shorten
 from assay.knowledge import extraction_prompt as prompt
-from assay.knowledge.claims_support import content_stems, sentence_around, why_unsupported
+from assay.knowledge.claims_support import (
+    content_stems,
+    sentence_around,
+    why_unconditional,
+    why_unsupported,
+)
 from assay.knowledge.passages import Passage, sentences, split_passages
 from assay.knowledge.privacy import Secrecy
 from assay.knowledge.routing import SETTINGS
@@ -30,6 +35,7 @@ _FILLER = re.compile(
     | [?\uff1f]\W*$
     """
 )
+_FRAGMENT = re.compile(r"(?:and|or|but|that|which|from|with|as|to|of|so) ")
 
 
 class Proposed(Struct, frozen=True):
@@ -167,7 +173,9 @@ class Extraction:
         cited = sentence_around(passage.text, span.start, span.end)
         if _FILLER.search(statement) or len(content_stems(statement)) < 2:
             return _NO_FACT
-        if len(statement) > _LONGEST_STATEMENT or len(sentences(statement)) > 1:
-            return "A statement is one short sentence with one fact."
+        is_too_much = len(statement) > _LONGEST_STATEMENT or len(sentences(statement)) > 1
+        if is_too_much or _FRAGMENT.match(statement):
+            return "A statement is one short, complete sentence with one fact."
         context = f"{passage.topic}\n\n{passage.text}"
-        return why_unsupported(statement, cited, context, f"{self.name}\n{self.text}")
+        flaw = why_unsupported(statement, cited, context, f"{self.name}\n{self.text}")
+        return flaw or why_unconditional(statement, cited)

@@ -1,0 +1,91 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from assay.knowledge.extraction import Extraction, Proposed
+from assay.knowledge.passages import PASSAGE_CHARS, split_passages
+from assay.knowledge.privacy import Secrecy
+
+PASSAGE = """\
+# Ferry
+
+Access tokens expire after 15 minutes. Refresh tokens last 30 days.
+Ferry retries three times, but it does not follow symlinks.
+Set `max_parts` to at most 1,000. Plain FTP is unsupported.
+If the checksum fails, the upload cannot be resumed.
+Welcome to the Ferry guide!
+"""
+BLOCKS = [
+    "# Heading",
+    "Title\n~~~~~",
+    "A {} sentence. Another one follows.",
+    "```sh\n# {} in code\n\nrun it\n```",
+    "```\nan unclosed {} fence",
+    "- {} item\n" * 90,
+    "Long {} text. " * 80,
+    "{}" + "字" * 2000,
+    "---",
+]
+
+
+def verdict(statement, quote):
+    task = Extraction("doc.md", PASSAGE, Secrecy())
+    findings = task.findings({key: [Proposed(statement, quote)] for key in task.passages})
+    return findings.rejected[0].reason if findings.rejected else "kept"
+
+
+@pytest.mark.parametrize(
+    ("statement", "quote"),
+    [
+        ("Access tokens have a lifetime of fifteen minutes.", "expire after 15 minutes"),
+        ("Ferry retries 3 times.", "Ferry retries three times, but it does not follow symlinks."),
+        ("Ferry never follows symlinks.", "does not follow symlinks"),
+        ("Ferry ignores symlinks.", "does not follow symlinks"),
+        ("`max_parts` can be set to 1000.", "Set max_parts to at most 1,000."),
+        ("Ferry does not support plain FTP.", "Plain FTP is unsupported."),
+        ("An upload with a failed checksum cannot be resumed.", "the upload cannot be resumed"),
+    ],
+)
+def test_a_faithful_paraphrase_is_kept(statement, quote):
+    assert verdict(statement, quote) == "kept"
+
+
+@pytest.mark.parametrize(
+    ("statement", "quote", "reason"),
+    [
+        ("Ferry retries five times.", "retries three times", "lacks the number 5"),
+        ("Access tokens expire after 1 minute.", "expire after 15 minutes", "lacks the number 1"),
+        ("Access tokens expire after 30 minutes.", "expire after 15 minutes", "another sentence"),
+        ("Set max_part to at most 1,000.", "at most 1,000", "lacks the name max_part"),
+        ("Refresh tokens last 30 days in Redis.", "last 30 days", "lacks the name Redis"),
+        ("Ferry follows symlinks.", "follow symlinks", "drops a negation"),
+        ("Access tokens do not expire.", "Access tokens expire", "adds a negation"),
+        ("Plain FTP is not unsupported.", "FTP is unsupported", "adds a negation"),
+        ("The upload cannot be resumed.", "the upload cannot be resumed", "drops a condition"),
+        ("The checksum fails.", "the checksum fails", "drops a condition"),
+        ("Plain FTP is unsupported.", "last 30 days", "does not say what is cited"),
+        ("Refresh tokens are encrypted, signed and audited.", "Refresh tokens", "says more"),
+        ("Access tokens expire. Refresh tokens last.", "Access tokens expire", "one fact"),
+        ("Welcome to the Ferry guide!", "Welcome to the Ferry guide!", "no fact"),
+        ("", "Refresh tokens", "no fact"),
+    ],
+)
+def test_what_the_passage_does_not_say_is_rejected(statement, quote, reason):
+    assert reason in verdict(statement, quote)
+
+
+@given(st.lists(st.sampled_from(BLOCKS), max_size=6), st.sampled_from(["\n\n", "\n\n\n"]))
+def test_passages_are_bounded_slices_that_miss_no_text(blocks, gap):
+    source = gap.join(block.replace("{}", "MARK") for block in blocks)
+    passages, end = split_passages(source), 0
+    for passage in passages:
+        assert passage.start >= end
+        end = passage.start + len(passage.text)
+        assert source[passage.start : end] == passage.text
+        assert len(passage.text) <= 3 * PASSAGE_CHARS
+    assert sum(passage.text.count("MARK") for passage in passages) == source.count("MARK")
+
+
+def test_a_rule_at_the_top_is_not_front_matter_and_badges_are_not_text():
+    assert "Keys rotate." in split_passages("---\nKeys rotate.\n\n---\nMore.")[0].text
+    assert split_passages("# Ferry\n\n[![CI](https://x.test/a.svg)](https://x.test)\n") == []
