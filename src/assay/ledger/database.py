@@ -132,6 +132,12 @@ class Ledger:
         )
         return int(size)
 
+    def damage(self) -> list[str]:
+        """The first few faults that SQLite finds on reading every page, index and reference."""
+        faults = [fault for (fault,) in self.rows("PRAGMA integrity_check(5)") if fault != "ok"]
+        orphans = self.rows('SELECT DISTINCT "table", parent FROM pragma_foreign_key_check')
+        return faults + [f"rows of {table} refer to missing {parent}" for table, parent in orphans]
+
     def compact(self) -> None:
         with self._translating():
             self._db.execute("VACUUM")

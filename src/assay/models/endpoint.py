@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
@@ -76,12 +78,24 @@ class Endpoint:
             pass
         return None
 
+    async def stream(self, path: str, body: bytes) -> AsyncGenerator[bytes]:
+        """The lines of a reply that comes a line at a time."""
+        responses = self._connection.stream(self._url(path), self._headers, body)
+        async with aclosing(responses):
+            async for response in responses:
+                if response.status != 200:
+                    raise refusal(*response)
+                if response.body.strip():
+                    yield response.body
+
     async def _request(self, path: str, body: bytes | None) -> Response:
+        method = "GET" if body is None else "POST"
+        return await self._connection.request(method, self._url(path), self._headers, body)
+
+    def _url(self, path: str) -> str:
         """A path that starts with `../` is beside `/v1`, where llama-server keeps its own API."""
         base = self._base.removesuffix("/v1") if path.startswith("../") else self._base
-        url = f"{base}/{path.removeprefix('../')}{self._query}"
-        method = "GET" if body is None else "POST"
-        return await self._connection.request(method, url, self._headers, body)
+        return f"{base}/{path.removeprefix('../')}{self._query}"
 
     async def close(self) -> None:
         await self._connection.close()

@@ -1,10 +1,11 @@
 """HTTP, with every failure of the connection translated into a cause."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import AsyncGenerator, Iterable, Mapping
 from typing import NamedTuple
 
 import aiohttp
+from aiohttp.http_exceptions import HttpProcessingError
 
 from assay.errors import CallError, Cause
 from assay.models.references import public_url
@@ -43,6 +44,24 @@ class Connection:
         shortest = _SHORTEST_SECRET_IN_ANSWER if response.status < 300 else _SHORTEST_SECRET
         return Response(response.status, response.headers, self.redact(content, shortest))
 
+    async def stream(
+        self, url: str, headers: Mapping[str, str], body: bytes
+    ) -> AsyncGenerator[Response]:
+        """Post, and yield each line of the reply as it comes. A refusal comes whole."""
+        session = self._session or self._open()
+        try:
+            async with session.post(
+                url, data=body, headers=headers, allow_redirects=False
+            ) as response:
+                if response.status != 200:
+                    content = self.redact(await _read_within_limit(response))
+                    yield Response(response.status, response.headers, content)
+                    return
+                async for line in response.content:
+                    yield Response(200, response.headers, self.redact(line))
+        except (aiohttp.ClientError, HttpProcessingError, ValueError) as error:
+            raise _translate(error, public_url(url)) from None
+
     def redact(self, content: bytes, shortest: int = _SHORTEST_SECRET) -> bytes:
         for secret in self._secrets:
             if len(secret) >= shortest:
@@ -73,7 +92,7 @@ async def _read_within_limit(response: aiohttp.ClientResponse) -> bytes:
     return b"".join(pieces)
 
 
-def _translate(error: aiohttp.ClientError, url: str) -> CallError:
+def _translate(error: Exception, url: str) -> CallError:
     # aiohttp's own messages can quote the URL with its credentials, so none is passed on.
     if isinstance(error, aiohttp.ClientSSLError):
         return CallError(Cause.UNREACHABLE, f"No secure connection to {url}: {error.os_error}.")

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -77,16 +78,19 @@ class LiveModel:
             if self._server is None:
                 self._backend = self._backend or self._open_backend()
                 info = await self._backend.probe()
-                with Ledger(self._state_dir, create=False) as ledger:
-                    learned = silent_cuts.SILENT_CUTS.get(ledger, silent_cuts.server_key(self.spec))
                 self._server = _Server(
                     self._backend,
                     info,
                     Pacer(self.spec.reference, self._concurrency or info.slots, self._observer),
                     default_deadline(info.parameters, self.spec.name),
-                    silent_cuts.known_cut(learned, info),
+                    self._known_cut(info),
                 )
             return self._server
+
+    def _known_cut(self, info: ModelInfo) -> silent_cuts.SilentCut | None:
+        with Ledger(self._state_dir, create=False) as ledger:
+            learned = silent_cuts.SILENT_CUTS.get(ledger, silent_cuts.server_key(self.spec))
+        return silent_cuts.known_cut(learned, info)
 
     async def ask(self, request: Request) -> Reply | Fault:
         request = with_defaults(request, self.spec)
@@ -100,8 +104,9 @@ class LiveModel:
             reply = await self._send(server, request, trace)
             if request.render_only:
                 return reply
-            if server.cut and silent_cuts.could_be_cut(request, server.cut):
-                await self._refuse_cut_prompt(server, server.cut, request, reply)
+            if server.cut:
+                send = partial(self._send_aside, server)
+                await silent_cuts.refuse_if_cut(request, reply, server.cut, server.info, send)
         except CallError as error:
             return Fault(error.cause, error.detail, trace)
         result = prove(request, reply)
@@ -128,14 +133,8 @@ class LiveModel:
                 f"{self.spec.reference} has no tool calls of its own, so tools go in the prompt."
             )
 
-    async def _refuse_cut_prompt(
-        self, server: _Server, cut: silent_cuts.SilentCut, request: Request, reply: Reply
-    ) -> None:
-        longer = await self._send(server, silent_cuts.padded(request), Reply(usage=Usage()))
-        if silent_cuts.was_cut(request, reply, longer, cut):
-            kept = reply.usage.prompt_tokens or cut.kept
-            detail = f"The server silently cut the prompt, and read only {kept:,} tokens of it."
-            raise CallError(Cause.CONTEXT_OVERFLOW, detail)
+    async def _send_aside(self, server: _Server, request: Request) -> Reply:
+        return await self._send(server, request, Reply(usage=Usage()))
 
     async def _send(self, server: _Server, request: Request, trace: Reply) -> Reply:
         """`trace` keeps what was sent and spent, which matters most when this raises."""

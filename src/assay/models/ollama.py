@@ -13,29 +13,24 @@ from assay.errors import CallError, Cause
 from assay.ledger.records import ToolCall, Usage
 from assay.models.backend import add_extra, cannot_render, declared, token_budget, unsupported
 from assay.models.endpoint import Endpoint, Envelope, key_for
+from assay.models.ollama_shelf import (
+    ListedModel,
+    Shown,
+    called,
+    describe,
+    identity_of,
+    is_cloud,
+    list_models,
+)
 from assay.models.records import Message, ModelInfo, Reply, Request
 from assay.models.references import ModelSpec, is_loopback
+from assay.models.serving import Serving
+
+__all__ = ["ListedModel", "Ollama", "is_cloud", "list_models"]
 
 _TOP_LEVEL_EXTRAS = frozenset({"options", "think", "format", "logprobs", "top_logprobs"})
 _SET_BY_ASSAY = frozenset({"model", "messages", "stream", "truncate", "shift", "keep_alive"})
 _RENDERS_SINCE = (0, 12)  # An older server would ignore the flag, and answer.
-
-
-class ListedModel(Struct):
-    name: str
-    digest: str = ""
-    size: int = 0
-    remote_host: str = ""
-
-
-class _Tags(Struct):
-    models: list[ListedModel] | None = None
-
-
-class _Shown(Struct):
-    capabilities: list[str] | None = None
-    model_info: dict[str, Any] | None = None
-    remote_host: str = ""
 
 
 class _Version(Struct):
@@ -77,16 +72,6 @@ class _Chat(Envelope):
 _chat_decoder = msgspec.json.Decoder(_Chat)
 
 
-async def list_models(endpoint: Endpoint) -> list[ListedModel]:
-    tags = await endpoint.look_up("api/tags", _Tags)
-    return (tags and tags.models) or []
-
-
-def is_cloud(model: ListedModel) -> bool:
-    """Ollama forwards these from localhost to its own service."""
-    return bool(model.remote_host) or model.name.lower().endswith((":cloud", "-cloud"))
-
-
 def _release(info: ModelInfo) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d{1,9}", info.server_version or "")[:3]))
 
@@ -98,27 +83,21 @@ class Ollama:
 
     async def probe(self) -> ModelInfo:
         name, endpoint = self._spec.name, self._endpoint
-        names = (name.lower(), f"{name.lower()}:latest")
-        matching = (model for model in await list_models(endpoint) if model.name.lower() in names)
-        listed = next(matching, ListedModel(name))
+        listed = called(name, await list_models(endpoint)) or ListedModel(name)
         shown, version = await asyncio.gather(
-            endpoint.look_up("api/show", _Shown, {"model": name}),
+            endpoint.look_up("api/show", Shown, {"model": name}),
             endpoint.look_up("api/version", _Version),
         )
-        shown = shown or _Shown()
+        shown = shown or Shown()
         nearby = is_loopback(self._spec.url)
         forwarded = is_cloud(listed) or bool(shown.remote_host)
-        verified = bool(listed.digest) and not forwarded
+        digest = None if forwarded else identity_of(listed)
         parameters = (shown.model_info or {}).get("general.parameter_count")
         # No API tells how many calls Ollama serves at once; its own variable is the best sign.
         parallel = os.environ.get("OLLAMA_NUM_PARALLEL", "") if nearby else ""
         return ModelInfo(
-            identity=(
-                f"sha256:{listed.digest.removeprefix('sha256:')}"
-                if verified
-                else f"{endpoint.public_url} {name}"
-            ),
-            verified=verified,
+            identity=digest or f"{endpoint.public_url} {name}",
+            verified=digest is not None,
             server="ollama",
             server_version=version.version if version else None,
             on_this_machine=nearby and not forwarded,
@@ -127,6 +106,9 @@ class Ollama:
             cache_per_slot=True,
             capabilities=None if shown.capabilities is None else frozenset(shown.capabilities),
         )
+
+    async def serving(self, info: ModelInfo) -> Serving:
+        return await describe(self._endpoint, self._spec.name)
 
     async def prepare(self, request: Request, info: ModelInfo) -> bytes:
         settings = request.settings

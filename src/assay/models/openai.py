@@ -11,16 +11,17 @@ from assay.errors import CallError, Cause
 from assay.ledger.records import ToolCall, Usage
 from assay.models.backend import add_extra, cannot_render, declared, token_budget, unsupported
 from assay.models.endpoint import Endpoint, Envelope
-from assay.models.openai_probe import probe_server
+from assay.models.openai_probe import describe_server, probe_server
 from assay.models.records import Message, ModelInfo, Reply, Request
 from assay.models.references import ModelSpec
 from assay.models.schemas import parse_json
+from assay.models.serving import Serving
 from assay.models.settings import Settings
 from assay.observer import Observer
 
 _DROPPED_BY_OLLAMA_V1 = ("top_k", "min_p", "repeat_penalty")
-_SERVERS_WITH_TEMPLATE_ARGUMENTS = ("llama-server", "vllm", "embedded")
-_SERVERS_THAT_RENDER = ("llama-server", "embedded")
+_SERVERS_WITH_TEMPLATE_ARGUMENTS = ("llama-server", "vllm", "embedded", "mlx")
+_SERVERS_THAT_RENDER = ("llama-server", "embedded", "mlx")
 
 
 class _Function(Struct):
@@ -92,6 +93,9 @@ class OpenAI:
 
     async def probe(self) -> ModelInfo:
         return await probe_server(self._endpoint, self._spec, self._observer)
+
+    async def serving(self, info: ModelInfo) -> Serving:
+        return await describe_server(self._endpoint, self._spec, info)
 
     async def prepare(self, request: Request, info: ModelInfo) -> bytes:
         settings = request.settings
@@ -170,7 +174,7 @@ def _refuse_what_would_be_dropped(request: Request, info: ModelInfo) -> None:
 
 def _repeat_penalty_fields(penalty: float, info: ModelInfo) -> dict[str, float]:
     """Servers disagree on the name and ignore the other one, so an unknown server gets both."""
-    if info.server == "vllm":
+    if info.server in ("vllm", "mlx"):
         return {"repetition_penalty": penalty}
     if info.server == "openai":
         return {"repeat_penalty": penalty, "repetition_penalty": penalty}

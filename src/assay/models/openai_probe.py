@@ -1,10 +1,15 @@
 """Which Chat Completions server this is, and what it can serve."""
 
+from typing import Any
+
 from msgspec import Struct, field
 
+from assay.models import ollama_shelf
 from assay.models.endpoint import Endpoint
 from assay.models.records import ModelInfo
 from assay.models.references import ModelSpec
+from assay.models.serving import Serving
+from assay.models.settings import SAMPLING
 from assay.observer import Observer
 
 _SERVER_BY_OWNER = {
@@ -22,6 +27,7 @@ _THINKING_MARKS = ("<think>", "enable_thinking", "reasoning_effort", "[THINK]", 
 class _Meta(Struct):
     n_params: int | None = None
     size: int | None = None
+    n_ctx_train: int | None = None
 
 
 class _Listed(Struct):
@@ -37,6 +43,7 @@ class _Listing(Struct):
 
 class _Generation(Struct):
     n_ctx: int | None = None
+    params: dict[str, Any] = {}
 
 
 class _Props(Struct):
@@ -46,6 +53,16 @@ class _Props(Struct):
     chat_template: str | None = None
     build_info: str | None = None
     modalities: dict[str, bool] = {}
+
+
+class _Version(Struct):
+    version: str
+
+
+async def offered_names(endpoint: Endpoint) -> list[str] | None:
+    """None if the server gives no list."""
+    listing = await endpoint.look_up("models", _Listing)
+    return [model.id for model in listing.data] if listing else None
 
 
 def template_capabilities(template: str) -> frozenset[str]:
@@ -62,12 +79,22 @@ async def probe_server(endpoint: Endpoint, spec: ModelSpec, observer: Observer) 
     server = next(filter(None, owners), "openai")
     identity = f"{endpoint.public_url} {spec.name}"
     on_this_machine = spec.vouched_local
+    version = None
+    # Ollama names the owner `library` only for its own catalogue, but tags every name.
+    tagged = bool(models) and all(model.owned_by and ":" in model.id for model in models)
+    if server == "ollama-v1" or (server == "openai" and tagged):
+        version = await endpoint.look_up("../api/version", _Version)
+        server = "ollama-v1" if version else server
+    if server == "ollama-v1" and on_this_machine:
+        serving = await ollama_shelf.describe(endpoint, spec.name, "../api")
+        on_this_machine = not serving.forwarded_to
     may_be_llama = server in ("openai", "llama-server")
     props = await endpoint.look_up("../props", _Props) if may_be_llama else None
     if props is None:
         return ModelInfo(
             identity=identity,
             server=server,
+            server_version=version.version if version else None,
             on_this_machine=on_this_machine,
             window=listed.max_model_len if listed else None,
             slots=_SLOTS.get(server, _USUAL_SLOTS),
@@ -92,4 +119,25 @@ async def probe_server(endpoint: Endpoint, spec: ModelSpec, observer: Observer) 
         slots=max(1, props.total_slots),
         cache_per_slot=True,
         capabilities=capabilities,
+    )
+
+
+async def describe_server(endpoint: Endpoint, spec: ModelSpec, info: ModelInfo) -> Serving:
+    if info.server == "ollama-v1":
+        return await ollama_shelf.describe(endpoint, spec.name, "../api")
+    is_llama = info.server in ("llama-server", "embedded")
+    props = await endpoint.look_up("../props", _Props) if is_llama else None
+    if props is None:
+        return Serving(window=info.window)
+    listing = await endpoint.look_up("models", _Listing)
+    meta = listing.data[0].meta if listing and len(listing.data) == 1 else None
+    generation = props.default_generation_settings
+    return Serving(
+        window=generation.n_ctx,
+        trained_window=meta.n_ctx_train if meta else None,
+        defaults={
+            name: f"{value:g}"
+            for name, value in generation.params.items()
+            if name in SAMPLING and name != "seed" and isinstance(value, int | float)
+        },
     )

@@ -25,6 +25,10 @@ def open_backend(spec: ModelSpec, observer: Observer, yes: bool) -> Backend:
         from assay.models.local.backend import Embedded
 
         return Embedded(spec, observer, yes)
+    if spec.provider == "mlx":
+        from assay.models.mlx.backend import Mlx
+
+        return Mlx(spec, observer, yes)
     if spec.provider == "ollama":
         from assay.models.ollama import Ollama
 
@@ -71,7 +75,7 @@ class ModelPool:
                 spec, opener, self.observer, self.config.state_dir, self._concurrency
             )
         model = self._models[reference]
-        if base and reference.startswith("local:") and base != model.spec.base:
+        if base and reference.startswith(("local:", "mlx:")) and base != model.spec.base:
             _refuse_two_meanings(model.spec, base)
         return self.track.around(model) if self.track else model
 

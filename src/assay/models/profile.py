@@ -39,6 +39,10 @@ class Profile(Struct, frozen=True):
     repair: Repair = Repair()
     settings: Settings = UNSET  # With the tool intent as `tool_calling`, unless that is `auto`.
 
+    @property
+    def is_shipped(self) -> bool:
+        return self.path.parent == SHIPPED
+
 
 def _read(path: Path) -> Profile:
     place = Place(path)

@@ -12,7 +12,7 @@ from assay.errors import InputError, likely_meant
 from assay.models.profile import Profile, profile_for
 from assay.models.settings import UNSET, Settings, read_settings
 
-PROVIDERS = ("local", "ollama", "openai")
+PROVIDERS = ("local", "mlx", "ollama", "openai")
 _OLLAMA_PORT = 11434
 
 
@@ -86,7 +86,7 @@ def check_reference(reference: str, config: Config) -> None:
         advice = " " + likely_meant(written, config.aliases)
     raise InputError(
         f"{written!r} is not a model reference. Write ollama:NAME, openai:NAME, "
-        f"local:OWNER/REPO, local:PATH, or an alias from assay.toml.{advice}"
+        f"local:OWNER/REPO, local:PATH, mlx:OWNER/REPO, or an alias from assay.toml.{advice}"
     )
 
 

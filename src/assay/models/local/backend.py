@@ -11,6 +11,7 @@ from assay.models.openai import OpenAI
 from assay.models.openai_probe import template_capabilities
 from assay.models.records import ModelInfo, Reply, Request
 from assay.models.references import ModelSpec
+from assay.models.serving import Serving
 from assay.observer import Observer
 from assay.threads import in_background
 
@@ -46,8 +47,16 @@ class Embedded:
             capabilities=template_capabilities(weights.chat_template),
         )
 
+    async def serving(self, info: ModelInfo) -> Serving:
+        client = await self._client(self._spec.settings.context, info)
+        return await client.serving(info)
+
     async def prepare(self, request: Request, info: ModelInfo) -> bytes:
         context = request.settings.context
+        client = await self._client(context, info)
+        return await client.prepare(request, structs.replace(info, window=context))
+
+    async def _client(self, context: int | None, info: ModelInfo) -> OpenAI:
         async with self._starting:
             if context in self._engines and not self._engines[context][0].alive:
                 await self._stop(context)
@@ -55,8 +64,7 @@ class Embedded:
                 engine = await Engine.start(await self._obtain(), context=context, slots=info.slots)
                 endpoint = Endpoint(f"{engine.url}/v1", engine.key)
                 self._engines[context] = engine, OpenAI(self._spec, endpoint, self._observer)
-        client = self._engines[context][1]
-        return await client.prepare(request, structs.replace(info, window=context))
+            return self._engines[context][1]
 
     async def send(self, request: Request, body: bytes) -> Reply:
         async with self._starting:

@@ -1,0 +1,39 @@
+"""`assay doctor`."""
+
+import sys
+
+import click
+
+from assay.cli import flags
+
+
+def one_model(named: str | None, flagged: str | None) -> str | None:
+    if named and flagged and named != flagged:
+        raise click.UsageError("Name one model: as MODEL or with --model.")
+    return named or flagged
+
+
+@click.command()
+@click.argument("named", metavar="[MODEL]", required=False)
+@flags.model
+@click.option("--thorough", is_flag=True, help="Try longer prompts, however long they take.")
+@flags.yes
+@flags.as_json
+def doctor(named: str | None, model: str | None, thorough: bool, yes: bool, as_json: bool) -> None:
+    """Probe a model and this machine, and say what to fix.
+
+    With no MODEL, it probes the models in the roles. It exits with 1 if it finds a problem.
+    """
+    from assay.cli.console import Console, print_json, print_lines
+    from assay.config import load_config
+    from assay.integrations.health.doctor import diagnose
+    from assay.integrations.health.doctor_view import diagnosis_lines
+    from assay.threads import block_on
+
+    reference = one_model(named, model)
+    diagnosis = block_on(diagnose(reference, load_config(), Console(), yes=yes, thorough=thorough))
+    if as_json:
+        print_json(diagnosis)
+    else:
+        print_lines(diagnosis_lines(diagnosis))
+    sys.exit(diagnosis.exit_code)

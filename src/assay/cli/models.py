@@ -1,0 +1,99 @@
+"""`assay models`."""
+
+import sys
+
+import click
+
+from assay.cli import flags
+from assay.cli.doctor import one_model
+from assay.cli.qualify import qualify
+from assay.errors import ExitCode, InputError
+
+
+@click.group()
+def models() -> None:
+    """List and fetch models, show their profiles, and qualify a judge."""
+
+
+models.add_command(qualify)
+
+
+@models.command("list")
+@flags.as_json
+def list_models(as_json: bool) -> None:
+    """List the project's models, and the others that are at hand."""
+    from assay.cli.console import print_json, print_lines
+    from assay.config import load_config
+    from assay.integrations.health.inventory import list_all
+    from assay.integrations.health.views import model_lines
+    from assay.threads import block_on
+
+    rows = block_on(list_all(load_config()))
+    if as_json:
+        print_json({"models": rows})
+    else:
+        print_lines(model_lines(rows))
+
+
+@models.command()
+@click.argument("names", metavar="[MODEL | PATH]...", nargs=-1)
+@click.option("--model", "-m", multiple=True, metavar="MODEL", help="The same as MODEL.")
+@click.option("--check", is_flag=True, help="Fetch nothing, and exit with 1 if any is not ready.")
+@flags.yes
+@flags.as_json
+def ensure(
+    names: tuple[str, ...], model: tuple[str, ...], check: bool, yes: bool, as_json: bool
+) -> None:
+    """Fetch the models that are missing.
+
+    These are the models named and those of the suites in each PATH; by default, those of the roles
+    and aliases in assay.toml.
+    """
+    from assay.cli.console import Console, print_json, print_lines
+    from assay.config import load_config
+    from assay.integrations.health import inventory
+    from assay.integrations.health.views import model_lines
+    from assay.integrations.health.wanted import named_models, project_models
+    from assay.threads import block_on
+
+    if check and yes:
+        raise click.UsageError("--check fetches nothing, so it cannot go with --yes.")
+    config, names = load_config(), names + model
+    wanted = named_models(names, config) if names else project_models(config)
+    if not wanted and not names:
+        raise InputError("Name a model or a suite, or set `default` under [roles] in assay.toml.")
+    if check:
+        rows = block_on(inventory.look_up_all(wanted, config))
+    else:
+        rows = block_on(inventory.ensure(wanted, config, Console(), yes=yes))
+    ready = all(row.state == "ready" for row in rows)
+    if as_json:
+        print_json({"ready": ready, "models": rows})
+    else:
+        print_lines(model_lines(rows) if rows else ["These suites call no model."])
+    sys.exit(ExitCode.PASSED if ready else ExitCode.FAILED)
+
+
+@models.command()
+@click.argument("named", metavar="[MODEL]", required=False)
+@flags.model
+@click.option("--copy", is_flag=True, help="Copy it into model-profiles/, for you to edit.")
+@flags.as_json
+def profile(named: str | None, model: str | None, copy: bool, as_json: bool) -> None:
+    """Show a model's profile, or make it your own.
+
+    MODEL defaults to the model in the default role.
+    """
+    from assay.cli.console import Console, print_json, print_lines
+    from assay.config import load_config
+    from assay.integrations.health.profiles import own_profile, profile_lines, show_profile
+
+    config = load_config()
+    reference = one_model(named, model) or config.role("default")
+    if copy:
+        Console().notice(f"Wrote {own_profile(reference, config)}.")
+    shown = show_profile(reference, config)
+    if as_json:
+        print_json(shown)
+    else:
+        print_lines(profile_lines(shown))

@@ -1,0 +1,1 @@
+"""`mlx:` models: safetensors on this machine, served by mlx-lm."""

@@ -1,0 +1,127 @@
+"""The models that an Ollama has: listing, describing and pulling them."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack, aclosing
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from assay.encoding import shorten, to_json
+from assay.errors import CallError, Cause
+from assay.models.endpoint import Endpoint
+from assay.models.serving import Serving
+from assay.observer import Advance, Observer
+
+_NOT_SAMPLING = ("stop", "num_ctx", "num_thread", "num_gpu", "num_batch", "num_keep")
+
+
+class ListedModel(Struct):
+    name: str
+    digest: str = ""
+    size: int = 0
+    remote_host: str = ""
+    context_length: int | None = None  # Of a model that is loaded.
+
+
+class _Tags(Struct):
+    models: list[ListedModel] | None = None
+
+
+class Shown(Struct):
+    capabilities: list[str] | None = None
+    model_info: dict[str, Any] | None = None
+    remote_host: str = ""
+    parameters: str | None = None
+    system: str | None = None
+
+
+class _Pulling(Struct):
+    status: str = ""
+    digest: str = ""
+    total: int = 0
+    completed: int = 0
+    error: str = ""
+
+
+async def list_models(endpoint: Endpoint) -> list[ListedModel]:
+    return await look_up_models(endpoint, "api/tags") or []
+
+
+async def look_up_models(endpoint: Endpoint, path: str) -> list[ListedModel] | None:
+    """None if the server gives no such list."""
+    tags = await endpoint.look_up(path, _Tags)
+    return None if tags is None else tags.models or []
+
+
+def called(name: str, models: Iterable[ListedModel] | None) -> ListedModel | None:
+    names = (name.lower(), f"{name.lower()}:latest")
+    return next((model for model in models or () if model.name.lower() in names), None)
+
+
+def identity_of(model: ListedModel) -> str | None:
+    return f"sha256:{model.digest.removeprefix('sha256:')}" if model.digest else None
+
+
+def is_cloud(model: ListedModel) -> bool:
+    """Ollama forwards these from localhost to its own service."""
+    return bool(model.remote_host) or model.name.lower().endswith((":cloud", "-cloud"))
+
+
+async def describe(endpoint: Endpoint, name: str, api: str = "api") -> Serving:
+    """`api` is the path from the endpoint to Ollama's native API."""
+    shown = await endpoint.look_up(f"{api}/show", Shown, {"model": name}) or Shown()
+    listed = called(name, await look_up_models(endpoint, f"{api}/tags")) or ListedModel(name)
+    loaded = called(name, await look_up_models(endpoint, f"{api}/ps"))
+    lines = (line.split(None, 1) for line in (shown.parameters or "").splitlines())
+    baked = {line[0]: line[1].strip() for line in lines if len(line) == 2}
+    baked_window = int(baked["num_ctx"]) if baked.get("num_ctx", "").isdecimal() else None
+    facts = shown.model_info or {}
+    trained = facts.get(f"{facts.get('general.architecture')}.context_length")
+    host = shown.remote_host or listed.remote_host
+    return Serving(
+        window=(loaded and loaded.context_length) or baked_window,
+        trained_window=trained if isinstance(trained, int) else None,
+        defaults={key: value for key, value in baked.items() if key not in _NOT_SAMPLING},
+        system=shown.system or "",
+        forwarded_to=host or ("Ollama's cloud" if is_cloud(listed) else None),
+    )
+
+
+async def pull(endpoint: Endpoint, name: str, observer: Observer) -> None:
+    """Have Ollama download a model. It names each file's size only as it comes to it."""
+    done: dict[str, int] = {}
+    bars: dict[str, Advance] = {}
+    with ExitStack() as open_bars:
+        async with aclosing(endpoint.stream("api/pull", to_json({"model": name}))) as lines:
+            async for line in lines:
+                step = _read_step(line, name)
+                if step.status == "success":
+                    return
+                if step.total and step.digest not in bars:
+                    label = f"Pulling {name}"
+                    if step.total >= 1e6:
+                        observer.notice(f"{label}: {step.total / 1e6:,.0f} MB.")
+                    progress = observer.progress(label, step.total, "bytes")
+                    bars[step.digest], done[step.digest] = open_bars.enter_context(progress), 0
+                if step.digest in bars and step.completed > done[step.digest]:
+                    bars[step.digest](step.completed - done[step.digest])
+                    done[step.digest] = step.completed
+    raise CallError(
+        Cause.BAD_REPLY, f"The pull of {name} broke off. Run the command again to resume it."
+    )
+
+
+def _read_step(line: bytes, name: str) -> _Pulling:
+    try:
+        step = msgspec.json.decode(line, type=_Pulling)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        detail = "The reply to a pull is not Ollama's. Check OLLAMA_HOST."
+        raise CallError(Cause.BAD_REPLY, detail) from None
+    if step.error:
+        raise CallError(
+            Cause.MODEL_MISSING,
+            f"Ollama could not pull {name}: {shorten(step.error, 300)}. Check the name and the "
+            "tag, and that Ollama can reach its registry.",
+        )
+    return step

@@ -1,0 +1,23 @@
+"""How a server has loaded a model: what a call gets when it sets nothing."""
+
+from typing import Protocol, runtime_checkable
+
+from msgspec import Struct
+
+from assay.models.records import ModelInfo
+
+
+class Serving(Struct, frozen=True, kw_only=True):
+    window: int | None = None
+    trained_window: int | None = None
+    defaults: dict[str, str] = {}  # Sampling settings, of the model's file or of the server.
+    system: str = ""  # A system prompt that is built into the model.
+    forwarded_to: str | None = None  # The service that really runs the model.
+
+
+@runtime_checkable
+class Describing(Protocol):
+    """A backend that can be examined."""
+
+    async def serving(self, info: ModelInfo) -> Serving:
+        """Some servers tell the live window only after a call has loaded the model."""
