@@ -4,12 +4,15 @@ Write a `Task`, then run it with `assay solve file.py:TASK`, with `solve`, or wi
 a session that is already open.
 """
 
+from assay.files.text import read_text
 from assay.models.settings import Settings
 from assay.solve.options import Options, Strategy
 from assay.solve.report import Report, Unsolved
 from assay.solve.runtime import run_job, solve, solve_async
 from assay.solve.task import Evidence, State, Task
 from assay.verify.loop import Rejected
+from assay.verify.quotes import find_quote
+from assay.verify.session import Setup
 
 __all__ = [
     "Evidence",
@@ -17,10 +20,13 @@ __all__ = [
     "Rejected",
     "Report",
     "Settings",
+    "Setup",
     "State",
     "Strategy",
     "Task",
     "Unsolved",
+    "find_quote",
+    "read_text",
     "run_job",
     "solve",
     "solve_async",

@@ -11,7 +11,7 @@ from msgspec import Struct
 from assay.errors import Cause, InputError
 from assay.ledger.database import Ledger
 from assay.ledger.facts import Facts
-from assay.ledger.records import Usage
+from assay.models.records import Reply
 from assay.solve.pins import Pins, refuse_changes
 
 FORMAT = 1
@@ -40,7 +40,8 @@ class Tally(Struct):
             self.rejected_as[kind] = self.rejected_as.get(kind, 0) + count
 
     @classmethod
-    def of_call(cls, usage: Usage, said: str) -> "Tally":
+    def of_call(cls, reply: Reply) -> "Tally":
+        usage, said = reply.usage, reply.reasoning + reply.text
         # A token budget must bite even where the server counts nothing.
         generated = len(said) // 4 if usage.output_tokens is None else usage.output_tokens
         return cls(calls=1, prompt_tokens=usage.prompt_tokens or 0, generated_tokens=generated)

@@ -15,7 +15,7 @@ class Options:
     # `escalate` drafts after a rejection and `draft-first` always. `direct` never does, and leaves
     # the effort alone. `monolith` asks for the whole result at once, and verifies nothing.
     strategy: Strategy = "escalate"
-    max_tries: int = 12  # Rejections in a row that make a step stuck.
+    max_tries: int = 20  # Rejections in a row that make a step stuck.
     max_rounds: int | None = None  # In a round, each pending step gets one try.
     token_budget: int | None = None  # Of generated tokens.
     time_budget: float | None = None  # In seconds.

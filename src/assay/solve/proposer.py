@@ -11,7 +11,8 @@ from assay.errors import MODEL_CAUSES, CallError, Cause
 from assay.ledger.records import Usage
 from assay.models.backend import token_budget
 from assay.models.model import Model
-from assay.models.records import ModelInfo, Reply, Request
+from assay.models.probes.effort import effort_control
+from assay.models.records import Fault, ModelInfo, Reply, Request
 from assay.models.settings import Settings
 from assay.solve import prompts
 from assay.solve.checkpoint import StepRecord, Tally
@@ -33,6 +34,27 @@ def reply_of(decision: Accepted[Any] | Refused) -> Reply:
     return (decision.proposal if isinstance(decision, Accepted) else decision.rejections[-1]).reply
 
 
+class _Counted:
+    """A model for a probe to use, so that its trials are in the ledger and in the job's counts."""
+
+    def __init__(self, session: Session, model: Model, count: Callable[[Tally], None]) -> None:
+        self.spec = model.spec
+        self._session, self._model, self._count = session, model, count
+
+    async def probe(self) -> ModelInfo:
+        return await self._model.probe()
+
+    async def ask(self, request: Request) -> Reply | Fault:
+        if request.render_only:
+            return await self._model.ask(request)
+        result = await self._session.ask(self._model, request, "effort trial")
+        self._count(Tally.of_call(result.partial if isinstance(result, Fault) else result))
+        return result
+
+    async def close(self) -> None:
+        await self._model.close()
+
+
 class Proposer:
     def __init__(
         self,
@@ -48,20 +70,22 @@ class Proposer:
         self._model = model
         self._options = options
         self._count = count
+        self._counted = _Counted(session, model, count)
+        self._thinks = "thinking" in (info.capabilities or ())
         self._has_levels: bool | None = None
         self._measuring = asyncio.Lock()
 
     async def draft(self, evidence: Evidence, record: StepRecord) -> str:
         """Notes for the finalizer. Whatever arrives will do, and so will nothing."""
-        thinks = await self._effort_levels_differ()
-        usual = THINKING_DRAFT_TOKENS if thinks else PLAIN_DRAFT_TOKENS
+        has_levels = await self._effort_levels_differ()
+        usual = THINKING_DRAFT_TOKENS if self._thinks else PLAIN_DRAFT_TOKENS
         settings = structs.replace(
             self._settings(evidence, record),
             max_tokens=self._options.draft_tokens or usual,
-            effort="high" if thinks else None,
+            effort="high" if has_levels else None,
             truncated="grade",
         )
-        request = prompts.request_for(evidence, settings, record.feedback, prompts.ASK_FOR_DRAFT)
+        request = prompts.request_for(evidence, settings, record, prompts.ASK_FOR_DRAFT)
         try:
             reply = reply_of(await self.ask(f"{record.step} draft", request, lambda _: None))
         except CallError as error:
@@ -76,8 +100,7 @@ class Proposer:
         self, evidence: Evidence, schema: dict[str, Any] | None, record: StepRecord, draft: str
     ) -> Request:
         own = self._settings(evidence, record)
-        thinks = self._has_levels or "thinking" in (self.info.capabilities or ())
-        sets_effort = thinks and self._options.strategy != "direct"
+        sets_effort = self._thinks and self._options.strategy != "direct"
         settings = structs.replace(
             own,
             schema=schema,
@@ -86,7 +109,7 @@ class Proposer:
             truncated=None,
         )
         closing = prompts.quote_draft(draft) if draft else ""
-        return prompts.request_for(evidence, settings, record.feedback, closing)
+        return prompts.request_for(evidence, settings, record, closing)
 
     def larger_budget(self, request: Request, cut: Reply, ceiling: int) -> int | None:
         """None where more would not help: at the ceiling, or when the window made the cut."""
@@ -106,8 +129,7 @@ class Proposer:
         )
         decision = await decide(self._session, question)
         if isinstance(decision, Accepted) or decision.rejections:
-            reply = reply_of(decision)
-            self._count(Tally.of_call(reply.usage, reply.reasoning + reply.text))
+            self._count(Tally.of_call(reply_of(decision)))
             return decision
         assert decision.cause
         if decision.cause not in MODEL_CAUSES:
@@ -118,17 +140,20 @@ class Proposer:
     def _settings(self, evidence: Evidence, record: StepRecord) -> Settings:
         """Each try has its own seed: with the same one, a rejected answer would come again."""
         settings = evidence.settings.over(self._model.spec.settings)
+        if record.tries and evidence.retry_temperature is not None:
+            settings = structs.replace(settings, temperature=evidence.retry_temperature)
         seed = int(digest((settings.seed, record.step, record.tries))[:7], 16)
         return structs.replace(settings, seed=seed)
 
     async def _effort_levels_differ(self) -> bool:
-        from assay.models.probes.effort import effort_control
-
         async with self._measuring:
             if self._has_levels is None:
-                control = await effort_control(self._model)
-                self._has_levels = bool(control.differs)
-                if not control.differs:
+                is_unknown = self.info.capabilities is None
+                control = await effort_control(self._counted, by_trial=is_unknown)
+                # Levels that cannot be compared are taken on the server's word that it thinks.
+                self._has_levels = not is_unknown if control.differs is None else control.differs
+                self._thinks = self._thinks or bool(control.thinks)
+                if not self._has_levels:
                     self._session.observer.notice(
                         f"{self.reference} shows no effort control, so drafts are plain and "
                         f"bounded. {control.detail}"

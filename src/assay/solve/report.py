@@ -46,8 +46,8 @@ class Report:
         codes = {"complete": ExitCode.PASSED, "paused": ExitCode.PAUSED, "stuck": ExitCode.FAILED}
         return codes[self.status]
 
-    def document(self) -> dict[str, Any]:
-        """What `--json` prints."""
+    def document(self, by_chance: float | None = None) -> dict[str, Any]:
+        """What `--json` prints. `by_chance` is how many first tries guessing would get right."""
         return {
             "status": self.status,
             "detail": self.detail,
@@ -59,7 +59,11 @@ class Report:
             "accepted": len(self.state),  # Less any that a resume found wanting.
             "pending": self.pending,
             "stuck": self.stuck,
-            "first_try": {"right": sum(self.first_tries.values()), "of": len(self.first_tries)},
+            "first_try": {
+                "right": sum(self.first_tries.values()),
+                "of": len(self.first_tries),
+                "by_chance": by_chance and round(by_chance, 2),
+            },
             "this_run": self.this_run,
             "models": self.models,
         }

@@ -12,7 +12,7 @@ from assay.solve import prompts
 from assay.solve.checkpoint import Checkpoint, Feedback, StepRecord, Tally
 from assay.solve.options import Options
 from assay.solve.proposer import CUT, Proposer, reply_of
-from assay.solve.steps import Steps
+from assay.solve.steps import Steps, checked_schema
 from assay.solve.task import Task, as_evidence
 from assay.verify.loop import Accepted, Proposal, Refused, Rejected
 
@@ -104,7 +104,7 @@ class Rounds:
         step, options = record.step, self._options
         proposer = self._proposers[-1 if record.strikes >= options.escalate_after else 0]
         evidence = as_evidence(self._task.evidence(step, self._steps.state))
-        schema = self._steps.schema(step)
+        schema = checked_schema(self._task, step)
         draft = await proposer.draft(evidence, record) if self._wants_draft(record) else ""
         kind = "wrong"
 
@@ -132,14 +132,18 @@ class Rounds:
                 break
             if self._must_stop():
                 return
-        self._reject(record, decision, kind, is_last_model=proposer is self._proposers[-1])
+        said = reply_of(decision).text.strip() if evidence.echo_rejected else ""
+        self._reject(record, decision, said, kind, is_last_model=proposer is self._proposers[-1])
 
     def _wants_draft(self, record: StepRecord) -> bool:
         strategy = self._options.strategy
-        return strategy == "draft-first" or (strategy == "escalate" and record.strikes > 0)
+        # A draft that led to a rejection may be what misleads, so the next try goes without one.
+        return strategy == "draft-first" or (strategy == "escalate" and record.strikes % 2 == 1)
 
-    def _reject(self, record: StepRecord, refused: Refused, kind: str, is_last_model: bool) -> None:
-        cause, said = refused.cause, reply_of(refused).text.strip()
+    def _reject(
+        self, record: StepRecord, refused: Refused, said: str, kind: str, is_last_model: bool
+    ) -> None:
+        cause = refused.cause
         record.tries += 1
         record.strikes += 1
         if cause is Cause.CONTEXT_OVERFLOW:

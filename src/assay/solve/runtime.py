@@ -1,11 +1,11 @@
 """Starting or resuming a job, and saying how it ended."""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from assay.encoding import to_json
 from assay.errors import CallError, InputError
 from assay.files.writing import replacing
 from assay.models.model import Model
@@ -45,7 +45,8 @@ async def solve_async(
     setup: Setup | None = None,
 ) -> Report:
     """`run_job` in a session of its own. Without `model`, the role `default` is used."""
-    async with open_session("solve", setup or Setup()) as session:
+    setup = setup or Setup(concurrency=options.concurrency)
+    async with open_session("solve", setup) as session:
         report = await run_job(session, task, session.model(model), Path(folder), options)
         session.exit_code = report.exit_code
     return report
@@ -69,13 +70,24 @@ def new_job(task: Task, options: Options) -> JobRecord:
     return JobRecord(inputs=pin(task), is_monolith=is_monolith)
 
 
+def models_of(session: Session, model: Model, options: Options) -> list[Model]:
+    return [model, session.models.get(options.escalate_to)] if options.escalate_to else [model]
+
+
+def _as_json(value: object) -> object:
+    """For what has no JSON form of its own, such as the state itself, or a path."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else str(value)
+
+
 class _Run:
     def __init__(
         self, session: Session, task: Task, model: Model, checkpoint: Checkpoint, options: Options
     ) -> None:
         self._session = session
         self._task = task
-        self._models = [model, *map(session.models.get, filter(None, [options.escalate_to]))]
+        self._models = models_of(session, model, options)
         self._checkpoint = checkpoint
         self._options = options
         self._steps = Steps(task, checkpoint)
@@ -106,8 +118,9 @@ class _Run:
                 checkpoint.commit()
                 return self._report("paused" if rounds.pause else "stuck", detail=rounds.pause)
         result = self._task.result(self._steps.state)
+        document = msgspec.json.format(msgspec.json.encode(result, enc_hook=_as_json))
         with replacing(checkpoint.folder / RESULT_FILE) as file:
-            file.write(msgspec.json.format(to_json(result)).decode() + "\n")
+            file.write(f"{document.decode()}\n")
         return self._report("complete", result=result)
 
     async def _proposers(self) -> list[Proposer]:

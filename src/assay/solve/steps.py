@@ -6,12 +6,22 @@ from types import MappingProxyType
 from typing import Any
 
 from assay.encoding import shorten
-from assay.errors import InputError
+from assay.errors import AssayError, InputError
 from assay.models.schemas import validator_for, violation
 from assay.observer import Observer
 from assay.solve.checkpoint import Checkpoint, Tally
 from assay.solve.task import State, Task
 from assay.verify.loop import Rejected
+
+
+def checked_schema(task: Task, step: str) -> dict[str, Any] | None:
+    schema = task.schema(step)
+    try:
+        if schema is not None:
+            validator_for(schema)
+    except ValueError as error:
+        raise InputError(f"The schema of the step {step!r}: {error}") from None
+    return schema
 
 
 class Steps:
@@ -28,19 +38,16 @@ class Steps:
                 raise InputError(f"A step's name must be text, but `pending` gave {step!r}.")
         return [step for step in steps if step not in self._values]
 
-    def schema(self, step: str) -> dict[str, Any] | None:
-        schema = self._task.schema(step)
-        try:
-            if schema is not None:
-                validator_for(schema)
-        except ValueError as error:
-            raise InputError(f"The schema of the step {step!r}: {error}") from None
-        return schema
-
     async def verify(self, step: str, proposal: Any) -> Any:
         """The verifier gets a copy, so that what is stored is what the model said."""
         value = self._task.verify(step, deepcopy(proposal), self.state)
-        return await value if inspect.isawaitable(value) else value
+        value = await value if inspect.isawaitable(value) else value
+        if value is False:  # Meant as a no, it would otherwise be kept as a yes.
+            raise AssayError(
+                f"`verify` returned False for the step {step!r}, so nothing was accepted. To "
+                "reject, raise Rejected(reason). To keep False, wrap it in a dict or a tuple."
+            )
+        return value
 
     def accept(self, step: str, proposal: Any, value: Any, model: str) -> None:
         record = self._checkpoint.record_of(step)
@@ -50,8 +57,8 @@ class Steps:
         self._checkpoint.commit(record, spent=Tally(accepted=1))
         self._values[step] = value
 
-    async def restore(self, observer: Observer) -> int:
-        """Verify the stored steps again, in their order. Returns how many no longer hold."""
+    async def restore(self, observer: Observer) -> None:
+        """Verify the stored steps again, in their order, and drop those that no longer hold."""
         stored = [r for r in self._checkpoint.steps.values() if r.position is not None]
         reachable: set[str] = set()
         dropped = []
@@ -61,7 +68,7 @@ class Steps:
             try:
                 if record.step not in reachable:
                     raise Rejected("No verified step leads to it.")
-                schema = self.schema(record.step)
+                schema = checked_schema(self._task, record.step)
                 if schema is not None and (problem := violation(schema, record.proposal)):
                     raise Rejected(problem)
                 self._values[record.step] = await self.verify(record.step, record.proposal)
@@ -74,4 +81,3 @@ class Steps:
                 dropped.append(record)
         if dropped:
             self._checkpoint.commit(*dropped)
-        return len(dropped)

@@ -1,6 +1,6 @@
 """What a job must say of itself so that the runtime can work it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
@@ -23,6 +23,11 @@ class Evidence:
     token_ceiling: int = THINKING_MAX_TOKENS
     local_only: bool = False  # As on a `Request`; they hold for drafts and bigger models too.
     may_be_taped: bool = False
+    # Shown above `text`, in a new order on each try, so that their order can give nothing away.
+    rows: Sequence[str] = ()
+    # Whether a retry shows the rejected answer beside the reason. Small models copy what they see.
+    echo_rejected: bool = True
+    retry_temperature: float | None = None  # After a rejection, in place of the one in `settings`.
 
 
 class Task(Protocol):
@@ -52,7 +57,8 @@ class Task(Protocol):
 
         `proposal` already fits the schema. The reason goes into the next try, so it must not give
         the answer away. The proposal is what gets stored, and a resume verifies it again: so the
-        value returned can be any object, and this method should have no side effects.
+        value returned can be any object, and this method should have no side effects. The one
+        exception is False, which is an error: it looks like a rejection, and is not one.
         """
 
     def result(self, state: State) -> Any:

@@ -1,0 +1,1 @@
+"""Writing one Python file that the user's tests accept."""

@@ -1,0 +1,90 @@
+"""Code jobs, alone or once for each effort level, counted by how each proposal ended."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from msgspec import Struct, structs
+
+from assay.errors import CallError, ExitCode, InputError
+from assay.files.writing import replacing
+from assay.models.model import Model
+from assay.models.probes.effort import effort_control
+from assay.models.settings import Effort
+from assay.solve.checkpoint import has_job
+from assay.solve.code.task import BadSyntax, CodeTask, FailedTests
+from assay.solve.options import Options
+from assay.solve.report import Report
+from assay.solve.runtime import run_job
+from assay.verify.session import Session
+
+
+class Outcomes(Struct, frozen=True):
+    passed: int
+    syntax_rejected: int
+    tests_failed: int
+    output_exhausted: int
+    other: int  # Such as an empty reply.
+
+
+def outcomes_of(report: Report) -> Outcomes:
+    kinds = dict(report.total.rejected_as)
+    kinds.pop("exhausted", None)  # These are among the cut replies.
+    return Outcomes(
+        passed=len(report.state),
+        syntax_rejected=kinds.pop(BadSyntax.kind, 0),
+        tests_failed=kinds.pop(FailedTests.kind, 0),
+        output_exhausted=report.total.cut_replies,
+        other=sum(kinds.values()),
+    )
+
+
+def exit_code_of(reports: Mapping[str, Report]) -> ExitCode:
+    codes = {report.exit_code for report in reports.values()}
+    first_wins = (ExitCode.FAILED, ExitCode.UNDECIDED, ExitCode.PAUSED, ExitCode.NOTHING_RAN)
+    return next((code for code in first_wins if code in codes), ExitCode.PASSED)
+
+
+async def write_code(
+    session: Session, task: CodeTask, model: Model, folder: Path, options: Options
+) -> Report:
+    """Run the job, and leave the accepted file in its folder."""
+    if (folder / task.file).exists() and not has_job(folder):
+        raise InputError(f"{folder / task.file} would be overwritten. Use a new --dir.")
+    report = await run_job(session, task, model, folder, options)
+    path = folder / task.file
+    if report.status == "complete" and (report.this_run.accepted or not path.exists()):
+        with replacing(path) as file:
+            file.write(report.state[task.file])
+    return report
+
+
+async def compare_efforts(
+    session: Session,
+    task: CodeTask,
+    model: Model,
+    folder: Path,
+    options: Options,
+    levels: Sequence[Effort],
+) -> dict[str, Report]:
+    """A job for each level. None of them drafts, as a draft has an effort of its own."""
+    levels = list(dict.fromkeys(levels))
+    with suppress(CallError):  # Each job then meets the fault, and reports it.
+        if (await model.probe()).lacks("thinking") and levels != ["off"]:
+            raise InputError(
+                f"{model.spec.reference} cannot think, so it has no effort control. "
+                "Leave out --effort."
+            )
+        if len(levels) > 1 and not (control := await effort_control(model)).differs:
+            session.observer.notice(f"The effort levels may be the same here. {control.detail}")
+    return {
+        level: await write_code(
+            session,
+            replace(task, settings=structs.replace(task.settings, effort=level)),
+            model,
+            folder / level if len(levels) > 1 else folder,
+            replace(options, strategy="direct", label=f"Effort {level}"),
+        )
+        for level in levels
+    }

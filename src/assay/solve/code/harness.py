@@ -1,0 +1,161 @@
+"""Lists or runs the user's tests inside the sandbox, and reports on each.
+
+Its text is passed to `python -c`, so it imports nothing of Assay. The report is one line that
+begins with a secret from standard input and is written last: an early exit leaves none.
+"""
+
+import builtins
+import importlib
+import json
+import os
+import sys
+import traceback
+import types
+import unittest
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+Outcomes = dict[str, str]  # By test: nothing if it passed, or else why not.
+
+
+def stand_in(name: str) -> None:
+    """Lets the tests be listed before there is any proposal that could hide one."""
+    from unittest.mock import MagicMock
+
+    def anything(attribute: str) -> Any:
+        if attribute.startswith("__") or attribute == "load_tests":
+            raise AttributeError(attribute)
+        return MagicMock()
+
+    sys.modules[name] = types.ModuleType(name)
+    vars(sys.modules[name])["__getattr__"] = anything
+
+
+def explain(error: BaseException, root: str) -> str:
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith(root)]
+    lines = [f"{Path(f.filename).name}:{f.lineno}: {f.line}" for f in frames[-3:]]
+    return "\n".join([*lines, f"{type(error).__name__}: {error}"[:600]])
+
+
+def each_test(suite: Any) -> Iterator[unittest.TestCase]:
+    if isinstance(suite, unittest.TestSuite):
+        for part in suite:
+            yield from each_test(part)
+    else:
+        yield suite
+
+
+def is_set_aside(test: unittest.TestCase) -> bool:
+    marks = ("__unittest_skip__", "__unittest_expecting_failure__")
+    method = getattr(test, test._testMethodName)
+    return any(getattr(owner, mark, False) for owner in (test, method) for mark in marks)
+
+
+def with_unittest(files: list[str], root: str, only_list: bool) -> Outcomes:
+    modules = []
+    for file in map(Path, files):
+        top = next(folder for folder in file.parents if not (folder / "__init__.py").exists())
+        sys.path.append(str(top))
+        modules.append(
+            importlib.import_module(".".join(file.relative_to(top).with_suffix("").parts))
+        )
+    suite = unittest.TestSuite(map(unittest.defaultTestLoader.loadTestsFromModule, modules))
+    if only_list:
+        return {test.id(): "" for test in each_test(suite) if not is_set_aside(test)}
+    outcomes: Outcomes = {}
+
+    class Result(unittest.TestResult):
+        def addSuccess(self, test: Any) -> None:
+            outcomes.setdefault(test.id(), "")
+
+        def addError(self, test: Any, err: Any) -> None:
+            outcomes[test.id()] = explain(err[1], root)
+
+        addFailure = addError
+
+        def addSubTest(self, test: Any, subtest: Any, err: Any) -> None:
+            if err:
+                self.addError(test, err)
+
+        def addSkip(self, test: Any, reason: str) -> None:
+            outcomes[getattr(test, "test_case", test).id()] = f"It was skipped: {reason}"
+
+    suite.run(Result())
+    return outcomes
+
+
+def with_pytest(files: list[str], root: str, only_list: bool) -> Outcomes:
+    import pytest
+
+    outcomes: Outcomes = {}
+    errors: list[str] = []
+
+    class Listener:
+        def pytest_collectreport(self, report: Any) -> None:
+            if report.failed:
+                errors.append(report.longreprtext[-600:])
+
+        def pytest_collection_finish(self, session: Any) -> None:
+            for item in session.items if only_list else ():
+                skips = any(mark.args[:1] == (True,) for mark in item.iter_markers("skipif"))
+                if not (skips or any(map(item.get_closest_marker, ("skip", "xfail")))):
+                    outcomes[item.nodeid] = ""
+
+        def pytest_runtest_makereport(self, item: Any, call: Any) -> None:
+            if call.excinfo:
+                outcomes[item.nodeid] = explain(call.excinfo.value, root)
+
+        def pytest_runtest_logreport(self, report: Any) -> None:
+            if not report.passed:
+                outcomes[report.nodeid] = outcomes.get(report.nodeid) or report.longreprtext[-600:]
+                outcomes[report.nodeid] = outcomes[report.nodeid] or report.outcome
+            elif report.when == "call":
+                outcomes.setdefault(report.nodeid, "")
+
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    flags = ["-q", "-p", "no:cacheprovider", "--tb=short", "--rootdir", root, "-c", os.devnull]
+    pytest.main([*flags, *(["--collect-only"] if only_list else []), *files], [Listener()])
+    if errors:
+        raise ImportError(errors[0])
+    return outcomes
+
+
+def machinery() -> list[dict[str, Any]]:
+    parts = (unittest.TestCase, unittest.TestResult, unittest.TestSuite, unittest, builtins)
+    return [dict(vars(part)) for part in parts]
+
+
+def was_altered(before: list[dict[str, Any]]) -> bool:
+    return any(
+        now.get(name) is not value
+        for then, now in zip(before, machinery(), strict=True)
+        for name, value in then.items()
+        if not name.startswith("_") or name.startswith(("_base", "_call"))
+    )
+
+
+def main() -> None:
+    order = json.load(sys.stdin)
+    channel, write, encode, leave = os.dup(1), os.write, json.dumps, os._exit
+    for stream in (1, 2):  # What the code prints must neither flood the report nor mix with it.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    sys.path[:0] = order["path"]
+    before, report = machinery(), dict[str, Any]()
+    try:
+        if order["only_list"]:
+            stand_in(order["module"])
+        run = with_pytest if order["pytest"] else with_unittest
+        report["outcomes"] = run(order["files"], order["root"], order["only_list"])
+    except BaseException as error:
+        report["error"] = explain(error, order["root"])
+    if was_altered(before):
+        report["error"] = "The code altered unittest or Python's built-ins."
+    line = f"\n{order['secret']}{encode(report)}\n".encode()
+    while line:
+        line = line[write(channel, line) :]
+    leave(0)  # A thread that the code left running would keep the process alive.
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,62 @@
+"""One run of the user's tests in the sandbox, in a workspace made for it."""
+
+import secrets
+import sys
+import tempfile
+from importlib.resources import files
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from assay.encoding import shorten, to_json
+from assay.solve.code.user_tests import SOURCES, UserTests
+from assay.verify.sandbox import Limits, Sandbox
+
+_LONGEST_REPORT = 32 * 2**20
+
+
+class Findings(Struct):
+    outcomes: dict[str, str] = {}  # By test: nothing if it passed, or else why not.
+    error: str = ""  # Why the tests could not run to their end.
+
+
+async def run_tests(
+    sandbox: Sandbox, tests: UserTests, code: str | None, seconds: float
+) -> Findings:
+    """Without `code`, the tests are only listed."""
+    secret = secrets.token_hex(16)
+    content = tests.content | {f"{SOURCES}/{tests.module}.py": (code or "").encode()}
+    harness = files(__package__).joinpath("harness.py").read_text("utf-8")
+    with tempfile.TemporaryDirectory(prefix="assay-code-", ignore_cleanup_errors=True) as folder:
+        root = Path(folder).resolve()
+        for name, data in content.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_bytes(data)
+        order = {
+            "secret": secret,
+            "root": root,
+            "path": [root / SOURCES],
+            "files": [root / name for name in tests.tests],
+            "module": tests.module,
+            "pytest": tests.need_pytest,
+            "only_list": code is None,
+        }
+        finished = await sandbox.run(
+            [sys.executable, "-P", "-B", "-c", harness],
+            workspace=root,
+            read_only=list(root.iterdir()),
+            stdin=to_json(order),
+            limits=Limits(seconds=seconds, output_bytes=_LONGEST_REPORT),
+        )
+    if finished.stopped_for == "time":
+        return Findings(error=f"The tests did not end within {seconds:g} s.")
+    _, reported, report = finished.stdout.rpartition(secret.encode())
+    try:
+        if reported and finished.exit_code == 0:
+            return msgspec.json.decode(report.replace(to_json(root)[1:-1], b"."), type=Findings)
+    except msgspec.DecodeError:
+        return Findings(error="The report of the tests cannot be read.")
+    said = shorten(finished.stderr.decode(errors="replace"))
+    ending = f"The process exited early, with code {finished.exit_code}, before the tests ended."
+    return Findings(error=f"{ending} {said}".strip())

@@ -1,0 +1,146 @@
+"""A task of one step: a Python file, accepted when all the user's tests pass."""
+
+import re
+import textwrap
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from assay.config import Config
+from assay.errors import InputError
+from assay.files.text import read_text
+from assay.models.backend import THINKING_MAX_TOKENS
+from assay.models.settings import Settings
+from assay.solve.code.running import run_tests
+from assay.solve.code.user_tests import UserTests
+from assay.solve.task import Evidence, State
+from assay.verify.loop import Rejected
+from assay.verify.sandbox import Sandbox, open_sandbox
+
+MAX_SPEC_BYTES = 2**20
+_INSTRUCTIONS = (
+    "You write Python. Reply with the whole file in one ```python block. "
+    "Add no tests and no examples."
+)
+_BLOCK = re.compile(
+    r"^( *)(`{3,})[\w+-]*[ \t]*\n(.*?)(?:^\1\2[ \t]*$|\Z)", re.DOTALL | re.MULTILINE
+)
+_DEFINITION = re.compile(r"^(?:async def|def|class) ", re.MULTILINE)
+_MOST_FAILURES_SHOWN = 3
+
+
+class BadSyntax(Rejected):
+    kind = "syntax"
+
+
+class FailedTests(Rejected):
+    kind = "tests"
+
+
+@dataclass(frozen=True, kw_only=True)
+class CodeTask:
+    spec: str
+    tests: UserTests
+    expected: list[str]  # The tests that must run and pass.
+    sandbox: Sandbox
+    seconds: float
+    settings: Settings  # A `max_tokens` here is final: a cut reply gets no more.
+
+    @property
+    def file(self) -> str:
+        return f"{self.tests.module}.py"
+
+    def inputs(self) -> dict[str, bytes]:
+        return {"the specification": self.spec.encode(), **self.tests.content}
+
+    def pending(self, state: State) -> list[str]:
+        return [self.file]
+
+    def evidence(self, step: str, state: State) -> Evidence:
+        names = f" It must define: {', '.join(self.tests.names)}." if self.tests.names else ""
+        return Evidence(
+            f"{self.spec.strip()}\n\nWrite {self.file}.{names}",
+            _INSTRUCTIONS,
+            self.settings,
+            token_ceiling=self.settings.max_tokens or THINKING_MAX_TOKENS,
+        )
+
+    def schema(self, step: str) -> None:
+        """Code inside a JSON string has to be escaped, which small models do badly."""
+
+    async def verify(self, step: str, proposal: Any, state: State) -> str:
+        code = code_in(proposal)
+        _refuse_bad_syntax(code, self.file)
+        findings = await run_tests(self.sandbox, self.tests, code, self.seconds)
+        if findings.error:
+            raise FailedTests(f"The tests could not run to their end.\n{findings.error}")
+        unpassed = [name for name in self.expected if findings.outcomes.get(name) != ""]
+        # Such as a failure in the set-up or tear-down of a whole class.
+        others = [n for n, why in findings.outcomes.items() if why and n.endswith(")")]
+        if failed := [*others, *unpassed]:
+            shown = [
+                f"{name}\n{findings.outcomes.get(name, 'It did not run.')}"
+                for name in failed[:_MOST_FAILURES_SHOWN]
+            ]
+            count = f"{len(unpassed)} of {len(self.expected)} tests failed."
+            raise FailedTests("\n\n".join([count, *shown]))
+        return code
+
+    def result(self, state: State) -> dict[str, Any]:
+        return {"file": self.file, "code": state[self.file], "tests_passed": self.expected}
+
+
+async def open_code_task(
+    spec: Path, tests: UserTests, config: Config, seconds: float, max_tokens: int | None
+) -> CodeTask:
+    """Lists the tests with a stand-in for the file, so that no proposal has a say in the list."""
+    if not (text := read_text(spec, MAX_SPEC_BYTES)).strip():
+        raise InputError(f"{spec} is empty. Say in it what the code must do.")
+    sandbox = await open_sandbox(config)
+    listed = await run_tests(sandbox, tests, None, seconds)
+    if listed.error:
+        raise InputError(
+            f"The tests cannot be loaded:\n{listed.error}\n"
+            "They see only themselves, installed packages and what --include adds."
+        )
+    if not listed.outcomes:
+        raise InputError("No test was found that would run, so nothing could be verified.")
+    return CodeTask(
+        spec=text,
+        tests=tests,
+        expected=list(listed.outcomes),
+        sandbox=sandbox,
+        seconds=seconds,
+        settings=Settings(max_tokens=max_tokens),
+    )
+
+
+def code_in(reply: str) -> str:
+    """The first fenced block that defines something, or else the first, or else the reply."""
+    reply = reply.replace("\r\n", "\n")
+    if _compiles(reply):  # Fences within bare code are part of it.
+        return f"{reply.rstrip()}\n"
+    blocks = [textwrap.dedent(found[3]) for found in _BLOCK.finditer(reply)] or [reply]
+    return f"{next(filter(_DEFINITION.search, blocks), blocks[0]).rstrip()}\n"
+
+
+def _compiles(code: str) -> bool:
+    try:
+        _refuse_bad_syntax(code, "")
+    except BadSyntax:
+        return False
+    return True
+
+
+def _refuse_bad_syntax(code: str, file: str) -> None:
+    """Compiling runs none of it."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(code, file, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        line = error.lineno or 1
+        text = "".join(code.split("\n")[line - 1 : line]).strip()
+        raise BadSyntax(f"SyntaxError on line {line}: {error.msg}\n{text}") from None
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise BadSyntax(f"SyntaxError: {error}") from None

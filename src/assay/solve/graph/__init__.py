@@ -1,0 +1,1 @@
+"""The graph audit: chains of pointers, followed one verified hop at a time."""
