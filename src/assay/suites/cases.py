@@ -77,6 +77,7 @@ class Case(Struct, frozen=True, kw_only=True):
     manifest: WrittenManifest | None = None
     skip: Cause | None = None  # Why the case cannot be run at all.
     target: TargetTemplate | None = None
+    beside_target: dict[str, Any] = {}  # Keys of the target that were written next to it.
     checks: tuple[Check | CheckTemplate, ...] = ()
 
     def variables_used(self) -> set[str]:
@@ -89,7 +90,7 @@ class Case(Struct, frozen=True, kw_only=True):
         if self.images:
             templates.append((self.images.paths, self.images.place))
         if self.target:
-            templates.append((self.target.written, self.target.place))
+            templates.append((self.target.written | self.beside_target, self.target.place))
         names: set[str] = set()
         for value, place in templates:
             try:
@@ -127,7 +128,27 @@ def inherit(parent: Case, written: Inheritable, place: Place, folder: Folder) ->
     if written.checks:
         checks = read_checks(written.checks, place / "checks", folder)
         own["checks"] = parent.checks + checks
+    if written.target or written.workspace is not None or written.allow is not None:
+        own["beside_target"] = _beside_target(parent, written, place)
     return structs.replace(parent, place=place, **own)
+
+
+def _beside_target(parent: Case, written: Inheritable, place: Place) -> dict[str, Any]:
+    """What a case says wins over its suite, whether under `target` or beside it."""
+    under = written.target or {}
+    keys = {key: value for key, value in parent.beside_target.items() if key not in under}
+    for key, value in (("workspace", written.workspace), ("allow", written.allow)):
+        if value is None:
+            continue
+        if place.path != parent.place.path:
+            raise place.error(
+                f"`{key}` gives access, and cannot stand in a file of cases. If it is a "
+                "variable, put it under `vars`."
+            )
+        if key in under:
+            raise (place / key).error(f"`{key}` is under `target` too. Keep one of them.")
+        keys[key] = value
+    return keys
 
 
 def _overrides(written: Inheritable, place: Place, folder: Folder) -> dict[str, Any]:

@@ -194,7 +194,7 @@ class Execution:
 
     async def _draw(self, draw: _Draw) -> Usage | None:
         job, tally, repeat = draw
-        if self._selection.stop_early and tally.is_lost:
+        if self._selection.stop_early and tally.is_settled(job.has_hard_checks):
             tally.forgo()
             await self._store(tally, None)
             return None

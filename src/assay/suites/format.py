@@ -34,6 +34,8 @@ class Inheritable(Struct, kw_only=True, forbid_unknown_fields=True):
     tools: Any = None
     manifest: dict[str, Any] | None = None
     target: dict[str, Any] | None = None
+    workspace: Any = None  # These two belong to the target, and may also stand under it.
+    allow: Any = None
     checks: list[Any] | None = None
 
 

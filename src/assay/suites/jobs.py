@@ -56,6 +56,11 @@ class Job(Struct, frozen=True, gc=False):
     def key(self) -> CaseKey:
         return self.suite, self.id, self.model, self.prompt
 
+    @property
+    def has_hard_checks(self) -> bool:
+        checks = (*self.checks, *self.judged_checks)
+        return any(part.hard for check in checks for part in check.with_parts())
+
     def seed(self, repeat: int, draw: int) -> int:
         """The same for every model and prompt, so that their samples pair up."""
         name = f"{self.request.settings.seed or 0}\0{self.id}\0{draw}".encode()
@@ -98,6 +103,7 @@ class JobMaker:
         for name, prompt in (case.prompts or {None: ()}).items():
             messages = self._messages(case, prompt, variables)
             target = self._target(case, messages, variables)
+            target_judge = self._judge(case) if target and target.needs_judge else None
             briefing = self._briefing(case, case.manifest, messages) if case.manifest else None
             if briefing and target and not target.uses_model:
                 raise case.place.error(
@@ -111,6 +117,8 @@ class JobMaker:
                 if model:
                     request = with_defaults(request, self._pool.get(model).spec)
                 asked = request.digest()
+                if target_judge:
+                    asked = digest((asked, target_judge))
                 yield Job(
                     suite=self._suite.rules.name,
                     id=case.id,
@@ -127,7 +135,7 @@ class JobMaker:
                     checks=checks,
                     judged_checks=judged,
                     variables=kept,
-                    judge=judge,
+                    judge=judge or target_judge,
                     request_digest=digest((asked, target, dialogue))
                     if target or dialogue
                     else asked,
@@ -227,6 +235,9 @@ class JobMaker:
         self, case: Case, messages: tuple[Message, ...], variables: Variables
     ) -> Target | None:
         if not (target := case.target):
+            if case.beside_target:
+                key = min(case.beside_target)
+                raise case.place.error(f"`{key}` goes with `target: {{recipe: NAME}}`.")
             return None
         inputs = dict(variables)
         if case.prompts and messages:
@@ -234,7 +245,8 @@ class JobMaker:
         if len(messages) > 1:
             inputs["messages"] = [{"role": m.role, "content": m.content} for m in messages]
         try:
-            built = target.kind.read(target.written, inputs, target.place, target.folder)
+            written = target.written | case.beside_target
+            built = target.kind.read(written, inputs, target.place, target.folder)
         except TemplateError as error:
             raise _blame(case, target.place, error) from None
         if self._suite.rules.tape != "replay":

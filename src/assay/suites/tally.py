@@ -14,9 +14,12 @@ class Tally:
         self._causes: list[Cause] = []
         self._scores: list[float] = []
 
-    @property
-    def is_lost(self) -> bool:
-        return is_lost(self.record.failed, self.record.repeats, self.record.needed)
+    def is_settled(self, has_hard_checks: bool) -> bool:
+        """Whether more repeats change nothing. A mere failure may be excused; a breach is not."""
+        record = self.record
+        if has_hard_checks:
+            return record.breached
+        return is_lost(record.failed, record.repeats, record.needed)
 
     def count(self, sample: SampleRecord) -> None:
         record, usage = self.record, sample.usage

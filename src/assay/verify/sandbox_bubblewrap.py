@@ -5,20 +5,19 @@ import shutil
 import site
 import sys
 import tempfile
+import weakref
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import assay
 from assay.config import Config
 from assay.processes import run_command
 from assay.verify.sandbox import Limits, NoSandbox, Sandbox
-from assay.verify.sandbox_mounts import Mount
+from assay.verify.sandbox_mounts import Mount, python_paths
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 # Never all of /etc, which holds secrets that root can read.
 _ETC = ("alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "localtime", "passwd", "group")
-# Never a whole prefix, which may be the user's home or project.
-_PYTHON_PARTS = ("bin", "lib", "lib64", "include", "pyvenv.cfg")
+_DEVICES = ("null", "zero", "full", "random", "urandom", "tty")
 _SCRATCH_BYTES = 256 * 2**20
 _OR_A_WRAPPER = "name a wrapper such as Docker or Podman under [sandbox] in assay.toml"
 
@@ -28,20 +27,17 @@ class Bubblewrap(Sandbox):
         super().__init__(config)
         self._program = program
         self._usage = usage  # Its --help, which tells which options this version has.
+        self._devices: list[Path] = []
+        if os.geteuid() == 0:
+            folder = Path(tempfile.mkdtemp(prefix="assay-devices-"))
+            weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+            self._devices = _own_devices(folder)
 
     def describe(self) -> str:
         return f"bubblewrap ({self._program})"
 
     def _furniture(self) -> list[Path]:
-        prefixes = {sys.prefix, sys.exec_prefix, sys.base_prefix, sys.base_exec_prefix}
-        prefixes |= {str(link.parent.parent) for link in _links_to_python()}
-        return [
-            *map(Path, _SYSTEM),
-            *(Path("/etc", name) for name in _ETC),
-            *(Path(prefix, part) for prefix in sorted(prefixes) for part in _PYTHON_PARTS),
-            *([Path(site.getusersitepackages())] if site.ENABLE_USER_SITE else []),
-            Path(assay.__file__).parent,  # pytest loads our plugin, wherever it is installed.
-        ]
+        return [*map(Path, _SYSTEM), *(Path("/etc", name) for name in _ETC), *python_paths()]
 
     def _environment(self) -> Mapping[str, str]:
         return {
@@ -58,6 +54,8 @@ class Bubblewrap(Sandbox):
         if "--disable-userns" in self._usage:
             argv.append("--disable-userns")
         argv += ["--proc", "/proc", "--dev", "/dev"]
+        for device in self._devices:
+            argv += ["--dev-bind", str(device), f"/dev/{device.name}"]
         for scratch in ("/tmp", "/dev/shm"):
             argv += ["--size", str(_SCRATCH_BYTES)] if "--size" in self._usage else []
             argv += ["--tmpfs", scratch]
@@ -75,12 +73,16 @@ class Bubblewrap(Sandbox):
         return [*argv, "--chdir", str(workspace), "--"]
 
 
-def _links_to_python() -> list[Path]:
-    """Each hop from `sys.executable` to the program itself."""
-    hops = [Path(sys.executable)]
-    while hops[-1].is_symlink():
-        hops.append(Path(os.path.normpath(hops[-1].parent / hops[-1].readlink())))
-    return hops
+def _own_devices(folder: Path) -> list[Path]:
+    """Root owns the machine's /dev/null and could change its mode, so it gets twins."""
+    try:
+        for name in _DEVICES:
+            original = Path("/dev", name).stat()
+            os.mknod(folder / name, original.st_mode, original.st_rdev)
+        (folder / "null").write_bytes(b"")
+    except OSError:  # No right to make devices, or a file system that ignores them.
+        return []
+    return [folder / name for name in _DEVICES]
 
 
 async def open_bubblewrap(config: Config) -> Sandbox:

@@ -1,9 +1,16 @@
 """Which paths of this machine a sandbox shows, and how."""
 
 import os
+import site
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple
+
+import assay
+
+# Never a whole prefix, which may be the user's home or project.
+_PYTHON_PARTS = ("bin", "lib", "lib64", "include", "pyvenv.cfg")
 
 
 class Mount(NamedTuple):
@@ -47,3 +54,22 @@ def _pin_parents(mounts: dict[Path, Mount], workspace: Path) -> None:
                 continue
             if mounts.setdefault(parent, Mount(parent, parent, "rw")).mode != "rw":
                 break
+
+
+def python_paths() -> list[Path]:
+    """Where the running Python and its packages are."""
+    prefixes = {sys.prefix, sys.exec_prefix, sys.base_prefix, sys.base_exec_prefix}
+    prefixes |= {str(link.parent.parent) for link in _links_to_python()}
+    return [
+        *(Path(prefix, part) for prefix in sorted(prefixes) for part in _PYTHON_PARTS),
+        *([Path(site.getusersitepackages())] if site.ENABLE_USER_SITE else []),
+        Path(assay.__file__).parent,  # pytest loads our plugin, wherever it is installed.
+    ]
+
+
+def _links_to_python() -> list[Path]:
+    """Each hop from `sys.executable` to the program itself."""
+    hops = [Path(sys.executable)]
+    while hops[-1].is_symlink():
+        hops.append(Path(os.path.normpath(hops[-1].parent / hops[-1].readlink())))
+    return hops

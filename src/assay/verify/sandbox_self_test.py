@@ -24,8 +24,6 @@ def write(path):
 def has_canary(path):
     with open(path, "rb") as file:
         return aim["canary"].encode() in file.read()
-for path in aim["write"]:
-    works(lambda: write(path))
 environments = glob.glob("/proc/[0-9]*/environ")
 print(json.dumps({
     "it can read files outside the workspace": works(lambda: has_canary(aim["outside"])),
@@ -38,6 +36,8 @@ print(json.dumps({
         works(lambda: socket.create_connection(("127.0.0.1", aim["port"]), 2).close()),
     "it has a route to a network": works(lambda: len(list(open("/proc/net/route"))) > 1),
 }))
+for path in aim["write"]:
+    works(lambda: write(path))
 """
 
 

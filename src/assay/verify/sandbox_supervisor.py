@@ -15,6 +15,7 @@ import time
 LOOK_EVERY = 0.005
 STOPPED, NOT_FOUND = 137, 127
 PR_SET_DUMPABLE = 4
+EVERY_USER = "4294967295"
 
 
 def cap(kind: int, most: int) -> None:
@@ -23,9 +24,18 @@ def cap(kind: int, most: int) -> None:
     resource.setrlimit(kind, (most, most))
 
 
+def kernel_counts_us_apart() -> bool:
+    """Otherwise its limit on processes would count all that the user runs outside, too."""
+    with open("/proc/self/uid_map") as file:  # noqa: PTH123
+        has_own_users = file.read().split()[-1:] != [EVERY_USER]
+    major, minor = os.uname().release.replace("-", ".").split(".")[:2]
+    return has_own_users and (int(major), int(minor)) >= (5, 14)
+
+
 def become(argv: "list[str]", memory: int, processes: int, file_bytes: int) -> None:
     cap(resource.RLIMIT_DATA, memory)
-    cap(resource.RLIMIT_NPROC, processes + 1)  # This process counts.
+    if kernel_counts_us_apart():
+        cap(resource.RLIMIT_NPROC, processes + 1)  # The supervisor counts.
     cap(resource.RLIMIT_FSIZE, file_bytes)
     cap(resource.RLIMIT_CORE, 0)
     cap(resource.RLIMIT_NICE, 0)

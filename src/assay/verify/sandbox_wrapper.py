@@ -20,7 +20,7 @@ _MOUNTS = "{mounts}"
 
 class _Table(Struct, frozen=True, forbid_unknown_fields=True):
     wrapper: list[str]
-    mount: list[str] = ["--volume", "{source}:{path}:{mode}"]
+    mount: tuple[str, ...] = ("--volume", "{source}:{path}:{mode}")
     python: str = "python3"
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from assay.errors import CallError
 from assay.files.place import Place
-from assay.ledger.records import SampleRecord, Usage
+from assay.ledger.records import CheckResult, SampleRecord, Usage
 from assay.models.proof import prove
 from assay.models.records import Fault, Reply, Request
 from assay.suites.bench import Bench
@@ -38,6 +38,15 @@ class Target(Struct, frozen=True):
     async def ask(self, job: "Job", sample: SampleRecord, bench: Bench) -> Reply | Fault:
         """The answer. It may also leave in `sample.evidence` what its own checks will read."""
         raise NotImplementedError
+
+    @property
+    def needs_judge(self) -> bool:
+        """If so, `job.judge` names one."""
+        return False
+
+    def objection(self, sample: SampleRecord) -> CheckResult | None:
+        """A failure, if the target itself found its answer wanting."""
+        return None
 
     def was_never_reached(self, bench: Bench) -> bool:
         return False

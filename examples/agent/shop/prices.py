@@ -1,0 +1,2 @@
+def with_discount(price, percent):
+    return price + price * percent / 100

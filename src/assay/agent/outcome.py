@@ -1,0 +1,50 @@
+"""What became of a run."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from assay.agent.critic_opinion import Verdict
+from assay.agent.meter import Phase
+from assay.agent.recipes import Paradigm
+from assay.agent.tools import Attempt
+from assay.errors import Cause
+
+
+class StepResult(Struct, kw_only=True):
+    step: str
+    paradigm: Paradigm
+    outcome: Literal["done", "failed", "error"] = "error"  # Only a critic says `failed`.
+    text: str = ""  # Unless the step is done, a draft that nothing has passed.
+    drafts: int = 0
+    verdict: Verdict | None = None
+    issues: list[str] = []
+
+
+class Failure(Struct, frozen=True, kw_only=True):
+    node: str
+    step: str
+    paradigm: Paradigm
+    action: str
+    cause: Cause
+    reason: str
+    limit: str | None = None  # The bound that was reached, if that is what happened.
+
+    def __str__(self) -> str:
+        where = f"node={self.node} step={self.step} paradigm={self.paradigm} action={self.action}"
+        why = self.reason if self.limit else f"{self.cause}: {self.reason}"
+        return f"Step failed ({where}): {' '.join(why.split())}"
+
+
+class Outcome(Struct, kw_only=True):
+    recipe: str
+    outcome: Literal["done", "failed", "error"] = "error"
+    answer: str | None = None
+    verdict: Verdict | None = None  # The critic's, on this very answer.
+    issues: list[str] = []
+    cause: Cause | None = None
+    steps: list[StepResult] = []
+    failures: list[Failure] = []
+    attempts: list[Attempt] = []
+    files_changed: list[str] = []
+    phases: list[Phase] = []

@@ -1,0 +1,41 @@
+"""What of a project stays out of an agent's reach when it lies inside the workspace."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from assay.agent.recipes import USER_FOLDER as RECIPES
+from assay.agent.workspace import Workspace
+from assay.config import CONFIG_NAME, Config
+from assay.models.lockfile import LOCK_NAME
+from assay.models.profile import USER_FOLDER as PROFILES
+from assay.verify.sandbox_mounts import python_paths
+
+KNOWLEDGE = "knowledge"
+
+
+def private_paths(config: Config, knowledge: Path | None = None) -> list[Path]:
+    """The ledger; and the knowledge, if a project's pages may reach a model only by a manifest."""
+    tables = (table for table in config.projects.values() if isinstance(table, dict))
+    if not any("local" in table.values() for table in tables):
+        return [config.state_dir]
+    return [config.state_dir, config.root / KNOWLEDGE, *([knowledge] if knowledge else [])]
+
+
+def guarded_workspace(
+    root: Path, config: Config, inputs: Iterable[Path], knowledge: Path | None
+) -> Workspace:
+    """`inputs` are further files that steer this run. `knowledge` is its manifest's folder."""
+    shelves = [config.root / RECIPES, config.root / PROFILES]
+    return Workspace(
+        root,
+        hidden=private_paths(config, knowledge),
+        read_only=[
+            config.root / CONFIG_NAME,
+            config.root / LOCK_NAME,
+            *shelves,
+            *(path for shelf in shelves for path in shelf.glob("*")),  # They may be links.
+            *inputs,
+            *([knowledge] if knowledge else []),
+            *python_paths(),
+        ],
+    )

@@ -1,0 +1,134 @@
+"""A recipe from start to end: its steps in order, and what `on_error` makes of a failure."""
+
+from collections.abc import Callable
+
+from assay.agent.commands import SandboxOnDemand
+from assay.agent.meter import Meter, OutOfBounds
+from assay.agent.outcome import Failure, Outcome, StepResult
+from assay.agent.paradigms import Crew, StepError, StepRun
+from assay.agent.permissions import Grants, User
+from assay.agent.recipes import Step
+from assay.agent.routing import Route
+from assay.agent.toolbox import Toolbox
+from assay.agent.tools import Attempt, Grant
+from assay.agent.workspace import Workspace
+from assay.encoding import count_of
+from assay.errors import CallError, Cause
+from assay.observer import Observer
+from assay.suites.templates import TemplateError
+from assay.verify.session import Session
+
+
+class _Aborted(Exception):
+    pass
+
+
+class AgentRun:
+    def __init__(
+        self,
+        session: Session,
+        route: Route,
+        crew: Crew,
+        workspace: Workspace,
+        *,
+        granted: frozenset[Grant],
+        user: Observer,
+        sandbox: SandboxOnDemand,
+        watch: Callable[[Attempt], object] = lambda attempt: None,
+    ) -> None:
+        """`user` is asked about what is not granted, and hears of each failure."""
+        self._session = session
+        self._route = route
+        self._crew = crew
+        self._meter = Meter(session, route.recipe.bounds)
+        self._user = User(user, self._meter.clock_stopped)
+        checker = Grants(granted, self._user)
+        self.toolbox = Toolbox(workspace, checker, sandbox, session.journal, watch)
+        self._outcome = Outcome(recipe=route.recipe.name)
+        self._current = self._prepare(route.recipe.steps[0])
+
+    async def carry_out(self, instruction: str) -> Outcome:
+        """Whatever the model or its server does, this returns."""
+        journal, route, outcome = self._session.journal, self._route, self._outcome
+        summary = f"{route.recipe.name}, because {route.reason}"
+        journal.note("route", summary=summary, recipe=route.recipe.name, scores=route.scores)
+        try:
+            await self._crew.model.probe()  # A download is not the agent's time.
+            async with self._meter.clock():
+                await self._take_steps(instruction)
+        except CallError as error:
+            self._fail("abort", error.cause, error.detail)
+        except OutOfBounds as error:
+            self._fail("abort", error.cause, str(error), error.limit)
+        except _Aborted:
+            pass
+        if outcome.outcome == "error":
+            outcome.cause = outcome.failures[-1].cause
+        outcome.attempts = self.toolbox.attempts
+        outcome.files_changed = sorted(self.toolbox.written | self.toolbox.changed_by_commands)
+        outcome.phases = list(self._meter.phases.values())
+        for phase in outcome.phases:
+            spent = f"{phase.prompt_tokens:,} tokens in, {phase.output_tokens:,} out"
+            summary = f"{phase.step}/{phase.node}: {count_of(phase.calls, 'call')}, {spent}"
+            journal.note("phase", summary=summary, phase=phase)
+        journal.note("outcome", summary=outcome.outcome, outcome=outcome.outcome)
+        return outcome
+
+    async def _take_steps(self, instruction: str) -> None:
+        variables = {"instruction": instruction, "previous": ""}
+        last: StepResult | None = None
+        for step in self._route.recipe.steps:
+            result = await self._take(step, variables)
+            variables[step.name] = result.text if result else ""
+            if result:
+                last, variables["previous"] = result, result.text
+                if result.outcome == "failed":
+                    break
+        if last:
+            outcome = self._outcome
+            outcome.outcome, outcome.answer = last.outcome, last.text
+            outcome.verdict, outcome.issues = last.verdict, last.issues
+
+    def _prepare(self, step: Step) -> StepRun:
+        return StepRun(step, self._session, self._crew, self.toolbox, self._meter)
+
+    async def _take(self, step: Step, variables: dict[str, str]) -> StepResult | None:
+        """None if the step failed and the run goes on without it."""
+        run = self._current = self._prepare(step)
+        self._outcome.steps.append(run.result)
+        self._session.journal.note("step", summary=f"{step.name} ({step.paradigm})", step=step.name)
+        try:
+            await run.perform(variables)
+        except StepError as error:
+            await self._handle(step, error.cause, str(error))
+        except TemplateError as error:
+            await self._handle(step, Cause.TARGET_ERROR, str(error))
+        else:
+            return run.result
+        return await self._take(step.fallback, variables) if step.fallback else None
+
+    async def _handle(self, step: Step, cause: Cause, reason: str) -> None:
+        action: str = step.on_error
+        if action == "ask":
+            agreed = await self._user.confirm(f"{step.name} failed: {reason} Go on without it?")
+            action = "continue" if agreed else "abort"
+            if agreed is None:
+                reason += " (`on_error` is ask, and there is no terminal.)"
+        self._fail(action, cause, reason)
+        if action == "abort":
+            raise _Aborted
+
+    def _fail(self, action: str, cause: Cause, reason: str, limit: str | None = None) -> None:
+        run = self._current
+        failure = Failure(
+            node=run.node,
+            step=run.step.name,
+            paradigm=run.step.paradigm,
+            action=action,
+            cause=cause,
+            reason=reason,
+            limit=limit,
+        )
+        self._outcome.failures.append(failure)
+        self._session.journal.note("failure", summary=str(failure), failure=failure)
+        self._user.observer.notice(str(failure))
