@@ -7,17 +7,16 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct, structs
 
-from assay.errors import InputError, likely_meant
+from assay.errors import likely_meant
 from assay.knowledge import wording
 from assay.knowledge.base import KnowledgeBase, Problem
 from assay.knowledge.index import Card, Index, open_index
 from assay.knowledge.pages import Page, folded, scope_of
 from assay.knowledge.privacy import Secrecy
-from assay.knowledge.relevance import Match, find_matches
+from assay.knowledge.relevance import Match, checked_task, find_matches
 from assay.knowledge.standing import Audience, Standing, Tier
 
 MAX_PAGES = 20
-MAX_TASK_CHARACTERS = 1_000_000
 
 # How near each page is to the task in meaning, from 0 to 1.
 Reranker = Callable[[str, Sequence[Page]], Sequence[float]]
@@ -28,7 +27,7 @@ _PROHIBITIONS = ("anti-pattern", "constraint")
 _RERANKED = 60
 
 
-class Budget(Struct, frozen=True, kw_only=True):
+class Budget(Struct, frozen=True):
     pages: int = MAX_PAGES
     tokens: int | None = None  # Of the whole text, by `wording.estimate_tokens`.
 
@@ -92,7 +91,7 @@ def manifest_from(
     budget: Budget | None = None,
     reranker: Reranker | None = None,
 ) -> Manifest:
-    task = _checked(task)
+    task = checked_task(task)
     standing = Standing(index, audience)
     candidates, excluded = _sift(index, standing, find_matches(index, task, audience.project))
     candidates.sort(key=_Candidate.rank)
@@ -123,14 +122,6 @@ def manifest_from(
     )
 
 
-def _checked(task: str) -> str:
-    if not task.strip():
-        raise InputError("The task is empty. Say what the agent is about to do.")
-    if len(task) > MAX_TASK_CHARACTERS:
-        raise InputError(f"The task is longer than {MAX_TASK_CHARACTERS:,} characters. Shorten it.")
-    return task.encode(errors="replace").decode()
-
-
 def _sift(
     index: Index, standing: Standing, matches: dict[int, Match]
 ) -> tuple[list[_Candidate], list[Excluded]]:
@@ -156,8 +147,7 @@ def _sift(
         else:
             present = candidates.get(card.number)
             if not is_withheld and (not present or present.match.score < match.score):
-                tier = "P1" if card.type == "commitment" else standing.tiers[card.scope]
-                candidates[card.number] = _Candidate(card, tier, match)
+                candidates[card.number] = _Candidate(card, standing.tier(card), match)
             continue
         if not is_withheld and not (match.standing and card.scope not in standing.tiers):
             barred[card.number] = Excluded(card.id, reason)

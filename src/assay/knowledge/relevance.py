@@ -7,11 +7,14 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from assay.errors import InputError
 from assay.knowledge.code_names import names_in
 from assay.knowledge.index import Column, Index
 from assay.knowledge.indexing import trigger_stems
 from assay.knowledge.pages import ALWAYS
 from assay.knowledge.words import EVERYDAY, GENERIC, content_words, stemmed, stems, weight, words
+
+MAX_TASK_CHARACTERS = 1_000_000
 
 # A word counts in full in a title or trigger, and for less the longer the text around it.
 _PLACES: dict[Column, float] = {"head": 1.0, "body": 0.6, "long_body": 0.35}
@@ -38,6 +41,14 @@ class _Sign(Struct, frozen=True, gc=False):
     evidence: float
     coverage: float
     score: float
+
+
+def checked_task(task: str) -> str:
+    if not task.strip():
+        raise InputError("The task is empty. Say what the agent is about to do.")
+    if len(task) > MAX_TASK_CHARACTERS:
+        raise InputError(f"The task is longer than {MAX_TASK_CHARACTERS:,} characters. Shorten it.")
+    return task.encode(errors="replace").decode()
 
 
 def find_matches(

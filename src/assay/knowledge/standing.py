@@ -52,6 +52,10 @@ class Standing:
             linked[hook.key] += hook.numbers
         return dict(linked)
 
+    def tier(self, card: Card) -> Tier:
+        """Of a page that has no bar."""
+        return "P1" if card.type == "commitment" else self.tiers[card.scope]
+
     def is_withheld(self, card: Card) -> bool:
         if not self.withholds:
             return False
