@@ -16,6 +16,7 @@ from assay.agent.workspace import Workspace
 from assay.config import load_config
 from assay.ledger.records import ToolCall
 from assay.observer import Observer
+from assay.testing import Scripted
 from assay.threads import block_on
 from assay.verify.session import Setup, open_session
 
@@ -246,3 +247,20 @@ def test_with_no_working_checker_not_even_a_read_runs(agent, checker):
 
     assert block_on(read()).startswith("Denied")
     assert [event["status"] for event in agent.trace("tool")] == ["denied"]
+
+
+def test_what_runs_unconfined_cannot_be_planted(agent, project, server, monkeypatch):
+    project.write("assay.toml", '[sandbox]\nwrapper = ["sh", "wrap.sh", "{mounts}"]\n')
+    project.write("wrap.sh", "exit 1")
+    monkeypatch.setenv("PATH", f"{project.path / 'bin'}:{os.environ['PATH']}")
+    monkeypatch.syspath_prepend(project.path)
+    importable = []
+
+    def script(call):
+        importable.append(str(project.path) in sys.path)
+        writes = [("write", {"path": path, "content": "x"}) for path in ("wrap.sh", "bin/sh")]
+        return Scripted(tool_calls=writes) if len(importable) == 1 else "Done."
+
+    server.script = script
+    assert statuses(agent.run("--json", "--allow", "write", workspace=".").json) == ["denied"] * 2
+    assert importable == [False, False]

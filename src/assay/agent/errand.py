@@ -1,6 +1,7 @@
 """One instruction, carried out in a user's own folder: what `assay agent` does."""
 
 from collections.abc import Iterator
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from assay.agent.commands import SandboxOnDemand
 from assay.agent.outcome import Outcome
 from assay.agent.paradigms import Crew
 from assay.agent.permissions import GRANTS
-from assay.agent.protection import KNOWLEDGE, guarded_workspace
+from assay.agent.protection import KNOWLEDGE, guarded_workspace, no_imports_from
 from assay.agent.routing import Route
 from assay.agent.runner import AgentRun
 from assay.agent.tools import NEEDED_GRANT, Grant
@@ -68,14 +69,17 @@ class Report:
 async def carry_out(errand: Errand, setup: Setup) -> Report:
     config, user, recipe = setup.config, setup.observer, errand.route.recipe
     knowledge = errand.knowledge or (config.root / KNOWLEDGE if errand.briefing else None)
-    workspace = guarded_workspace(errand.workspace, config, errand.inputs, knowledge)
+    inputs = (*errand.inputs, *([setup.tape.absolute()] if setup.tape else []))
+    workspace = guarded_workspace(errand.workspace, config, inputs, knowledge)
     judge = errand.judge or config.role("judge")
     if recipe.needs_judge and not judge:
         raise InputError(
             f"The recipe {recipe.name} needs a judge. Pass --judge-model, or set `judge` under "
             "[roles] in assay.toml."
         )
-    async with open_session("agent", setup) as session:
+    async with AsyncExitStack() as stack:
+        stack.enter_context(no_imports_from(workspace))
+        session = await stack.enter_async_context(open_session("agent", setup))
         crew = Crew(
             model=session.model(errand.model),
             judge=session.model(judge) if recipe.needs_judge else None,

@@ -1,13 +1,17 @@
 """What of a project stays out of an agent's reach when it lies inside the workspace."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from assay.agent.recipes import USER_FOLDER as RECIPES
-from assay.agent.workspace import Workspace
+from assay.agent.workspace import Workspace, real
 from assay.config import CONFIG_NAME, Config
 from assay.models.lockfile import LOCK_NAME
 from assay.models.profile import USER_FOLDER as PROFILES
+from assay.models.tapes import FOLDER as TAPES
+from assay.verify.sandbox import sandbox_programs
 from assay.verify.sandbox_mounts import python_paths
 
 KNOWLEDGE = "knowledge"
@@ -32,10 +36,28 @@ def guarded_workspace(
         read_only=[
             config.root / CONFIG_NAME,
             config.root / LOCK_NAME,
+            config.root / TAPES,
             *shelves,
             *(path for shelf in shelves for path in shelf.glob("*")),  # They may be links.
             *inputs,
             *([knowledge] if knowledge else []),
             *python_paths(),
+            *sandbox_programs(config),
         ],
     )
+
+
+@contextmanager
+def no_imports_from(workspace: Workspace) -> Iterator[None]:
+    """Under `python -m assay`, a module that the agent wrote could be what we import next."""
+
+    def is_safe(entry: str) -> bool:
+        path = real(Path(entry))
+        return not path.is_relative_to(workspace.root) or workspace.is_protected(path)
+
+    before = sys.path.copy()
+    sys.path[:] = filter(is_safe, before)
+    try:
+        yield
+    finally:
+        sys.path[:] = before

@@ -41,6 +41,7 @@ class Sandbox(ABC):
     def __init__(self, config: Config) -> None:
         self._private = [Path(os.path.expanduser("~")), config.state_dir]  # noqa: PTH111
         self._python = sys.executable
+        self._project = config.root
 
     @abstractmethod
     def describe(self) -> str: ...
@@ -84,10 +85,10 @@ class Sandbox(ABC):
         entry = [*self._enter(mounts, workspace, limits), *self._supervisor(limits)]
         try:
             return await run_command(
-                [*entry, program, *argv[1:]],
+                [*entry, str(workspace), program, *argv[1:]],
                 seconds=limits.seconds,
                 stdin=stdin,
-                cwd=workspace,
+                cwd=self._project,  # Where a wrapper's relative paths start.
                 env=self._environment(),
                 max_output=limits.output_bytes,
             )
@@ -100,6 +101,14 @@ class Sandbox(ABC):
         bounds = (seconds, limits.memory_bytes, limits.processes, limits.file_bytes)
         # -I and -S: nothing in the workspace can be imported before the limits are on.
         return [self._python, "-I", "-S", "-c", source, *map(str, bounds)]
+
+
+def sandbox_programs(config: Config) -> list[Path]:
+    """Where the sandbox's own programs are, or would be looked for. They run unconfined."""
+    wrapper = config.sandbox.get("wrapper")
+    words = [*map(str, wrapper)] if wrapper and isinstance(wrapper, list) else ["bwrap"]
+    on_path = (Path(folder, words[0]).absolute() for folder in os.get_exec_path())
+    return [*on_path, *filter(os.path.isfile, (config.root / word for word in words))]
 
 
 async def open_sandbox(config: Config) -> Sandbox:

@@ -94,6 +94,7 @@ async def open_bubblewrap(config: Config) -> Sandbox:
             "There is no sandbox to run commands in. Install bubblewrap "
             f"(apt install bubblewrap, dnf install bubblewrap), or {_OR_A_WRAPPER}."
         )
+    program = str(Path(program).absolute())
     try:
         usage = await run_command([program, "--help"], seconds=30)
     except OSError as error:

@@ -7,8 +7,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-import assay
-
 # Never a whole prefix, which may be the user's home or project.
 _PYTHON_PARTS = ("bin", "lib", "lib64", "include", "pyvenv.cfg")
 
@@ -63,7 +61,7 @@ def python_paths() -> list[Path]:
     return [
         *(Path(prefix, part) for prefix in sorted(prefixes) for part in _PYTHON_PARTS),
         *([Path(site.getusersitepackages())] if site.ENABLE_USER_SITE else []),
-        Path(assay.__file__).parent,  # pytest loads our plugin, wherever it is installed.
+        Path(__file__).parent.parent,  # pytest loads our plugin, wherever it is installed.
     ]
 
 

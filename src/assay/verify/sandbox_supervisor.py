@@ -98,7 +98,8 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if child := os.fork():
         os._exit(supervise(child, seconds, memory, processes))
-    become(sys.argv[5:], memory, processes, file_bytes)
+    os.chdir(sys.argv[5])
+    become(sys.argv[6:], memory, processes, file_bytes)
 
 
 if __name__ == "__main__":
