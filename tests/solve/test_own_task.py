@@ -68,3 +68,12 @@ def test_a_faulty_task_is_explained(project, server, source, reference, code, sa
     ran = project.assay("solve", reference, "-m", "openai:fake")
     assert ran.code == code
     assert said in ran.err
+
+
+def test_a_mistake_in_an_edited_verifier_loses_no_step(project, server):
+    command = ["solve", "mine.py:TASK", "-m", "ollama:fake", "--max-tries", 1, "--json"]
+    for verdict, accepted, calls in (("proposal", 1, 1), ("no()", 0, 1), ("proposal", 1, 0)):
+        refusal = "from assay.solve import Rejected\ndef no(): raise Rejected('No.')"
+        project.write("mine.py", refusal + TASK.format(verdict=verdict))
+        ran = project.assay(*command)
+        assert (ran.json["accepted"], ran.json["this_run"]["calls"]) == (accepted, calls)

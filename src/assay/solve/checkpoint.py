@@ -71,21 +71,27 @@ class StepRecord(Struct, omit_defaults=True):
     model: str | None = None  # Whose proposal it is.
 
 
-class JobRecord(Struct, kw_only=True):
+class Terms(Struct, frozen=True):
+    """What is fixed when a job begins."""
+
     inputs: Pins
     is_monolith: bool
+
+
+class JobRecord(Struct, kw_only=True):
     tally: Tally = msgspec.field(default_factory=Tally)
     models: list[ModelUse] = []
     ended_stuck: bool = False
 
 
 _VERSION = Facts("job format", int)
+_TERMS = Facts("job terms", Terms)
 _JOB = Facts("job", JobRecord)
 _STEPS = Facts("job step", StepRecord)
 
 
 class Checkpoint:
-    def __init__(self, ledger: Ledger, folder: Path, fresh: JobRecord) -> None:
+    def __init__(self, ledger: Ledger, folder: Path, terms: Terms) -> None:
         self.folder = folder
         self.this_run = Tally()
         self._ledger = ledger
@@ -95,14 +101,15 @@ class Checkpoint:
                 f"reads up to {FORMAT}). It was left untouched. Upgrade Assay."
             )
         try:
-            stored = _JOB.get(ledger, "")
+            stored = _TERMS.get(ledger, "")
+            self.job = _JOB.get(ledger, "") or JobRecord()
             self.steps = {record.step: record for record in _STEPS.all(ledger)}
         except msgspec.DecodeError as error:
             raise InputError(f"The job in {folder} is damaged: {error}. Use a new --dir.") from None
-        self.is_new = stored is None
-        self.job = stored or fresh
-        refuse_changes(self.job.inputs, fresh.inputs, folder)
-        if self.job.is_monolith != fresh.is_monolith:
+        self._is_new = stored is None
+        self.terms = stored or terms
+        refuse_changes(self.terms.inputs, terms.inputs, folder)
+        if self.terms.is_monolith != terms.is_monolith:
             raise InputError(
                 f"{folder} holds a job of another strategy, and a monolith's unverified result "
                 "is never mixed with verified steps. Use a new --dir."
@@ -117,12 +124,13 @@ class Checkpoint:
             self.job.tally.add(spent)
             self.this_run.add(spent)
         with self._ledger.transaction():
-            if self.is_new:
+            if self._is_new:
                 _VERSION.put(self._ledger, "", FORMAT)
+                _TERMS.put(self._ledger, "", self.terms)
             _JOB.put(self._ledger, "", self.job)
             for record in records:
                 _STEPS.put(self._ledger, record.step, record)
-        self.is_new = False
+        self._is_new = False
 
 
 def has_job(folder: Path) -> bool:
@@ -130,7 +138,7 @@ def has_job(folder: Path) -> bool:
 
 
 @contextmanager
-def open_checkpoint(folder: Path, fresh: JobRecord) -> Iterator[Checkpoint]:
+def open_checkpoint(folder: Path, terms: Terms) -> Iterator[Checkpoint]:
     """Be the only process on the job. The system frees the claim if this one dies."""
     from filelock import FileLock, Timeout
 
@@ -152,6 +160,6 @@ def open_checkpoint(folder: Path, fresh: JobRecord) -> Iterator[Checkpoint]:
         raise InputError(f"Cannot keep a job in {folder}: {error.strerror}.") from None
     try:
         with Ledger(folder / _STORE) as ledger:
-            yield Checkpoint(ledger, folder, fresh)
+            yield Checkpoint(ledger, folder, terms)
     finally:
         lock.release()

@@ -13,7 +13,7 @@ from assay.models.settings import Settings
 from assay.solve.checkpoint import Tally, has_job, open_checkpoint
 from assay.solve.options import Options
 from assay.solve.pins import Pins
-from assay.solve.runtime import models_of, new_job
+from assay.solve.runtime import models_of, terms_of
 from assay.solve.steps import checked_schema
 from assay.solve.task import Task
 from assay.verify.session import Session
@@ -54,15 +54,15 @@ async def check(
     session: Session, task: Task, model: Model, folder: Path, options: Options
 ) -> Preflight:
     """Raises InputError for whatever would refuse the job. It starts none."""
-    job = new_job(task, options)
+    terms, so_far = terms_of(task, options), Tally()
     if has_job(folder):
-        with open_checkpoint(folder, job) as checkpoint:
-            job = checkpoint.job
+        with open_checkpoint(folder, terms) as checkpoint:
+            so_far = checkpoint.job.tally
     for step in task.pending({}):
         task.evidence(step, {})
         checked_schema(task, step)
     models = [await _check_model(each) for each in models_of(session, model, options)]
-    return Preflight(job.inputs, job.tally, models)
+    return Preflight(terms.inputs, so_far, models)
 
 
 async def _check_model(model: Model) -> ModelCheck:

@@ -9,10 +9,10 @@ import msgspec
 from assay.errors import CallError, InputError
 from assay.files.writing import replacing
 from assay.models.model import Model
-from assay.solve.checkpoint import RESULT_FILE, Checkpoint, JobRecord, ModelUse, open_checkpoint
+from assay.solve.checkpoint import RESULT_FILE, Checkpoint, ModelUse, Terms, open_checkpoint
 from assay.solve.monolith import ask_whole
 from assay.solve.options import Options
-from assay.solve.pins import pin
+from assay.solve.pins import pin, refuse_changes
 from assay.solve.proposer import Proposer
 from assay.solve.report import Report, Status, Unsolved
 from assay.solve.rounds import Rounds
@@ -33,7 +33,7 @@ async def run_job(
     was accepted. InputError is raised for changed inputs, or if another process has the job.
     The session's exit code is left to the caller.
     """
-    with open_checkpoint(folder, new_job(task, options)) as checkpoint:
+    with open_checkpoint(folder, terms_of(task, options)) as checkpoint:
         return await _Run(session, task, model, checkpoint, options).finish()
 
 
@@ -63,11 +63,11 @@ def solve(
     return block_on(solve_async(task, folder, model, options, setup))
 
 
-def new_job(task: Task, options: Options) -> JobRecord:
+def terms_of(task: Task, options: Options) -> Terms:
     is_monolith = options.strategy == "monolith"
     if is_monolith and not isinstance(task, HasMonolith):
         raise InputError("The strategy `monolith` needs a task with a `monolith()` method.")
-    return JobRecord(inputs=pin(task), is_monolith=is_monolith)
+    return Terms(inputs=pin(task), is_monolith=is_monolith)
 
 
 def models_of(session: Session, model: Model, options: Options) -> list[Model]:
@@ -94,7 +94,7 @@ class _Run:
 
     async def finish(self) -> Report:
         try:
-            if self._checkpoint.job.is_monolith and isinstance(self._task, HasMonolith):
+            if self._checkpoint.terms.is_monolith and isinstance(self._task, HasMonolith):
                 proposer, *_ = await self._proposers()
                 text = await ask_whole(self._task, self._checkpoint, proposer)
                 return self._report("complete", result=text)
@@ -117,6 +117,7 @@ class _Run:
                 checkpoint.job.ended_stuck = not rounds.pause
                 checkpoint.commit()
                 return self._report("paused" if rounds.pause else "stuck", detail=rounds.pause)
+        refuse_changes(checkpoint.terms.inputs, pin(self._task), checkpoint.folder)
         result = self._task.result(self._steps.state)
         document = msgspec.json.format(msgspec.json.encode(result, enc_hook=_as_json))
         with replacing(checkpoint.folder / RESULT_FILE) as file:
@@ -138,7 +139,7 @@ class _Run:
         has_new_model = self._note_model(proposers[0])
         retried = []
         if has_new_model or checkpoint.job.ended_stuck:
-            retried = [r for r in checkpoint.steps.values() if r.strikes and r.position is None]
+            retried = [r for r in checkpoint.steps.values() if r.strikes]
         for record in retried:
             record.strikes = 0
         checkpoint.job.ended_stuck = False
@@ -162,8 +163,8 @@ class _Run:
 
     def _report(self, status: Status, **ending: Any) -> Report:
         checkpoint = self._checkpoint
-        records = [] if checkpoint.job.is_monolith else checkpoint.steps.values()
-        pending = [] if checkpoint.job.is_monolith else self._steps.pending()
+        records = [] if checkpoint.terms.is_monolith else checkpoint.steps.values()
+        pending = [] if checkpoint.terms.is_monolith else self._steps.pending()
         return Report(
             status=status,
             folder=checkpoint.folder,
@@ -179,7 +180,7 @@ class _Run:
                 if record.strikes >= self._options.max_tries
             ),
             first_tries={
-                r.step: r.tries == 1 and r.position is not None for r in records if r.tries
+                r.step: r.tries == 1 and r.step in self._steps.state for r in records if r.tries
             },
             **ending,
         )

@@ -5,7 +5,7 @@ from copy import deepcopy
 from types import MappingProxyType
 from typing import Any
 
-from assay.encoding import shorten
+from assay.encoding import count_of, shorten
 from assay.errors import AssayError, InputError
 from assay.models.schemas import validator_for, violation
 from assay.observer import Observer
@@ -53,15 +53,20 @@ class Steps:
         record = self._checkpoint.record_of(step)
         record.tries += 1
         record.position = self._checkpoint.job.tally.accepted
-        record.proposal, record.model, record.feedback = proposal, model, []
+        record.proposal, record.model = proposal, model
+        record.strikes, record.feedback, record.reason, record.cause = 0, [], "", None
         self._checkpoint.commit(record, spent=Tally(accepted=1))
         self._values[step] = value
 
     async def restore(self, observer: Observer) -> None:
-        """Verify the stored steps again, in their order, and drop those that no longer hold."""
+        """Verify the stored steps again, in their order.
+
+        One that fails stays out of the state, but in the store until another proposal is accepted:
+        the fault may be in a verifier that was just edited.
+        """
         stored = [r for r in self._checkpoint.steps.values() if r.position is not None]
         reachable: set[str] = set()
-        dropped = []
+        failures = []
         for record in sorted(stored, key=lambda record: record.position or 0):
             if record.step not in reachable:
                 reachable.update(self.pending())
@@ -73,11 +78,8 @@ class Steps:
                     raise Rejected(problem)
                 self._values[record.step] = await self.verify(record.step, record.proposal)
             except Rejected as rejected:
-                observer.notice(
-                    f"The stored step {record.step} no longer verifies, and is dropped: "
-                    f"{shorten(str(rejected))}"
-                )
-                record.position, record.strikes = None, 0
-                dropped.append(record)
-        if dropped:
-            self._checkpoint.commit(*dropped)
+                failures.append(f"{record.step} no longer verifies: {shorten(str(rejected))}")
+        if failures:
+            observer.notice(
+                f"{count_of(len(failures), 'stored step')} will be asked again. {failures[0]}"
+            )

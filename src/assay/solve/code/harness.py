@@ -52,14 +52,17 @@ def is_set_aside(test: unittest.TestCase) -> bool:
     return any(getattr(owner, mark, False) for owner in (test, method) for mark in marks)
 
 
+def import_test_file(file: Path) -> types.ModuleType:
+    top = next(folder for folder in file.parents if not (folder / "__init__.py").exists())
+    sys.path.insert(1, str(top))
+    module = importlib.import_module(".".join(file.relative_to(top).with_suffix("").parts))
+    if module.__file__ != str(file):  # Its tests would be passed over in silence.
+        raise ImportError(f"{file} has the same name as {module.__file__}. Rename it.")
+    return module
+
+
 def with_unittest(files: list[str], root: str, only_list: bool) -> Outcomes:
-    modules = []
-    for file in map(Path, files):
-        top = next(folder for folder in file.parents if not (folder / "__init__.py").exists())
-        sys.path.append(str(top))
-        modules.append(
-            importlib.import_module(".".join(file.relative_to(top).with_suffix("").parts))
-        )
+    modules = [import_test_file(Path(file)) for file in files]
     suite = unittest.TestSuite(map(unittest.defaultTestLoader.loadTestsFromModule, modules))
     if only_list:
         return {test.id(): "" for test in each_test(suite) if not is_set_aside(test)}
