@@ -25,7 +25,8 @@ def ask(library, answer, *citations):
 
 
 def test_an_answer_comes_with_where_its_proof_is(library, claim):
-    ran = ask(library, "They expire after 15 minutes.", (claim.id, "expire after 15 minutes"))
+    ran = ask(library, "No. They expire after 15 minutes.", (claim.id, "expire after 15 minutes"))
+    assert ran.json["answer"] == "They expire after 15 minutes."
     [citation] = ran.json["citations"]
     assert (ran.code, ran.json["known"]) == (0, True)
     assert (citation["source"], citation["locator"]) == ("doc.md", "L1-L1")

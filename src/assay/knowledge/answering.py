@@ -8,13 +8,20 @@ from msgspec import Struct
 
 from assay.errors import Cause, ExitCode, InputError
 from assay.knowledge.base import KnowledgeBase
-from assay.knowledge.claims_evidence import TEXT, gist, id_among, list_of, record_of, wording_of
+from assay.knowledge.claims_evidence import (
+    TEXT,
+    gist,
+    id_among,
+    list_of,
+    record_of,
+    with_sound_proof,
+    wording_of,
+)
 from assay.knowledge.claims_support import content_stems, why_unsupported
 from assay.knowledge.manifest import Budget, build_manifest
 from assay.knowledge.pages import Page
 from assay.knowledge.passages import sentences
 from assay.knowledge.routing import Router
-from assay.knowledge.sources import Sources
 from assay.verify.loop import Refused, Rejected
 from assay.verify.quotes import find_quote
 
@@ -59,19 +66,14 @@ async def answer(
 ) -> Answer:
     base.require_folder()
     manifest = build_manifest(base, question, project, budget)
-    notice = router.session.observer.notice
+    observer = router.session.observer
     for warning in (*manifest.warnings, *(problem.message for problem in manifest.problems)):
-        notice(warning)
+        observer.notice(warning)
     if manifest.gap:
         return Answer(reason="Nothing relevant is known. Escalate to a person.")
     if not manifest.pages:
         raise InputError("No relevant page fits the budget. Raise --max-tokens.")
-    sources, pages = Sources(base), []
-    for page in manifest.pages:
-        if page.type == "claim" and page.quote and (flaw := sources.flaw_in(page)):
-            notice(f"The claim {page.id} is left out. {flaw}")
-        else:
-            pages.append(page)
+    pages = with_sound_proof(base, manifest.pages, observer)
     if not pages:
         return Answer(reason="The relevant claims have lost their proof. Run `assay kb lint`.")
     worker = await router.worker("ask", [project], manifest.secrecy)
@@ -107,16 +109,18 @@ def _verified(pages: list[Page], question: str, model: str, reply: dict[str, Any
     cited = wording_of(by_id[citation.id] for citation in citations)
     # An answer may echo the question's words, but must not take its numbers for facts.
     context = cited + "\n\n" + re.sub(r"(?<![\w.])\d[\d.,]*", "", question)
-    bare = text
     for page in pages:
-        bare = bare.replace(f"[{page.id}]", "")
-    parts = [_YES_OR_NO.sub("", bare[start:end], count=1) for start, end in sentences(bare)]
+        text = text.replace(f" [{page.id}]", "").replace(f"[{page.id}]", "")
+    # Nothing can check a bare yes or no, so it is left off, and the sentence must say it.
+    parts = [_YES_OR_NO.sub("", text[start:end]).strip() for start, end in sentences(text)]
     if not (claims := [part for part in parts if content_stems(part)]):
         raise Rejected("Answer with a whole sentence that says what the pages say.")
     for claim in claims:
         if flaw := why_unsupported(claim, cited, context):
             raise Rejected(flaw)
-    return Answer(answer=text, known=True, citations=tuple(dict.fromkeys(citations)), model=model)
+    return Answer(
+        answer=" ".join(claims), known=True, citations=tuple(dict.fromkeys(citations)), model=model
+    )
 
 
 def _citation(page: Page, quote: str) -> Citation:

@@ -4,27 +4,41 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
+from assay.encoding import count_of
 from assay.knowledge.base import KnowledgeBase
 from assay.knowledge.claims_support import denies
 from assay.knowledge.pages import Page, folded, is_overdue
 from assay.knowledge.sources import Sources
+from assay.observer import Observer
 from assay.reports import markdown
 
 TEXT: dict[str, Any] = {"type": "string"}
 _LONGEST_DETAILS = 600
 
 
-def sound_pages(base: KnowledgeBase) -> list[Page]:
-    """The pages in force, without the claims whose proof does not hold."""
-    sources, today = Sources(base), date.today().isoformat()
+def in_force(base: KnowledgeBase) -> list[Page]:
+    today = date.today().isoformat()
     active = [page for page in base if page.status == "active"]
     replaced = {folded(old) for page in active for old in page.supersedes}
     return [
-        page
-        for page in active
-        if folded(page.id) not in replaced and not is_overdue(page.review_by, today)
-        if page.type != "claim" or sources.flaw_in(page) is None
+        p for p in active if folded(p.id) not in replaced and not is_overdue(p.review_by, today)
     ]
+
+
+def with_sound_proof(base: KnowledgeBase, pages: Iterable[Page], observer: Observer) -> list[Page]:
+    """Without the claims whose quote is not where they say. One with none is a person's word."""
+    sources = Sources(base)
+    sound: list[Page] = []
+    broken: list[Page] = []
+    for page in pages:
+        is_broken = page.type == "claim" and page.quote and sources.flaw_in(page)
+        (broken if is_broken else sound).append(page)
+    if broken:
+        observer.notice(
+            f"Left out for a broken proof: {count_of(len(broken), 'claim')}, such as "
+            f"{broken[0].id}. `assay kb lint` says why."
+        )
+    return sound
 
 
 def gist(page: Page, longest: int | None = _LONGEST_DETAILS) -> str:

@@ -64,8 +64,8 @@ def supporting_projects(pages: Sequence[Page]) -> tuple[str, ...]:
 async def mine(base: KnowledgeBase, router: Router, limit: int | None = None) -> Mined:
     """A group that has a dossier, of any status, is not asked about again."""
     base.require_folder()
-    pages = [p for p in evidence.sound_pages(base) if p.project and p.type in _EVIDENCE_TYPES]
-    groups = recurring(pages)
+    pages = [p for p in evidence.in_force(base) if p.project and p.type in _EVIDENCE_TYPES]
+    groups = recurring(evidence.with_sound_proof(base, pages, router.session.observer))
     weighed = [set(page.cites) for page in base if page.type == "dossier"]
     due = [g for g in groups if not any({page.id for page in g} <= ids for ids in weighed)]
     mined = Mined(groups=len(groups), already_mined=len(groups) - len(due))

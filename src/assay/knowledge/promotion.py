@@ -7,10 +7,11 @@ from msgspec import structs
 
 from assay.errors import AssayError, ExitCode, InputError, likely_meant
 from assay.knowledge.base import KnowledgeBase
-from assay.knowledge.claims_evidence import projects_of, sound_pages
+from assay.knowledge.claims_evidence import in_force, projects_of, with_sound_proof
 from assay.knowledge.mining import PROPOSES, SUPPORT, supporting_projects
 from assay.knowledge.page_files import read_scope
 from assay.knowledge.pages import Page, body_of, folded, slug
+from assay.observer import Observer
 
 
 class NotPromoted(AssayError):
@@ -40,7 +41,8 @@ def policy_from(
         raise InputError(f"{scope!r} is not a scope. Write project:NAME, domain:NAME or global.")
     named = dossier.extra.get(SUPPORT, dossier.cites)
     wanted = {folded(str(name)) for name in (named if isinstance(named, list | tuple) else [named])}
-    supporting = [page for page in sound_pages(base) if folded(page.id) in wanted]
+    named_pages = (page for page in in_force(base) if folded(page.id) in wanted)
+    supporting = with_sound_proof(base, named_pages, Observer())
     if len(projects := supporting_projects(supporting)) < 2:
         raise NotPromoted(
             f"Fewer than two projects still support {dossier.id}: its evidence is stale, "

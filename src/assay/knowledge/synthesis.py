@@ -16,6 +16,7 @@ from assay.knowledge.index import open_index
 from assay.knowledge.pages import Page, body_of, folded, scope_of, slug
 from assay.knowledge.relevance import find_matches
 from assay.knowledge.routing import Router, Worker
+from assay.observer import Observer
 from assay.reports import markdown
 from assay.verify.loop import Refused, Rejected
 
@@ -52,7 +53,7 @@ async def synthesize(
     """Of the project's claims on `topic`, or of them all."""
     base.require_folder()
     scope, topic = scope_of(project), " ".join((topic or "").split())
-    claims = _claims_on(base, topic, project)
+    claims = _claims_on(base, topic, project, router.session.observer)
     name = topic or project or "global claims"
     page_id = f"summary-{slug(name, 48)}-{digest((scope, folded(topic)))[:8]}"
     if not replace and (present := base.get(page_id)) and _was_edited(present):
@@ -88,17 +89,20 @@ def _was_edited(page: Page) -> bool:
     return page.extra.get("written") != _seal(page.body) or page.status not in ("active", "stale")
 
 
-def _claims_on(base: KnowledgeBase, topic: str, project: str | None) -> list[Page]:
+def _claims_on(
+    base: KnowledgeBase, topic: str, project: str | None, observer: Observer
+) -> list[Page]:
     scope = scope_of(project)
-    claims = [p for p in evidence.sound_pages(base) if p.type == "claim" and p.scope == scope]
+    claims = [p for p in evidence.in_force(base) if p.type == "claim" and p.scope == scope]
     if topic:
         with open_index(base) as index:
             relevant = {card.id for card in index.cards(find_matches(index, topic, project))}
         claims = [claim for claim in claims if claim.id in relevant]
+    claims = evidence.with_sound_proof(base, claims, observer)
     if not claims:
         about = f" on {topic!r}" if topic else ""
         raise InputError(
-            f"There are no active, proven claims{about} in the scope {scope}. Check --project, "
+            f"There are no active claims{about} in the scope {scope}. Check --project, "
             "or add some with `assay kb ingest`."
         )
     if len(claims) > MAX_CLAIMS:
