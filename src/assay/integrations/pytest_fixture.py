@@ -1,0 +1,219 @@
+"""The `assay` fixture: a model in an ordinary test."""
+
+import asyncio
+import re
+import threading
+from collections.abc import Coroutine, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal, TypedDict, TypeVar, Unpack
+
+import msgspec
+import pytest
+
+from assay.encoding import digest, shorten
+from assay.errors import Cause, ExitCode, InputError
+from assay.files.place import Place
+from assay.integrations.pytest_options import in_pytests_words, read_flags, without_traceback
+from assay.models.pool import ModelPool
+from assay.models.records import Fault, Message, Reply, Request, Tool
+from assay.models.references import resolve
+from assay.models.settings import Effort, ToolIntent, read_settings
+from assay.models.tapes import FOLDER, Label
+from assay.models.taping import Deck, Recorder, Track, open_deck
+from assay.reports.remedies import REMEDIES
+from assay.verify.session import Session, Setup, open_session
+
+T = TypeVar("T")
+Prompt = str | Sequence[Message | Mapping[str, str]]
+
+
+class CallSettings(TypedDict, total=False):
+    """What a suite has under `settings`."""
+
+    temperature: float
+    top_p: float
+    top_k: int
+    min_p: float
+    repeat_penalty: float
+    presence_penalty: float
+    frequency_penalty: float
+    seed: int
+    stop: str | list[str]
+    max_tokens: int
+    effort: Effort
+    context: int
+    keep_alive: int | str
+    timeout: float
+    schema: dict[str, Any]
+    extra: dict[str, Any]
+    tool_calling: ToolIntent
+    truncated: Literal["error", "grade"]
+
+
+class Runtime:
+    """What a session's tests share: loaded models, a run in the ledger, and a loop for both."""
+
+    def __init__(self, config: pytest.Config, loop: asyncio.AbstractEventLoop) -> None:
+        self.runner, self.selection = read_flags(config)
+        self.outcomes: dict[str, str] = {}  # Of each test whose body has ended.
+        self.reached: set[tuple[str, str]] = set()
+        self._loop = loop
+        self._stack = AsyncExitStack()
+        self._pools: dict[str, ModelPool] = {}
+        self.session = self.wait_for(self._open())
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.when == "call":
+            self.outcomes[report.nodeid] = (
+                "failed" if hasattr(report, "wasxfail") else report.outcome
+            )
+
+    def wait_for(self, work: Coroutine[Any, Any, T]) -> T:
+        future = asyncio.run_coroutine_threadsafe(work, self._loop)
+        try:
+            return future.result()
+        finally:
+            future.cancel()  # After Ctrl-C or a test's time limit.
+
+    async def _open(self) -> Session:
+        setup = Setup(observer=self.runner.observer, config=self.runner.config)
+        return await self._stack.enter_async_context(open_session("pytest", setup))
+
+    async def ask(
+        self, reference: str, url: str, request: Request, track: Track | None, test: str
+    ) -> Reply | Fault:
+        # A test may point a reference at a server of its own, so each address has its own pool.
+        if url not in self._pools:
+            runner, conduct = self.runner, self.runner.conduct
+            pool = ModelPool(
+                runner.config, runner.observer, yes=conduct.yes, concurrency=conduct.concurrency
+            )
+            self._pools[url] = await self._stack.enter_async_context(pool)
+        session = replace(self.session, models=self._pools[url].on_track(track))
+        return await session.ask(session.model(reference), request, test)
+
+    async def close(self) -> None:
+        await self._stack.aclose()
+        await self._loop.shutdown_default_executor()
+
+
+@contextmanager
+def open_runtime(config: pytest.Config) -> Iterator[Runtime]:
+    # In a thread, so that a test that has a running loop of its own can ask too.
+    loop = asyncio.new_event_loop()
+    thread = threading.Thread(target=loop.run_forever, name="assay", daemon=True)
+    thread.start()
+    try:
+        with without_traceback():
+            runtime = Runtime(config, loop)
+        config.pluginmanager.register(runtime)
+        yield runtime
+        config.pluginmanager.unregister(runtime)
+        runtime.wait_for(runtime.close())
+    finally:
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+        loop.close()
+
+
+class Assay:
+    """The fixture. `@pytest.mark.assay(model=..., temperature=...)` gives it defaults."""
+
+    def __init__(self, request: pytest.FixtureRequest, runtime: Runtime) -> None:
+        self._test: pytest.Item = request.node
+        self._runtime = runtime
+        self._defaults: dict[str, Any] = {}
+        for marker in reversed(list(self._test.iter_markers("assay"))):
+            self._defaults |= dict(zip(["model"], marker.args, strict=False)) | {**marker.kwargs}
+        self._marked: str | None = self._defaults.pop("model", None)
+        self._chosen = getattr(request, "param", next(iter(runtime.selection.models), None))
+        self._deck: Deck | None = None
+        self._asked: set[str] = set()
+
+    @property
+    def model(self) -> str:
+        """From --assay-model, else the marker, else the role `default`."""
+        if model := self._chosen or self._marked or self._runtime.runner.config.role("default"):
+            return model
+        pytest.fail(
+            "No model is named. Pass --assay-model, add @pytest.mark.assay(model=...), or set "
+            "`default` under [roles] in assay.toml.",
+            pytrace=False,
+        )
+
+    def ask(
+        self,
+        prompt: Prompt,
+        *,
+        system: str | None = None,
+        model: str | None = None,
+        tools: Sequence[Tool] = (),
+        **settings: Unpack[CallSettings],
+    ) -> Reply:
+        """A reply that is proven whole. A broken call fails the test; with no server, it skips."""
+        __tracebackhide__ = True
+        runtime, reference = self._runtime, model or self.model
+        self._asked.add(reference)
+        with without_traceback():
+            place = Place(self._test.path, (), (self._test.location[1] or 0) + 1)
+            read = read_settings(self._defaults | {**settings}, place)
+            request = Request(_messages(system, prompt), read, tuple(tools))
+            url = resolve(reference, runtime.runner.config).url
+            track = self._track(reference)
+            result = runtime.wait_for(
+                runtime.ask(reference, url, request, track, self._test.nodeid)
+            )
+        if isinstance(result, Reply):
+            runtime.reached.add((reference, url))
+            return result
+        problem = f"{result.cause}: {result.detail}"
+        is_absent = result.cause is Cause.UNREACHABLE and (reference, url) not in runtime.reached
+        may_skip = not (self._test.config.getoption("assay_require_server") or self._replays)
+        if is_absent and may_skip:
+            pytest.skip(in_pytests_words(problem))
+        got = [f"got: {shorten(result.partial.text, 300)}"] if result.partial.text else []
+        pytest.fail(
+            in_pytests_words("\n".join([problem, *got, f"to do: {REMEDIES[result.cause]}"]))
+        )
+
+    @property
+    def _replays(self) -> bool:
+        return self._runtime.selection.tape == "replay"
+
+    def _track(self, reference: str) -> Track | None:
+        if not (mode := self._runtime.selection.tape):
+            return None
+        self._deck = self._deck or open_deck(self._tape_path(), mode)
+        return Track(self._deck, Label(model=reference))
+
+    def _tape_path(self) -> Path:
+        """A tape for each test, so that no two of xdist's workers write the same file."""
+        name = f"{self._test.path.stem}.{self._test.nodeid.partition('::')[2].replace('::', '.')}"
+        name = re.sub(r"@[^\[\]]*$", "", name)  # The group that `--dist loadgroup` appends.
+        if not re.fullmatch(r"[A-Za-z0-9_.]{1,120}", name):
+            name = f"{re.sub(r'[^A-Za-z0-9_.]+', '-', name)[:100].strip('-')}-{digest(name)[:8]}"
+        return self._test.path.parent / FOLDER / f"{name}.jsonl"
+
+    def save_tape(self) -> None:
+        """A test that was skipped or interrupted part of the way leaves its tape as it was."""
+        outcome = self._runtime.outcomes.get(self._test.nodeid)
+        if outcome == "failed":
+            self._runtime.session.exit_code = ExitCode.FAILED
+        if isinstance(self._deck, Recorder) and outcome in ("passed", "failed"):
+            with without_traceback():
+                self._deck.save(
+                    self._runtime.session.name,
+                    passed=outcome == "passed",
+                    keep=lambda label: label.model not in self._asked,
+                )
+
+
+def _messages(system: str | None, prompt: Prompt) -> tuple[Message, ...]:
+    items = [Message("user", prompt)] if isinstance(prompt, str) else prompt
+    try:
+        messages = [m if isinstance(m, Message) else msgspec.convert(m, Message) for m in items]
+    except msgspec.ValidationError as error:
+        raise InputError(f"A message is a dict of `role` and `content`: {error}.") from None
+    return (Message("system", system), *messages) if system else tuple(messages)
