@@ -37,7 +37,7 @@ def files_named(written: str, place: Place, folder: Folder) -> list[Path]:
 def read_data(path: Path, folder: Folder) -> Any:
     if path.suffix.lower() in YAML_SUFFIXES:
         return javascript.data(read_yaml(path))
-    return javascript.data(folder.data({"file": path.absolute()}, Place(path)))
+    return javascript.data(folder.data({"file": str(path.absolute())}, Place(path)))
 
 
 def inlined(value: Any, place: Place, folder: Folder) -> tuple[Any, Place]:
