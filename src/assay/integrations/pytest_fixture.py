@@ -95,6 +95,8 @@ class Runtime:
         return await session.ask(session.model(reference), request, test)
 
     async def close(self) -> None:
+        if not (self.reached or self.session.exit_code):
+            self.session.exit_code = ExitCode.NOTHING_RAN
         await self._stack.aclose()
         await self._loop.shutdown_default_executor()
 

@@ -12,12 +12,13 @@ from assay.errors import InputError, likely_meant
 from assay.files.place import Place
 from assay.files.scalars import as_text
 from assay.integrations.promptfoo.assertions import AssertionReader
+from assay.integrations.promptfoo.environment import Environment
 from assay.integrations.promptfoo.format import Options, read, unsupported
 from assay.integrations.promptfoo.nunjucks import UNDEFINED, Scope
 from assay.integrations.promptfoo.prompts import Prompt, chat_in, render_prompt
 from assay.integrations.promptfoo.providers import read_provider
 from assay.integrations.promptfoo.roster import Roster
-from assay.integrations.promptfoo.sources import Environment, listed
+from assay.integrations.promptfoo.sources import listed
 from assay.integrations.promptfoo.tests import PlacedTest, combinations
 from assay.models.records import Message
 from assay.suites.cases import Case, ModelChoice

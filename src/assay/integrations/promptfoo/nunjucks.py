@@ -10,6 +10,7 @@ import jinja2
 from jinja2 import nodes
 
 from assay.files.place import Place
+from assay.integrations.promptfoo.environment import Environment
 from assay.integrations.promptfoo.javascript import (
     SPACES,
     code_units,
@@ -136,8 +137,10 @@ def _run(body: Iterable[nodes.Node], scope: Scope) -> Iterator[str]:
 
 
 def _printed(node: nodes.Expr, scope: Scope) -> str:
-    root = node
-    while isinstance(root, nodes.Getattr | nodes.Getitem):
+    root: nodes.Expr | None = node
+    while isinstance(root, nodes.Getattr | nodes.Getitem) or (
+        isinstance(root, nodes.Filter) and _FILTERS.get(root.name) is not _default
+    ):
         root = root.node
     if isinstance(root, nodes.Name) and root.name not in scope:
         raise missing_variable(root.name, scope)
@@ -206,12 +209,7 @@ def _member(owner: Any, key: Any) -> Any:
         return _length(owner)
     if isinstance(owner, list | str) and isinstance(key, int):
         return owner[key] if 0 <= key < len(owner) else UNDEFINED
-    if isinstance(owner, dict):
-        try:
-            return owner[text(key)]
-        except KeyError:
-            pass
-    return UNDEFINED
+    return owner.get(text(key)) if isinstance(owner, dict | Environment) else UNDEFINED
 
 
 def _compare(left: Any, sign: str, right: Any) -> bool:

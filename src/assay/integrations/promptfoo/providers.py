@@ -12,10 +12,10 @@ from assay.errors import InputError
 from assay.files.place import Place
 from assay.files.scalars import as_text
 from assay.integrations.promptfoo import format as written
+from assay.integrations.promptfoo.environment import SLOT, Environment
 from assay.integrations.promptfoo.format import unsupported
 from assay.integrations.promptfoo.nunjucks import render, render_all
 from assay.integrations.promptfoo.sources import (
-    Environment,
     files_named,
     inlined,
     is_file,
@@ -32,7 +32,6 @@ _OTHER_APIS = re.compile(
     r"|speech|transcription|decisions|chatkit|codex[\w-]*)(:|$)"
 )
 _REASONING_MODEL = re.compile(r"(^|/)(o[134]|gpt-[56])")
-_FROM_ENVIRONMENT = re.compile(r"\{\{\s*env\.(\w+)\s*\}\}")
 
 # promptfoo's name for each setting. `truncated` and `timeout` are Assay's; promptfoo skips them.
 _SHARED = {name: name for name in (*SAMPLING, "truncated", "timeout")}
@@ -99,8 +98,11 @@ def read_provider(item: Any, env: dict[str, str], place: Place, folder: Folder) 
     config = dict(provider.config)
     key_env = _key_variable(kind, config, env, place_of_config)
     config = render_all(config, {"env": Environment(env)}, place_of_config)
-    url = _url(kind, config, Environment(env), place_of_config)
-    defaults = _openai_defaults(model, config, Environment(env)) if kind == "openai" else {}
+    try:
+        url = _url(kind, config, Environment(env), place_of_config)
+        defaults = _openai_defaults(model, config, Environment(env)) if kind == "openai" else {}
+    except ValueError as error:
+        raise place.error(f"{error}.") from None
     settings = defaults | _settings(kind, config, place_of_config, folder)
     read_settings(settings, place_of_config)
     alias = Alias(model=f"{kind}:{model}", url=url, key_env=key_env, settings=settings)
@@ -112,7 +114,7 @@ def _key_variable(kind: str, config: dict[str, Any], env: dict[str, str], place:
     variable = as_text(config.pop("apiKeyEnvar", "")) or f"{kind.upper()}_API_KEY"
     key = as_text(config.pop("apiKey", "")) or env.get(variable, "")
     for _ in range(2):  # `apiKey` may point into `env`, and that to the environment.
-        if named := _FROM_ENVIRONMENT.fullmatch(key):
+        if named := SLOT.fullmatch(key):
             variable, key = named[1], "" if env.get(named[1]) == key else env.get(named[1], "")
     if not key:
         return variable
@@ -130,7 +132,7 @@ def _url(kind: str, config: dict[str, Any], env: Environment, place: Place) -> s
     else:
         host, url = config.pop("apiHost", None), config.pop("apiBaseUrl", None)
         if url == "":
-            raise (place / "apiBaseUrl").error("This is empty. Is its variable set?")
+            raise (place / "apiBaseUrl").error("`apiBaseUrl` is empty. Is its variable set?")
         host = host or (None if url else env.get("OPENAI_API_HOST"))
         url = f"https://{host}/v1" if host else url
         url = url or env.get("OPENAI_API_BASE_URL") or env.get("OPENAI_BASE_URL")
@@ -145,7 +147,7 @@ def _openai_defaults(model: str, config: dict[str, Any], env: Environment) -> di
     if _REASONING_MODEL.search(model):
         return {}
     defaults = {
-        name: env.get(f"OPENAI_{name.upper()}", None if omitted else default)
+        name: env.get(f"OPENAI_{name.upper()}") or (None if omitted else default)
         for name, default in _OPENAI_DEFAULTS.items()
     }
     return {name: value for name, value in defaults.items() if value is not None}

@@ -26,11 +26,11 @@ _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "f": "\f", "v": "\v", "b": "\b", "
 @lru_cache(maxsize=1024)
 def compile_pattern(pattern: str) -> "regex.Pattern[str]":
     """For searching `code_units(text)`. Raises ValueError with the reason."""
-    pieces, was_repeat = [], False
+    pieces, can_repeat = [], False
     for token in _TOKEN.finditer(code_units(pattern)):
-        if was_repeat and token["repeat"]:
+        if not can_repeat and token["repeat"]:
             raise ValueError(f"{token[0]} has nothing to repeat")
-        was_repeat = bool(token["repeat"])
+        can_repeat = not token["repeat"] and token[0] not in ("^", "$", r"\b", r"\B")
         pieces.append(_rewrite(token))
     try:
         return regex.compile("".join(pieces), regex.ASCII, cache_pattern=False)

@@ -1,7 +1,6 @@
 """What a config names outside itself: `file://` paths and the environment."""
 
 import glob
-import os
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,6 @@ from assay.files.text import read_text
 from assay.files.yaml_reader import read_yaml
 from assay.integrations.promptfoo import javascript
 from assay.integrations.promptfoo.format import unsupported
-from assay.models.redaction import SECRET_NAME
 from assay.suites.folder import Folder
 
 SCHEME = "file://"
@@ -57,15 +55,3 @@ def listed(value: Any, place: Place) -> list[tuple[Any, Place]]:
     if isinstance(value, list):
         return [(item, place / index) for index, item in enumerate(value)]
     return [] if value in (None, "") else [(value, place)]
-
-
-class Environment(dict[str, str]):
-    """`env` in a template. What is rendered is stored, so a credential cannot be."""
-
-    def __init__(self, overrides: dict[str, str]) -> None:
-        super().__init__({**os.environ, **overrides})
-
-    def __getitem__(self, name: str) -> str:
-        if SECRET_NAME.search(name):
-            raise ValueError(f"env.{name} may be a credential, and only `apiKey` can take one")
-        return super().__getitem__(name)

@@ -26,6 +26,7 @@ from assay.suites.folder import Folder
 MAX_COMBINATIONS = 100_000
 
 _SLOT = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+_ENV_IN_A_TAG = re.compile(r"\{\{\s*env\.")
 _ROUNDS_OF_SLOTS = 5
 _MEDIA = re.compile(
     r"\.(pdf|png|jpe?g|gif|bmp|webp|svg|tiff?|ico|avif|hei[cf]|mp[34]|webm|ogg|mov|wav|m4a|flac)"
@@ -95,6 +96,8 @@ def _choices(value: Any, place: Place, folder: Folder, *, expand: bool) -> list[
             choices += [_text_of(path, place, folder) for path in paths]
         elif isinstance(item, str) and item.startswith("package:"):
             raise unsupported("package:", place)
+        elif isinstance(item, str) and _ENV_IN_A_TAG.search(item):
+            raise unsupported("env", place, "It can stand in a prompt, but not in a variable.")
         else:
             choices.append(item.removesuffix("\n") if isinstance(item, str) else item)
     return choices

@@ -1,0 +1,7 @@
+- role: user
+  content: Hello
+- role: assistant
+  content: Hi
+- role: user
+  content: |
+    Now {{ text }}

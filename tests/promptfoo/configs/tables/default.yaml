@@ -1,0 +1,3 @@
+vars: {userName: nobody}
+assert:
+  - {type: not-icontains, value: sorry}
