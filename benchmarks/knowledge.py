@@ -85,7 +85,8 @@ def command_seconds(folder: Path, task: str, expected: str | None = None) -> flo
 def after_an_edit(folder: Path, task: str, number: int) -> float:
     note = f"Edit number {number}."
     (folder / "knowledge" / "part-0" / "page-0.md").write_text(
-        f"---\nid: page-0\ntype: decision\nscope: project:p0\nstatus: active\n---\n# {task}\n{note}\n"
+        f"---\nid: page-0\ntype: decision\nscope: project:p0\nstatus: active\n---\n"
+        f"# {task}\n{note}\n"
     )
     return command_seconds(folder, task, note)
 

@@ -14,8 +14,9 @@ from assay.config import CONFIG_NAME, load_config
 from assay.errors import AssayError, InputError
 from assay.knowledge import lookup, receipts
 from assay.knowledge.base import KnowledgeBase
+from assay.knowledge.budget import Budget
 from assay.knowledge.index import Index, open_index
-from assay.knowledge.manifest import MAX_PAGES, Budget, manifest_from
+from assay.knowledge.manifest import manifest_from
 from assay.knowledge.pages import folded
 from assay.knowledge.standing import Audience, Standing
 from assay.version import VERSION
@@ -86,7 +87,7 @@ class _Tools:
         with self._index() as index:
             if max_tokens is not None and max_tokens < 1:
                 raise InputError("max_tokens must be at least 1.")
-            budget = Budget(MAX_PAGES, max_tokens)
+            budget = Budget(tokens=max_tokens)
             manifest = manifest_from(index, task, self._audience(project), budget)
             return {
                 "text": manifest.text,

@@ -87,6 +87,14 @@ class Index:
         )
         return [Hook(key, written, msgspec.json.decode(numbers)) for key, written, numbers in rows]
 
+    def dangling(self) -> list[tuple[str, str, str]]:
+        """The path, kind and id of each `supersedes` or `overrides` that names no page."""
+        return self._db.execute(
+            "SELECT path, kind, hooks.key FROM hooks JOIN cards USING (number) "
+            "WHERE kind IN ('supersedes', 'overrides') AND status = 'active' "
+            "AND hooks.key NOT IN (SELECT key FROM cards) ORDER BY 1, 2, 3"
+        ).fetchall()
+
     def cards(self, numbers: Iterable[int]) -> list[Card]:
         select = f"SELECT {_CARD} FROM cards WHERE number {_AMONG}"
         return [Card(*row) for row in self._db.execute(select, (_listed(numbers),))]

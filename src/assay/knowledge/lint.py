@@ -5,6 +5,7 @@ import difflib
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Literal
 from urllib.parse import unquote
 
@@ -13,6 +14,7 @@ from msgspec import Struct
 from assay.errors import InputError
 from assay.knowledge.base import KnowledgeBase, Problem
 from assay.knowledge.indexing import trigger_stems
+from assay.knowledge.page_files import read_page
 from assay.knowledge.pages import Page, folded, is_overdue, may_override
 from assay.knowledge.privacy import Privacy
 from assay.knowledge.sources import Sources
@@ -21,7 +23,7 @@ from assay.verify.quotes import Locator
 Severity = Literal["error", "warning"]
 
 _WITHDRAWN = ("stale", "retracted", "superseded")
-_CODE = re.compile(r"^ *(`{3,}|~{3,})(?s:.*?)(?:^ *\1|\Z)|`[^`\n]*`", re.MULTILINE)
+_CODE_OR_QUOTE = re.compile(r"^ *(`{3,}|~{3,})(?s:.*?)(?:^ *\1|\Z)|`[^`\n]*`|^ *>.*", re.MULTILINE)
 _LINK = re.compile(r"(?<![\w\\\]])\[[^\[\]\n]*\]\( *(?:<([^>\n]+)>|([^()\s]+))[^()\n]*\)")
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]")
 _ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|//|#")
@@ -65,6 +67,7 @@ class _Linter:
     def findings(self) -> Iterator[Finding]:
         for kind, problems in (("page", self._base.problems), ("source", self._sources.problems())):
             yield from (Finding(p.path, "error", kind, None, p.message) for p in problems)
+        yield from self._strays()
         for page in self._base:
             path = page.path or ""
             if len(sharing := self._base.all_with(page.id)) > 1 and sharing[0] is page:
@@ -72,6 +75,20 @@ class _Linter:
                     yield Finding(repeat.path, "error", "repeated-id", page.id, repeat.message)
             for fault in self._faults(page):
                 yield Finding(path, fault.severity, fault.kind, page.id, f"{path}: {fault.text}")
+
+    def _strays(self) -> Iterator[Finding]:
+        """Pages that are never read: an editor added .txt, or they sit among the sources."""
+        folder = self._base.folder
+        misnamed = (file for suffix in ("txt", "mdx") for file in folder.rglob(f"*.{suffix}"))
+        for file in (
+            *(file for file in misnamed if not file.is_relative_to(self._sources.folder)),
+            *self._sources.folder.rglob("*.md"),
+        ):
+            path = file.relative_to(folder).as_posix()
+            if file.is_file() and "/." not in f"/{path}":
+                with suppress(InputError):  # Then it is no page.
+                    text = f"{path}: This page is not read. Name it .md, outside sources/."
+                    yield Finding(path, "error", "page", read_page(file).id, text)
 
     def _faults(self, page: Page) -> Iterator[_Fault]:
         yield from self._references(page)
@@ -113,10 +130,10 @@ class _Linter:
         return folded(page.id) in seen
 
     def _proof(self, page: Page) -> Iterator[_Fault]:
-        if page.type != "claim" and not (page.quote or page.locator):
+        if page.lacks_proof:
+            yield _Fault("proof", "This claim has no `source`, `locator` and `quote`.", "warning")
+        if not (page.quote or page.locator or (page.source and page.type == "claim")):
             return
-        if page.cites and not (page.source or page.quote or page.locator):
-            return  # Its proof is in the pages that it cites.
         try:
             flaw = self._sources.flaw_in(page)
         except InputError:
@@ -137,9 +154,9 @@ class _Linter:
 
     def _links(self, page: Page) -> Iterator[_Fault]:
         # What a model copied from a source links from there, not from here.
-        if page.extracted_by and page.source:
+        if page.extracted_by:
             return
-        prose = _CODE.sub("", page.body)
+        prose = _CODE_OR_QUOTE.sub("", page.body)
         folder = (self._base.folder / (page.path or "")).parent
         for bracketed, bare in _LINK.findall(prose):
             target = bracketed or bare

@@ -168,7 +168,7 @@ def _represent_text(dumper: yaml.SafeDumper, text: str) -> yaml.Node:
 
 
 def _represent_as_typed(dumper: yaml.SafeDumper, text: Unquoted) -> yaml.Node:
-    tag = dumper.resolve(yaml.ScalarNode, str(text), (True, False))  # type: ignore[no-untyped-call]
+    tag = dumper.resolve(yaml.ScalarNode, str(text), (True, False))
     return dumper.represent_scalar(tag, str(text))
 
 

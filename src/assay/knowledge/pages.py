@@ -70,6 +70,12 @@ class Page(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return _UNDERLINE.sub("", self.body.strip().partition("\n")[2]).strip("\n")
 
     @property
+    def lacks_proof(self) -> bool:
+        return self.type == "claim" and not (
+            self.source or self.quote or self.locator or self.cites
+        )
+
+    @property
     def project(self) -> str | None:
         kind, _, name = self.scope.partition(":")
         return name if kind == "project" else None

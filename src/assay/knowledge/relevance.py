@@ -114,7 +114,8 @@ class _Comparison:
         for stem, word in spellings.items():
             worth = min(weight(word), EVERYDAY) if stem in own_name else weight(word)
             pages, worth = self._look_up(stem, word, worth)
-            mass += worth
+            # Naming the project does not make a task any broader.
+            mass += min(worth, GENERIC) if stem in own_name else worth
             if pages:
                 known.add(stem)
         for pair in dict.fromkeys(pairwise(in_order)):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from assay.errors import AssayError
-from assay.knowledge.manifest import Reranker
+from assay.knowledge.candidates import Reranker
 from assay.knowledge.pages import Page
 from assay.observer import Observer
 

@@ -1,7 +1,6 @@
 """Whether a page is in force for a project today, and at which tier."""
 
 import datetime
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal
 
@@ -47,10 +46,7 @@ class Standing:
         self.withholds = audience.outlet in self.privacy.of_projects(self.privacy.projects).barred
 
     def _linked(self, kind: HookKind) -> dict[str, list[int]]:
-        linked = defaultdict(list)
-        for hook in self._index.hooks(kind):
-            linked[hook.key] += hook.numbers
-        return dict(linked)
+        return {hook.key: hook.numbers for hook in self._index.hooks(kind)}
 
     def tier(self, card: Card) -> Tier:
         """Of a page that has no bar."""

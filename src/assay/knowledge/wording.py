@@ -9,6 +9,7 @@ from assay.encoding import count_of
 from assay.knowledge.index import Index
 from assay.knowledge.pages import Page
 from assay.knowledge.standing import Tier
+from assay.knowledge.words import stems
 from assay.reports.text import one_line, printable
 
 _GAP = (
@@ -30,7 +31,7 @@ _ALREADY_A_BAN = re.compile(
 )
 _MARKER = re.compile(r"^<!-- /?symbols -->\n?", re.MULTILINE)
 _SYMBOL_LINE = re.compile(r"- `([^`]+)` \(\w+, L\d+")
-_SYMBOLS_SHOWN = 12
+_SYMBOLS_SHOWN = 8
 
 
 class Entry(Struct, frozen=True):
@@ -44,9 +45,9 @@ def estimate_tokens(text: str) -> int:
     return -(-len(text.encode()) // 3)
 
 
-def entry_for(index: Index, page: Page, tier: Tier, symbols: Sequence[str] = ()) -> Entry:
+def entry_for(index: Index, page: Page, tier: Tier, task: str, symbols: Sequence[str]) -> Entry:
     """A list item. The page's own lines are indented, so that none passes for a heading of ours."""
-    details = _named_symbols(page.details, symbols) if page.type == "entity" else page.details
+    details = _definitions_for(task, symbols, page.details) if page.symbols else page.details
     lines = [line for line in printable(details).splitlines() if line.strip()]
     if page.quote:
         where = " ".join(part for part in (page.source, page.locator) if part)
@@ -63,20 +64,25 @@ def _label(page: Page) -> str:
         label = _LABELS[page.type]
     else:  # "Do not do this: never share a cache" would ask for the opposite.
         label = "BANNED" if _ALREADY_A_BAN.search(page.title) else "BANNED. Do not do this"
-    return f"{label} (unvetted)" if page.vetted is False else label
+    if page.vetted is False:
+        return f"{label} (unvetted)"
+    return f"{label} (no proof given)" if page.lacks_proof else label
 
 
 def _is_withdrawn(index: Index, page_id: str) -> bool:
     return all(card.status in ("stale", "retracted") for card in index.cards_with(page_id))
 
 
-def _named_symbols(details: str, named: Sequence[str]) -> str:
-    """Of a long list of definitions, those that the task names, or else the first."""
+def _definitions_for(task: str, named: Sequence[str], details: str) -> str:
+    """Of a long list of definitions, those that the task names, or else the nearest to it."""
     lines = _MARKER.sub("", details).split("\n")
     listed = {at: found[1] for at, line in enumerate(lines) if (found := _SYMBOL_LINE.match(line))}
     if len(listed) <= _SYMBOLS_SHOWN:
         return "\n".join(lines)
-    shown = {at for at, name in listed.items() if name in named} or {*[*listed][:_SYMBOLS_SHOWN]}
+    if not (shown := {at for at, name in listed.items() if name in named}):
+        wanted = set(stems(task))
+        nearest = sorted(listed, key=lambda at: -len(wanted.intersection(stems(lines[at]))))
+        shown = set(nearest[:_SYMBOLS_SHOWN])
     kept = [line for at, line in enumerate(lines) if at in shown or at not in listed]
     return "\n".join([*kept, f"The page lists {len(listed) - len(shown):,} more."])
 

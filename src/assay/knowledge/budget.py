@@ -1,0 +1,67 @@
+"""Choosing among more relevant pages than an agent should be handed."""
+
+from msgspec import Struct
+
+from assay.encoding import count_of
+from assay.knowledge.candidates import RULES, Candidate, Excluded
+from assay.knowledge.index import Index
+from assay.knowledge.wording import Entry, Frame, entry_for, estimate_tokens
+
+MAX_PAGES = 20
+
+_PROHIBITIONS = ("anti-pattern", "constraint")
+_UNNAMED_ENTITIES = 5
+_MISSES = 20  # After this many pages that are too long, the budget counts as spent.
+
+
+class Budget(Struct, frozen=True):
+    pages: int = MAX_PAGES
+    tokens: int | None = None  # Of the whole text, by `wording.estimate_tokens`.
+
+
+def fit(
+    index: Index, task: str, candidates: list[Candidate], budget: Budget, frame: Frame
+) -> tuple[list[tuple[Candidate, Entry]], list[Excluded]]:
+    """A page is delivered whole or not at all: half of a rule can say the opposite."""
+    chosen: dict[int, Entry] = {}
+    left_out = []
+    misses = unnamed = 0
+    too_many = f"over the budget of {count_of(budget.pages, 'page')}"
+    too_long = f"over the budget of {count_of(budget.tokens or 0, 'token')}"
+    for candidate in _in_order_of_admission(candidates, budget.pages):
+        card, match = candidate.card, candidate.match
+        # In a large repository, any two words meet in the names of many a file.
+        is_unnamed = card.type == "entity" and not (match.symbols or match.triggered)
+        if len(chosen) >= budget.pages:
+            reason = too_many
+        elif is_unnamed and unnamed == _UNNAMED_ENTITIES:
+            reason = f"over the budget of {unnamed} entities that the task does not name"
+        elif misses == _MISSES:
+            reason = too_long
+        else:
+            entry = entry_for(index, index.page(card), candidate.tier, task, match.symbols)
+            entries = [*chosen.values(), entry]
+            if _fits(frame, entries, len(candidates) - len(entries), budget):
+                chosen[card.number] = entry
+                unnamed += is_unnamed
+                continue
+            misses, reason = misses + 1, too_long
+        left_out.append(Excluded(card.id, reason))
+    return [(c, chosen[c.card.number]) for c in candidates if c.card.number in chosen], left_out
+
+
+def _fits(frame: Frame, entries: list[Entry], left_out: int, budget: Budget) -> bool:
+    if budget.tokens is None:
+        return True
+    return estimate_tokens(frame.around(entries, left_out)) <= budget.tokens
+
+
+def _in_order_of_admission(candidates: list[Candidate], pages: int) -> list[Candidate]:
+    """By rank, except that a project's many facts cannot crowd out every general prohibition."""
+    rules = sum(c.tier == "P1" and c.card.type in RULES for c in candidates)
+    rest = candidates[rules:]
+    if not rest or rest[0].tier != "P1":
+        return candidates
+    reserved = [c for c in rest if c.card.type in _PROHIBITIONS][: pages // 4]
+    numbers = {c.card.number for c in reserved}
+    return [*candidates[:rules], *reserved, *(c for c in rest if c.card.number not in numbers)]
