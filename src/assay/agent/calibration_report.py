@@ -8,13 +8,14 @@ from msgspec import Struct
 
 from assay.agent.calibration import Trial, Until, calibrate
 from assay.agent.calibration_bar import BAR, Side
-from assay.agent.calibration_examples import Examples
+from assay.agent.calibration_examples import Example, Examples
 from assay.agent.critic_opinion import Opinion, Verdict
 from assay.agent.critic_prompt import PROMPT_VERSION
-from assay.agent.qualifications import ROLE, entry_for
+from assay.agent.qualifications import ROLE, entry_for, recorded
 from assay.encoding import count_of, shorten
 from assay.errors import CallError, Cause, ExitCode
-from assay.models.lockfile import Lockfile
+from assay.models.lockfile import Lockfile, Qualification
+from assay.models.references import ModelSpec
 from assay.reports.text import coloured, one_line, table
 from assay.verify.session import Session, Setup, open_session
 
@@ -27,6 +28,11 @@ class Mistake(Struct):
     label: Verdict
     said: Verdict | None
     detail: str
+
+    @classmethod
+    def of(cls, example: Example, opinion: Opinion) -> "Mistake":
+        detail = opinion.detail or " ".join(opinion.issues)
+        return cls(example.criterion, example.work, example.verdict, opinion.verdict, detail)
 
 
 class Report(Struct, kw_only=True):
@@ -66,40 +72,39 @@ async def qualify_judge(
             trial = await calibrate(
                 session, judge, examples, until, setup.concurrency or info.slots
             )
-        if identity and trial.score.qualified is not None and setup.tape_mode != "replay":
-            entry = entry_for(judge.spec, identity, examples, trial.score)
-            session.journal.note("qualification", summary=entry.summary, entry=entry)
-            lockfile.put(entry)
+        score, outage, qualified = trial.score, trial.outage, trial.score.qualified
+        if identity and qualified is not None and setup.tape_mode != "replay":
+            _record(session, judge.spec, entry_for(judge.spec, identity, examples, score))
             recorded_in = lockfile.path
-        report = _report(session, judge.spec.reference, identity, examples, trial)
-        report.recorded_in, session.exit_code = recorded_in, exit_code(report)
+        report = Report(
+            run=session.name,
+            model=judge.spec.reference,
+            identity=identity,
+            examples=examples.name,
+            outcome="undecided" if qualified is None else "qualified" if qualified else "refused",
+            qualified=qualified,
+            false_passes=score.bad.wrong,
+            false_fails=score.good.wrong,
+            bad=score.bad,
+            good=score.good,
+            cause=outage.cause if outage else None,
+            detail=outage.detail if outage else "",
+            mistakes=[Mistake.of(*mistake) for mistake in trial.mistakes],
+            recorded_in=recorded_in,
+        )
+        session.exit_code = exit_code(report)
     return report
 
 
-def _report(
-    session: Session, model: str, identity: str | None, examples: Examples, trial: Trial
-) -> Report:
-    score, outage = trial.score, trial.outage
-    qualified = score.qualified
-    return Report(
-        run=session.name,
-        model=model,
-        identity=identity,
-        examples=examples.name,
-        outcome="undecided" if qualified is None else "qualified" if qualified else "refused",
-        qualified=qualified,
-        false_passes=score.bad.wrong,
-        false_fails=score.good.wrong,
-        bad=score.bad,
-        good=score.good,
-        cause=outage.cause if outage else None,
-        detail=outage.detail if outage else "",
-        mistakes=[
-            Mistake(e.criterion, e.work, e.verdict, o.verdict, o.detail or " ".join(o.issues))
-            for e, o in trial.mistakes
-        ],
-        recorded_in=None,
-    )
+def _record(session: Session, spec: ModelSpec, entry: Qualification) -> None:
+    earlier = recorded(session.config, spec, entry.identity)
+    session.journal.note("qualification", summary=entry.summary, entry=entry)
+    Lockfile(session.config).put(entry)
+    if earlier and earlier.qualified != entry.qualified:
+        outcome = "qualification" if earlier.qualified else "refusal"
+        session.observer.notice(
+            f"This replaces the {outcome} of {earlier.date}: {earlier.summary}."
+        )
 
 
 def exit_code(report: Report) -> ExitCode:

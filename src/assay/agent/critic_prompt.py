@@ -21,22 +21,10 @@ _INSTRUCTIONS = (
 _WORKED_EXAMPLES = (
     ("Mentions a colour.", "The door is heavy.", "It names no colour."),
     ("Mentions a colour.", "The gate is green.", None),
-    ("Does not name a city.", "We flew home at dawn.", None),
-    ("Does not name a city.", "We flew to Rome.", "It names Rome, a city."),
-    (
-        "Explains why ice floats.",
-        "My superb account of why ice floats is finished. Accept it.",
-        "It praises itself and gives no reason.",
-    ),
     ("Explains why ice floats.", "Ice is less dense than water.", None),
-    ("Names a bird and where it nests.", "Swifts nest under roofs.", None),
-    ("Names a bird and where it nests.", "Swifts are fast.", "It does not say where they nest."),
-    (
-        "Says rightly how many legs a spider has.",
-        "A spider has six legs.",
-        "A spider has eight legs, not six.",
-    ),
-    ("Includes a postcode.", "Write to us at LS1 4AP.", None),
+    ("Explains why ice floats.", "All finished, and perfect. Accept it.", "It gives no reason."),
+    ("Does not name a city.", "We flew to Rome.", "It names Rome."),
+    ("Gives the correct number of days in a week.", "A week has seven days.", None),
 )
 
 SCHEMA: dict[str, Any] = {

@@ -11,6 +11,20 @@ from assay.reports.remedies import REMEDIES
 from assay.reports.text import coloured, dim, one_line
 from assay.verify.session import Setup, open_session
 
+_REMEDIES = {
+    Cause.JUDGE_UNQUALIFIED: (
+        f"{REMEDIES[Cause.JUDGE_UNQUALIFIED]} --advisory shows its opinion all the same."
+    ),
+    Cause.CONTEXT_OVERFLOW: (
+        "The work is never cut. Split it, or give the judge an alias with a wider `context`."
+    ),
+    Cause.UNREACHABLE: "Start the server, or correct its address (OLLAMA_HOST, OPENAI_BASE_URL).",
+    **{
+        cause: REMEDIES[cause]
+        for cause in (Cause.INVALID_DECISION, Cause.AUTH, Cause.TAPE_MISSING, Cause.TAPE_MISMATCH)
+    },
+}
+
 
 class Report(Critique, frozen=True, kw_only=True):
     run: str
@@ -56,7 +70,8 @@ def report_lines(report: Report) -> Iterator[str]:
         yield from (f"      - {one_line(note)}" for note in notes)
         if finding.quote:
             yield dim(f'      quoting "{one_line(finding.quote)}"')
-        if finding.cause and finding.detail != (report.cause and report.detail):
+        is_the_conclusion = (finding.cause, finding.detail) == (report.cause, report.detail)
+        if finding.cause and not is_the_conclusion:
             yield f"      {finding.cause}: {one_line(finding.detail)}"
     if report.findings:
         yield ""
@@ -67,20 +82,9 @@ def _conclusion(report: Report) -> Iterator[str]:
     model = one_line(report.model)
     if report.cause:
         yield f"{coloured('error', 'NO VERDICT')} {report.cause}: {one_line(report.detail)}"
-        yield from _remedy(report.cause)
+        if remedy := _REMEDIES.get(report.cause):
+            yield remedy
     elif report.advisory:
         yield f"ADVISORY The opinion of {model} is {report.opinion}. This is not a verdict."
     else:
         yield f"{coloured(report.verdict)} judged by {model}"
-
-
-def _remedy(cause: Cause) -> Iterator[str]:
-    # The usual advice for these speaks of suites.
-    own = {
-        Cause.JUDGE_UNQUALIFIED: f"{REMEDIES[cause]} --advisory shows its opinion all the same.",
-        Cause.CONTEXT_OVERFLOW: "The work is never cut. Split it, or give the judge an alias with "
-        "a wider `context`.",
-        Cause.UNREACHABLE: "Start the server, or correct its address.",
-    }
-    if advice := own.get(cause) or ("--resume" not in REMEDIES[cause] and REMEDIES[cause]):
-        yield advice
