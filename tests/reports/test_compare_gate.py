@@ -16,6 +16,7 @@ def test_failures_alone_do_not_fail_it(project, graded):
     ran = graded(failing(0, 1, 2), *GATED)
     assert (ran.code, ran.json["counts"]["fail"]) == (0, 3)
     assert "not shown to be worse" in ran.err
+    assert ran.json["baseline"]["comparison"]["notes"] == []
     assert project.assay("show").out.splitlines()[-1].startswith("PASSED 9 pass, 3 fail")
 
 
@@ -37,12 +38,14 @@ def test_one_broken_case_is_caught_by_its_repeats(graded):
     assert graded(failing(2), *GATED, count=5, repeats=8).code == 1
 
 
-def test_a_gain_on_one_model_does_not_hide_a_fall_on_another(graded):
+def test_a_gain_on_one_model_does_not_hide_a_fall_on_another(project, graded):
     both = ("-m", "openai:fake", "-m", "openai:other")
     graded(lambda call, number: "ok" if call.model == "fake" else "no", *both)
     ran = graded(lambda call, number: "no" if call.model == "fake" else "ok", *both, *GATED)
     assert ran.code == 1
     assert "The suite suite on openai:fake is worse" in ran.err
+    told = "B is worse in suite on openai:fake and better in suite on openai:other. Over all,"
+    assert told in project.assay("compare", "previous", "latest").out
 
 
 def test_a_new_model_is_held_to_the_old_one(graded):

@@ -3,6 +3,8 @@
 import math
 import os
 import random
+from statistics import fmean
+from typing import NamedTuple
 
 import pytest
 from hypothesis import given
@@ -35,25 +37,29 @@ def reshuffled(rng):
     return a, b if rng.random() < 1 / 3 else a
 
 
+class Shares(NamedTuple):
+    worse: float
+    wrongly_worse: float  # Though the cases that were drawn had not fallen.
+    covered: float
+
+
 def simulate(name, rates, truth, cases, repeats):
-    """The share of rounds that say "worse", and that in which the interval holds the truth."""
     rng = random.Random(f"{name} {cases} {repeats}")
-    worse = covered = 0
+    rounds = []
     for _ in range(ROUNDS):
         drawn = [rates(rng) for _ in range(cases)]
         pairs = [
             Paired(n, *(Rate(sum(rng.random() < p for _ in range(repeats)), repeats) for p in both))
             for n, both in enumerate(drawn)
         ]
-        found = weigh(pairs)
+        found, of_these = weigh(pairs), fmean(b - a for a, b in drawn)
+        is_worse, (low, high) = found.verdict == "worse", found.interval
         # With one case, the interval speaks of that case.
-        wanted = drawn[0][1] - drawn[0][0] if cases == 1 else truth
-        worse += found.verdict == "worse"
-        covered += found.interval[0] <= wanted <= found.interval[1]
-    print(
-        f"{name}, {cases} x {repeats}: worse {worse / ROUNDS:.1%}, covered {covered / ROUNDS:.1%}"
-    )
-    return worse / ROUNDS, covered / ROUNDS
+        is_covered = low <= (of_these if cases == 1 else truth) <= high
+        rounds.append((is_worse, is_worse and of_these >= 0, is_covered))
+    shares = Shares(*map(fmean, zip(*rounds, strict=True)))
+    print(f"{name}, {cases} x {repeats}: {shares}")
+    return shares
 
 
 def margin(share):
@@ -61,27 +67,26 @@ def margin(share):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize(("name", "rates"), [("flaky", fixed(0.68, 0.68)), ("mixed", scaled(1))])
-def test_no_change_seldom_raises_an_alarm(name, rates, shape):
-    worse, covered = simulate(name, rates, 0, *shape)
-    assert worse <= 0.025 + margin(0.025)
-    assert covered >= 0.95 - margin(0.95)
-
-
-@pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(
     ("name", "rates", "truth"),
-    [("reshuffled", reshuffled, 0), ("halved", scaled(0.5), -0.375)],
+    [
+        ("flaky", fixed(0.68, 0.68), 0),
+        ("mixed", scaled(1), 0),
+        ("reshuffled", reshuffled, 0),
+        ("halved", scaled(0.5), -0.375),
+    ],
 )
-def test_the_interval_holds_the_truth_though_cases_differ(name, rates, truth, shape):
-    assert simulate(name, rates, truth, *shape)[1] >= 0.95 - margin(0.95)
+def test_false_alarms_are_rare_and_the_interval_holds_the_truth(name, rates, truth, shape):
+    shares = simulate(name, rates, truth, *shape)
+    assert shares.wrongly_worse <= 0.025 + margin(0.025)
+    assert shares.covered >= 0.95 - margin(0.95)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_fall_is_caught_given_90_samples(shape):
-    worse, covered = simulate("90% to 60%", fixed(0.9, 0.6), -0.3, *shape)
-    assert covered >= 0.95 - margin(0.95)
-    assert worse >= 0.95 or math.prod(shape) < 90
+    shares = simulate("90% to 60%", fixed(0.9, 0.6), -0.3, *shape)
+    assert shares.covered >= 0.95 - margin(0.95)
+    assert shares.worse >= 0.95 or math.prod(shape) < 90
 
 
 rates = st.integers(1, 30).flatmap(lambda n: st.builds(Rate, st.integers(0, n), st.just(n)))

@@ -37,7 +37,19 @@ def difference_words(rate: Difference) -> str:
 
 
 def conclusion(comparison: Comparison) -> str:
-    rate = comparison.pass_rate
+    whole = comparison.pass_rate
+    exceptions = [
+        f"{part.pass_rate.verdict} in {part.name}"
+        for part in comparison.parts
+        if part.pass_rate.shown_by and part.pass_rate.verdict != whole.verdict
+    ]
+    if not exceptions:
+        return _in_words(whole)
+    overall = f"B is {whole.verdict}" if whole.shown_by else "the data cannot tell A and B apart"
+    return f"B is {' and '.join(exceptions)}. Over all, {overall}: {difference_words(whole)}."
+
+
+def _in_words(rate: Difference) -> str:
     cases = count_of(rate.cases, "case")
     if rate.shown_by == "cases":
         return (

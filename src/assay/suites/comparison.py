@@ -7,6 +7,7 @@ from statistics import fmean
 from assay.encoding import count_of
 from assay.errors import Cause, InputError
 from assay.ledger.database import Ledger
+from assay.ledger.queries import outcome_counts
 from assay.ledger.records import CaseRecord
 from assay.suites.comparison_evidence import RISK, Paired, Rate, is_beyond_chance, weigh
 from assay.suites.comparison_records import CaseResult, Change, Comparison, Measure, Part, SideFacts
@@ -60,7 +61,8 @@ def compare_sides(ledger: Ledger, a: Side, b: Side) -> Comparison:
         Paired((new.suite, new.id), _evidence(ledger, old), _evidence(ledger, new))
         for old, new in pairs
     ]
-    at_worst = [pair._replace(b=Rate(0, pair.b.trials)) for pair in paired]
+    failing = [pair._replace(b=Rate(0, pair.b.trials)) for pair in paired]
+    at_worst = [weigh(failing), *(part.pass_rate for part in _parts(b, pairs, failing))]
     return Comparison(
         a=_facts(a, [old for old, _ in pairing.pairs]),
         b=_facts(b, [new for _, new in pairing.pairs]),
@@ -68,8 +70,12 @@ def compare_sides(ledger: Ledger, a: Side, b: Side) -> Comparison:
         parts=_parts(b, pairs, paired),
         changes=sorted(_changes(pairs, paired), key=lambda c: (not c.flipped, c.difference)),
         measures=dict(_measures(pairs)),
-        detectable=weigh(at_worst).verdict == "worse",
-        notes=[*_left_out(a, b, pairing, len(pairs)), *_what_differs(a, b, pairs)],
+        detectable=any(rate.verdict == "worse" for rate in at_worst),
+        notes=[
+            *_left_out(pairing, len(pairs)),
+            *_unfinished(ledger, a, b),
+            *_what_differs(a, b, pairs),
+        ],
     )
 
 
@@ -174,7 +180,7 @@ def _measures(pairs: list[Pair]) -> Iterator[tuple[str, Measure]]:
             )
 
 
-def _left_out(a: Side, b: Side, pairing: Pairing[CaseRecord], compared: int) -> Iterator[str]:
+def _left_out(pairing: Pairing[CaseRecord], compared: int) -> Iterator[str]:
     for count, why in (
         (pairing.only_in_a, "only in A"),
         (pairing.only_in_b, "only in B"),
@@ -183,8 +189,12 @@ def _left_out(a: Side, b: Side, pairing: Pairing[CaseRecord], compared: int) -> 
     ):
         if count:
             yield f"Not compared: {count_of(count, 'case')} {why}."
+
+
+def _unfinished(ledger: Ledger, a: Side, b: Side) -> Iterator[str]:
     for run in {side.run.name: side.run for side in (a, b)}.values():
-        if not run.finished:
+        settled = sum(outcome_counts(ledger, run.number or 0).values())
+        if settled < sum(suite.planned for suite in run.suites):
             yield f"The run {run.name} is unfinished."
 
 

@@ -1,6 +1,6 @@
 """Whether paired cases show that B is better or worse than A."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from statistics import NormalDist, fmean
 from typing import Literal, NamedTuple
 
@@ -70,7 +70,8 @@ def weigh(pairs: Sequence[Paired], risk: float = RISK) -> Difference:
     shown_by: Literal["cases", "repeats"] | None = None
     if len(by_case) > 1 and not low <= 0 <= high:
         shown_by = "cases"
-    elif difference and _repeats_show(pairs, leaning, risk):
+    # Two pairs of one case share seeds, or even samples, so their repeats cannot be added up.
+    elif difference and len(pairs) == len(by_case) and _repeats_show(pairs, leaning, risk):
         shown_by = "repeats"
     return Difference(
         cases=len(by_case),
@@ -91,13 +92,13 @@ def _repeats_show(pairs: Sequence[Paired], verdict: Verdict, risk: float) -> boo
     repeated = [pair for pair in pairs if max(pair.a.trials, pair.b.trials) > 1]
     sign = -1 if verdict == "worse" else 1
     against = (pair for pair in pairs if pair.difference * sign < 0)
-    if not repeated or any(_moved_clearly(against)):
+    if not repeated or any(map(_moved_clearly, against)):
         return False
     return chance_of_so_few_in_all(pair.towards(verdict) for pair in repeated) <= risk
 
 
-def _moved_clearly(pairs: Iterable[Paired]) -> Iterable[bool]:
-    return (abs(pair.difference) >= _CLEAR_MOVE or is_beyond_chance(pair) for pair in pairs)
+def _moved_clearly(pair: Paired) -> bool:
+    return abs(pair.difference) >= _CLEAR_MOVE or is_beyond_chance(pair)
 
 
 def is_beyond_chance(pair: Paired, among: int = 1) -> bool:

@@ -117,6 +117,5 @@ def _where_worse(comparison: Comparison) -> str | None:
         return "This run"
     for part in comparison.parts:
         if part.pass_rate.verdict == "worse":
-            prompt, model = part.prompt and f"[{part.prompt}]", part.model and f"on {part.model}"
-            return " ".join(filter(None, ("The suite", part.suite, prompt, model)))
+            return f"The suite {part.name}"
     return None

@@ -45,6 +45,11 @@ class Part(Struct, frozen=True, kw_only=True):
     prompt: str | None
     pass_rate: Difference
 
+    @property
+    def name(self) -> str:
+        prompt, model = self.prompt and f"[{self.prompt}]", self.model and f"on {self.model}"
+        return " ".join(filter(None, (self.suite, prompt, model)))
+
 
 class Measure(Struct, frozen=True, kw_only=True):
     """A mean over the cases, of each one's mean over its samples."""

@@ -83,6 +83,7 @@ class Grid:
             "calls": add(answer_of(calls)),
             "reasoning": add(sample.reasoning),
             "checks": [(c.outcome, add(c.check), add(describe_check(c))) for c in sample.checks],
+            "score": None if sample.score is None else f"{sample.score:.3g}",
             "seconds": round(sample.usage.seconds, 3),
             "tokensIn": sample.usage.prompt_tokens,
             "tokensOut": sample.usage.output_tokens,

@@ -7,13 +7,14 @@ from assay.encoding import count_of
 from assay.errors import MODEL_CAUSES, InputError
 from assay.ledger.database import Ledger
 from assay.reports.blocks import Block
-from assay.reports.comparison import difference_words, gate_blocks
+from assay.reports.comparison import comparison_blocks, conclusion, difference_words
 from assay.reports.history import Pace, PastRun, history_of, short_identity
 from assay.reports.html.cells import Grid
 from assay.reports.remedies import REMEDIES
 from assay.reports.terminal import VERDICTS, notes
 from assay.reports.text import one_line
 from assay.suites.comparison import compare_sides
+from assay.suites.comparison_records import Comparison
 from assay.suites.comparison_sides import Side
 from assay.suites.results import RunResult
 from assay.suites.summary import Column, Totals
@@ -53,8 +54,13 @@ def page_data(result: RunResult) -> dict[str, Any]:
         "verdict": verdict.capitalize(),
         "counts": result.counts,
         "suites": [one_line(suite.name) for suite in record.suites],
+        "failedSuites": [
+            one_line(name)
+            for name, suite in result.summary.suites.items()
+            if suite.outcome == "fail"
+        ],
         "notes": [*map(one_line, notes(result)), *_limits(grid)],
-        "baseline": [_block(block) for block in gate_blocks(result.gate)] if result.gate else [],
+        "baseline": comparison and _baseline(comparison),
         "columns": [
             {"model": model and one_line(model), "prompt": prompt and one_line(prompt)}
             for model, prompt in columns
@@ -80,6 +86,7 @@ def _summary(result: RunResult, column: Column, totals: Totals, pace: Pace) -> d
         "counts": totals.counts,
         "rate": totals.pass_rate,
         "interval": totals.interval,
+        "score": totals.score,
         "seconds": pace.seconds,
         "tokensIn": totals.prompt_tokens,
         "tokensOut": totals.output_tokens,
@@ -118,6 +125,11 @@ def _past_run(run: PastRun, columns: list[Column]) -> dict[str, Any]:
             for point in run.points
         ],
     }
+
+
+def _baseline(comparison: Comparison) -> dict[str, Any]:
+    blocks = [_block(block) for block in comparison_blocks(comparison)]
+    return {"conclusion": one_line(conclusion(comparison)), "blocks": blocks}
 
 
 def _block(block: Block) -> dict[str, Any]:

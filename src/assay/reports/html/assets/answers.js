@@ -59,8 +59,7 @@ function sampleView(sample, sharedMessages, pattern) {
         el("code", {}, cause),
         " ",
         marked(text(sample.detail), pattern),
-        " ",
-        remedy,
+        remedy && el("span", { class: "quiet remedy" }, withCode(remedy)),
       ),
     el(
       "ul",
@@ -71,6 +70,7 @@ function sampleView(sample, sharedMessages, pattern) {
       "p",
       { class: "quiet" },
       joined(
+        sample.score && `score ${sample.score}`,
         duration(sample.seconds),
         sample.tokensOut &&
           `${number(sample.tokensIn ?? 0)} tokens in, ${number(sample.tokensOut)} out`,

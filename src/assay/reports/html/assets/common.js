@@ -54,6 +54,11 @@ function text(index = 0) {
   return `${stored[0]}\n[… ${number(stored[1])} characters left out …]\n${stored[2]}`;
 }
 
+// For Assay's own sentences, which put settings and commands in backticks.
+function withCode(sentence) {
+  return sentence.split("`").map((part, index) => (index % 2 ? el("code", {}, part) : part));
+}
+
 function badge(outcome = "open", label = outcome) {
   const sign = el("span", { "aria-hidden": "true" }, SIGNS[outcome]);
   return el("span", { class: `badge ${outcome}` }, sign, label);

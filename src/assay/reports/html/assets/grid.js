@@ -11,7 +11,7 @@ function preview(sample, pattern) {
 }
 
 function gridCell(cell, colspan) {
-  if (!cell) return el("td", { class: "absent" });
+  if (!cell) return el("td");
   const sample = grid.view.sampleOf(cell);
   const failed = sample?.checks?.find(([outcome]) => outcome === "fail");
   const remark = joined(
@@ -33,6 +33,12 @@ function gridCell(cell, colspan) {
 // A case that uses no model needs no column of its own.
 const spansAll = ({ cells }) => cells.length === 1 && !data.columns[cells[0].column].model;
 
+// A row number says nothing of its case, and the end of the prompt usually does.
+function lastLineAsked({ cells }) {
+  const asked = text(cells[0].samples[0]?.messages?.at(-1)?.[1]).trim();
+  return asked.slice(asked.lastIndexOf("\n") + 1).slice(0, PREVIEW);
+}
+
 function gridRow(row, columns) {
   const { pattern, sampleOf } = grid.view;
   const colspan = spansAll(row) ? columns.length : 1;
@@ -45,6 +51,7 @@ function gridRow(row, columns) {
     marked(row.id, pattern),
   );
   const about = joined(
+    /^\d+$/.test(row.id) && lastLineAsked(row),
     data.suites.length > 1 && row.suite !== row.id && row.suite,
     row.tags,
     row.tier !== "stable" && row.tier,
@@ -59,7 +66,12 @@ function gridRow(row, columns) {
     button.setAttribute("aria-expanded", opened.length > 0);
     button.focus({ preventScroll: true });
   };
-  const name = el("th", { scope: "row" }, button, el("div", { class: "quiet" }, about));
+  const name = el(
+    "th",
+    { scope: "row" },
+    button,
+    el("div", { class: "quiet about", dir: "auto" }, about),
+  );
   const line = el(
     "tr",
     { class: "line", click },
@@ -84,11 +96,18 @@ function showPage(page) {
     el("tr", {}, el("th", { scope: "col" }, rows.length ? "Case" : "No case matches."), heads),
   );
   table.tBodies[0].replaceChildren(...onPage.map((row) => gridRow(row, columns)));
+  fitGrid();
   caseButtons()[0]?.setAttribute("tabindex", 0);
   byId("pager").hidden = pages < 2;
   byId("place").textContent = `Page ${number(grid.page + 1)} of ${number(pages)}`;
   byId("previous").disabled = grid.page === 0;
   byId("next").disabled = grid.page >= pages - 1;
+}
+
+// Its heads stay in view only while the grid need not scroll sideways.
+function fitGrid() {
+  const scroller = byId("scroller");
+  scroller.classList.toggle("wide", byId("grid").offsetWidth > scroller.clientWidth + 1);
 }
 
 function showGrid(view) {

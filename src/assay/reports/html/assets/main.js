@@ -78,4 +78,5 @@ listen("grid", "focusin", onGridFocus);
 prefersDark.addEventListener("change", followSystemTheme);
 addEventListener("keydown", onKey);
 addEventListener("hashchange", followAddress);
+addEventListener("resize", fitGrid);
 addEventListener("resize", () => showHistory(byId("suite").value, byId("column").value));

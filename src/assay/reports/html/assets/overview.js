@@ -1,5 +1,6 @@
 // The top of the page: the verdict, each model's figures, the baseline and the causes.
 
+const NAMES_LISTED = 3;
 const AGAINST_FIRST = {
   better: "Better than",
   worse: "Worse than",
@@ -11,9 +12,17 @@ function countsInWords(counts) {
   return present.map(([outcome, count]) => `${number(count)} ${outcome}`).join(", ");
 }
 
+function suitesInWords({ suites, failedSuites: failed, baseline }) {
+  const all = countOf(suites.length, "suite");
+  if (baseline || !failed.length || suites.length === 1) {
+    return suites.length > NAMES_LISTED ? `a run of ${all}` : suites.join(", ");
+  }
+  const names = failed.length > NAMES_LISTED ? "" : `: ${failed.join(", ")}`;
+  return `${failed.length} of ${all}${names}`;
+}
+
 function showHeader() {
-  const { suites } = data;
-  const names = suites.length > 3 ? countOf(suites.length, "suite") : suites.join(", ");
+  const names = suitesInWords(data);
   document.title = `${data.verdict}: ${names} · Assay`;
   fill(byId("verdict"), {}, [badge(data.outcome, data.verdict), " ", names]);
   byId("about").textContent = joined(
@@ -40,13 +49,14 @@ function outcomeBar(counts) {
 }
 
 function summaryCard(summary, index) {
-  const { against, counts, interval, rate, seconds, tokensIn, tokensOut } = summary;
+  const { against, counts, interval, rate, score, seconds, tokensIn, tokensOut } = summary;
   const first = data.columns.findIndex((column) => column.model);
   const rateLine = interval
     ? [el("strong", {}, percent(rate)), quiet(`of cases pass (${percentRange(interval)})`)]
     : [el("strong", {}, "–"), quiet("no case was graded")];
   const costs = joined(
     countsInWords(counts),
+    score != null && `score ${Number(score.toPrecision(3))}`,
     seconds != null && `${duration(seconds)} a sample`,
     tokensOut && `${number(tokensIn)} tokens in, ${number(tokensOut)} out`,
   );
@@ -68,12 +78,18 @@ function block({ text: heading, lines, header, rows }) {
   return rows.length && plainTable(header, rows);
 }
 
+function showBaseline({ conclusion, blocks }) {
+  const title = el("strong", {}, "The baseline (A) and this run (B). ");
+  const parts = [el("summary", {}, title, conclusion), el("div", {}, blocks.map(block))];
+  fill(byId("baseline"), {}, parts).hidden = false;
+}
+
 function showCauses(onChoose) {
   const rows = data.causes.map(({ cause, samples, ofModel, remedy }) => [
     el("button", { type: "button", class: "link", click: () => onChoose(cause) }, cause),
     number(samples),
     ofModel ? "Counts as not passing" : "In no rate",
-    remedy,
+    withCode(remedy),
   ]);
   byId("causes").hidden = !rows.length;
   byId("causes").append(plainTable(["Cause", "Samples", "Effect", "To do"], rows));
@@ -82,6 +98,6 @@ function showCauses(onChoose) {
 function showOverview(onChooseCause) {
   showHeader();
   fill(byId("summaries"), {}, data.summaries.map(summaryCard));
-  fill(byId("baseline"), {}, data.baseline.map(block)).hidden = !data.baseline.length;
+  if (data.baseline) showBaseline(data.baseline);
   showCauses(onChooseCause);
 }
