@@ -19,6 +19,7 @@ PAGE = "---\nid: a\ntype: constraint\nscope: global\nstatus: active\n---\n# Caf√
     [
         PAGE.encode("utf-8-sig"),
         PAGE.encode("utf-16"),
+        PAGE.replace("# ", "#\xa0").encode(),
         PAGE.replace("\n", "\r\n").encode(),
         f"\n\n{PAGE}".encode(),
         PAGE.replace("status: active", "Status: Active  # checked").encode(),

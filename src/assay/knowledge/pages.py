@@ -17,7 +17,7 @@ Status = Literal["active", "stale", "superseded", "retracted", "done"]
 GLOBAL = "global"
 ALWAYS = "*"  # The trigger that every task matches.
 
-_HEADING = re.compile(r"#{1,6}[ \t]+(.*?)(?:[ \t]+#+)?")
+_HEADING = re.compile(r"#{1,6}\s+(.*?)(?:\s#+)?")
 _UNDERLINE = re.compile(r"\A=+[ \t]*(?:\n|\Z)")
 
 
