@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from assay.errors import likely_meant
 from assay.files.place import Place
 from assay.integrations.promptfoo import checks, javascript, nunjucks
 from assay.integrations.promptfoo.format import Assertion, read, unsupported
@@ -79,8 +78,7 @@ class AssertionReader:
             item, place = self.templates[name], self.place / "assertionTemplates" / name
         kind = str(item.get("type", _SET)) if isinstance(item, dict) else _SET
         if kind != _SET and kind.removeprefix("not-") not in TYPES:
-            known = kind.removeprefix("not-") in ("javascript", "similar")
-            raise unsupported(kind, place / "type", "" if known else _choices(kind))
+            raise unsupported(kind, place / "type", choices=TYPES)
         assertion = read(item, Assertion, place)
         for name, kinds in _KEYS_OF_SOME_TYPES.items():
             if getattr(assertion, name) is not None and kind.removeprefix("not-") not in kinds:
@@ -114,11 +112,6 @@ class AssertionReader:
         if isinstance(value, str) and value.startswith("package:"):
             raise unsupported("package:", place)
         return nunjucks.render(value, self.scope, place) if isinstance(value, str) else value
-
-
-def _choices(kind: str) -> str:
-    advice = likely_meant(kind, TYPES)
-    return advice if advice.startswith("Choose") else f"It has: {', '.join(TYPES)}."
 
 
 def _deterministic(kind: str, value: Any, threshold: float | None, place: Place) -> Check:

@@ -1,10 +1,11 @@
 """The keys of a promptfoo config that Assay takes. Any other is refused by name."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, TypeVar
 
 from msgspec import Meta, Struct, field
 
-from assay.errors import InputError, likely_meant
+from assay.errors import InputError
 from assay.files.place import Place
 from assay.suites.format import Name, Repeats
 
@@ -93,8 +94,11 @@ class Config(Struct, forbid_unknown_fields=True, rename="camel"):
 W = TypeVar("W", bound=Struct)
 
 
-def unsupported(name: str, place: Place, advice: str = "") -> InputError:
-    advice = advice or _INSTEAD.get(name.removeprefix("not-"), "Remove it to run the rest.")
+def unsupported(
+    name: str, place: Place, advice: str = "", *, choices: Sequence[str] = ()
+) -> InputError:
+    usual = f"Here it has: {', '.join(choices)}." if choices else "Remove it to run the rest."
+    advice = advice or _INSTEAD.get(name.removeprefix("not-"), usual)
     return place.error(f"Assay does not support promptfoo's `{name}`. {advice}")
 
 
@@ -103,8 +107,7 @@ def read(value: Any, kind: type[W], place: Place) -> W:
         known = kind.__struct_encode_fields__
         for key in value:
             if key not in known:
-                advice = "" if key in _INSTEAD else likely_meant(key, known)
-                raise unsupported(key, place / key, advice)
+                raise unsupported(key, place / key, choices=known)
         value = {
             key: item for key, item in value.items() if item not in (None, "") or key == "value"
         }

@@ -3,7 +3,6 @@
 import re
 import textwrap
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -39,7 +38,7 @@ def read_code(value: str, place: Place, folder: Folder) -> tuple[Function, str]:
         compile(_as_function(value), "<assertion>", "exec")
     except (SyntaxError, ValueError) as error:
         raise place.error(f"This is not valid Python: {getattr(error, 'msg', error)}.") from None
-    return Function(inline.__file__, "run", str(Path(folder.path).absolute()), (), ""), value
+    return Function(inline.__file__, "run", str(folder.path.absolute()), (), ""), value
 
 
 def _as_function(code: str) -> str:
