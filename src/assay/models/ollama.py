@@ -15,12 +15,13 @@ from assay.models.backend import add_extra, cannot_render, declared, token_budge
 from assay.models.endpoint import Endpoint, Envelope, key_for
 from assay.models.ollama_shelf import (
     ListedModel,
-    Shown,
     called,
     describe,
     identity_of,
     is_cloud,
     list_models,
+    show,
+    version_of,
 )
 from assay.models.records import Message, ModelInfo, Reply, Request
 from assay.models.references import ModelSpec, is_loopback
@@ -31,10 +32,6 @@ __all__ = ["ListedModel", "Ollama", "is_cloud", "list_models"]
 _TOP_LEVEL_EXTRAS = frozenset({"options", "think", "format", "logprobs", "top_logprobs"})
 _SET_BY_ASSAY = frozenset({"model", "messages", "stream", "truncate", "shift", "keep_alive"})
 _RENDERS_SINCE = (0, 12)  # An older server would ignore the flag, and answer.
-
-
-class _Version(Struct):
-    version: str
 
 
 class _Function(Struct):
@@ -84,11 +81,7 @@ class Ollama:
     async def probe(self) -> ModelInfo:
         name, endpoint = self._spec.name, self._endpoint
         listed = called(name, await list_models(endpoint)) or ListedModel(name)
-        shown, version = await asyncio.gather(
-            endpoint.look_up("api/show", Shown, {"model": name}),
-            endpoint.look_up("api/version", _Version),
-        )
-        shown = shown or Shown()
+        shown, version = await asyncio.gather(show(endpoint, name), version_of(endpoint))
         nearby = is_loopback(self._spec.url)
         forwarded = is_cloud(listed) or bool(shown.remote_host)
         digest = None if forwarded else identity_of(listed)
@@ -99,7 +92,7 @@ class Ollama:
             identity=digest or f"{endpoint.public_url} {name}",
             verified=digest is not None,
             server="ollama",
-            server_version=version.version if version else None,
+            server_version=version,
             on_this_machine=nearby and not forwarded,
             parameters=parameters if isinstance(parameters, int) else None,
             slots=max(1, int(parallel)) if parallel.isdecimal() else 1,
@@ -108,7 +101,7 @@ class Ollama:
         )
 
     async def serving(self, info: ModelInfo) -> Serving:
-        return await describe(self._endpoint, self._spec.name)
+        return await describe(self._endpoint, self._spec.name, context=self._spec.settings.context)
 
     async def prepare(self, request: Request, info: ModelInfo) -> bytes:
         settings = request.settings

@@ -35,6 +35,21 @@ class Shown(Struct):
     parameters: str | None = None
     system: str | None = None
 
+    @property
+    def baked(self) -> dict[str, str]:
+        """The PARAMETER lines of the model's Modelfile."""
+        lines = (line.split(None, 1) for line in (self.parameters or "").splitlines())
+        return {line[0]: line[1].strip() for line in lines if len(line) == 2}
+
+    @property
+    def window(self) -> int | None:
+        written = self.baked.get("num_ctx", "")
+        return int(written) if written.isdecimal() else None
+
+
+class _Version(Struct):
+    version: str
+
 
 class _Pulling(Struct):
     status: str = ""
@@ -68,21 +83,29 @@ def is_cloud(model: ListedModel) -> bool:
     return bool(model.remote_host) or model.name.lower().endswith((":cloud", "-cloud"))
 
 
-async def describe(endpoint: Endpoint, name: str, api: str = "api") -> Serving:
+async def version_of(endpoint: Endpoint, api: str = "api") -> str | None:
     """`api` is the path from the endpoint to Ollama's native API."""
-    shown = await endpoint.look_up(f"{api}/show", Shown, {"model": name}) or Shown()
+    found = await endpoint.look_up(f"{api}/version", _Version)
+    return found.version if found else None
+
+
+async def show(endpoint: Endpoint, name: str, api: str = "api") -> Shown:
+    return await endpoint.look_up(f"{api}/show", Shown, {"model": name}) or Shown()
+
+
+async def describe(
+    endpoint: Endpoint, name: str, api: str = "api", context: int | None = None
+) -> Serving:
+    shown = await show(endpoint, name, api)
     listed = called(name, await look_up_models(endpoint, f"{api}/tags")) or ListedModel(name)
     loaded = called(name, await look_up_models(endpoint, f"{api}/ps"))
-    lines = (line.split(None, 1) for line in (shown.parameters or "").splitlines())
-    baked = {line[0]: line[1].strip() for line in lines if len(line) == 2}
-    baked_window = int(baked["num_ctx"]) if baked.get("num_ctx", "").isdecimal() else None
     facts = shown.model_info or {}
     trained = facts.get(f"{facts.get('general.architecture')}.context_length")
     host = shown.remote_host or listed.remote_host
     return Serving(
-        window=(loaded and loaded.context_length) or baked_window,
+        window=(loaded and loaded.context_length) or context or shown.window,
         trained_window=trained if isinstance(trained, int) else None,
-        defaults={key: value for key, value in baked.items() if key not in _NOT_SAMPLING},
+        defaults={key: value for key, value in shown.baked.items() if key not in _NOT_SAMPLING},
         system=shown.system or "",
         forwarded_to=host or ("Ollama's cloud" if is_cloud(listed) else None),
     )

@@ -19,8 +19,9 @@ _SERVER_BY_OWNER = {
     "organization_owner": "lm-studio",
 }
 # No API tells these. A call that does wait in the server's queue has its deadline extended.
-_SLOTS = {"vllm": 16, "ollama-v1": 1}
+_SLOTS = {"vllm": 16}
 _USUAL_SLOTS = 4
+_OLLAMA_API = "../api"
 _THINKING_MARKS = ("<think>", "enable_thinking", "reasoning_effort", "[THINK]", "<|channel")
 
 
@@ -55,10 +56,6 @@ class _Props(Struct):
     modalities: dict[str, bool] = {}
 
 
-class _Version(Struct):
-    version: str
-
-
 async def offered_names(endpoint: Endpoint) -> list[str] | None:
     """None if the server gives no list."""
     listing = await endpoint.look_up("models", _Listing)
@@ -79,22 +76,18 @@ async def probe_server(endpoint: Endpoint, spec: ModelSpec, observer: Observer) 
     server = next(filter(None, owners), "openai")
     identity = f"{endpoint.public_url} {spec.name}"
     on_this_machine = spec.vouched_local
-    version = None
     # Ollama names the owner `library` only for its own catalogue, but tags every name.
     tagged = bool(models) and all(model.owned_by and ":" in model.id for model in models)
     if server == "ollama-v1" or (server == "openai" and tagged):
-        version = await endpoint.look_up("../api/version", _Version)
-        server = "ollama-v1" if version else server
-    if server == "ollama-v1" and on_this_machine:
-        serving = await ollama_shelf.describe(endpoint, spec.name, "../api")
-        on_this_machine = not serving.forwarded_to
+        version = await ollama_shelf.version_of(endpoint, _OLLAMA_API)
+        if version or server == "ollama-v1":
+            return await _probe_ollama(endpoint, spec, identity, version)
     may_be_llama = server in ("openai", "llama-server")
     props = await endpoint.look_up("../props", _Props) if may_be_llama else None
     if props is None:
         return ModelInfo(
             identity=identity,
             server=server,
-            server_version=version.version if version else None,
             on_this_machine=on_this_machine,
             window=listed.max_model_len if listed else None,
             slots=_SLOTS.get(server, _USUAL_SLOTS),
@@ -122,9 +115,25 @@ async def probe_server(endpoint: Endpoint, spec: ModelSpec, observer: Observer) 
     )
 
 
+async def _probe_ollama(
+    endpoint: Endpoint, spec: ModelSpec, identity: str, version: str | None
+) -> ModelInfo:
+    """Ollama's /v1 says little, but its native API stands beside it."""
+    shown = await ollama_shelf.show(endpoint, spec.name, _OLLAMA_API)
+    forwarded = shown.remote_host or ollama_shelf.is_cloud(ollama_shelf.ListedModel(spec.name))
+    return ModelInfo(
+        identity=identity,
+        server="ollama-v1",
+        server_version=version,
+        on_this_machine=spec.vouched_local and not forwarded,
+        window=shown.window,
+        capabilities=None if shown.capabilities is None else frozenset(shown.capabilities),
+    )
+
+
 async def describe_server(endpoint: Endpoint, spec: ModelSpec, info: ModelInfo) -> Serving:
     if info.server == "ollama-v1":
-        return await ollama_shelf.describe(endpoint, spec.name, "../api")
+        return await ollama_shelf.describe(endpoint, spec.name, _OLLAMA_API)
     is_llama = info.server in ("llama-server", "embedded")
     props = await endpoint.look_up("../props", _Props) if is_llama else None
     if props is None:

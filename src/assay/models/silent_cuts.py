@@ -38,7 +38,9 @@ def server_key(spec: ModelSpec) -> tuple[str, str, str]:
 def known_cut(learned: SilentCut | None, info: ModelInfo) -> SilentCut | None:
     """Ollama's /v1 cannot be told not to cut, and LM Studio cuts by a setting we cannot see."""
     if learned is None and info.server in ("ollama-v1", "lm-studio"):
-        return SilentCut(_SMALLEST_USUAL_WINDOW)
+        learned = SilentCut(info.window or _SMALLEST_USUAL_WINDOW)
+    if learned and info.window:
+        return structs.replace(learned, kept=min(learned.kept, info.window))
     return learned
 
 

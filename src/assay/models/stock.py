@@ -15,7 +15,7 @@ from assay.models.pool import open_backend
 from assay.models.references import ModelSpec, public_url, require_url
 from assay.observer import Observer
 
-State = Literal["ready", "missing", "unreachable", "unknown", "invalid"]
+State = Literal["ready", "unprepared", "missing", "unreachable", "unknown", "invalid"]
 
 
 class Stock(Struct, frozen=True, kw_only=True):
@@ -80,7 +80,10 @@ def _on_disk(spec: ModelSpec) -> Stock:
         if record := prepared(spec.name, spec.base):
             size = sum(size for size, *_ in record.served.values())
             return Stock(state="ready", identity=record.digest, size=size)
-    return Stock(state="missing", detail=f"It is not prepared yet. {how_to_fetch(spec)}")
+        if (spec.base / spec.name).exists():
+            detail = f"It is here, but not yet checked and hashed. {how_to_fetch(spec)}"
+            return Stock(state="unprepared", detail=detail)
+    return Stock(state="missing", detail=f"It has not been fetched. {how_to_fetch(spec)}")
 
 
 async def _on_ollama(spec: ModelSpec, endpoint: Endpoint) -> Stock:

@@ -21,6 +21,7 @@ class FakeServer:
 
     `script` is one reply, a list whose last reply repeats, or a function of the call.
     `routes` maps any other path to the JSON that it returns, or to a function of the JSON posted.
+    Bytes are returned as they are.
     """
 
     def __init__(self, script: Script = "ok", *, models: Sequence[str] = ("fake",)) -> None:
@@ -90,7 +91,10 @@ class FakeServer:
         body = await request.json() if request.can_read_body else None
         if request.path in self.routes:
             route = self.routes[request.path]
-            return web.json_response(route(body) if callable(route) else route)
+            found = route(body) if callable(route) else route
+            return (
+                web.Response(body=found) if isinstance(found, bytes) else web.json_response(found)
+            )
         if request.path in ("/api/chat", "/v1/chat/completions") and body:
             is_ollama = request.path == "/api/chat"
             call = Call("ollama" if is_ollama else "openai", body, dict(request.headers))

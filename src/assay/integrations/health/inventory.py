@@ -94,7 +94,7 @@ async def ensure(
     rows = []
     for model in wanted:
         row = await look_up(model, config)
-        if row.state == "missing":
+        if row.state in ("missing", "unprepared"):
             try:
                 await fetch(resolve(model.reference, config, model.base), observer, yes=yes)
             except CallError as error:

@@ -51,8 +51,8 @@ def _baked_in(subject: Subject) -> Finding:
     serving, server = subject.serving, subject.info.server
     defaults = serving.defaults | (_SET_BY_OLLAMA_V1 if server == "ollama-v1" else {})
     if defaults:
-        source = "baked into the model" if server == "ollama" else "the server's"
-        detail = f"Where a call sets none, these apply ({source}): {_listed(defaults)}."
+        source = "Baked into the model" if server == "ollama" else "The server's defaults"
+        detail = f"{source}, for calls that do not set them: {_listed(defaults)}."
     elif server == "ollama":
         detail = "No sampling setting is baked into the model, so Ollama's own apply."
     else:

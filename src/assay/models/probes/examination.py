@@ -21,8 +21,8 @@ from assay.observer import Observer
 
 _SERVER_NAMES = {
     "ollama": "Ollama",
-    "ollama-v1": "Ollama's /v1",
-    "embedded": "The embedded llama.cpp",
+    "ollama-v1": "Ollama",
+    "embedded": "llama.cpp, embedded",
     "mlx": "mlx-lm",
     "vllm": "vLLM",
     "lm-studio": "LM Studio",

@@ -8,9 +8,10 @@ from assay.models.probes.findings import Finding
 from assay.models.probes.subject import Subject
 
 # Open-ended, so that two replies drawn freely are all but sure to differ.
-_PROMPT = "Write a strange sentence with rare words."
+_PROMPT = "Write a strange sentence with rare words. Reply with the sentence alone."
 _TOKENS = 12
-_HOT = 2.0
+_TOKENS_PAST_AN_OPENING = 64
+_HOT = {"temperature": 2.0, "top_p": 1.0}  # Some servers apply top_p before the temperature.
 _TRIES = 3
 # Each of these leaves only the likeliest token, whatever the temperature.
 _NARROWINGS = {"top_k": 1, "top_p": 0.001, "min_p": 1.0}
@@ -44,7 +45,7 @@ async def drift_and_sampling(subject: Subject) -> list[Finding]:
 
 
 async def _draw(subject: Subject, **settings: Any) -> str:
-    reply = await subject.reply_to(subject.request(_PROMPT, max_tokens=_TOKENS, **settings))
+    reply = await subject.reply_to(subject.request(_PROMPT, **{"max_tokens": _TOKENS} | settings))
     return reply.reasoning + reply.text
 
 
@@ -52,25 +53,28 @@ async def _honoured(subject: Subject, greedy: list[str]) -> dict[str, bool]:
     """For each setting that can be tried here, whether it changes what it should."""
     reply = await subject.reply_to(subject.request(_PROMPT, temperature=0, max_tokens=2))
     honoured = {}
-    if spent := reply.usage.output_tokens:
-        honoured["max_tokens"] = spent <= _TOKENS
+    if (spent := reply.usage.output_tokens or 0) >= 2:
+        honoured["max_tokens"] = spent <= 4  # Some count a closing token or two.
     words = re.findall(r" [^\W\d]{3,}", greedy[-1])
     if words and not reply.reasoning:
         honoured["stop"] = words[0] not in await _draw(subject, temperature=0, stop=(words[0],))
     if len(set(greedy[1:])) > 1:
         return honoured  # Where replies drift, a difference between two shows nothing.
     for seed in range(1, _TRIES + 1):
-        hot = await _draw(subject, temperature=_HOT, seed=seed)
+        hot = await _draw(subject, **_HOT, seed=seed)
         if hot not in greedy:
             return honoured | {"temperature": True} | await _at_heat(subject, seed, hot, greedy)
-    return honoured | {"temperature": False}
+    # A model may be certain of its opening words, above all when it thinks.
+    cold = await _draw(subject, temperature=0, max_tokens=_TOKENS_PAST_AN_OPENING)
+    hot = await _draw(subject, **_HOT, max_tokens=_TOKENS_PAST_AN_OPENING)
+    return honoured | {"temperature": hot != cold}
 
 
 async def _at_heat(subject: Subject, seed: int, hot: str, greedy: list[str]) -> dict[str, bool]:
-    honoured = {"seed": await _draw(subject, temperature=_HOT, seed=seed) == hot}
+    honoured = {"seed": await _draw(subject, **_HOT, seed=seed) == hot}
     for name, value in _NARROWINGS.items():
         try:
-            narrowed = await _draw(subject, temperature=_HOT, seed=seed, **{name: value})
+            narrowed = await _draw(subject, **_HOT | {name: value}, seed=seed)
         except CallError as error:
             if error.cause is not Cause.UNSUPPORTED:  # A refusal is aloud, and misleads nobody.
                 raise

@@ -41,8 +41,8 @@ class Subject:
     ) -> Request:
         """A request for one token, with as little thinking as the model allows."""
         messages = (Message("user", prompt),) if isinstance(prompt, str) else prompt
-        usual = {"max_tokens": 1, "truncated": "grade", "seed": 1, "effort": self._least_effort()}
-        return Request(messages, Settings(**usual | settings), tools)
+        usual = Settings(max_tokens=1, truncated="grade", seed=1, effort=self._least_effort())
+        return Request(messages, Settings(**settings).over(usual), tools)
 
     def _least_effort(self) -> Effort | None:
         if "thinking" not in (self.info.capabilities or ()):

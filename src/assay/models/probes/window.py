@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from assay.errors import CallError, Cause
 from assay.models.probes.findings import Finding, Status
 from assay.models.probes.reading import Gauge, Reading
 from assay.models.probes.subject import Subject
@@ -54,7 +55,12 @@ def live_window(subject: Subject) -> Finding:
 
 
 async def overflow(subject: Subject) -> Overflow:
-    gauge = await Gauge.calibrate(subject)
+    try:
+        gauge = await Gauge.calibrate(subject)
+    except CallError as error:
+        if error.cause is not Cause.CONTEXT_OVERFLOW:
+            raise
+        return _refused(None)
     if window := subject.serving.window:
         return await _past_known_window(gauge, window)
     return await _climb(gauge)
@@ -146,8 +152,8 @@ def _cut(gauge: Gauge, size: int, reading: Reading, cut: SilentCut) -> Overflow:
     return Overflow(Finding("overflow", "problem", detail, fix), cut)
 
 
-def _refused(size: int) -> Overflow:
-    detail = f"An over-long prompt ({size:,} tokens) is refused."
+def _refused(size: int | None) -> Overflow:
+    detail = f"An over-long prompt{f' ({size:,} tokens)' if size else ''} is refused."
     return Overflow(Finding("overflow", "ok", detail), refuses=True)
 
 
