@@ -7,20 +7,22 @@ from assay.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from assay.api.skills import ask, ask_async
-    from assay.api.suites import regrade, run, run_async
+    from assay.api.suites import compare, regrade, run, run_async, write_report
     from assay.errors import AssayError, Cause, ExitCode, InputError, LedgerError
     from assay.ledger.records import CaseRecord, SampleRecord
     from assay.observer import Observer
     from assay.suites.checks.base import Answer, Check
+    from assay.suites.comparison_records import Comparison, Gate
     from assay.suites.results import RunResult, load_run
     from assay.watch.asking import NoVerifiedAnswer, SkillAnswer
 
 # Names are imported on first use, so that the command starts quickly.
 _HOMES = {
+    "assay.suites.comparison_records": ("Comparison", "Gate"),
     "assay.api.skills": ("ask", "ask_async"),
     "assay.suites.checks.base": ("Answer", "Check"),
     "assay.watch.asking": ("NoVerifiedAnswer", "SkillAnswer"),
-    "assay.api.suites": ("regrade", "run", "run_async"),
+    "assay.api.suites": ("compare", "regrade", "run", "run_async", "write_report"),
     "assay.errors": ("AssayError", "Cause", "ExitCode", "InputError", "LedgerError"),
     "assay.ledger.records": ("CaseRecord", "SampleRecord"),
     "assay.observer": ("Observer",),
@@ -33,7 +35,9 @@ __all__ = [
     "CaseRecord",
     "Cause",
     "Check",
+    "Comparison",
     "ExitCode",
+    "Gate",
     "InputError",
     "LedgerError",
     "NoVerifiedAnswer",
@@ -44,10 +48,12 @@ __all__ = [
     "__version__",
     "ask",
     "ask_async",
+    "compare",
     "load_run",
     "regrade",
     "run",
     "run_async",
+    "write_report",
 ]
 
 
