@@ -1,4 +1,7 @@
-"""Assay: a model's output is a proposal, and evidence decides."""
+"""Assay: a model's output is a proposal, and evidence decides.
+
+PYTEST_DONT_REWRITE: the package holds a pytest plugin, but no test's assertions.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

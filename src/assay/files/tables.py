@@ -59,7 +59,9 @@ def _lines(
         start = 1
         try:
             for cells in reader:
-                if start > after and "".join(cells).strip():
+                # A table pasted from a chat keeps its code fence, which is no row.
+                is_fence = len(cells) == 1 and cells[0].strip() == "```"
+                if start > after and "".join(cells).strip() and not is_fence:
                     yield start, cells
                 start = reader.line_num + 1
         except csv.Error as error:

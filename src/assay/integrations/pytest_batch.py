@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import msgspec
 import pytest
@@ -13,7 +13,6 @@ from assay.files.writing import replacing
 from assay.integrations.pytest_options import in_pytests_words, read_flags
 from assay.integrations.pytest_plugin import MEETING_PLACE
 from assay.integrations.pytest_verdicts import Key, Verdict, verdicts_of
-from assay.ledger.records import Tier
 from assay.ledger.runs import new_run
 from assay.suites.suite import Suite
 from assay.threads import block_on
@@ -60,9 +59,6 @@ def _run_once(config: pytest.Config, wanted: Wanted, folder: Path) -> _Report:
 
 def _run(config: pytest.Config, wanted: Wanted) -> _Report:
     runner, selection = read_flags(config)
-    if not selection.tiers and any(keys is not None for keys in wanted.values()):
-        # A run that names tiers is one of some cases: its recording keeps the tape's other cases.
-        selection = structs.replace(selection, tiers=get_args(Tier))
 
     def suites() -> Iterator[Suite]:
         for path, keys in wanted.items():

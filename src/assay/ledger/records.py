@@ -67,6 +67,7 @@ class SuiteRules(Struct, kw_only=True):
     max_calls: int | None = None
     planned: int = 0
     quarantined: int = 0
+    partial: bool = False  # Only some of its cases were selected.
     skill: bool = False
     tape: Literal["record", "replay"] | None = None
 

@@ -92,6 +92,8 @@ class Plan:
                 f"{twin.path} and {rules.path} are both named {rules.name!r}, and would share "
                 "one history. Give one another `name`."
             )
+        selection = self._selection
+        rules.partial = bool(selection.keywords or selection.tiers) or suite.only is not None
         rules.tape = self._selection.tape or rules.tape
         rules.models = list(maker.suite_models())
         self._db.executemany("INSERT INTO jobs VALUES (?, ?, ?, ?)", self._rows(suite, maker))

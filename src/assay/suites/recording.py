@@ -1,13 +1,13 @@
 """A suite's tape: `tapes/NAME.jsonl` beside the suite's file."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from assay.ledger.records import SuiteRules
 from assay.models.tapes import FOLDER, Label
 from assay.models.taping import Deck, Recorder, open_deck
 from assay.observer import Observer
-from assay.suites.options import Selection
 from assay.suites.results import RunResult
 
 
@@ -23,16 +23,15 @@ def open_decks(suites: Iterable[SuiteRules], observer: Observer) -> dict[str, De
     return decks
 
 
-def save_recordings(
-    decks: dict[str, Deck], result: RunResult, selection: Selection, observer: Observer
-) -> None:
+def save_recordings(decks: dict[str, Deck], result: RunResult, observer: Observer) -> None:
     """A run of some cases, or of another model, leaves the tape's other samples as they were."""
 
-    def keep(label: Label) -> bool:
-        is_partial = bool(selection.keywords or selection.tiers)
-        return is_partial or (bool(label.model) and label.model not in result.record.models)
+    def keep(rules: SuiteRules, label: Label) -> bool:
+        return rules.partial or (bool(label.model) and label.model not in result.record.models)
 
     for name, deck in decks.items():
-        passed = result.summary.suites[name].outcome == "pass"
-        if isinstance(deck, Recorder) and deck.save(result.name, passed=passed, keep=keep):
+        suite = result.summary.suites[name]
+        if isinstance(deck, Recorder) and deck.save(
+            result.name, passed=suite.outcome == "pass", keep=partial(keep, suite.rules)
+        ):
             observer.notice(f"Recorded {deck.path}.")

@@ -103,7 +103,7 @@ class Runner:
             if selection.tape == "record":
                 from assay.suites.recording import save_recordings
 
-                save_recordings(bench.decks, result, selection, self.observer)
+                save_recordings(bench.decks, result, self.observer)
             finish_run(ledger, record, self._decide(ledger, result, baseline))
             return result
 
