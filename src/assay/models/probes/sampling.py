@@ -11,10 +11,11 @@ from assay.models.probes.subject import Subject
 _PROMPT = "Write a strange sentence with rare words. Reply with the sentence alone."
 _TOKENS = 12
 _TOKENS_PAST_AN_OPENING = 64
-_HOT = {"temperature": 2.0, "top_p": 1.0}  # Some servers apply top_p before the temperature.
+# Some servers apply top_p before the temperature.
+_HOT: dict[str, Any] = {"temperature": 2.0, "top_p": 1.0}
 _TRIES = 3
 # Each of these leaves only the likeliest token, whatever the temperature.
-_NARROWINGS = {"top_k": 1, "top_p": 0.001, "min_p": 1.0}
+_NARROWINGS: dict[str, Any] = {"top_k": 1, "top_p": 0.001, "min_p": 1.0}
 _DRIFT_FIXES = {
     "llama-server": "Set `extra: {cache_prompt: false}`, and start llama-server with -np 1.",
     "ollama": "Start Ollama with OLLAMA_NUM_PARALLEL=1 and OLLAMA_FLASH_ATTENTION=0.",
@@ -44,8 +45,8 @@ async def drift_and_sampling(subject: Subject) -> list[Finding]:
     return [_report(await _honoured(subject, greedy)), drift]
 
 
-async def _draw(subject: Subject, **settings: Any) -> str:
-    reply = await subject.reply_to(subject.request(_PROMPT, **{"max_tokens": _TOKENS} | settings))
+async def _draw(subject: Subject, max_tokens: int = _TOKENS, **settings: Any) -> str:
+    reply = await subject.reply_to(subject.request(_PROMPT, max_tokens=max_tokens, **settings))
     return reply.reasoning + reply.text
 
 
