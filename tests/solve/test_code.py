@@ -83,6 +83,13 @@ def test_passing_takes_running_the_tests_as_written(write_code, server):
     assert not Path("job/doubling.py").exists()
 
 
+def test_code_that_fails_the_same_way_twice_is_no_longer_shown(write_code, server):
+    server.script = f"{WRONG}# {'and so on ' * 60}"
+    write_code("--max-tries", 3)
+    assert ["2 + n" in call.prompt for call in server.calls] == [False, True, False]
+    assert "1 of 2 tests failed" in server.calls[2].prompt
+
+
 def test_efforts_are_compared_by_outcome(write_code, server):
     flags = ("--effort", "low", "--effort", "high", "--max-tries", 1)
     assert "no effort control" in write_code(*flags).err

@@ -187,7 +187,7 @@ def _own_task(reference: str, arguments: tuple[str, ...], job: _Job) -> _Outcome
 @click.option("--sha256", metavar="HEX", help="Refuse a corpus whose bytes have another digest.")
 @_job_flags
 def graph_audit(corpus: Path, sha256: str | None, job: _Job) -> _Outcome:
-    """Follow a corpus's chains of pointers, one verified hop at a time."""
+    """Follow chains of pointers, one verified hop at a time."""
     from assay.solve import run_job
     from assay.solve.graph.task import GraphAudit
 
@@ -229,9 +229,9 @@ def code(
     test_timeout: float,
     job: _Job,
 ) -> _Outcome:
-    """Write a Python file that passes your tests, which run in the sandbox.
+    """Write a Python file that passes your tests.
 
-    SPEC is a text file that says what the code must do.
+    SPEC is a text file that says what the code must do. The tests run in the sandbox.
     """
     from assay.solve.code.task import open_code_task
     from assay.solve.code.user_tests import read_tests

@@ -10,16 +10,24 @@ from assay.solve.task import Evidence
 
 _LONGEST_FEEDBACK = 4000
 _MOST_FEEDBACK = 4
+_CHEAP = 500  # Characters.
 ASK_FOR_DRAFT = "Work this out in a few words. Your notes will be checked before they are used."
 
 
 def remember(earlier: Sequence[Feedback], latest: Feedback) -> list[Feedback]:
     """The latest rejection, and as many different ones before it as are cheap to repeat."""
     latest = Feedback(_clip(latest.said), _clip(latest.reason))
+    if _size([latest]) > _CHEAP and earlier and earlier[-1].reason == latest.reason:
+        # Shown its own long answer, the model made the same mistake. Now it starts afresh.
+        return [Feedback("", latest.reason)]
     kept = [*(item for item in earlier if item != latest), latest][-_MOST_FEEDBACK:]
-    while len(kept) > 1 and sum(len(i.said + i.reason) for i in kept) > _LONGEST_FEEDBACK // 8:
+    while len(kept) > 1 and _size(kept) > _CHEAP:
         del kept[0]
     return kept
+
+
+def _size(feedback: Sequence[Feedback]) -> int:
+    return sum(len(item.said) + len(item.reason) for item in feedback)
 
 
 def _clip(text: str) -> str:
