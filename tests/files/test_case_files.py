@@ -42,7 +42,7 @@ SAVED = {
     "excel.csv": delimited(ROWS, ";", "\r\n").encode("utf-8-sig"),
     "unicode.csv": delimited(ROWS, "\t", "\r\n").encode("utf-16"),
     "hint.CSV": ("sep=;\n" + delimited(ROWS, ";")).encode(),
-    "typed.csv": 'id, question, expected\n007, "Say ""é"", twice; then\nstop", 1.10\nb, No, yes'.encode(),
+    "typed.csv": 'id, question, expected\n007, "Say ""é"", twice; then\nstop", 1.10\nb, No, yes',
     "pasted.csv": f"```csv\n{delimited(ROWS)}```\n".encode(),
     "tabs.tsv": delimited(ROWS, "\t").encode(),
     "untidy.csv": delimited(UNTIDY, ";").encode(),

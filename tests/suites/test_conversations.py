@@ -59,6 +59,14 @@ def test_a_model_without_tools_gets_them_in_the_prompt(project, server):
     assert "tools" in server.calls[-1].body
 
 
+def test_a_prompted_model_that_repeats_a_call_is_asked_for_its_answer(project, server):
+    call = '{"name": "weather", "arguments": {"city": "Oslo"}}'
+    server.script = lambda asked: call if asked.schema else "Rain."
+    keys = {"tools": [WEATHER], "settings": {"tool_calling": "prompt_based"}}
+    assert project.run(checks=[CALLED, {"equals": "Rain."}], **keys).code == 0
+    assert WEATHER["result"] in server.calls[2].prompt
+
+
 def test_images_are_sent_whole_and_kept_as_digests(project, server, model):
     image = project.write("cat.png", PNG)
     keys = {"images": "{{ file }}", "vars": {"file": "cat.png"}}

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 
 from msgspec import structs
 
-from assay.agent.circling import goes_in_circles, without_tools
 from assay.agent.critic import critique
 from assay.agent.critic_trust import trust_in
 from assay.agent.meter import Meter
 from assay.agent.outcome import StepResult
+from assay.agent.reading import NO_MATCH
 from assay.agent.recipes import Step
 from assay.agent.toolbox import Toolbox
-from assay.agent.tools import TOOLS
+from assay.agent.tools import NEEDED_GRANT, TOOLS
 from assay.errors import Cause
 from assay.ledger.records import ToolCall
+from assay.models.circling import goes_in_circles, without_tools
 from assay.models.leaks import leaked_call
 from assay.models.model import Model
 from assay.models.records import Message, Reply, Request
@@ -98,7 +99,7 @@ class StepRun:
     async def _converse(self) -> str:
         """Decisions, and the tool calls that they ask for, until one is an answer."""
         while (reply := await self._decide(self._request)).tool_calls:
-            is_circling = await goes_in_circles(self._crew.model, self._request, reply.tool_calls)
+            is_circling = await self._is_circling(reply)
             self._say(Message("assistant", reply.text, reply.tool_calls))
             for call in reply.tool_calls:
                 self._say(Message("tool", await self._toolbox.use(call), answers=call))
@@ -106,6 +107,13 @@ class StepRun:
                 self._session.journal.note("step", summary="it repeats itself, so it must answer")
                 return (await self._decide(without_tools(self._request))).text
         return reply.text
+
+    async def _is_circling(self, reply: Reply) -> bool:
+        """Only in a step that just looks: after a change, the same call can find something new."""
+        only_looks = not any(tool.name in NEEDED_GRANT for tool in self._request.tools)
+        return only_looks and await goes_in_circles(
+            self._crew.model, self._request, reply.tool_calls, ("Denied:", "Error:", NO_MATCH)
+        )
 
     async def _decide(self, request: Request) -> Reply:
         noted: list[Rejection] = []

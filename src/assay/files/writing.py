@@ -13,11 +13,12 @@ from assay.errors import AssayError
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
     """Write UTF-8 text that takes the place of `path` only once it is complete."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    # A name that cannot be foreseen, so that nobody can put a link there first.
+    partial = path.with_name(f".{path.name[:64]}.{os.urandom(8).hex()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with partial.open("w", encoding="utf-8", newline="") as file:
+            with partial.open("x", encoding="utf-8", newline="") as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from assay.encoding import to_json_text
 from assay.errors import MODEL_CAUSES, Cause
 
 Outcome = Literal["pass", "fail", "error", "skip"]
@@ -35,6 +36,9 @@ class ToolCall(Struct, frozen=True, omit_defaults=True):
     name: str
     arguments: Any  # A mapping; or the text as it came, when that was not JSON.
     id: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name}({to_json_text(self.arguments)})"
 
 
 class EarlierTurn(Struct, frozen=True, omit_defaults=True):

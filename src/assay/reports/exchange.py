@@ -22,8 +22,7 @@ def exchange_lines(case: CaseRecord, sample: SampleRecord) -> Iterator[str]:
     yield from _request(sample.request)
     yield from _section("Reasoning", sample.reasoning)
     yield from _section("Answer", sample.output)
-    calls = (f"{call.name}({to_json_text(call.arguments)})" for call in sample.tool_calls)
-    yield from _section("Tool calls", "\n".join(calls))
+    yield from _section("Tool calls", "\n".join(map(str, sample.tool_calls)))
     if sample.checks:
         yield heading("Checks")
     for result in sample.checks:

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterable, Iterator
 
-from assay.encoding import shorten, to_json_text
+from assay.encoding import shorten
 from assay.ledger.database import Ledger
 from assay.ledger.queries import samples_of
 from assay.ledger.records import CaseRecord, CheckResult, SampleRecord
@@ -32,8 +32,7 @@ def skill_samples(result: RunResult) -> Iterator[tuple[CaseRecord, SampleRecord]
 
 
 def answer_of(sample: SampleRecord) -> str:
-    calls = [f"{call.name}({to_json_text(call.arguments)})" for call in sample.tool_calls]
-    return sample.output or "\n".join(calls)
+    return sample.output or "\n".join(map(str, sample.tool_calls))
 
 
 def marker_hits(sample: SampleRecord) -> tuple[int, int] | None:

@@ -13,7 +13,8 @@ REMEDIES = {
     ),
     Cause.REASONING_EXHAUSTED: "Raise `max_tokens`, or lower `effort`.",
     Cause.INCOMPLETE_REPLY: (
-        "Read the server's log. Ollama also ends a reply this way when the model repeats itself."
+        "The model may be repeating itself, which Ollama ends this way. If not, read the server's "
+        "log."
     ),
     Cause.EMPTY_REPLY: "Check the `stop` words and the model's chat template.",
     Cause.SCHEMA_IGNORED: "Use a server that enforces schemas, or simplify the schema.",
@@ -21,7 +22,7 @@ REMEDIES = {
         "Turn on the server's tool-call parser for this model, and declare the `tools`."
     ),
     Cause.INVALID_DECISION: "Use a stronger model, or a server that enforces schemas.",
-    Cause.TARGET_ERROR: "Fix the target, then run again.",
+    Cause.TARGET_ERROR: "Read the sample with `assay show`, then fix the target or raise its limits.",
     Cause.UNREACHABLE: (
         "Start the server, or correct its address (OLLAMA_HOST, OPENAI_BASE_URL). --resume then "
         "makes only the missing calls."

@@ -4,6 +4,7 @@ from msgspec import Struct, structs
 
 from assay.errors import Cause
 from assay.ledger.records import EarlierTurn, SampleRecord, ToolCall, Usage
+from assay.models.circling import goes_in_circles, without_tools
 from assay.models.model import Model
 from assay.models.records import Fault, Message, Reply, Request
 
@@ -39,8 +40,10 @@ async def _take_turn(
 ) -> Reply | Fault:
     """Ask until the model answers, or calls a tool that has no canned result."""
     made: tuple[ToolCall, ...] = ()
+    is_circling = False
     for _ in range(MAX_TOOL_ROUNDS):
-        result = await model.ask(structs.replace(request, messages=tuple(messages)))
+        asked = structs.replace(request, messages=tuple(messages))
+        result = await model.ask(without_tools(asked) if is_circling else asked)
         reply = result.partial if isinstance(result, Fault) else result
         spent.add(reply.usage)
         calls = reply.tool_calls
@@ -48,6 +51,7 @@ async def _take_turn(
         reply.tool_calls = made
         if isinstance(result, Fault):
             return result
+        is_circling = bool(calls) and await goes_in_circles(model, asked, calls)
         messages.append(Message("assistant", reply.text, calls))
         messages += [
             Message("tool", dialogue.tool_results.get(call.name, ""), answers=call)

@@ -94,12 +94,15 @@ class Execution:
 
     async def revisit(self, visit: Callable[[Job, CaseRecord, DrawMore], Awaitable[None]]) -> None:
         """Go over the finished cases, a model at a time, with a way to draw more of each."""
-        for turn in chain.from_iterable(self._turns_by_machine()):
-            for placed in self._plan.jobs_of(turn):
-                case = case_at(self.bench.ledger, self._number, placed.position)
-                await visit(placed.job, case, self._extra_draws(turn, placed.job, case))
-            if turn.model:
-                await self.bench.models.get(turn.model).close()
+        cases = sum(suite.planned for suite in self._plan.suites)
+        with self.bench.models.observer.progress("Holding cases to baselines", cases) as advance:
+            for turn in chain.from_iterable(self._turns_by_machine()):
+                for placed in self._plan.jobs_of(turn):
+                    case = case_at(self.bench.ledger, self._number, placed.position)
+                    await visit(placed.job, case, self._extra_draws(turn, placed.job, case))
+                    advance(1)
+                if turn.model:
+                    await self.bench.models.get(turn.model).close()
 
     def _extra_draws(self, turn: Turn, job: Job, case: CaseRecord) -> DrawMore:
         """Extra samples are stored and counted apart: they do not change the case's outcome."""

@@ -57,7 +57,8 @@ class Session:
         fault = result if isinstance(result, Fault) else None
         reply = result.partial if isinstance(result, Fault) else result
         self.spent.add(reply.usage)
-        said = f"{fault.cause}: {fault.detail}" if fault else reply.text or str(reply.tool_calls)
+        answer = reply.text or " ".join(map(str, reply.tool_calls))
+        said = f"{fault.cause}: {fault.detail}" if fault else answer
         self.journal.note(
             "call",
             summary=f"{purpose} on {model.spec.reference}: {shorten(said, 300)}",

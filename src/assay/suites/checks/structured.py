@@ -129,7 +129,7 @@ class ToolCalled(Check, frozen=True, tag="tool_called"):
 
     async def grade(self, answer: Answer) -> CheckResult:
         calls = answer.tool_calls
-        made = ", ".join(f"{call.name}({shorten(as_text(call.arguments))})" for call in calls)
+        made = ", ".join(shorten(str(call)) for call in calls)
         return self.verdict(any(map(self._is_it, calls)), f"it called {made or 'no tool'}")
 
     def _is_it(self, call: ToolCall) -> bool:

@@ -1,12 +1,10 @@
-"""A model with no tool calls of its own often reads the right file, and then reads it again.
+"""A model with no tool calls of its own often makes the right call, and then makes it again.
 
-Once it repeats itself in a step that only looks, it is asked for its answer without tools.
+Once it repeats itself, it is asked for its answer without tools.
 """
 
 from msgspec import structs
 
-from assay.agent.reading import NO_MATCH
-from assay.agent.tools import NEEDED_GRANT
 from assay.encoding import to_json_text
 from assay.ledger.records import ToolCall
 from assay.models.model import Model, with_defaults
@@ -14,15 +12,18 @@ from assay.models.prompted_tools import wants_prompted_tools
 from assay.models.records import Message, Request
 
 
-async def goes_in_circles(model: Model, request: Request, calls: tuple[ToolCall, ...]) -> bool:
-    """Whether `calls` would only find again what `request` already holds."""
-    if any(tool.name in NEEDED_GRANT for tool in request.tools):
-        return False
+async def goes_in_circles(
+    model: Model, request: Request, calls: tuple[ToolCall, ...], failures: tuple[str, ...] = ()
+) -> bool:
+    """Whether `calls` would only find again what `request` already holds.
+
+    A result that starts with one of `failures` found nothing, and an answer forced from it would
+    be made up.
+    """
     earlier = [
-        (m.answers.name, m.answers.arguments)
-        for m in request.messages
-        # An answer that is forced from a model that has found nothing would be made up.
-        if m.answers and not m.content.startswith(("Denied:", "Error:", NO_MATCH))
+        (message.answers.name, message.answers.arguments)
+        for message in request.messages
+        if message.answers and not message.content.startswith(failures)
     ]
     return all((call.name, call.arguments) in earlier for call in calls) and wants_prompted_tools(
         with_defaults(request, model.spec), await model.probe()
