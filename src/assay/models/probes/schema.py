@@ -15,7 +15,7 @@ _SCHEMA = {
     "additionalProperties": False,
 }
 _FIXES = {
-    "ollama": "Upgrade Ollama to 0.5 or later.",
+    "ollama": "Upgrade Ollama (schemas came in 0.5), and check that no proxy drops the schema.",
     "llama-server": "Upgrade llama-server, and look in its log for a grammar that failed to parse.",
 }
 _USUAL_FIX = (
