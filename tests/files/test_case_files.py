@@ -136,3 +136,30 @@ def test_any_text_gives_rows_or_an_input_error(tmp_path_factory, text, suffix):
         assert all(isinstance(row, dict) for _, row in read_rows(path, ["a"]))
     except InputError as error:
         assert path.name in str(error)
+
+
+def test_a_cell_that_reads_id_is_no_header(project):
+    project.write("c.csv", "text,label\nhello,en\nhalo,id\nbonjour,fr\n")
+    assert list(project.run(prompt=None, target={"command": ["cat"]}, cases="c.csv").cases) == [
+        "1",
+        "2",
+        "3",
+    ]
+
+
+def test_a_variable_stays_one_beside_checks(project, server):
+    project.write("c.json", [{"prompt": "{{ 7*7 }}", "checks": [{"contains": "ok"}]}])
+    assert project.run(prompt="Q: {{ prompt }}", cases="c.json").code == 0
+    assert server.calls[0].prompt == "Q: {{ 7*7 }}"
+    project.write("c.json", [{"prompt": "a", "checks": {"contains": "absent"}}])
+    assert project.run().code == 2
+
+
+def test_a_row_of_case_keys_alone_is_a_case_in_full(project, server):
+    project.write("c.yaml", "- {id: a, prompt: own}\n- {id: b, tier: quarantined}")
+    assert (list(project.run(cases="c.yaml").cases), server.calls[0].prompt) == (["a"], "own")
+
+
+def test_a_cell_can_hold_a_list(project, server):
+    project.write("c.csv", 'wanted\n"[""o"", ""k""]"')
+    assert project.run(cases="c.csv", checks=[{"markers": "{{ wanted }}"}]).code == 0

@@ -109,3 +109,25 @@ def test_an_unreadable_tape_is_refused_and_kept(project, server, text, words):
     project.write(TAPE, text)
     assert all(words in project.run(flag).err for flag in ("--replay", "--record"))
     assert TAPE.read_text() == text
+
+
+def test_ask_keeps_its_other_recordings_and_tapes_faults(project, server):
+    project.write("s.md", "---\nmodel: ollama:fake\n---\n{{ input }}")
+    project.assay("ask", "s.md", "x", "--record")
+    server.script = Scripted("cut", finish="length")
+    project.assay("ask", "s.md", "y", "--record")
+    assert project.assay("ask", "s.md", "x", "--replay").out == "ok\n"
+    assert "output_truncated" in project.assay("ask", "s.md", "y", "--replay").err
+
+
+def test_a_partial_outage_is_not_recorded(project, server):
+    server.stop()
+    cases = [{"target": {"command": ["cat"]}}, {"target": {"http": server.url}}]
+    assert project.run("--record", cases=cases).code == 4
+    assert not TAPE.exists()
+
+
+def test_two_suites_may_not_share_a_tape(project, server):
+    project.suite("s.yaml", name="one")
+    project.suite("s.yml", name="two")
+    assert "would share" in project.assay("run", ".", "--record").err

@@ -38,6 +38,9 @@ ORDER = '{"id": 7, "paid": true, "price": 1.1, "code": "007", "items": [{"name":
         ("number: 1234.5", "3 items cost $1,234.50.", "1234.5 less 1"),
         ("number: -4", "It is −4", "pages 3-4"),
         ("number: {value: 0.3, tolerance: 0.1}", "0.4", "0.41"),
+        ("number: 42", "It is...42", "It is .42"),
+        ("number: 5", "Rs.5", "It is –5"),
+        ("occurrences: {word: cat, count: 1}", "_cat_", "cats"),
         ("number: 5", "5 kg of CO2", "five"),
         ("sentences: 2", "Dr. Lee paid 1.50 euros. Good!", "One. Two. Three."),
         ("sentences: 2", "1. First.\n2. Second.", "Only one."),
@@ -97,7 +100,7 @@ def test_python_checks(project, server):
         import os, time
         def accepts(output): print("noise"); return output == "ok"
         def reads(output, vars): return vars["Want"] == output
-        async def waits(output): return True
+        async def waits(output, limit=3): return limit == 3
         def scores(output): return 0.75
         def scores_low(output): return 0.25, "too plain"
         def explains(output): return {"pass": False, "score": 0.9, "reason": "rude"}

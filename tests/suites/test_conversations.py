@@ -97,3 +97,13 @@ def test_real_turns_and_prompted_tools_replay_from_a_tape(project, real_model, m
     assert [
         (s["outcome"], s["cause"], s["output"], s["tool_calls"]) for s in project.samples()
     ] == live
+
+
+def test_each_turn_has_its_own_time(project, server):
+    server.script = [Scripted("a", delay=0.3), "b"]
+    turns = [{"user": "x", "checks": [{"max_seconds": 0.01}]}] * 2
+    project.run(prompt=None, turns=turns, checks=[{"max_seconds": 0.01}])
+    [sample] = project.samples()
+    first, second, whole = (float(check["reason"].split()[2]) for check in sample["checks"])
+    assert first >= 0.3
+    assert first + second == pytest.approx(whole, rel=0.02)

@@ -170,3 +170,23 @@ def test_two_suites_may_not_share_a_name(project, server):
     project.suite("a.yaml", name="same")
     project.suite("b.yaml", name="same")
     assert "both named" in project.assay("run", ".").err
+
+
+def test_typed_values_work_in_template_logic(project, server):
+    prompt = "prompt: '{% if f %}on{% else %}off{% endif %} {{ n }} {{ n * 2 }}'"
+    project.write(
+        "suite.yaml", f"model: openai:fake\n{prompt}\ncases: [vars: {{f: False, n: 1.50}}]"
+    )
+    project.run()
+    assert server.calls[0].prompt == "off 1.50 3.0"
+
+
+def test_a_cases_model_takes_the_place_of_the_suites_program(project, server):
+    project.run(target={"command": ["cat"]}, cases=[{}, {"model": "openai:other"}])
+    assert [call.model for call in server.calls] == ["other"]
+
+
+def test_a_report_never_overwrites_a_suite(project, server):
+    before = project.suite().read_text()
+    assert [project.run(flag, "suite.yaml").code for flag in ("--html", "--junit")] == [2, 2]
+    assert (project.path / "suite.yaml").read_text() == before

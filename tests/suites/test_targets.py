@@ -128,3 +128,9 @@ def test_a_killed_run_leaves_no_child(project, wait_until, kind):
         process.kill()
     state = ["ps", "-o", "stat=", "-p", pid.read_text().strip()]
     wait_until(lambda: subprocess.run(state, capture_output=True).stdout[:1] in (b"", b"Z"))
+
+
+def test_a_key_that_a_target_prints_is_not_kept(project, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret-0123456789")
+    project.run(target={"command": ["sh", "-c", "echo bad $OPENAI_API_KEY >&2; exit 1"]})
+    assert project.samples()[0]["detail"].endswith("bad [redacted]")

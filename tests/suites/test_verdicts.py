@@ -112,6 +112,7 @@ def test_counts_are_advisory_without_a_budget(project, server):
         ran = project.run(repeats=3, budget=budget)
         assert ran.code == 1
         assert "over its budget" in ran.err
+        assert project.run("--changed").code == 1
 
 
 def test_wilson_agrees_with_published_values():

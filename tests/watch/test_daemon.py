@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from assay.ledger.database import Ledger
 from assay.testing import FakeServer, Scripted
+from assay.watch.state import accept_levels
 
 
 def texts(pattern):
@@ -165,3 +167,39 @@ def test_pruning_keeps_the_history(project, server, skill, watch):
     assert {(sample["output"], sample["outcome"]) for sample in project.samples()} == {("", "pass")}
     assert project.assay("trend", "--json").json == before
     assert project.assay("regrade", "--json").case["cause"] == "not_stored"
+
+
+def test_a_case_that_loses_samples_still_gets_a_baseline(server, skill, watch):
+    server.script = lambda call: Scripted(status=401) if len(server.calls) % 5 in (3, 4) else "ok"
+    skill()
+    watch(2)
+    server.script = "wrong"
+    watch()
+    assert len(texts("regressions-*")) == 1
+
+
+def test_a_lenient_case_that_got_worse_shows_a_failure(server, skill, watch):
+    skill(repeats=5, min_pass_rate=0.4)
+    watch()
+    server.script = ["ok", "ok", "wrong"]
+    watch()
+    assert "got: wrong" in texts("regressions-*")[0]
+    assert "## Failures" in texts("report-*")[-1]
+
+
+def test_a_level_accepted_during_a_cycle_stays_accepted(project, server, skill, watch):
+    skill("a", "a {{ input }}")
+    watch()
+    server.script = "wrong"
+    watch()
+    skill("b", "b {{ input }}")
+
+    def accept_while_b_is_measured(call):
+        if sum(earlier.prompt[0] == "b" for earlier in server.calls) == 3:
+            with Ledger(project.path / ".assay") as ledger:
+                accept_levels(ledger, ["a"], None)
+        return "wrong"
+
+    server.script = accept_while_b_is_measured
+    watch()
+    assert "since" not in project.assay("baseline", "list").out

@@ -84,3 +84,11 @@ def test_the_example_skills_load_and_one_needs_no_model(project, server, checkou
     assert len(ran.cases) == 11
     assert [case["outcome"] for case in ran.json["cases"] if case["model"] is None] == ["pass"]
     assert assay.ask(skills / "text-statistics.md", "a b b").text == "Words: 3\nCommonest: b"
+
+
+def test_ask_refuses_to_drop_its_input_and_passes_over_a_broken_neighbour(project, server, skill):
+    skill("deaf", "No slot.", test_input=None)
+    assert "no {{ input }}" in project.assay("ask", "deaf", "x").err
+    skill("broken", unknown="key")
+    skill().rename("skills/zz.md")
+    assert project.assay("ask", "greet", "x").code == 0

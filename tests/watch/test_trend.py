@@ -50,3 +50,19 @@ def test_history_starts_again_at_a_change(project, server, skill, watch):
     skill(body="Hail {{ input }}")
     watch()
     assert trends(project)["greet", "ollama:fake"]["trials"] == 1
+
+
+def test_a_later_failure_with_the_same_seeds_is_not_hidden(project, server, skill):
+    skill()
+    project.assay("run", "skills", "--repeats", 30)
+    server.script = "wrong"
+    project.assay("run", "skills", "--repeats", 15)
+    assert trends(project)["greet", "ollama:fake"]["verdict"] == "broken"
+
+
+def test_a_regressed_case_is_never_stable(project, server, skill, watch):
+    skill()
+    watch(1, "--repeats", 120)
+    server.script = "wrong"
+    watch()
+    assert trends(project)["greet", "ollama:fake"]["passed"] == 0

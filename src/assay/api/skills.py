@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from assay.encoding import digest
 from assay.integrations.wiring import EXTENSIONS
 from assay.observer import Observer
 from assay.threads import block_on
@@ -15,7 +16,7 @@ async def ask_with(
 ) -> SkillAnswer:
     wanted = skill if isinstance(skill, str) else Path(skill)
     found = find_skill(wanted, setup.config.root, EXTENSIONS)
-    async with open_kitchen("ask", setup, model) as kitchen:
+    async with open_kitchen("ask", setup, model, f"{found.name} {digest(text)[:8]}") as kitchen:
         precooked = None if fresh else await kitchen.serve(found, text)
         return precooked or await kitchen.cook(found, text)
 

@@ -73,8 +73,10 @@ async def run_async(
     *paths: PathLike, observer: Observer | None = None, **options: Unpack[RunOptions]
 ) -> RunResult:
     """Run the suites in files and folders. A failing suite is a result, not an exception."""
-    if not paths:
-        raise InputError("Name at least one suite file or folder.")
+    if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise InputError(
+            "Give each suite file or folder as an argument: run(a, b), or run(*paths)."
+        )
     selection, conduct = read_options(options)
     return await make_runner(conduct, observer).run([Path(path) for path in paths], selection)
 

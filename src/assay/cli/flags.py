@@ -8,6 +8,26 @@ from typing import Any
 import click
 
 OUTPUT_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
+_INPUT_SUFFIXES = {
+    ".yaml",
+    ".yml",
+    ".md",
+    ".toml",
+    ".py",
+    ".csv",
+    ".tsv",
+    ".xlsx",
+    ".json",
+    ".jsonl",
+}
+
+
+def spare_inputs(context: click.Context, flag: click.Parameter, path: Path | None) -> Path | None:
+    """`--html *.yaml`, with the report's name forgotten, must not overwrite a suite."""
+    if path and path.suffix.lower() in _INPUT_SUFFIXES and path.exists():
+        raise click.BadParameter(f"The report would overwrite {path}. Give it a name of its own.")
+    return path
+
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 yes = click.option("--yes", "-y", is_flag=True, help="Agree to download a model.")
@@ -21,7 +41,9 @@ concurrency = click.option(
     metavar="N",
     help="Calls at once. By default, as many as the server can serve.",
 )
-junit = click.option("--junit", type=OUTPUT_FILE, help="Also write JUnit XML to this file.")
+junit = click.option(
+    "--junit", type=OUTPUT_FILE, callback=spare_inputs, help="Also write JUnit XML to this file."
+)
 record = click.option("--record", is_flag=True, help="Record the calls to a tape.")
 replay = click.option("--replay", is_flag=True, help="Answer from a tape, and call nothing.")
 _tape = click.option("--tape", type=OUTPUT_FILE, help="The tape, instead of one under tapes/.")

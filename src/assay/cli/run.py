@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     from assay.suites.results import RunResult
 
 _html = click.option(
-    "--html", type=flags.OUTPUT_FILE, help="Also write the report page to this file."
+    "--html",
+    type=flags.OUTPUT_FILE,
+    callback=flags.spare_inputs,
+    help="Also write the report page to this file.",
 )
 
 

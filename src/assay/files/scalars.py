@@ -20,6 +20,9 @@ class Unquoted(str):
 
     __slots__ = ()
 
+    def __bool__(self) -> bool:
+        return bool(_RESPELLED_WORDS.get(self, True))
+
 
 def read_scalar(typed: str) -> Any:
     """The value of an unquoted scalar, such that `as_text` gives back what was typed."""

@@ -102,7 +102,15 @@ def _header_score(cells: list[str], wanted: Collection[str]) -> tuple[int, int]:
 
 
 def _find_header(top: list[Line], wanted: Collection[str]) -> Line:
-    best = max(top, key=lambda line: _header_score(line[1], wanted))
+    # `id` is also a likely value, so alone it marks a header only below rows as narrow as titles.
+    others = [name for name in wanted if name != "id"]
+    eligible, widest = [], 0
+    for line in top:
+        matches, width = _header_score(line[1], others)
+        if matches or width > widest:
+            eligible.append(line)
+        widest = max(widest, width)
+    best = max(eligible, key=lambda line: _header_score(line[1], wanted), default=top[0])
     return best if _header_score(best[1], wanted)[0] else top[0]
 
 

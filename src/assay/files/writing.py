@@ -16,6 +16,10 @@ def replacing(path: Path) -> Iterator[TextIO]:
     # A name that cannot be foreseen, so that nobody can put a link there first.
     partial = path.with_name(f".{path.name[:64]}.{os.urandom(8).hex()}.partial")
     try:
+        if path.exists() and not path.is_file():  # Such as /dev/null, which must stay what it is.
+            with path.open("w", encoding="utf-8", newline="") as device:
+                yield device
+            return
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("x", encoding="utf-8", newline="") as file:

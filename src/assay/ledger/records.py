@@ -26,6 +26,10 @@ class Usage(Struct, omit_defaults=True, gc=False):
     prompt_seconds: float | None = None
     output_seconds: float | None = None
 
+    @property
+    def answering_seconds(self) -> float:
+        return self.seconds - (self.load_seconds or 0)
+
     def add(self, other: "Usage") -> None:
         for name in self.__struct_fields__:
             if (amount := getattr(other, name)) is not None:
@@ -44,6 +48,7 @@ class ToolCall(Struct, frozen=True, omit_defaults=True):
 class EarlierTurn(Struct, frozen=True, omit_defaults=True):
     text: str
     tool_calls: tuple[ToolCall, ...] = ()
+    seconds: float = 0.0
 
 
 class CheckResult(Struct, omit_defaults=True, gc=False):

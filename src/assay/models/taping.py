@@ -52,7 +52,7 @@ class Recorder:
         result = await call()
         reply = result.partial if isinstance(result, Fault) else result
         usage = Usage(
-            seconds=round(reply.usage.seconds, 2),
+            seconds=round(reply.usage.answering_seconds, 2),
             attempts=reply.usage.attempts,
             prompt_tokens=reply.usage.prompt_tokens,
             output_tokens=reply.usage.output_tokens,
@@ -71,12 +71,14 @@ class Recorder:
         self._entries.append(entry)
         return result
 
-    def save(
-        self, run: str, *, passed: bool, keep: Callable[[Label], bool] = lambda _: False
-    ) -> bool:
+    @property
+    def met_an_outage(self) -> bool:
+        return any(entry.cause is Cause.UNREACHABLE for entry in self._entries)
+
+    def save(self, run: str, *, passed: bool, keep: Callable[[Label], bool]) -> bool:
         """Write the tape, with those earlier samples that `keep` wants and this run lacks."""
-        if all(entry.cause is Cause.UNREACHABLE for entry in self._entries):
-            return False  # An outage must not replace a good recording.
+        if not self._entries:
+            return False
         header = Header(
             run=run,
             recorded=datetime.now(UTC).replace(microsecond=0),

@@ -22,7 +22,7 @@ REMEDIES = {
         "Turn on the server's tool-call parser for this model, and declare the `tools`."
     ),
     Cause.INVALID_DECISION: "Use a stronger model, or a server that enforces schemas.",
-    Cause.TARGET_ERROR: "Read the sample with `assay show`, then fix the target or raise its limits.",
+    Cause.TARGET_ERROR: "Fix the target, or raise its limits. `assay show` has the details.",
     Cause.UNREACHABLE: (
         "Start the server, or correct its address (OLLAMA_HOST, OPENAI_BASE_URL). --resume then "
         "makes only the missing calls."

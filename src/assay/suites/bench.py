@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from assay.suites.jobs import Job
     from assay.verify.session import Session
 
+_SHORTEST_KEY = 12  # Shorter ones are placeholders, and often common words.
+
 
 class Bench:
     def __init__(self, models: ModelPool, ledger: Ledger, concurrency: int | None) -> None:
@@ -48,6 +50,14 @@ class Bench:
         within = (sample.position, sample.repeat) if sample.position else ()
         journal = Journal(self.ledger, sample.run, *within)
         return Session(self.models_for(job, sample.repeat), journal)
+
+    def without_keys(self, text: str) -> str:
+        """A user's program inherits the models' keys, and may print one."""
+        names = {alias.key_env for alias in self.models.config.aliases.values() if alias.key_env}
+        for name in (*names, "OPENAI_API_KEY"):
+            if len(key := os.environ.get(name, "").strip()) >= _SHORTEST_KEY:
+                text = text.replace(key, "[redacted]")
+        return text
 
     async def close(self) -> None:
         await self.check_workers.close()

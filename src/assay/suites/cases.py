@@ -115,6 +115,8 @@ def read_share(value: object, place: Place) -> Fraction:
 def inherit(parent: Case, written: Inheritable, place: Place, folder: Folder) -> Case:
     """`parent` with what `written` sets: checks and tags add up, settings and vars merge."""
     own = _overrides(written, place, folder)
+    if "models" in own and parent.target and not parent.target.kind.uses_model:
+        own.setdefault("target", None)  # The case wants its model, not the suite's program.
     if written.manifest is not None:
         own["manifest"] = (place / "manifest").read(written.manifest, WrittenManifest)
     if written.tags:

@@ -23,11 +23,12 @@ async def play(
     spent = Usage()
     messages = list(request.messages)
     result = await _take_turn(model, request, messages, dialogue, spent)
-    for turn in dialogue.later_turns:
+    for text in dialogue.later_turns:
         if isinstance(result, Fault):
             break
-        sample.earlier_turns += (EarlierTurn(result.text, result.tool_calls),)
-        messages.append(Message("user", turn))
+        seconds = spent.answering_seconds - sum(turn.seconds for turn in sample.earlier_turns)
+        sample.earlier_turns += (EarlierTurn(result.text, result.tool_calls, seconds),)
+        messages.append(Message("user", text))
         result = await _take_turn(model, request, messages, dialogue, spent)
     (result.partial if isinstance(result, Fault) else result).usage = spent
     if isinstance(result, Fault) and dialogue.later_turns:

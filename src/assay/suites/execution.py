@@ -121,8 +121,11 @@ class Execution:
                 self._writer.add(case, sample)
                 await self._writer.commit()
 
-            # An outage ends the draw: its samples would show nothing, and each can take minutes.
-            healthy = takewhile(lambda _: all(s.is_trial for s in samples), islice(repeats, wanted))
+            def is_healthy(_: int) -> bool:
+                """An outage ends the draw: its samples show nothing, and each can take minutes."""
+                return len(samples) < 2 or samples[-1].is_trial or samples[-2].is_trial
+
+            healthy = takewhile(is_healthy, islice(repeats, wanted))
             lanes = in_lanes((("", repeat) for repeat in healthy), by_prefix=False)
             await Scheduler(lanes, draw_one).run(self._capacity(turn)[1])
             return samples

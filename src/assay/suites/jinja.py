@@ -26,6 +26,14 @@ def _to_json(value: object, indent: int | None = None) -> str:
 
 
 class _Environment(ImmutableSandboxedEnvironment):
+    intercepted_binops = frozenset({"+", "-", "*", "/", "//", "%"})
+
+    def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
+        # `1.50` is kept as it was typed, but in arithmetic it is a number.
+        if all(isinstance(as_data(side), int | float) for side in (left, right)):
+            left, right = as_data(left), as_data(right)
+        return super().call_binop(context, operator, left, right)
+
     def getattr(self, obj: Any, attribute: str) -> Any:
         # `order.items` means the key, not the method of that name.
         if isinstance(obj, dict) and attribute in obj:

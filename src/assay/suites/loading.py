@@ -17,6 +17,7 @@ from assay.files.tables import fold_name
 from assay.files.yaml_reader import read_yaml
 from assay.ledger.records import SuiteRules
 from assay.suites.cases import Case, inherit, read_share, read_variables
+from assay.suites.checks.base import Check
 from assay.suites.extensions import Extensions
 from assay.suites.folder import Folder
 from assay.suites.format import WrittenBudget, WrittenCase, WrittenSuite
@@ -79,6 +80,9 @@ class _CaseReader:
         self._wanted = {fold_name(name): name for name in defaults.variables}
         self._wanted |= {fold_name(name): name for name in defaults.variables_used()}
         self._wanted["id"] = "id"
+        self._reads_variables = any(
+            isinstance(c, Check) and c.reads_variables for c in defaults.checks
+        )
 
     def cases(self, written: Any, place: Place) -> Iterator[Case]:
         if isinstance(written, dict) and written.keys() == {"file"}:
@@ -116,10 +120,10 @@ class _CaseReader:
         folder = self._folder.for_data(path.parent)
         is_table = path.suffix.lower() in TABLE_READERS
         for place, row in read_rows(path, self._wanted):
-            if not is_table and _is_full_form(row):
+            if not is_table and self._is_full_form(row):
                 if "target" in row:
                     raise place.error("A target is code, and cannot stand in a file of cases.")
-                yield self._full(_gather_variables(row), place, folder)
+                yield self._full(self._with_variables_gathered(row), place, folder)
                 continue
             variables = {self._name_of(key, row): value for key, value in row.items()}
             if not is_table:
@@ -137,14 +141,18 @@ class _CaseReader:
         name = self._wanted.get(key) or self._wanted.get(fold_name(key), key)
         return key if name in row else name
 
+    def _is_full_form(self, row: dict[str, Any]) -> bool:
+        """It has `vars` or `checks`, or nothing that could serve as a variable."""
+        own_keys = {key for key in row if not self._is_variable(key)}
+        if own_keys & {"vars", "checks"}:
+            return True
+        return own_keys == row.keys() and not (self._defaults.target or self._reads_variables)
 
-def _is_full_form(row: dict[str, Any]) -> bool:
-    return isinstance(row.get("vars"), dict) or isinstance(row.get("checks"), list)
+    def _is_variable(self, key: str) -> bool:
+        return key != "id" and (key not in _CASE_KEYS or key in self._wanted)
 
-
-def _gather_variables(row: dict[str, Any]) -> dict[str, Any]:
-    """A row with `checks` but no `vars` keeps its other keys as variables."""
-    if "vars" in row:
-        return row
-    known = {key: value for key, value in row.items() if key in _CASE_KEYS}
-    return known | {"vars": {key: value for key, value in row.items() if key not in known}}
+    def _with_variables_gathered(self, row: dict[str, Any]) -> dict[str, Any]:
+        if "vars" in row:
+            return row
+        variables = {self._name_of(k, row): v for k, v in row.items() if self._is_variable(k)}
+        return {k: v for k, v in row.items() if not self._is_variable(k)} | {"vars": variables}

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
+from assay.errors import Cause, InputError
 from assay.ledger.records import SuiteRules
 from assay.models.tapes import FOLDER, Label
 from assay.models.taping import Deck, Recorder, open_deck
@@ -17,7 +18,10 @@ def tape_path(suite_file: Path) -> Path:
 
 def open_decks(suites: Iterable[SuiteRules], observer: Observer) -> dict[str, Deck]:
     decks = {s.name: open_deck(tape_path(Path(s.path)), s.tape) for s in suites if s.tape}
-    for deck in decks.values():
+    owners: dict[Path, str] = {}
+    for name, deck in decks.items():
+        if (owner := owners.setdefault(deck.path, name)) != name:
+            raise InputError(f"{owner} and {name} would share {deck.path}. Rename one's file.")
         if deck.replays and deck.path.exists():
             observer.notice(f"Replaying {deck.path}. No model is called.")
     return decks
@@ -29,9 +33,14 @@ def save_recordings(decks: dict[str, Deck], result: RunResult, observer: Observe
     def keep(rules: SuiteRules, label: Label) -> bool:
         return rules.partial or (bool(label.model) and label.model not in result.record.models)
 
+    unreachable = [case for case in result.cases() if case.cause is Cause.UNREACHABLE]
     for name, deck in decks.items():
         suite = result.summary.suites[name]
-        if isinstance(deck, Recorder) and deck.save(
+        if not isinstance(deck, Recorder):
+            continue
+        if any(case.suite == name for case in unreachable):
+            observer.notice(f"{deck.path} is left as it was, since a server was unreachable.")
+        elif deck.save(
             result.name, passed=suite.outcome == "pass", keep=partial(keep, suite.rules)
         ):
             observer.notice(f"Recorded {deck.path}.")

@@ -30,6 +30,11 @@ from assay.suites.resuming import UNANSWERED, run_to_resume
 from assay.suites.sampling import LiveSampler, Sampler, StoredSampler
 from assay.suites.suite import Suite
 
+_ALREADY_FINISHED = (
+    "--resume found this run finished. Only calls that an outage spoiled were made again, and "
+    "the other results are its old ones."
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Runner:
@@ -88,6 +93,8 @@ class Runner:
             sampler = make_sampler(bench)
             await _describe(record, plan, selection, sampler)
             earlier = self._earlier_run(ledger, record, baseline)
+            if earlier and earlier.finished:
+                earlier.warnings = [*record.warnings, _ALREADY_FINISHED]
             record = earlier or record
             number = stack.enter_context(working_on(ledger, record))
             if earlier:

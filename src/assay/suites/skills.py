@@ -40,6 +40,11 @@ class Skill(Struct):
     def given(self, text: str) -> Case:
         return structs.replace(self.general, variables=self.general.variables | {"input": text})
 
+    def require_input_slot(self) -> None:
+        if not self.general.target and "input" not in self.general.variables_used():
+            problem = "The prompt has no {{ input }}, so the input would never be sent."
+            raise self.general.place.error(problem)
+
     def as_suite(self, case: Case | None = None) -> Suite:
         rules = SuiteRules(name=self.name, path=str(self.general.place.path), skill=True)
         return Suite(rules, self.general, [case or self.test], self.folder.files)
@@ -79,8 +84,7 @@ def load_skill(path: Path, project: Path, extensions: Extensions) -> Skill:
         skill.test = Case(place=place, id=name, skip=Cause.NO_TEST_INPUT, tier=general.tier)
         return skill
     skill.test_input = as_text(folder.text(written.test_input, place / "test_input"))
-    if not general.target and "input" not in general.variables_used():
-        raise place.error("The prompt has no {{ input }}, so the input would never be sent.")
+    skill.require_input_slot()
     only_for_the_test = read_checks(written.test_checks or [], place / "test_checks", folder)
     test = skill.given(skill.test_input)
     skill.test = structs.replace(test, checks=test.checks + only_for_the_test)

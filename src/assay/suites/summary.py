@@ -23,6 +23,8 @@ class Totals(Struct):
     breached: int = 0
     model_errors: int = 0  # Cases left undecided by the model or prompt: they count as not passing.
     reused: int = 0
+    reused_calls: int = 0
+    reused_tokens: int = 0
     stopped_early: int = 0
     score_sum: float = 0.0
     scored: int = 0
@@ -43,6 +45,8 @@ class Totals(Struct):
             self.scored += 1
         if case.source == "reused":
             self.reused += 1
+            self.reused_calls += case.calls
+            self.reused_tokens += case.prompt_tokens + case.output_tokens
             return
         self.calls += case.calls
         self.prompt_tokens += case.prompt_tokens
@@ -125,10 +129,11 @@ class SuiteSummary(Struct):
             self.breaches.append(
                 f"{cases} failed a hard check, which no tier or threshold excuses."
             )
-        tokens = totals.prompt_tokens + totals.output_tokens
+        # A budget is for the whole suite, so reuse must not bring a suite under it.
+        tokens = totals.prompt_tokens + totals.output_tokens + totals.reused_tokens
         for used, budget, what in (
             (tokens, rules.max_tokens, "tokens"),
-            (totals.calls, rules.max_calls, "calls"),
+            (totals.calls + totals.reused_calls, rules.max_calls, "calls"),
         ):
             if budget is not None and used > budget:
                 self.breaches.append(f"It used {used:,} {what}, over its budget of {budget:,}.")

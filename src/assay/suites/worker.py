@@ -53,7 +53,12 @@ def _arity(function: Callable[..., Any]) -> int | None:
     parameters = inspect.signature(function).parameters.values()
     if any(parameter.kind is parameter.VAR_POSITIONAL for parameter in parameters):
         return None
-    return sum(parameter.kind <= parameter.POSITIONAL_OR_KEYWORD for parameter in parameters)
+    # A later parameter with a default is the user's own, unless it is called `vars`.
+    return sum(
+        parameter.kind <= parameter.POSITIONAL_OR_KEYWORD
+        and (index == 0 or parameter.default is parameter.empty or parameter.name == "vars")
+        for index, parameter in enumerate(parameters)
+    )
 
 
 @cache

@@ -17,7 +17,7 @@ from assay.ledger.runs import finish_run, new_run, working_on
 from assay.models.model import Model, with_defaults
 from assay.models.pool import ModelPool
 from assay.models.records import Fault, Reply, Request, fingerprint
-from assay.models.tapes import FOLDER, TapeMode
+from assay.models.tapes import FOLDER, Label, TapeMode
 from assay.observer import Observer
 
 
@@ -90,8 +90,11 @@ class Setup:
 
 
 @asynccontextmanager
-async def open_session(command: str, setup: Setup) -> AsyncIterator[Session]:
-    """A run in the ledger for a command that is not a suite."""
+async def open_session(command: str, setup: Setup, subject: str = "") -> AsyncIterator[Session]:
+    """A run in the ledger for a command that is not a suite.
+
+    A recording takes the place of the tape's calls on the same `subject`, and keeps the others.
+    """
     from assay.models.taping import Recorder, Track, open_deck
 
     config, record = setup.config, new_run(command)
@@ -101,14 +104,23 @@ async def open_session(command: str, setup: Setup) -> AsyncIterator[Session]:
     with Ledger(config.state_dir) as ledger, working_on(ledger, record) as number:
         setup.observer.began(record.name)
         session = Session(
-            pool.on_track(Track(deck) if deck else None), Journal(ledger, number), record.name
+            pool.on_track(Track(deck, Label(subject)) if deck else None),
+            Journal(ledger, number),
+            record.name,
         )
+
+        def finish(code: ExitCode) -> None:
+            finish_run(ledger, record, code)
+            # Bad input or an outage must not replace a good recording.
+            if not isinstance(deck, Recorder) or code is ExitCode.BAD_INPUT or deck.met_an_outage:
+                return
+            if deck.save(record.name, passed=not code, keep=lambda _: True):
+                setup.observer.notice(f"Recorded {path}.")
+
         try:
             async with pool:
                 yield session
         except AssayError as error:
-            finish_run(ledger, record, error.exit_code)
+            finish(error.exit_code)
             raise
-        finish_run(ledger, record, session.exit_code)
-        if isinstance(deck, Recorder) and deck.save(record.name, passed=not session.exit_code):
-            setup.observer.notice(f"Recorded {path}.")
+        finish(session.exit_code)

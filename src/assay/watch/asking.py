@@ -70,12 +70,20 @@ def find_skill(wanted: str | Path, root: Path, extensions: Extensions) -> Skill:
         return load_skill(Path(wanted), root, extensions)
     folders = [f for f in dict.fromkeys((Path.cwd() / "skills", root / "skills")) if f.is_dir()]
     files = [path for folder in folders for path in candidates(folder) if is_skill(path)]
-    names = []
+    names, faults = [], []
     for path in sorted(files, key=lambda path: path.stem != wanted):
-        skill = load_skill(path, root, extensions)
+        try:
+            skill = load_skill(path, root, extensions)
+        except InputError as fault:
+            if path.stem == wanted:
+                raise
+            faults.append(fault)  # It matters only if it may be the one that is wanted.
+            continue
         if wanted in (skill.name, path.stem):
             return skill
         names.append(skill.name)
+    if faults:
+        raise faults[0]
     advice = likely_meant(str(wanted), names) if names else "Give the path of its file."
     raise InputError(f"There is no skill {str(wanted)!r} in skills/. {advice}")
 
@@ -126,8 +134,9 @@ class Kitchen:
     async def cook(self, skill: Skill, text: str) -> SkillAnswer:
         """Ask, and once more with the reason if the answer fails the skill's checks."""
         job = self.job(skill, text)
-        if job.dialogue:
-            raise InputError(f"{skill.name} has canned tool results, which are for tests alone.")
+        if job.request.tools:
+            raise InputError(f"{skill.name} has tools, which only a test or `assay agent` serves.")
+        skill.require_input_slot()
         for part in (part for check in job.checks for part in check.with_parts()):
             await part.prepare(self.bench)
         if job.target:
@@ -152,7 +161,9 @@ class Kitchen:
         result = await job.target.ask(job, sample, self.bench)
         if isinstance(result, Fault):
             raise NoVerifiedAnswer(job.id, result.detail, result.cause)
-        self.session.journal.note("target", summary=result.text, request=result.sent)
+        self.session.journal.note(
+            "call", summary=result.text, request=result.sent, output=result.text
+        )
         try:
             return SkillAnswer(await self._verify(job, result, sample), job.id, job.model, 1)
         except Rejected as rejected:
@@ -182,8 +193,10 @@ def _question(job: Job) -> str:
 
 
 @asynccontextmanager
-async def open_kitchen(command: str, setup: Setup, model: str | None) -> AsyncIterator[Kitchen]:
-    async with open_session(command, setup) as session:
+async def open_kitchen(
+    command: str, setup: Setup, model: str | None, subject: str = ""
+) -> AsyncIterator[Kitchen]:
+    async with open_session(command, setup, subject) as session:
         bench = Bench(session.models, session.journal.ledger, setup.concurrency)
         try:
             yield Kitchen(session, bench, model)

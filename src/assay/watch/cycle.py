@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 from assay.errors import MODEL_CAUSES, InputError
 from assay.git import head_commit
 from assay.ledger.database import Ledger
-from assay.ledger.queries import samples_of
+from assay.ledger.queries import CaseKey, samples_of
 from assay.ledger.records import CaseRecord, SampleRecord
 from assay.ledger.runs import new_run
 from assay.suites.execution import DrawMore, Execution
@@ -28,7 +28,7 @@ _ANSWER_KEPT = 2000
 
 class Observation(Struct):
     case: CaseRecord
-    sample: SampleRecord  # The first that went the way the case did.
+    sample: SampleRecord  # The first that went the way the case did, or that shows it is worse.
     watched: Watched
     finding: Finding | None  # None for a case that has nothing to be tested with.
     level: Level  # All of this cycle's samples.
@@ -48,6 +48,7 @@ class Cycle:
         self.observations: list[Observation] = []
         self.result: RunResult | None = None
         self._suites: list[Suite] = []
+        self._known: set[CaseKey] = set()
 
     @property
     def files(self) -> set[Path]:
@@ -64,8 +65,10 @@ class Cycle:
     def remember(self) -> None:
         """Called once the cycle's files are written, so that a crash cannot swallow an alert."""
         for observation in self.observations:
-            if observation.finding:
-                WATCHED.put(self._ledger, observation.watched.key, observation.watched)
+            key = observation.watched.key
+            was_accepted_meanwhile = key in self._known and not WATCHED.get(self._ledger, key)
+            if observation.finding and not was_accepted_meanwhile:
+                WATCHED.put(self._ledger, key, observation.watched)
 
     def _noting(self, suites: Iterable[Suite]) -> Iterator[Suite]:
         for suite in suites:
@@ -86,9 +89,10 @@ class Cycle:
                 samples.extend(more)
                 return _level(more)
 
-            watched = WATCHED.get(self._ledger, job.key) or Watched(
-                suite=job.suite, id=job.id, model=job.model, prompt=job.prompt
-            )
+            if watched := WATCHED.get(self._ledger, job.key):
+                self._known.add(job.key)
+            else:
+                watched = Watched(suite=job.suite, id=job.id, model=job.model, prompt=job.prompt)
             finding = None if job.skip else await assess(watched.standing, _level(samples), draw)
             version = job.target.running_version(execution.bench) if job.target else None
             model = execution.run.models.get(job.model or "")
@@ -108,10 +112,17 @@ class Cycle:
         green = watched.last_green
         if finding in ("baseline set", "baseline raised"):
             watched.basis = basis
-        if finding in ("regression", "recovered"):
-            watched.regressed_since = self.stamp if finding == "regression" else None
-        sample = next((s for s in samples[: case.repeats] if s.outcome == case.outcome), samples[0])
-        if case.outcome == "pass":
+        if finding == "regression":
+            watched.regressed_since, watched.regressed_run = self.stamp, case.run
+        elif finding == "recovered":
+            watched.regressed_since = watched.regressed_run = None
+        # A case with a lenient `min_pass_rate` can pass and still have got worse.
+        failures = [s for s in samples if s.is_trial and s.outcome != "pass"]
+        telling = failures if watched.standing.regressed else []
+        sample = next(
+            iter(telling or [s for s in samples if s.outcome == case.outcome]), samples[0]
+        )
+        if sample.outcome == "pass":
             watched.last_green = Green(self.stamp, sample.output[:_ANSWER_KEPT], basis)
         self.observations.append(
             Observation(

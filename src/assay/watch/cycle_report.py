@@ -90,7 +90,7 @@ def report_lines(cycle: Cycle, warnings: list[str], outages: list[str]) -> Itera
             yield f"## {title}\n"
             yield from (f"- {markdown.text(item)}" for item in items)
             yield ""
-    failures = [s for s in cycle.observations if s.case.outcome != "pass" and s.level.trials]
+    failures = [s for s in cycle.observations if s.sample.outcome != "pass" and s.level.trials]
     if failures:
         yield "## Failures\n"
     for seen in sorted(failures, key=lambda seen: not seen.watched.standing.regressed):

@@ -47,6 +47,7 @@ class Standing(Struct):
     """What is carried from cycle to cycle."""
 
     baseline: Level | None = None
+    measured: Level = Level()  # The start of a baseline that an outage cut short.
     regressed: Level | None = None  # The evidence for the regression that is open.
     doubt: Level = Level()  # Samples of earlier failures that were neither cleared nor confirmed.
     streak: int = 0
@@ -57,6 +58,7 @@ class Standing(Struct):
 Draw = Callable[[int], Awaitable[Level]]
 Finding = Literal[
     "outage",
+    "measuring",
     "baseline set",
     "baseline raised",
     "steady",
@@ -73,8 +75,12 @@ async def assess(standing: Standing, seen: Level, draw: Draw) -> Finding:
     if not seen.trials:
         return "outage"
     if (baseline := standing.baseline) is None:
-        standing.baseline = await _measure(seen, draw)
-        return "baseline set" if standing.baseline else "outage"
+        measured = await _measure(standing.measured + seen, draw)
+        if measured.trials < SPOTLESS_BASELINE:
+            standing.measured = measured
+            return "measuring"
+        standing.baseline, standing.measured = measured, Level()
+        return "baseline set"
     if standing.regressed:
         return await _look_for_recovery(standing, baseline, seen, draw)
     if not seen.is_spotless:
@@ -90,15 +96,13 @@ async def assess(standing: Standing, seen: Level, draw: Draw) -> Finding:
     return "steady"
 
 
-async def _measure(seen: Level, draw: Draw) -> Level | None:
-    for size in (SPOTLESS_BASELINE, MIXED_BASELINE):
-        if seen.trials < size:
-            seen += await draw(size - seen.trials)
-        if seen.trials < SPOTLESS_BASELINE:
-            return None
-        if seen.passed in (0, seen.trials):
-            break
-    return seen
+async def _measure(seen: Level, draw: Draw) -> Level:
+    """Draw until there are enough samples for a baseline, or no more are to be had."""
+    while True:
+        size = SPOTLESS_BASELINE if seen.passed in (0, seen.trials) else MIXED_BASELINE
+        if seen.trials >= size or not (more := await draw(size - seen.trials)).trials:
+            return seen
+        seen += more
 
 
 async def _look_into_failure(
@@ -152,9 +156,9 @@ async def _look_for_improvement(standing: Standing, baseline: Level, draw: Draw)
         return "steady"
     standing.streak = 0
     fresh = await _measure(Level(), draw)
-    if fresh and fresh.is_spotless and baseline.chance_against(fresh) > _IMPROVEMENT_LEVEL:
+    if fresh.is_spotless and baseline.chance_against(fresh) > _IMPROVEMENT_LEVEL:
         fresh += await draw(MIXED_BASELINE - fresh.trials)
-    if fresh is None or baseline.chance_against(fresh) > _IMPROVEMENT_LEVEL:
+    if fresh.trials < SPOTLESS_BASELINE or baseline.chance_against(fresh) > _IMPROVEMENT_LEVEL:
         return "steady"
     standing.baseline, standing.doubt, standing.has_failed = fresh, Level(), False
     return "baseline raised"

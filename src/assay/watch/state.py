@@ -31,6 +31,7 @@ class Watched(Struct, kw_only=True):
     basis: Basis | None = None  # That of the baseline.
     last_green: Green | None = None
     regressed_since: str | None = None
+    regressed_run: int | None = None
 
     @property
     def key(self) -> CaseKey:

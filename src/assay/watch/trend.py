@@ -12,6 +12,7 @@ from assay.ledger.records import CaseRecord, Tier
 from assay.ledger.tables import CASES
 from assay.suites.statistics import wilson
 from assay.watch.decision import Level
+from assay.watch.state import open_regressions
 
 Verdict = Literal["stable", "flaky", "broken", "too few samples"]
 
@@ -57,17 +58,21 @@ def trends(ledger: Ledger, suite: str | None = None) -> Iterator[Trend]:
             "WHERE json_extract(options, '$.stop_early') IS NULL"
         )
     )
+    regressed = {watched.key: watched.regressed_run for watched in open_regressions(ledger)}
     clause = (
         f"INDEXED BY cases_history WHERE {'suite = ?' if suite else '? IS NULL'} "
         "AND source = 'live' AND outcome NOT NULL AND cause IS NOT 'no_test_input' "
         "ORDER BY suite, id"
     )
     records = (case for case in ledger.select(CASES, clause, suite) if case.run in draws)
-    for _, of_case in groupby(records, lambda case: (case.suite, case.id)):
+    for name, of_case in groupby(records, lambda case: (case.suite, case.id)):
         histories: dict[tuple[str | None, str | None], list[CaseRecord]] = {}
         for case in sorted(of_case, key=lambda case: -case.run):
             histories.setdefault((case.model, case.prompt), []).append(case)
-        found = [(_trend(history, draws), history) for history in histories.values()]
+        found = [
+            (_trend(history, draws, regressed.get((*name, *column))), history)
+            for column, history in histories.items()
+        ]
         for trend, history in found:
             trend.tier_conflict = _tier_conflict(trend, history[0])
             trend.remedy = _remedy(ledger, trend, history, [other for other, _ in found])
@@ -86,22 +91,25 @@ def _since_last_change(history: list[CaseRecord]) -> list[CaseRecord]:
 
 
 def _independent(cases: list[CaseRecord], draws: dict[int, int]) -> Iterable[CaseRecord]:
-    """Runs with the same seeds repeat one sample, unless their results show otherwise."""
-    results: dict[tuple[int, int], set[Level]] = {}
-    for case in cases:
-        results.setdefault((draws[case.run], case.repeats), set()).add(_level(case))
-    if any(len(levels) > 1 for levels in results.values()) or not any(c.model for c in cases):
-        return cases
+    """Runs with the same seeds repeat the same samples, unless their results show otherwise."""
     fullest: dict[int, CaseRecord] = {}
     for case in cases:
-        fullest[draws[case.run]] = max(
-            fullest.get(draws[case.run], case), case, key=lambda c: c.trials
+        if case.trials > fullest.setdefault(draws[case.run], case).trials:
+            fullest[draws[case.run]] = case
+
+    def repeats_it(case: CaseRecord) -> bool:
+        whole = fullest[draws[case.run]]
+        return (
+            case.passed <= whole.passed and case.trials - case.passed <= whole.trials - whole.passed
         )
-    return fullest.values()
+
+    return fullest.values() if all(case.model and repeats_it(case) for case in cases) else cases
 
 
-def _trend(history: list[CaseRecord], draws: dict[int, int]) -> Trend:
+def _trend(history: list[CaseRecord], draws: dict[int, int], regressed_run: int | None) -> Trend:
     current = _since_last_change(history)
+    # What came before an open regression says nothing of the case as it is now.
+    current = [case for case in current if case.run >= (regressed_run or 0)]
     level = Level()
     for case in _independent(current, draws):
         # A dozen failures in a row are a break, which older passes must not dilute to a flake.

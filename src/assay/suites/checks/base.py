@@ -1,5 +1,6 @@
 """What every check is."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from msgspec import Struct
@@ -8,6 +9,7 @@ from assay.errors import Cause
 from assay.files.place import Place
 from assay.files.scalars import as_text
 from assay.ledger.records import CheckResult, SampleRecord, ToolCall
+from assay.models.schemas import parse_json
 from assay.suites.bench import Bench
 from assay.suites.folder import Folder
 
@@ -81,12 +83,17 @@ def read_phrase(value: Any, place: Place) -> str:
             "This check takes one text. Put it in quotes, or use `markers` or `contains_any` "
             "for a list."
         )
-    if not (phrase := as_text(value)):
-        raise place.error("The value is empty, so this check would say nothing of the answer.")
+    if value is None or not (phrase := as_text(value)):
+        raise place.error(
+            "The value is empty or null, so this check would say nothing of the answer."
+        )
     return phrase
 
 
 def read_phrases(value: Any, place: Place) -> tuple[str, ...]:
+    if isinstance(value, str) and value.lstrip().startswith("["):  # A list in a CSV's cell.
+        with suppress(ValueError):
+            value = parse_json(value)
     if not isinstance(value, list) or not value:
         raise place.error("This check takes a list of texts, like [refund, replace].")
     return tuple(read_phrase(item, place / index) for index, item in enumerate(value))

@@ -5,7 +5,7 @@ from typing import Any, Self
 from msgspec import structs
 
 from assay.files.place import Place
-from assay.ledger.records import CheckResult
+from assay.ledger.records import CheckResult, EarlierTurn, Usage
 from assay.suites.checks.base import Answer, Check, name_and_value
 from assay.suites.folder import Folder
 
@@ -88,8 +88,9 @@ class OnTurn(Check, frozen=True, tag="turn"):
         return f"in turn {self.number}, {self.check.expected()}"
 
     async def grade(self, answer: Answer) -> CheckResult:
-        if self.number <= len(answer.sample.earlier_turns):
-            turn = answer.sample.earlier_turns[self.number - 1]
-            answer = structs.replace(answer, text=turn.text, tool_calls=turn.tool_calls)
-        result = await self.check.grade(answer)
-        return structs.replace(result, expected=self.expected())
+        sample, earlier = answer.sample, answer.sample.earlier_turns
+        seconds = sample.usage.answering_seconds - sum(turn.seconds for turn in earlier)
+        turn = (*earlier, EarlierTurn(answer.text, answer.tool_calls, seconds))[self.number - 1]
+        sample = structs.replace(sample, usage=Usage(seconds=turn.seconds))
+        answer = structs.replace(answer, text=turn.text, tool_calls=turn.tool_calls, sample=sample)
+        return structs.replace(await self.check.grade(answer), expected=self.expected())

@@ -14,7 +14,7 @@ from assay.suites.folder import Folder
 
 _BULLET = re.compile(r"^[ \t]*(?:[-*+•]|[0-9]{1,3}[.)])[ \t]+(?=\S)", re.MULTILINE)
 # Chinese, Japanese and Thai put no space between words, so their letters bound none.
-_SPACED_LETTER = r"[^\W\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]"
+_SPACED_LETTER = r"[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]"
 
 
 class _WordLimit(Check, frozen=True):
@@ -151,6 +151,5 @@ class MaxSeconds(Check, frozen=True, tag="max_seconds"):
         return f"to take at most {self.limit:g} s"
 
     async def grade(self, answer: Answer) -> CheckResult:
-        usage = answer.sample.usage
-        seconds = usage.seconds - (usage.load_seconds or 0)
+        seconds = answer.sample.usage.answering_seconds
         return self.verdict(seconds <= self.limit, f"it took {seconds:.3g} s")

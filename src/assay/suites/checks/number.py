@@ -14,8 +14,8 @@ from assay.suites.folder import Folder
 
 # A dash between two words or numbers, as in "3-4", is no minus; the 2 of "CO2" is no number.
 _NUMBER = re.compile(
-    r"(?<![A-Za-z0-9.])(?:(?P<minus>[-\u2212])[$€£]?)?"
-    r"(?P<digits>(?:(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?|\.[0-9]+)"
+    r"(?<![A-Za-z0-9])(?<![0-9]\.)(?:(?P<minus>[-\u2212\u2013])[$€£]?)?"
+    r"(?P<digits>(?:(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?|(?<!\.)\.[0-9]+)"
     r"(?:[eE][-+]?[0-9]{1,3}(?![0-9]))?)"
 )
 _PRECISION = 200

@@ -59,9 +59,10 @@ class Python(Check, frozen=True, tag="python"):
         arguments = [answer.text, answer.job.variables]
         returned = await answer.bench.check_workers.call(self.function, arguments, self.timeout)
         if returned.assertion:
-            return self.verdict(False, returned.assertion)
+            return self.verdict(False, answer.bench.without_keys(returned.assertion))
         if returned.crash:
-            return self.undecided(f"{self.function} gave no verdict: {returned.crash}.")
+            crash = answer.bench.without_keys(returned.crash)
+            return self.undecided(f"{self.function} gave no verdict: {crash}.")
         if (grade := _as_grade(returned.value)) is None:
             return self.undecided(
                 f"{self.function} returned {shorten(to_json_text(returned.value), 60)}. Return "

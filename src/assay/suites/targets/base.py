@@ -87,9 +87,9 @@ class OutsideTarget(Target, frozen=True):
         started = time.perf_counter()
         try:
             seconds = request.settings.timeout or DEFAULT_SECONDS
-            reply.text = await self.produce(seconds, bench, reply.usage)
+            reply.text = bench.without_keys(await self.produce(seconds, bench, reply.usage))
         except CallError as error:
-            return Fault(error.cause, error.detail, reply)
+            return Fault(error.cause, bench.without_keys(error.detail), reply)
         finally:
             reply.usage.seconds = time.perf_counter() - started
         reply.finish = "stop"

@@ -64,7 +64,7 @@ class CommandTarget(OutsideTarget, frozen=True, tag="command"):
         if finished.stopped_for == "output":
             raise CallError(Cause.TARGET_ERROR, f"{program} printed more than 32 MB.")
         if finished.exit_code:
-            said = shorten(finished.stderr[-400:].decode(errors="replace"), 400)
+            said = shorten(bench.without_keys(finished.stderr.decode(errors="replace"))[-400:], 400)
             detail = f"{program} ended with code {finished.exit_code}. {said}".strip()
             raise CallError(Cause.TARGET_ERROR, detail)
         return finished.stdout.decode(errors="replace").rstrip("\r\n")
