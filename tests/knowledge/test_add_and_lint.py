@@ -96,11 +96,10 @@ def test_lint_finds_each_kind_of_fault(kb):
 
 
 def test_lint_finds_pages_that_are_never_read(kb):
-    kb.page("among-sources", "A rule", file="sources/a")
     path = kb.page("misnamed", "A rule")
     path.rename(path.with_suffix(".md.txt"))
     kb.project.write("knowledge/notes.txt", "No page.")
-    assert findings(kb) == [("misnamed", "page", "error"), ("among-sources", "page", "error")]
+    assert findings(kb) == [("misnamed", "page", "error")]
 
 
 def test_lint_exit_codes(kb):
@@ -112,3 +111,13 @@ def test_lint_exit_codes(kb):
     assert "no proof given" in kb.context("tokens")["text"]
     assert findings(kb) == [("a", "scope", "warning"), ("b", "proof", "warning")]
     assert (kb.run("lint").code, kb.run("lint", "--strict").code) == (0, 1)
+
+
+def test_the_advice_for_a_changed_source_names_the_project(kb):
+    kb.project.write("a.md", "Tokens expire after 15 minutes.\n")
+    proof = ("--source", "a.md", "--quote", "Tokens expire after 15 minutes.")
+    assert kb.run("add", "claim", "Tokens expire", "--project", "auth", *proof).code == 0
+    kb.project.write("a.md", "New.\n\nTokens expire after 15 minutes.\n")
+    assert "`assay kb capture --project auth`" in kb.run("lint").out
+    kb.run("capture", "--project", "auth", "a.md")
+    assert kb.run("lint").code == 0

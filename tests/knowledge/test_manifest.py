@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from assay.knowledge.index import Index
 from assay.knowledge.wording import estimate_tokens
 
 AUTH = {"scope": "project:auth"}
@@ -177,3 +178,13 @@ def test_search_takes_any_word_but_keeps_to_pages_in_force(kb):
     kb.page("b", "The service is old", status="stale")
     found = kb.run("search", "which service bills resellers", "--json").json["pages"]
     assert [page["id"] for page in found] == ["a"]
+
+
+def test_words_that_no_page_holds_are_not_looked_up_one_by_one_in_a_long_task(kb, monkeypatch):
+    kb.page("rule", "Kafka brokers replicate each partition across Zürich racks in C++")
+    asked, holding = [], Index.holding
+    monkeypatch.setattr(Index, "holding", lambda *given: asked.append(given) or holding(*given))
+    noise = " ".join(f"x{number}" for number in range(2000))
+    assert kb.selected(f"{noise} Kafka brokers replicate partitions, Zürich racks, C++") == ["rule"]
+    assert {"zurich", "c++"} <= {given[1] for given in asked}
+    assert len(asked) < 100

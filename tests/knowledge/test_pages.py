@@ -112,3 +112,10 @@ _PIECES = ["---", "...", "\n", " ", ": ", "#", "1e3", "007", "null", "~", "'", '
 def test_any_quote_survives_being_written(quote):
     page = Page(id="1.10", type="claim", scope="global", quote=quote, cites=("x",), body="# Fact")
     assert parse_page(render_page(page), Path("a.md")) == page
+
+
+def test_a_page_among_the_sources_is_delivered_and_a_document_there_is_no_problem(kb):
+    kb.page("rule", "Kafka has three brokers", file="sources/ops/kafka")
+    kb.project.write("knowledge/sources/guide.md", "---\ntitle: Kafka\n---\nscope: global\n")
+    manifest = kb.context("Kafka brokers")
+    assert ([page["id"] for page in manifest["selected"]], manifest["problems"]) == (["rule"], [])

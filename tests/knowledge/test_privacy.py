@@ -84,3 +84,13 @@ def test_a_suite_never_runs_on_an_incomplete_manifest(kb, secret, server, manife
     ran = kb.project.run(manifest=manifest)
     assert (ran.code, server.calls) == (2, [])
     assert words in ran.err
+
+
+@pytest.mark.parametrize("folder", ["knowledge", "elsewhere"])
+def test_a_claim_that_quotes_a_private_source_is_private_in_any_scope(kb, secret, folder):
+    kb.project.write("pay.md", "Salaries are exported on day 25.")
+    assert kb.run("capture", "pay.md", "--project", "payroll", "--kb", folder).code == 0
+    for source, is_private in (("pay.md", True), ("./pay.md", True), ("other.md", False)):
+        file = f"../{folder}/moved"
+        kb.page("moved", "Salaries are exported", type="claim", source=source, file=file)
+        assert kb.context("export salaries", "web", "--kb", folder)["local_only"] is is_private

@@ -1,6 +1,7 @@
 """A folder of pages."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -9,14 +10,16 @@ from msgspec import Struct, structs
 
 from assay.config import Config, load_config
 from assay.errors import InputError
-from assay.knowledge.pages import Page, folded, slug
+from assay.knowledge.pages import FOLDER_NAME, SOURCES_FOLDER, Page, folded, slug
 from assay.knowledge.privacy import with_projects_of
 
-FOLDER_NAME = "knowledge"
-SOURCES_FOLDER = "sources"
+__all__ = ["FOLDER_NAME", "LOG_NAME", "SOURCES_FOLDER", "KnowledgeBase", "Problem"]
+
 LOG_NAME = "log.md"
 
 _SUFFIXES = (".md", ".markdown")
+_CAPTURE_FOLDER = re.compile(rf"{SOURCES_FOLDER}/[^/]+/[^/]+-[0-9a-f]{{8}}")
+_SCOPED = re.compile(r"\s*---.*\n(?:(?!---).*\n)*?scope *: *\W?(?:project|domain|global)\b", re.I)
 _FOLDERS_BY_TYPE = {"entity": "entities"}
 
 
@@ -106,17 +109,22 @@ class KnowledgeBase:
         self.__dict__.pop("_view", None)
 
     def read(self, path: str) -> Page | None:
-        """One file, afresh. None for a README that does not try to be a page."""
+        """One file, afresh. None for a README, or a source, that does not try to be a page."""
         from assay.files.text import read_text
         from assay.knowledge.page_files import MAX_PAGE_BYTES, parse_page
 
         file = self.folder / path
         if file.exists() and not file.is_file():
             raise InputError(f"{path} is not a regular file.")
+        is_among_sources = path.startswith(f"{SOURCES_FOLDER}/")
         try:
             text = read_text(file, MAX_PAGE_BYTES)
         except InputError as error:
+            if is_among_sources:  # A document may be larger than any page.
+                return None
             raise InputError(str(error).replace(str(file), path)) from None
+        if is_among_sources and not _SCOPED.match(text):
+            return None
         if file.stem.lower() == "readme" and not text.lstrip().startswith("---"):
             return None
         return structs.replace(parse_page(text, Path(path)), path=path)
@@ -140,10 +148,11 @@ class KnowledgeBase:
             inner = []
             for entry in entries:
                 name = entry.name
-                if name[0] == "." or (not prefix and name in (SOURCES_FOLDER, LOG_NAME)):
+                if name[0] == "." or (not prefix and name == LOG_NAME):
                     continue
                 if entry.is_dir():
-                    inner.append(f"{prefix}{name}/")
+                    if not _CAPTURE_FOLDER.fullmatch(prefix + name):
+                        inner.append(f"{prefix}{name}/")
                 elif name.lower().endswith(_SUFFIXES):
                     # A name that is not UTF-8 becomes one that cannot be read, and is reported.
                     path = prefix + name

@@ -78,6 +78,13 @@ class Index:
         numbers: list[int] = msgspec.json.decode(self._db.execute(select, (query,)).fetchone()[0])
         return numbers
 
+    def vocabulary(self) -> set[str]:
+        """Every stem that some page holds."""
+        self._db.execute(
+            "CREATE VIRTUAL TABLE IF NOT EXISTS temp.terms USING fts5vocab(main, stems, row)"
+        )
+        return {term for (term,) in self._db.execute("SELECT term FROM temp.terms")}
+
     def hooks(self, kind: HookKind, keys: Iterable[str] | None = None) -> list[Hook]:
         among, values = ("", ()) if keys is None else (f"AND key {_AMONG}", (_listed(keys),))
         rows = self._db.execute(

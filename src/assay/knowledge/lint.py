@@ -77,17 +77,14 @@ class _Linter:
                 yield Finding(path, fault.severity, fault.kind, page.id, f"{path}: {fault.text}")
 
     def _strays(self) -> Iterator[Finding]:
-        """Pages that are never read: an editor added .txt, or they sit among the sources."""
+        """Pages that are never read: an editor added .txt, say."""
         folder = self._base.folder
         misnamed = (file for suffix in ("txt", "mdx") for file in folder.rglob(f"*.{suffix}"))
-        for file in (
-            *(file for file in misnamed if not file.is_relative_to(self._sources.folder)),
-            *self._sources.folder.rglob("*.md"),
-        ):
+        for file in (file for file in misnamed if not file.is_relative_to(self._sources.folder)):
             path = file.relative_to(folder).as_posix()
             if file.is_file() and "/." not in f"/{path}":
                 with suppress(InputError):  # Then it is no page.
-                    text = f"{path}: This page is not read. Name it .md, outside sources/."
+                    text = f"{path}: This page is not read. Name it .md."
                     yield Finding(path, "error", "page", read_page(file).id, text)
 
     def _faults(self, page: Page) -> Iterator[_Fault]:
@@ -146,10 +143,12 @@ class _Linter:
             now = self._current[page.source]
             locator = Locator.parse(page.locator or "")
             if now is not None and locator and not locator.holds(page.quote or "", now):
+                # Under another scope, a capture would leave this claim as it is.
+                flag = f" --project {page.project}" if page.project else ""
                 yield _Fault(
                     "proof",
                     f"{page.source} has changed, and the quote is no longer at {locator}. "
-                    "Run `assay kb capture` on it, to relocate the claim or mark it stale.",
+                    f"Run `assay kb capture{flag}` on it, to relocate the claim or mark it stale.",
                 )
 
     def _links(self, page: Page) -> Iterator[_Fault]:

@@ -5,15 +5,20 @@ Every manifest imports this module, so it stays free of YAML.
 
 import re
 import unicodedata
+from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import Struct
+
+from assay.encoding import digest
 
 PageType = Literal[
     "claim", "pattern", "anti-pattern", "decision", "constraint", "commitment", "dossier", "entity"
 ]
 Status = Literal["active", "stale", "superseded", "retracted", "done"]
 
+FOLDER_NAME = "knowledge"
+SOURCES_FOLDER = "sources"
 GLOBAL = "global"
 ALWAYS = "*"  # The trigger that every task matches.
 
@@ -102,6 +107,12 @@ def may_override(scope: str, other: str) -> bool:
 
 def is_overdue(review_by: str | None, today: str) -> bool:
     return review_by is not None and review_by < today
+
+
+def capture_folder(scope: str, source: str) -> Path:
+    """Where a scope keeps its copies of a source, within the knowledge folder."""
+    unique = digest((scope, source))[:8]
+    return Path(SOURCES_FOLDER, slug(scope), f"{slug(Path(source).name, 40)}-{unique}")
 
 
 def slug(text: str, limit: int = 60) -> str:

@@ -3,13 +3,15 @@
 This is data. `models` enforces it, on requests that carry `local_only`.
 """
 
+import posixpath
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct, structs
 
 from assay.config import Config
-from assay.knowledge.pages import Page, folded
+from assay.knowledge.pages import FOLDER_NAME, Page, capture_folder, folded, scope_of
 
 Route = Literal["compiler", "ops", "local"]  # A role in `[roles]`.
 Outlet = Literal["tapes", "mcp"]
@@ -55,7 +57,10 @@ class Secrecy(Struct, frozen=True):
 class Privacy:
     """The `[projects]` of a configuration. A mistake in any of them raises InputError."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, folder: Path | None = None) -> None:
+        """`folder` is that of the knowledge, if it is not the usual one."""
+        self._folders = {config.root / FOLDER_NAME, folder or config.root / FOLDER_NAME}
+        self._captors: dict[tuple[str, str], list[str]] = {}
         self.projects: dict[str, Project] = {}
         for name, table in config.projects.items():
             place = config.place / "projects" / name
@@ -77,7 +82,7 @@ class Privacy:
         return Secrecy(frozenset(private), frozenset(barred))
 
     def of_pages(self, pages: Iterable[Page], find: PagesById) -> Secrecy:
-        """Follows scope, `origins` and `cites`, however far.
+        """Follows scope, `origins`, `source` and `cites`, however far.
 
         A cited page that is gone or unreadable may have been anyone's, so it counts as holding
         the text of every private project.
@@ -90,12 +95,28 @@ class Privacy:
         while waiting:
             page = waiting.pop()
             names.update((page.project, *(o.removeprefix("project:") for o in page.origins)))
+            if page.source:
+                names.update(self._captors_of(page.scope, posixpath.normpath(page.source)))
             for cited in set(map(folded, page.cites)) - followed:
                 followed.add(cited)
                 if not (found := find(cited)):
                     return self.of_projects(self.projects)
                 waiting += found
         return self.of_projects(names)
+
+    def _captors_of(self, scope: str, source: str) -> list[str]:
+        """The private projects whose file a page quotes, when a person wrote or moved the page.
+
+        Where its own scope has captured the file too, that capture has set its `origins`.
+        """
+
+        def has_captured(captor: str) -> bool:
+            return any((f / capture_folder(captor, source)).is_dir() for f in self._folders)
+
+        if (scope, source) not in self._captors:
+            private = () if has_captured(scope) else filter(self.is_private, self.projects)
+            self._captors[scope, source] = [n for n in private if has_captured(scope_of(n))]
+        return self._captors[scope, source]
 
 
 def with_projects_of(home: Config, config: Config) -> Config:

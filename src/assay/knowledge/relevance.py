@@ -24,6 +24,7 @@ _PHRASE = 0.5  # For two words that stand side by side in the task and in the pa
 _RELEVANT = 0.2
 _NAMED = 100.0  # A trigger or symbol outranks shared words.
 _WORDS_IN_A_REASON = 6
+_MANY_STEMS = 1000  # From here, listing the stems of the base is quicker than asking for each.
 
 
 class Match(Struct, frozen=True, gc=False):
@@ -111,9 +112,10 @@ class _Comparison:
         for stem, word in zip(in_order, written, strict=True):
             spellings.setdefault(stem, word)
         known, mass = set(), 0.0
+        indexed = index.vocabulary() if len(spellings) > _MANY_STEMS else spellings
         for stem, word in spellings.items():
             worth = min(weight(word), EVERYDAY) if stem in own_name else weight(word)
-            pages, worth = self._look_up(stem, word, worth)
+            pages, worth = self._look_up(stem, word, worth) if stem in indexed else (0, worth)
             # Naming the project does not make a task any broader.
             mass += min(worth, GENERIC) if stem in own_name else worth
             if pages:

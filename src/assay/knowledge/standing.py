@@ -34,7 +34,7 @@ class Standing:
         self._index = index
         self._audience = audience
         self._today = (audience.today or datetime.date.today()).isoformat()
-        self.privacy = Privacy(index.base.config)
+        self.privacy = Privacy(index.base.config, index.base.folder)
         domains = (*self.privacy.project(audience.project).domains, *audience.domains)
         self.tiers: dict[str, Tier] = {GLOBAL: "P3"}
         self.tiers |= {f"domain:{folded(name).removeprefix('domain:')}": "P2" for name in domains}

@@ -73,7 +73,7 @@ def index_symbols(
 
 def _private_owners(base: KnowledgeBase, pages: list[Page]) -> dict[str | None, set[str]]:
     """A private project's code stays private when it is indexed again under another name."""
-    privacy, owners = Privacy(base.config), dict[str | None, set[str]]()
+    privacy, owners = Privacy(base.config, base.folder), dict[str | None, set[str]]()
     for page in pages:
         secrecy = privacy.of_pages([page], base.all_with)
         owners.setdefault(page.source, set()).update(secrecy.projects)

@@ -18,7 +18,7 @@ _ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:(?:\+\+|#)(?![A-Za-z0-9]))?")
 _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _LONGEST_WORD = 64
 
-_stemmer = Stemmer.Stemmer("english")
+_stemmer = Stemmer.Stemmer("english", 0)  # Its cache costs more than it saves.
 
 
 def words(text: str) -> list[str]:
