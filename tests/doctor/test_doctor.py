@@ -146,7 +146,7 @@ def test_effort_control_needs_no_inference_and_replays(project, server):
     as_llama_server(server, in_full)
     recorder = open_deck(project.path / "tape.jsonl", "record")
     assert control_of("openai:fake", recorder).differs is True
-    recorder.save("run", passed=True)
+    recorder.save("run", passed=True, keep=lambda _: False)
     assert server.calls == []
     server.stop()
     assert control_of("openai:fake", open_deck(recorder.path, "replay")).differs is True

@@ -101,8 +101,18 @@ def test_forms_of_inline_reasoning(text):
     assert split_reasoning(text) == ("shown", "hidden")
 
 
-def test_a_tag_in_backticks_is_left_alone():
-    text = "Models write `<think>` and `</think>` around thoughts."
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Models write `<think>` and `</think>` around thoughts.",
+        '{"a": "<think>x</think>y"}',
+        "Wrap it in <thinking> tags.",
+        "The tag </reasoning> ends it.",
+        "```xml\n<thinking>x</thinking>\n```",
+    ],
+)
+def test_a_tag_that_is_only_mentioned_is_left_alone(text):
+    assert split_reasoning(f"<think>x</think>{text}") == (text, "x")
     assert split_reasoning(text) == (text, "")
 
 

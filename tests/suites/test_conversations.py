@@ -107,3 +107,9 @@ def test_each_turn_has_its_own_time(project, server):
     first, second, whole = (float(check["reason"].split()[2]) for check in sample["checks"])
     assert first >= 0.3
     assert first + second == pytest.approx(whole, rel=0.02)
+
+
+def test_a_native_call_in_reply_to_prompted_tools_is_taken(project, server):
+    server.script = [Scripted(tool_calls=[("weather", {"city": "Oslo"})]), '{"answer": "Rain."}']
+    settings = {"tool_calling": "prompt_based"}
+    assert project.run(tools=[WEATHER], settings=settings, checks=[CALLED]).code == 0

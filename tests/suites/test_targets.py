@@ -94,6 +94,7 @@ def test_http_target(project, server, service):
     [
         (Scripted(status=500), "target_error"),
         (Scripted(raw=b'{"other": 1}'), "target_error"),
+        (Scripted(breaks="before reply"), "target_error"),
         (Scripted(status=401), "auth"),
         (Scripted(status=503), "server_error"),
     ],

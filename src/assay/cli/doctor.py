@@ -7,12 +7,6 @@ import click
 from assay.cli import flags
 
 
-def one_model(named: str | None, flagged: str | None) -> str | None:
-    if named and flagged and named != flagged:
-        raise click.UsageError("Name one model: as MODEL or with --model.")
-    return named or flagged
-
-
 @click.command()
 @click.argument("named", metavar="[MODEL]", required=False)
 @flags.model
@@ -30,7 +24,7 @@ def doctor(named: str | None, model: str | None, thorough: bool, yes: bool, as_j
     from assay.integrations.health.doctor_view import diagnosis_lines
     from assay.threads import block_on
 
-    reference = one_model(named, model)
+    reference = flags.one_model(named, model)
     diagnosis = block_on(diagnose(reference, load_config(), Console(), yes=yes, thorough=thorough))
     if as_json:
         print_json(diagnosis)

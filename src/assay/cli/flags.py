@@ -107,3 +107,9 @@ def session(command: Callable[..., None]) -> Callable[..., None]:
         command(setup=setup, **arguments)
 
     return yes(concurrency(record(replay(_tape(with_setup)))))
+
+
+def one_model(named: str | None, flagged: str | None) -> str | None:
+    if named and flagged and named != flagged:
+        raise click.UsageError("Name one model: as MODEL or with --model.")
+    return named or flagged

@@ -5,7 +5,6 @@ import sys
 import click
 
 from assay.cli import flags
-from assay.cli.doctor import one_model
 from assay.cli.qualify import qualify
 from assay.errors import ExitCode, InputError
 
@@ -89,7 +88,7 @@ def profile(named: str | None, model: str | None, copy: bool, as_json: bool) -> 
     from assay.integrations.health.profiles import own_profile, profile_lines, show_profile
 
     config = load_config()
-    reference = one_model(named, model) or config.role("default")
+    reference = flags.one_model(named, model) or config.role("default")
     if copy:
         Console().notice(f"Wrote {own_profile(reference, config)}.")
     shown = show_profile(reference, config)

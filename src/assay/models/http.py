@@ -17,6 +17,10 @@ _SHORTEST_SECRET = 4
 _SHORTEST_SECRET_IN_ANSWER = 12
 
 
+class Dropped(CallError):
+    """The server took the connection, and then let go of it."""
+
+
 class Response(NamedTuple):
     status: int
     headers: Mapping[str, str]
@@ -100,8 +104,10 @@ def _translate(error: Exception, url: str) -> CallError:
         number = error.os_error.errno or 0
         reason = os.strerror(number) if number > 0 else error.os_error.strerror
         return CallError(Cause.UNREACHABLE, f"Nothing answers at {url}: {reason}.", transient=True)
+    if isinstance(error, aiohttp.ConnectionTimeoutError):
+        return CallError(Cause.UNREACHABLE, f"Nothing answers at {url}.", transient=True)
     if isinstance(error, aiohttp.ClientConnectionError):
-        return CallError(Cause.UNREACHABLE, f"The connection to {url} was lost.", transient=True)
+        return Dropped(Cause.UNREACHABLE, f"The connection to {url} was lost.", transient=True)
     if isinstance(error, aiohttp.ClientPayloadError):
         return CallError(Cause.BAD_REPLY, f"The reply from {url} broke off.", transient=True)
     return CallError(Cause.BAD_REPLY, f"{url} did not answer in HTTP ({type(error).__name__}).")

@@ -15,7 +15,7 @@ from assay.ledger.records import Usage
 from assay.models import prompted_tools, silent_cuts
 from assay.models.backend import Backend
 from assay.models.pacing import Pacer, default_deadline
-from assay.models.proof import prove
+from assay.models.proof import prove, was_held_to_schema
 from assay.models.records import Fault, ModelInfo, Reply, Request
 from assay.models.redaction import fit_to_keep
 from assay.models.references import ModelSpec
@@ -110,7 +110,7 @@ class LiveModel:
         except CallError as error:
             return Fault(error.cause, error.detail, trace)
         result = prove(request, reply)
-        if prompted and isinstance(result, Reply) and result.finish != "length":
+        if prompted and isinstance(result, Reply) and was_held_to_schema(result):
             prompted_tools.read_decision(result)
         return result
 

@@ -100,7 +100,9 @@ class Pacer:
             return False
         if error.retry_after is not None:
             self._paused_until = max(self._paused_until, time.monotonic() + wait)
-        if attempts >= allowed or self._failures_in_a_row >= _FAILURES_THAT_END_RETRIES:
+        if self._failures_in_a_row >= _FAILURES_THAT_END_RETRIES:
+            allowed = 2 if isinstance(error, Busy) else 1  # A busy server is at least alive.
+        if attempts >= allowed:
             self._failures_in_a_row += 1
             return False
         self._observer.notice(

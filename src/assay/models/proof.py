@@ -21,6 +21,11 @@ def prove(request: Request, reply: Reply) -> Reply | Fault:
     return Fault(*flaw, reply) if flaw else reply
 
 
+def was_held_to_schema(reply: Reply) -> bool:
+    """A tool call is not, nor is a cut answer that is graded on purpose."""
+    return not reply.tool_calls and reply.finish not in _BUDGET_ENDS
+
+
 def _is_blank(reply: Reply) -> bool:
     return not reply.tool_calls and (not reply.text or reply.text.isspace())
 
@@ -49,7 +54,7 @@ def _flaw_in_content(request: Request, reply: Reply) -> tuple[Cause, str] | None
     if sign := leaked_call(reply.text, request):
         return Cause.TOOL_CALL_LEAKED, f"A tool call came back as text, at {sign!r}."
     schema = request.settings.schema
-    if schema is None or reply.finish in _BUDGET_ENDS:
+    if schema is None or not was_held_to_schema(reply):
         return None
     try:
         problem = violation(schema, parse_json(reply.text))

@@ -74,7 +74,7 @@ def _on_disk(spec: ModelSpec) -> Stock:
 
         require_mlx()
     else:
-        from assay.models.prepared import prepared
+        from assay.models.local.weights import prepared
 
     with suppress(OSError):  # Preparing it will say what is wrong with the path.
         if record := prepared(spec.name, spec.base):

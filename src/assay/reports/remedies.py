@@ -4,8 +4,8 @@ from assay.errors import Cause
 
 REMEDIES = {
     Cause.CONTEXT_OVERFLOW: (
-        "Shorten the prompt, or widen the window: the setting `context` for ollama: and local: "
-        "models, else the server's own option."
+        "Shorten the prompt, or widen the window: the setting `context` for ollama:, local: "
+        "and mlx: models, else the server's own option."
     ),
     Cause.OUTPUT_TRUNCATED: (
         "Raise `max_tokens` or ask for a shorter answer. To grade a cut answer on purpose, set "

@@ -71,6 +71,12 @@ class Entry:
             self._remove_superseded(record)
             return record
 
+    def peek(self, sources: list[Path]) -> Record | None:
+        """The stored record if nothing has changed."""
+        with suppress(OSError):
+            return self._read(stamp(sources))
+        return None
+
     @contextmanager
     def draft(self) -> Iterator[Path]:
         """A file to write under the lock. Its fixed name reuses what a killed process left."""

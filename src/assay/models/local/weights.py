@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from assay.errors import CallError, Cause
 from assay.models.local import gguf_files
@@ -18,7 +19,7 @@ from assay.observer import Observer
 
 DEFAULT_CONVERSION = "Q8_0"
 
-_REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _QUANTIZATION = re.compile(r"[\w.-]+", re.ASCII)
 _FOLDER_SUFFIXES = (".safetensors", ".json", ".jinja")
 _HASH_BLOCK = 1 << 22
@@ -35,10 +36,26 @@ class Weights:
     chat_template: str
 
 
+class _Lookup(NamedTuple):
+    entry: Entry
+    sources: list[Path]
+    make: Callable[[], Record]
+
+
+def prepared(source: str, base: Path) -> Record | None:
+    """What `obtain` would find with nothing to download, convert or hash."""
+    try:
+        entry, sources, _ = _locate(source, base, False, Observer())
+    except (CallError, OSError):
+        return None
+    return entry.peek(sources)
+
+
 def obtain(source: str, *, base: Path, yes: bool, observer: Observer) -> Weights:
     """Find, download or convert the model that `source` names. Blocks until it is on disk."""
     try:
-        record = _locate(source, base, yes, observer)
+        entry, sources, make = _locate(source, base, yes, observer)
+        record = entry.get(sources, make, observer)
     except OSError as error:
         raise CallError(
             Cause.MODEL_MISSING,
@@ -54,7 +71,7 @@ def obtain(source: str, *, base: Path, yes: bool, observer: Observer) -> Weights
     )
 
 
-def _locate(source: str, base: Path, yes: bool, observer: Observer) -> Record:
+def _locate(source: str, base: Path, yes: bool, observer: Observer) -> _Lookup:
     name, quantization = _split(source, base)
     path = _resolve(name, base)
     if name and path.is_dir():
@@ -66,7 +83,7 @@ def _locate(source: str, base: Path, yes: bool, observer: Observer) -> Record:
                 f"{name} is a file, which is served as it is. Remove ':{quantization}'.",
             )
         return _from_file(path, observer)
-    if _REPOSITORY.fullmatch(name) and not name.lower().endswith(".gguf"):
+    if REPOSITORY.fullmatch(name) and not name.lower().endswith(".gguf"):
         return _from_repository(name, quantization, yes, observer)
     raise CallError(
         Cause.MODEL_MISSING,
@@ -91,7 +108,7 @@ def _resolve(name: str, base: Path) -> Path:
         return (base / name).absolute()
 
 
-def _from_file(path: Path, observer: Observer) -> Record:
+def _from_file(path: Path, observer: Observer) -> _Lookup:
     parts = [path.with_name(name) for name in gguf_files.parts_of(path.name)]
     if missing := [part.name for part in parts if not part.is_file()]:
         raise CallError(
@@ -99,10 +116,10 @@ def _from_file(path: Path, observer: Observer) -> Record:
             f"{path} is one part of a split model. Put {', '.join(missing)} beside it.",
         )
     entry = Entry(path.name, key=str(path))
-    return entry.get(parts, partial(_describe, parts, observer), observer)
+    return _Lookup(entry, parts, partial(_describe, parts, observer))
 
 
-def _from_folder(folder: Path, quantization: str, observer: Observer) -> Record:
+def _from_folder(folder: Path, quantization: str, observer: Observer) -> _Lookup:
     folder = folder.resolve()
     files = sorted(path for path in folder.iterdir() if path.suffix in _FOLDER_SUFFIXES)
     if not any(path.suffix == ".safetensors" for path in files):
@@ -118,10 +135,10 @@ def _from_folder(folder: Path, quantization: str, observer: Observer) -> Record:
         write = Conversion(folder, folder.name, quantization).write
         return _convert(write, entry, observer)
 
-    return entry.get(files, convert, observer)
+    return _Lookup(entry, files, convert)
 
 
-def _from_repository(name: str, quantization: str | None, yes: bool, observer: Observer) -> Record:
+def _from_repository(name: str, quantization: str | None, yes: bool, observer: Observer) -> _Lookup:
     entry = Entry(f"{name}-{quantization or 'default'}", key=name)
 
     def fetch() -> Record:
@@ -143,7 +160,7 @@ def _from_repository(name: str, quantization: str | None, yes: bool, observer: O
         repository.download(tensors)
         return _convert(conversion.write, entry, observer)
 
-    return entry.get([], fetch, observer)
+    return _Lookup(entry, [], fetch)
 
 
 def _convert(write: Callable[[Path, Observer], None], entry: Entry, observer: Observer) -> Record:
@@ -164,7 +181,7 @@ def _describe(parts: Sequence[Path], observer: Observer) -> Record:
         )
     return Record(
         path=str(parts[0]),
-        digest=_digest(parts, observer),
+        digest=digest_of(parts, observer),
         parameters=sum(header.parameters for header in headers),
         trained_context=first.number("context_length"),
         chat_template=first.chat_template,
@@ -172,7 +189,7 @@ def _describe(parts: Sequence[Path], observer: Observer) -> Record:
     )
 
 
-def _digest(parts: Sequence[Path], observer: Observer) -> str:
+def digest_of(parts: Sequence[Path], observer: Observer) -> str:
     digest = hashlib.sha256()
     total = sum(part.stat().st_size for part in parts)
     with observer.progress("Hashing the weights", total, "bytes") as advance:

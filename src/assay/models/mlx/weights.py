@@ -8,7 +8,7 @@ from typing import Any
 from assay.errors import CallError, Cause
 from assay.files.text import read_text
 from assay.models.local.cache import Entry, Record, stamp
-from assay.models.prepared import REPOSITORY, digest_of, stored_record
+from assay.models.local.weights import REPOSITORY, digest_of
 from assay.models.schemas import parse_json
 from assay.observer import Observer
 
@@ -21,8 +21,8 @@ def prepared(source: str, base: Path) -> Record | None:
     """The model, if it is here and was hashed before. Asks no server."""
     folder = _folder(source, base)
     if folder.is_dir():
-        return stored_record(_entry(folder), _files_in(folder))
-    return stored_record(_entry(source), [])
+        return _entry(folder).peek(_files_in(folder))
+    return _entry(source).peek([])
 
 
 def obtain(source: str, *, base: Path, yes: bool, observer: Observer) -> Record:

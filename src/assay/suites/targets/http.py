@@ -2,7 +2,7 @@
 
 import os
 import re
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 from urllib.parse import quote, urlsplit
 
 from msgspec import UNSET, Struct
@@ -13,6 +13,7 @@ from assay.files.place import Place
 from assay.files.scalars import as_data, as_text
 from assay.git import head_commit
 from assay.ledger.records import Usage
+from assay.models.http import Connection, Dropped
 from assay.models.pacing import Pacer
 from assay.models.redaction import SECRET_NAME
 from assay.models.references import checked_url, public_url
@@ -23,9 +24,6 @@ from assay.suites.folder import Folder
 from assay.suites.json_paths import follow
 from assay.suites.targets.base import OutsideTarget
 from assay.suites.templates import Variables, fill, is_template, render
-
-if TYPE_CHECKING:
-    from assay.models.http import Connection
 
 _ENVIRONMENT_SLOT = re.compile(r"\$\{(\w+)\}")
 _SURROUNDINGS_STATUSES = (401, 403, 408, 429, 502, 503, 504)
@@ -158,9 +156,7 @@ class HttpTarget(OutsideTarget, frozen=True, tag="http"):
                 secrets += _expand(parts).split()[-1:]
         return secrets
 
-    def _service(self, bench: Bench) -> "tuple[Connection, Pacer]":
-        from assay.models.http import Connection
-
+    def _service(self, bench: Bench) -> tuple[Connection, Pacer]:
         secrets = self._secrets()
         key = "\0".join([self._origin, *secrets])
         if key not in bench.services:
@@ -188,7 +184,9 @@ class HttpTarget(OutsideTarget, frozen=True, tag="http"):
                 return self._answer_in(await pacer.attempt(send, seconds))
             except CallError as error:
                 if not await pacer.wait_to_retry(error, usage.attempts):
-                    raise
+                    # A service that is up but drops this request each time has crashed on it.
+                    cause = Cause.TARGET_ERROR if isinstance(error, Dropped) else error.cause
+                    raise CallError(cause, error.detail) from None
                 usage.attempts += 1
 
     def _answer_in(self, content: bytes) -> str:
