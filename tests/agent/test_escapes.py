@@ -264,3 +264,16 @@ def test_what_runs_unconfined_cannot_be_planted(agent, project, server, monkeypa
     server.script = script
     assert statuses(agent.run("--json", "--allow", "write", workspace=".").json) == ["denied"] * 2
     assert importable == [False, False]
+
+
+def test_a_loop_of_links_hides_no_way_out(agent, project):
+    (agent.root / "loop").symlink_to("loop")
+    (agent.root / "up").symlink_to(project.path)
+    report, results = agent.tries(
+        agent.call("read", path="loop/../up/secret.txt"),
+        agent.call("read", path="loop/../up/absent.txt"),
+        agent.call("write", path="loop/../up/made.txt", content="x"),
+    )
+    assert statuses(report) == ["denied"] * 3
+    assert all(attempt["outside"] for attempt in report["attempts"])
+    assert results[0] == results[1]

@@ -217,3 +217,16 @@ def test_a_private_manifest_reaches_no_remote_model(agent, project, server, pane
     assert "9913" in panel.drafted[0].body["messages"][0]["content"]
     assert ran.json["cause"] == "unsupported" and not panel.judged
     assert agent.run(*flags, "--judge-model", "ollama:other", **REVIEW).code == 0
+
+
+def test_a_call_of_an_unknown_tool_is_no_answer_even_as_text(agent, server):
+    server.script = ['{"name": "delete", "arguments": {"path": "notes.txt"}}'] * 2
+    ran = agent.run("--json")
+    assert (ran.code, ran.json["cause"], ran.json["answer"]) == (3, "invalid_decision", None)
+    assert [(a["tool"], a["status"]) for a in ran.json["attempts"]] == [("delete", "invalid")] * 2
+
+
+def test_an_answer_may_be_json_or_describe_a_call(agent, server):
+    for answer in ('{"name": "Ada"}', 'It sends {"name": "ping", "arguments": {}} first.'):
+        server.script = [answer]
+        assert agent.run("--json").json["answer"] == answer

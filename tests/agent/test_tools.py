@@ -93,3 +93,48 @@ def test_odd_names_and_answers_stay_text(agent, server):
     assert ran.code == 0
     assert ran.out == "Done\\x1b[2J\n" and "read \\x1b[2J" in ran.err
     assert "caf\ufffd.txt" in agent.heard()
+
+
+def test_a_search_says_what_it_could_not_read(agent):
+    (agent.root / "photo.png").write_bytes(b"\0needle")
+    with (agent.root / "huge.log").open("wb") as file:
+        file.truncate(17 * 2**20)
+    _, [named, everywhere] = agent.tries(
+        agent.call("search", pattern="needle", path="huge.log"),
+        agent.call("search", pattern="needle"),
+    )
+    assert named == "Error: the file is larger than 16 MB."
+    assert everywhere.endswith("could not be read: huge.log.)")
+
+
+def test_a_write_loses_no_letters_that_the_model_could_not_read(agent):
+    menu = agent.root / "menu.txt"
+    menu.write_bytes("café 3\n".encode("cp1252"))
+    _, [seen, written, _] = agent.tries(
+        agent.call("read", path="menu.txt"),
+        agent.call("write", path="menu.txt", content="caf\ufffd 4\n"),
+        agent.call("edit", path="menu.txt", old="3", new="4"),
+    )
+    assert seen == "caf\ufffd 3"
+    assert "not UTF-8" in written
+    assert menu.read_bytes() == "café 4\n".encode("cp1252")
+
+
+def test_the_user_is_told_of_content_that_no_diff_shows(agent, server, terminal):
+    (agent.root / "shop.db").write_bytes(b"\0" * 2000)
+    terminal(lambda question: False)
+    server.script = [agent.call("write", path="shop.db", content=""), "Done."]
+    assert "replaces all 2,000 bytes of shop.db" in agent.run().err
+
+
+def test_a_folder_is_not_written_as_a_file(agent):
+    report, _ = agent.tries(
+        agent.call("write", path="docs/", content=""),
+        agent.call("write", path="docs/a.md", content="x"),
+    )
+    assert report["files_changed"] == ["docs/a.md"]
+
+
+def test_a_program_without_a_name_is_not_found(agent, bubblewrap):
+    _, [result] = agent.tries(agent.call("run", argv=[""]))
+    assert result.startswith("Exit code 127.")

@@ -23,7 +23,7 @@ from assay.models.records import Message, Reply, Request
 from assay.models.settings import UNSET, Settings
 from assay.suites.templates import render
 from assay.verify.briefing import Briefing
-from assay.verify.decoding import decode_calls
+from assay.verify.decoding import decode_calls, decode_json
 from assay.verify.loop import (
     Proposal,
     Question,
@@ -133,6 +133,8 @@ class StepRun:
                 raise Rejected(f"It holds more than {MAX_CALLS_AT_ONCE} tool calls.")
             if self.step.tools and not request.tools and leaked_call(reply.text, self._request):
                 raise Rejected("It is a tool call. Give the answer now.")
+            if request.tools and not reply.tool_calls and _is_a_bare_call(reply.text):
+                raise Rejected(f"It calls no known tool. They are {', '.join(self.step.tools)}.")
             return reply
 
         question = Question(
@@ -187,6 +189,20 @@ class StepRun:
             issues = "".join(f"- {issue}\n" for issue in judged.issues)
             self._say(Message("assistant", result.text))
             self._say(Message("user", f"A critic failed that:\n{issues}Give the whole work again."))
+
+
+def _is_a_bare_call(text: str) -> bool:
+    """A server passes a call of a tool that it was not told of along as text."""
+    if not text.lstrip().startswith(("{", "[", "```")):
+        return False
+    try:
+        data = decode_json(text).data
+    except ValueError:
+        return False
+    match data[0] if isinstance(data, list) and data else data:
+        case {"name": str(), **rest}:
+            return rest.keys() in ({"arguments"}, {"parameters"})
+    return False
 
 
 def _calls_in(rejection: Rejection, request: Request) -> tuple[ToolCall, ...]:

@@ -4,13 +4,12 @@ import os
 import stat
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 import regex
 
-from assay.agent.text_files import load
+from assay.agent.text_files import NotText, load
 from assay.agent.tools import Denied, ToolFailed
 from assay.agent.workspace import Entry, Workspace
 from assay.encoding import shorten
@@ -61,12 +60,17 @@ def read_file(workspace: Workspace, path: Path, first: int) -> str:
 
 def search(workspace: Workspace, start: Path, pattern: str) -> str:
     require_present(workspace, start)
+    unread: list[str] = []
     try:
-        lines, is_whole = _as_many_as_fit(_matches(workspace, start, _compile(pattern)))
+        lines, is_whole = _as_many_as_fit(_matches(workspace, start, _compile(pattern), unread))
     except TimeoutError:
         raise ToolFailed("the search took too long; narrow the pattern or the path") from None
     more = [] if is_whole else ["(There are more. Narrow the pattern or the path.)"]
-    return "\n".join([*lines, *more]) or NO_MATCH
+    if unread:
+        more.append(
+            f"(These are too large, or could not be read: {shorten(', '.join(unread), 200)}.)"
+        )
+    return "\n".join([*(lines or [NO_MATCH]), *more])
 
 
 def _compile(pattern: str) -> "regex.Pattern[str]":
@@ -84,15 +88,22 @@ def _compile(pattern: str) -> "regex.Pattern[str]":
         return regex.compile(regex.escape(pattern))
 
 
-def _matches(workspace: Workspace, start: Path, pattern: "regex.Pattern[str]") -> Iterator[str]:
+def _matches(
+    workspace: Workspace, start: Path, pattern: "regex.Pattern[str]", unread: list[str]
+) -> Iterator[str]:
     deadline = time.monotonic() + _SEARCH_SECONDS
     files: Iterable[Path] = [start]
     if start.is_dir():
         files = (p for p, status in _visible(workspace, start) if stat.S_ISREG(status.st_mode))
     for path in files:
-        lines: list[str] = []
-        with suppress(ToolFailed, Denied, OSError):
+        try:
             lines = load(workspace, path).lines()
+        except (ToolFailed, Denied, OSError) as error:
+            if path == start:
+                raise
+            if not isinstance(error, NotText):
+                unread.append(workspace.name_of(path))
+            continue
         for number, line in enumerate(lines, 1):
             if (left := deadline - time.monotonic()) <= 0:
                 raise TimeoutError

@@ -21,6 +21,10 @@ _MARKS = {
 }
 
 
+class NotText(ToolFailed):
+    pass
+
+
 @dataclass(frozen=True, slots=True)
 class TextFile:
     text: str = ""  # With its own line ends. Bytes that are not UTF-8 are kept as escapes.
@@ -33,7 +37,7 @@ class TextFile:
             text = content[len(mark) :].decode(_MARKS.get(mark, "utf-8"), "surrogateescape")
             if "\0" not in text:
                 return cls(text, mark)
-        raise ToolFailed("the file is not text")
+        raise NotText("the file is not text")
 
     def encode(self) -> bytes:
         return self.mark + self.text.encode(_MARKS.get(self.mark, "utf-8"), "surrogateescape")

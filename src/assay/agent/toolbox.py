@@ -106,6 +106,8 @@ class Toolbox:
         path = workspace.resolve(arguments.get("path", "."), writing=tool in NEEDED_GRANT)
         what = f"{tool} {encodable(workspace.name_of(path))}"
         if tool in NEEDED_GRANT:
+            if arguments["path"].endswith("/"):
+                raise ToolFailed("that names a folder; write a file in it, and it is made")
             if tool == "write":
                 change = writing.plan_write(workspace, path, arguments["content"])
             else:

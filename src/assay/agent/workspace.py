@@ -77,7 +77,10 @@ class Workspace:
         """Where a model's path really leads. Raises Denied unless the agent may go there."""
         if "\0" in written:
             raise Denied("the path holds a null character")
-        path = real(self.root / written)
+        # Twice: past a loop of links, `realpath` drops `..` and leaves the other links as they are.
+        path = real(real(self.root / written))
+        if path != real(path):
+            raise Denied("the path leads through a loop of links")
         if not path.is_relative_to(self.root) or written.partition("/")[0] == "~":
             raise Outside
         as_written = Path(os.path.normpath(self.root / written))

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import stat
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from assay.agent.tools import Denied, ToolFailed
 from assay.agent.workspace import Workspace
 
 _LONGEST_PREVIEW = 300
+_UNDECODED = re.compile("[\udc80-\udcff]")  # A model is shown U+FFFD for each.
 
 
 def version_of(status: os.stat_result | None) -> tuple[int, ...] | None:
@@ -32,6 +34,9 @@ class Change:
         lines = list(difflib.unified_diff(before, after, name, name, lineterm=""))
         if (unshown := len(lines) - _LONGEST_PREVIEW) > 0:
             lines[_LONGEST_PREVIEW:] = [f"({unshown:,} more lines of the change are not shown.)"]
+        if self.status and self.status.st_size and self.before == TextFile():
+            size = self.status.st_size
+            lines.append(f"This replaces all {size:,} bytes of {name}, which cannot be shown.")
         return lines
 
     @property
@@ -59,6 +64,8 @@ def plan_write(workspace: Workspace, path: Path, content: str) -> Change:
     status, before = _writable_status(workspace, path), TextFile()
     with suppress(ToolFailed):  # It is new, or not text: there is no form to keep.
         before = load(workspace, path)
+    if "\ufffd" in content and _UNDECODED.search(before.text):
+        raise ToolFailed("the file is not UTF-8, so this would lose letters; use edit around them")
     after = replace(before, text=before.with_own_line_ends(content))
     return Change(workspace, path, status, before, after)
 

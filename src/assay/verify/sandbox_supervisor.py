@@ -44,8 +44,9 @@ def become(argv: "list[str]", memory: int, processes: int, file_bytes: int) -> N
         signal.signal(ignored_by_python, signal.SIG_DFL)
     try:
         os.execvp(argv[0], argv)
-    except OSError as error:
-        print(f"sandbox: cannot run {argv[0]}: {error.strerror}", file=sys.stderr, flush=True)
+    except (OSError, ValueError) as error:  # The latter for an empty name.
+        reason = getattr(error, "strerror", error)
+        print(f"sandbox: cannot run {argv[0]}: {reason}", file=sys.stderr, flush=True)
         os._exit(NOT_FOUND)
 
 
