@@ -67,6 +67,8 @@ def test_a_faithful_paraphrase_is_kept(statement, quote):
         ("Refresh tokens are encrypted, signed and audited.", "Refresh tokens", "says more"),
         ("Access tokens expire. Refresh tokens last.", "Access tokens expire", "one fact"),
         ("Welcome to the Ferry guide!", "Welcome to the Ferry guide!", "no fact"),
+        ("such as max_parts", "max_parts", "complete sentence"),
+        ("max_parts", "max_parts", "no fact"),
         ("", "Refresh tokens", "no fact"),
     ],
 )

@@ -35,7 +35,10 @@ _FILLER = re.compile(
     | [?\uff1f]\W*$
     """
 )
-_FRAGMENT = re.compile(r"(?:and|or|but|that|which|from|with|as|to|of|so) ")
+# Small models cut a long sentence at its commas, and call each piece a fact.
+_FRAGMENT = re.compile(
+    r"(?:and|or|but|that|which|from|with|as|to|of|so|such|is|are|when|where|because) |.*[:,]$"
+)
 
 
 class Proposed(Struct, frozen=True):
@@ -172,6 +175,8 @@ class Extraction:
     def _flaw(self, statement: str, span: Span, passage: Passage) -> str | None:
         cited = sentence_around(passage.text, span.start, span.end)
         if _FILLER.search(statement) or len(content_stems(statement)) < 2:
+            return _NO_FACT
+        if statement.isascii() and " " not in statement:
             return _NO_FACT
         is_too_much = len(statement) > _LONGEST_STATEMENT or len(sentences(statement)) > 1
         if is_too_much or _FRAGMENT.match(statement):
