@@ -5,11 +5,15 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from assay.encoding import to_json_text
 from assay.files.rows import without_repeats
 from assay.files.scalars import as_text
 from assay.ledger.records import ToolCall
 from assay.models.records import Request
 
+PROSE_REMOVED = "removed text around the JSON"
+
+_NEGATION = re.compile(r"(?i)\b(?:not|no|never|cannot)\b|n['\u2019]t\b")
 _LONGEST_REPAIRED = 1_000_000
 _STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+")|,(?=\s*[}\]])', re.DOTALL)
 _FENCE = re.compile(r"\s*```[\w-]*[ \t]*\n?(.*?)```\s*", re.DOTALL)
@@ -69,7 +73,7 @@ def _decode_with_repairs(text: str) -> Decoded:
     if not rest.startswith(tidied[:end]):
         repairs.append("removed a trailing comma")
     if text[: opening.start()].strip() or tidied[end:].strip():
-        repairs.append("removed text around the JSON")
+        repairs.append(PROSE_REMOVED)
     return Decoded(data, tuple(repairs))
 
 
@@ -81,7 +85,7 @@ def decode_calls(text: str, request: Request) -> tuple[ToolCall, ...] | str:
         return (ToolCall(named[1] or named[2], decode_json(text[named.end() :]).data),)
     data = decode_json(text).data
     if isinstance(data, dict) and data.keys() == {"answer"}:
-        return as_text(data["answer"])
+        return "" if data["answer"] is None else as_text(data["answer"])
     if isinstance(data, dict):
         data = data.get("tool_calls", [data])
     if not isinstance(data, list) or not data:
@@ -118,6 +122,39 @@ def _xml_call(name: str, text: str, request: Request) -> ToolCall:
         for key, value in found
     ]
     return ToolCall(name, without_repeats(pairs))
+
+
+def doubt_about(decoded: Decoded, text: str, request: Request) -> str | None:
+    """Why JSON that was cut out of prose may not be what the model decided."""
+    if PROSE_REMOVED not in decoded.repairs:
+        return None
+    written = to_json_text(decoded.data)
+    given = (message.content for message in request.messages if message.role in ("user", "tool"))
+    if any(_squeezed(written) in _squeezed(content) for content in given):
+        return "the JSON in it is copied from the text that was given"
+    prose = re.sub(r"(?s)[{\[].*[}\]]", " ", text)
+    return other_choice(decoded.data, prose, request.settings.schema)
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def other_choice(data: Any, text: str, schema: Any) -> str | None:
+    """Whether `text` leaves a closed choice in `data`, such as a verdict, open to doubt."""
+    choices = set(_choices_in(schema))
+    named = {choice for choice in choices if re.search(rf"(?i)\b{re.escape(choice)}", text)}
+    if others := named - {as_text(value) for value in _scalars(data)}:
+        return f"it also says {min(others)!r}"
+    return "it may deny its own choice" if named and _NEGATION.search(text) else None
+
+
+def _choices_in(schema: Any) -> Iterator[str]:
+    if isinstance(schema, dict) and isinstance(schema.get("enum"), list):
+        yield from map(as_text, schema["enum"])
+    elif isinstance(schema, dict | list):
+        for part in schema.values() if isinstance(schema, dict) else schema:
+            yield from _choices_in(part)
 
 
 def invented_value(data: Any, original: str) -> str | None:

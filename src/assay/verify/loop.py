@@ -13,7 +13,13 @@ from assay.ledger.records import ToolCall
 from assay.models.model import Model
 from assay.models.records import Fault, Message, Reply, Request
 from assay.models.schemas import violation
-from assay.verify.decoding import decode_calls, decode_json, invented_value
+from assay.verify.decoding import (
+    decode_calls,
+    decode_json,
+    doubt_about,
+    invented_value,
+    other_choice,
+)
 from assay.verify.session import Session
 
 T = TypeVar("T")
@@ -78,6 +84,9 @@ class Question(Generic[T]):
     verify: Callable[[Proposal], T | Awaitable[T]]  # Returns what to keep, or raises Rejected.
     attempts: int = 2  # Calls in all: re-asks and the model's own repairs draw on the same number.
     retry: Callable[[Request, Rejection], Request] = with_feedback
+    accepts: dict[str, Any] | None = (
+        None  # A looser schema than the one sent, for repaired replies.
+    )
     repair: bool = True  # False for an answer that a user's checks will grade.
 
 
@@ -91,7 +100,7 @@ async def decide(session: Session, question: Question[T]) -> Accepted[T] | Refus
         result = await session.ask(question.model, asked, question.purpose)
         if isinstance(result, Fault) and not _worth_asking_again(result.cause):
             return Refused(result.detail, result.cause, tuple(rejections))
-        step = _read(request, result, restating, repair=question.repair)
+        step = _read(request, result, restating, question)
         if isinstance(step, Proposal):
             try:
                 kept = question.verify(step)
@@ -137,15 +146,17 @@ def _restatement(request: Request, text: str) -> Request:
 
 
 def _read(
-    request: Request, result: Reply | Fault, restating: str | None, *, repair: bool
+    request: Request, result: Reply | Fault, restating: str | None, question: Question[Any]
 ) -> Proposal | Rejection:
     reply = result.partial if isinstance(result, Fault) else result
     is_misformed = isinstance(result, Fault)
     has_form = bool(request.tools) or request.settings.schema is not None
-    if isinstance(result, Fault) and not (repair and has_form and result.cause in _REPAIRABLE):
+    if isinstance(result, Fault) and not (
+        question.repair and has_form and result.cause in _REPAIRABLE
+    ):
         return Rejection(result.detail, reply, result.cause)
     try:
-        proposal = _decode(request, reply, is_misformed)
+        proposal = _decode(request, reply, is_misformed, question.accepts)
     except ValueError as error:
         return Rejection(f"It cannot be read: {error}.", reply, Cause.INVALID_DECISION)
     if restating is None:
@@ -157,10 +168,12 @@ def _read(
     )
     if (invented := invented_value(values, restating)) is not None:
         return Rejection(f"The restatement adds {invented!r}.", reply, Cause.INVALID_DECISION)
+    if doubt := other_choice(values, restating, request.settings.schema):
+        return Rejection(f"It cannot be restated: {doubt}.", reply, Cause.INVALID_DECISION)
     return Proposal(proposal.reply, proposal.data, (*proposal.repairs, "restated by the model"))
 
 
-def _decode(request: Request, reply: Reply, is_misformed: bool) -> Proposal:
+def _decode(request: Request, reply: Reply, is_misformed: bool, accepts: Any) -> Proposal:
     repairs: tuple[str, ...] = ()
     if request.tools and is_misformed:
         found = decode_calls(reply.text, request)
@@ -175,10 +188,12 @@ def _decode(request: Request, reply: Reply, is_misformed: bool) -> Proposal:
         raise ValueError("it is empty")
     if (schema := request.settings.schema) is None:
         return Proposal(reply, None, repairs)
-    data, more_repairs = decode_json(reply.text)
-    if problem := violation(schema, data):
+    decoded = decode_json(reply.text)
+    if problem := violation(accepts or schema, decoded.data) or doubt_about(
+        decoded, reply.text, request
+    ):
         raise ValueError(problem)
-    return Proposal(reply, data, repairs + more_repairs)
+    return Proposal(reply, decoded.data, repairs + decoded.repairs)
 
 
 def _validate_call(call: ToolCall, request: Request) -> None:
