@@ -14,6 +14,20 @@ from assay.verify.session import Session
 
 Verdict = Literal["pass", "fail"]
 
+# The bounds in the schema that is sent only stop a model's loops. Where a server does not enforce
+# them, a clear verdict with a fourth issue is still a verdict.
+_READABLE = {
+    "type": "object",
+    "properties": {
+        "reason": {"type": ["string", "null"]},
+        "verdict": {"enum": ["pass", "fail"]},
+        "issues": {"type": ["array", "null"], "items": {"type": "string"}},
+        "quote": {"type": ["string", "null"]},
+    },
+    "required": ["verdict"],
+    "additionalProperties": False,
+}
+
 
 class Opinion(Struct, frozen=True):
     verdict: Verdict | None
@@ -28,7 +42,11 @@ async def ask_opinion(
 ) -> Opinion:
     """`request` comes from `judge_request`, about this `work`."""
     question: Question[Opinion] = Question(
-        purpose=purpose, model=judge, request=request, verify=lambda said: _verify(said, work)
+        purpose=purpose,
+        model=judge,
+        request=request,
+        accepts=_READABLE,
+        verify=lambda said: _verify(said, work),
     )
     decision = await decide(session, question)
     if not isinstance(decision, Refused):
@@ -42,8 +60,9 @@ async def ask_opinion(
 
 def _verify(proposal: Proposal, work: str) -> Opinion:
     said = proposal.data
-    issues = tuple(dict.fromkeys(filter(None, map(str.strip, said["issues"]))))
-    if not (quote := said.get("quote", "").strip()):
+    found = said.get("issues") or ([said.get("reason") or ""] if said["verdict"] == "fail" else [])
+    issues = tuple(dict.fromkeys(filter(None, map(str.strip, found))))
+    if not (quote := (said.get("quote") or "").strip()):
         return Opinion(said["verdict"], issues)
     if (span := find_quote(quote, work)) is None:
         raise Rejected("The quote is not in the work. Copy it exactly, or leave it out.")
