@@ -91,3 +91,6 @@ def test_passages_are_bounded_slices_that_miss_no_text(blocks, gap):
 def test_a_rule_at_the_top_is_not_front_matter_and_badges_are_not_text():
     assert "Keys rotate." in split_passages("---\nKeys rotate.\n\n---\nMore.")[0].text
     assert split_passages("# Ferry\n\n[![CI](https://x.test/a.svg)](https://x.test)\n") == []
+    badge = ".. image:: https://x.test/a.svg\n    :alt: CI status\n\n"
+    [passage] = split_passages(f"Ferry\n=====\n\n{badge}Keys rotate.")
+    assert (passage.topic, passage.text) == ("Ferry", "Keys rotate.")

@@ -17,6 +17,7 @@ _FRONT_MATTER = re.compile(
 _FENCE = re.compile(r"[ \t]*(`{3,}(?!.*`)|~{3,})")
 _HEADING = re.compile(r"#{1,6}[ \t]+(.+)|(?:[=~^-]{3,}\n)?(.+)\n[=~^-]{3,}[ \t]*$", re.M)
 _UNSEEN = re.compile(r"!\[[^\]\n]*\]|\]\([^)\n]*\)|<[^<>\n]*>|https?://\S+|^\[[^\]\n]+\]:", re.M)
+_RST_IMAGE = re.compile(r"^\.\. (?:\|[^|\n]+\| )?image::.*(?:\n[ \t]+:.*)*", re.M)
 _LINE = re.compile(r".+\n?|\n")
 _ITEM_OR_ROW = re.compile(r"\n(?=[ \t]*(?:[-*+|]|\d+[.)]|#+) )|^#+ .*\n|^[=~^-]{3,}\n", re.M)
 _TAIL = re.compile(r"[)\]]*\s*")
@@ -60,12 +61,19 @@ class _Block:
 
 
 def _has_words(text: str) -> bool:
-    return any(character.isalpha() for character in _UNSEEN.sub("", text))
+    return any(character.isalpha() for character in _UNSEEN.sub("", _RST_IMAGE.sub("", text)))
 
 
 def _grouped(source: str) -> Iterator[list[_Block]]:
     group: list[_Block] = []
     for block in _blocks(source):
+        text = source[block.start : block.end]
+        if not block.heading and "://" in text and not _has_words(text):
+            # Badges hold no fact, and a small model lists their addresses without end.
+            if group:
+                yield group
+            group = []
+            continue
         if group and not all(member.heading for member in group):
             start = group[0].start
             new_section = block.heading and group[-1].end - start >= _SHORT_SECTION

@@ -122,7 +122,7 @@ async def _points(worker: Worker, claims: list[Page]) -> list[Point]:
         for start in range(0, len(claims), _CLAIMS_IN_A_CALL):
             batch = claims[start : start + _CLAIMS_IN_A_CALL]
             point = record_of(cites=list_of(id_among(batch), len(batch)), text=TEXT)
-            schema = record_of(points=list_of(point, 2 * _CLAIMS_IN_A_CALL))
+            schema = record_of(points=list_of(point, len(batch) + 1))
             prompt = (_INSTRUCTIONS, f"Claims:\n{evidence.listed(batch)}")
             decision = await worker.decide("summary", prompt, schema, partial(_verified, batch))
             if isinstance(decision, Refused):
