@@ -15,6 +15,10 @@ def keep_the_end(messages, window):
     return [sum(messages, [])[-window:]]  # noqa: RUF017
 
 
+def keep_the_start(messages, window):
+    return [sum(messages, [])[:window]]  # noqa: RUF017
+
+
 def keep_half(messages, window):
     return keep_the_end(messages, window // 2)
 
@@ -38,7 +42,14 @@ def erase_blocks(messages, window):
 
 CUTS = {
     cut.__name__: cut
-    for cut in (keep_the_end, keep_half, drop_oldest, drop_after_first, erase_blocks)
+    for cut in (
+        keep_the_end,
+        keep_the_start,
+        keep_half,
+        drop_oldest,
+        drop_after_first,
+        erase_blocks,
+    )
 }
 
 
@@ -49,6 +60,7 @@ class Simulated:
     window: int = 3000
     cut: str | None = None
     counts: bool = True
+    counts_before_cutting: bool = False
     enforces_schemas: bool = True
     ignores: set[str] = field(default_factory=set)
     drifts: bool = False
@@ -59,14 +71,15 @@ class Simulated:
     def __call__(self, call):
         self.asked += 1
         messages = [message["content"].split() for message in call.body["messages"]]
-        if sum(map(len, messages)) > self.window:
+        if (sent := sum(map(len, messages))) > self.window:
             if self.cut is None:
                 return Scripted(status=400, error="the input length exceeds the context length")
             messages = CUTS[self.cut](messages, self.window)
         if call.body.get("tools"):
             return self.tool_reply
         read = [word for message in messages for word in message]
-        return self._reply(call, self._text(call, " ".join(read)), len(read))
+        counted = sent if self.counts_before_cutting else len(read)
+        return self._reply(call, self._text(call, " ".join(read)), counted)
 
     def _text(self, call, prompt):
         if call.schema and self.enforces_schemas:

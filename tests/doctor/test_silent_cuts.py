@@ -119,3 +119,21 @@ def test_a_long_read_that_times_out_is_no_problem(server, simulated, doctor, mon
     monkeypatch.setattr(reading, "_PATIENCE_SECONDS", 0.3)
     server.script = lambda call: Scripted(delay=9) if len(call.prompt) > 900 else simulated(call)
     assert doctor("openai:fake")["overflow"]["status"] == "unknown"
+
+
+def test_a_server_that_keeps_the_start_and_reports_no_usage(project, simulated, doctor):
+    simulated.cut, simulated.counts = "keep_the_start", False
+    found = doctor("openai:fake")["overflow"]
+    assert (found["status"], "its last line" in found["detail"]) == ("problem", True)
+    assert 2700 < learned(project)[0].kept <= 3000
+
+
+@pytest.mark.parametrize(("cut", "line"), [("keep_the_end", "first"), ("keep_the_start", "last")])
+def test_a_count_that_recall_belies_is_neither_trusted_nor_blamed(
+    project, simulated, doctor, cut, line
+):
+    """From outside, this is also how a forgetful model on a sound server looks."""
+    simulated.cut, simulated.counts_before_cutting = cut, True
+    found = doctor("openai:fake")["overflow"]
+    assert (found["status"], f"its {line} line" in found["detail"]) == ("unknown", True)
+    assert learned(project) == []

@@ -129,6 +129,8 @@ def test_openai_has_no_default_server(project):
         ("::", "http://[::1]:11434"),
         ("[::1]:9", "http://[::1]:9"),
         ("https://box/ollama/", "https://box/ollama"),
+        ("127.0.0.1:", "http://127.0.0.1:11434"),
+        ("[::1]:", "http://[::1]:11434"),
     ],
 )
 def test_ollama_host_is_read_as_ollama_reads_it(monkeypatch, host, url):

@@ -113,3 +113,56 @@ def test_tests_that_can_verify_nothing_are_refused(write_code, server, tests, sa
     ran = write_code(tests=tests)
     assert (ran.code, server.calls) == (2, [])
     assert said in ran.err
+
+
+CASE = "import unittest, doubling\nclass T(unittest.TestCase):\n    def test_a(self): pass\n"
+CHECK = "assert doubling.double(5) == 10"
+EACH = "import pytest, doubling\n@pytest.mark.parametrize('x', {})\ndef test_each(x): " + CHECK
+SKIPPED = "    @unittest.skip('later')\n    def test_b(self): self.fail()\n"
+
+
+@pytest.mark.parametrize(
+    "tests",
+    [
+        EACH.format("list(doubling.SIZES)") + "\ndef test_other(): pass",
+        EACH.format("[doubling.double]"),
+        f"{CASE}{SKIPPED}class TestPlain(object):\n    def test_c(self): {CHECK}",
+        f"{CASE}    def test_b(self): {CHECK}\nassert doubling.LIMIT > 5",
+    ],
+    ids=["parameters from the file", "ids from the file", "plain class", "comparison"],
+)
+def test_every_test_counts_however_it_is_written(write_code, server, tests):
+    server.script = [f"SIZES, LIMIT = [1, 2], 9\n{code}" for code in (WRONG, RIGHT)]
+    ran = write_code("--max-tries", 2, tests=tests)
+    assert (ran.code, ran.json["rejected_as"]) == (0, {"tests": 1})
+
+
+def test_a_function_with_no_parameters_left_has_not_passed(write_code, server):
+    server.script = f"SIZES = []\n{WRONG}"
+    tests = EACH.format("list(doubling.SIZES)") + "\ndef test_other(): pass"
+    assert write_code("--max-tries", 1, tests=tests).code == 1
+
+
+@pytest.mark.parametrize("head", ["", "import pytest\n"])
+def test_an_async_test_that_nothing_would_await_is_refused(write_code, head):
+    ran = write_code(tests=f"{head}{CASE}    async def test_b(self): {CHECK}")
+    assert (ran.code, "IsolatedAsyncioTestCase" in ran.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("style", "patch", "said"),
+    [
+        ("pytest", "import pytest\npytest.Function.runtest = lambda _: None", "must fail"),
+        (
+            "unittest",
+            "import contextlib, unittest\nunittest.case._Outcome.testPartExecutor = "
+            "lambda *_, **__: contextlib.suppress(Exception)",
+            "must fail",
+        ),
+        ("unittest", "import unittest\ndef double(n): raise unittest.case._ShouldStop", "stopped"),
+    ],
+)
+def test_disarming_the_runner_is_a_rejection(write_code, server, style, patch, said):
+    server.script = WRONG + patch
+    ran = write_code("--max-tries", 1, tests=TESTS[style])
+    assert (ran.code, said in ran.json["stuck"][0]["reason"]) == (1, True)

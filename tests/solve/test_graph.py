@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from assay.errors import InputError
 from assay.solve import Rejected
 from assay.solve.graph.generator import generate
 from assay.solve.graph.task import GraphAudit
@@ -175,3 +176,19 @@ def test_an_empty_oracle_is_no_pass(project):
 def test_generating_overwrites_nothing(audit, project):
     assert project.assay("solve", "generate", "data", "--cases", 3).code == 0
     assert project.assay("solve", "generate", "data", "--seed", 2).code == 2
+
+
+def test_a_server_that_ignores_schemas_is_told_them_in_the_prompt(audit, server, players):
+    server.script = lambda c: players.right(c) if '"enum"' in c.prompt else "It is the last one."
+    ran = audit.solve(model="openai:fake")
+    assert (ran.code, ran.json["rejected_as"]) == (0, {"format": audit.hops})
+    assert audit.is_solved()
+
+
+def test_a_mistyped_row_is_named_and_prose_is_not(tmp_path):
+    path = tmp_path / "corpus.txt"
+    path.write_text(f"Case\nA row looks like CASE|id=C.\n{SMALL}")
+    assert list(GraphAudit(path).corpus.cases) == ["C"]
+    path.write_text(f"CSE|id=D|entry=A\n{SMALL}")
+    with pytest.raises(InputError, match=":1: malformed_row"):
+        GraphAudit(path)

@@ -77,3 +77,18 @@ def test_a_mistake_in_an_edited_verifier_loses_no_step(project, server):
         project.write("mine.py", refusal + TASK.format(verdict=verdict))
         ran = project.assay(*command)
         assert (ran.json["accepted"], ran.json["this_run"]["calls"]) == (accepted, calls)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "code", "said"),
+    [
+        ("Rejected('no')", 3, "raise Rejected"),
+        ("1 / 0", 3, "ZeroDivisionError"),
+        ("signal.raise_signal(signal.SIGINT)", 130, "Interrupted"),
+    ],
+)
+def test_a_job_that_breaks_off_still_prints_json(project, server, verdict, code, said):
+    imports = "import signal\nfrom assay.solve import Rejected"
+    project.write("mine.py", imports + TASK.format(verdict=verdict))
+    ran = project.assay("solve", "mine.py:TASK", "-m", "openai:fake", "--json")
+    assert (ran.code, ran.json["status"], said in ran.json["detail"]) == (code, "error", True)

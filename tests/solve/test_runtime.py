@@ -224,3 +224,10 @@ def test_private_evidence_is_not_even_drafted_elsewhere(server):
     report = solve(task, "job", "openai:fake", Options(strategy="draft-first"))
     assert (report.status, report.cause) == ("error", "unsupported")
     assert not any("secret" in call.prompt for call in server.calls)
+
+
+def test_a_damaged_format_version_is_named(audit):
+    audit.solve("--max-rounds", 1)
+    edit_checkpoint("""UPDATE facts SET value = '"x"' WHERE kind = 'job format'""")
+    ran = audit.solve()
+    assert (ran.code, "is damaged" in ran.err) == (2, True)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from assay.cli import flags
-from assay.errors import ExitCode, InputError, likely_meant
+from assay.errors import AssayError, ExitCode, InputError, likely_meant
 
 if TYPE_CHECKING:
     from assay.models.model import Model
@@ -123,12 +123,20 @@ def _job_flags(command: Callable[..., _Outcome]) -> Callable[..., None]:
         as_json: bool,
         **arguments: Any,
     ) -> None:
+        from assay.cli.console import print_json
         from assay.solve import Options
 
         given = {name: value for name in _OPTIONS if (value := arguments.pop(name)) is not None}
         options = Options(concurrency=setup.concurrency, **given)
         job = _Job(setup, options, model, folder, check_only, as_json)
-        _finish(command(job=job, **arguments), as_json)
+        try:
+            outcome = command(job=job, **arguments)
+        except (AssayError, KeyboardInterrupt) as error:
+            if as_json and not isinstance(error, InputError):
+                detail, cause = str(error) or "Interrupted.", getattr(error, "cause", None)
+                print_json({"status": "error", "detail": detail, "cause": cause})
+            raise
+        _finish(outcome, as_json)
 
     decorated = flags.session(flags.as_json(with_job))
     for name, details in reversed(_OPTIONS.items()):

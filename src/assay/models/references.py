@@ -114,7 +114,7 @@ def ollama_url(host: str = "") -> str:
             host = f"[{host}]"
         host = f"http://{'127.0.0.1' if host[:1] in ('', ':') else ''}{host}"
     parts = urlsplit(checked_url(host))
-    location = parts.netloc
+    location = parts.netloc.removesuffix(":")
     if parts.hostname in ("0.0.0.0", "::"):
         location = location.replace("0.0.0.0", "127.0.0.1").replace("[::]", "[::1]")
     if not has_scheme and parts.port is None:

@@ -66,6 +66,7 @@ class StepRecord(Struct, omit_defaults=True):
     reason: str = ""  # Of the latest rejection.
     cause: Cause | None = None
     max_tokens: int | None = None  # The budget that a cut reply raised it to.
+    broke_format: bool = False  # If so, the server may not show the schema to the model.
     position: int | None = None  # Among the accepted steps; None until it is one.
     proposal: Any = None
     model: str | None = None  # Whose proposal it is.
@@ -95,12 +96,12 @@ class Checkpoint:
         self.folder = folder
         self.this_run = Tally()
         self._ledger = ledger
-        if (version := _VERSION.get(ledger, "") or FORMAT) > FORMAT:
-            raise InputError(
-                f"The job in {folder} was written by a newer Assay (format {version}; this one "
-                f"reads up to {FORMAT}). It was left untouched. Upgrade Assay."
-            )
         try:
+            if (version := _VERSION.get(ledger, "") or FORMAT) > FORMAT:
+                raise InputError(
+                    f"The job in {folder} was written by a newer Assay (format {version}; this "
+                    f"one reads up to {FORMAT}). It was left untouched. Upgrade Assay."
+                )
             stored = _TERMS.get(ledger, "")
             self.job = _JOB.get(ledger, "") or JobRecord()
             self.steps = {record.step: record for record in _STEPS.all(ledger)}

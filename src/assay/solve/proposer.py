@@ -12,6 +12,7 @@ from assay.ledger.records import Usage
 from assay.models.backend import token_budget
 from assay.models.model import Model
 from assay.models.probes.effort import effort_control
+from assay.models.prompted_schema import with_schema_in_prompt
 from assay.models.records import Fault, ModelInfo, Reply, Request
 from assay.models.settings import Settings
 from assay.solve import prompts
@@ -109,7 +110,8 @@ class Proposer:
             truncated=None,
         )
         closing = prompts.quote_draft(draft) if draft else ""
-        return prompts.request_for(evidence, settings, record, closing)
+        request = prompts.request_for(evidence, settings, record, closing)
+        return with_schema_in_prompt(request) if record.broke_format else request
 
     def larger_budget(self, request: Request, cut: Reply, ceiling: int) -> int | None:
         """None where more would not help: at the ceiling, or when the window made the cut."""

@@ -154,6 +154,7 @@ class Rounds:
             record.feedback = []
         elif cause:
             kind, said = ("exhausted", "") if cause in CUT else ("format", said)
+            record.broke_format |= kind == "format"
         record.reason, record.cause = refused.reason, cause
         if cause is not Cause.CONTEXT_OVERFLOW:
             record.feedback = prompts.remember(record.feedback, Feedback(said, refused.reason))

@@ -42,10 +42,12 @@ class Steps:
         """The verifier gets a copy, so that what is stored is what the model said."""
         value = self._task.verify(step, deepcopy(proposal), self.state)
         value = await value if inspect.isawaitable(value) else value
-        if value is False:  # Meant as a no, it would otherwise be kept as a yes.
+        is_error = issubclass(value if isinstance(value, type) else type(value), BaseException)
+        if value is False or is_error:  # Meant as a no, it would otherwise be kept as a yes.
             raise AssayError(
-                f"`verify` returned False for the step {step!r}, so nothing was accepted. To "
-                "reject, raise Rejected(reason). To keep False, wrap it in a dict or a tuple."
+                f"`verify` returned {shorten(repr(value))} for the step {step!r}, so nothing was "
+                "accepted. To reject, raise Rejected(reason). To keep such a value, wrap it in a "
+                "dict or a tuple."
             )
         return value
 

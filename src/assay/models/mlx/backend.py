@@ -7,7 +7,6 @@ from pathlib import Path
 import msgspec
 from msgspec import structs
 
-from assay.encoding import to_json_text
 from assay.errors import CallError, Cause
 from assay.models.backend import token_budget, unsupported
 from assay.models.endpoint import Envelope
@@ -16,7 +15,8 @@ from assay.models.mlx.server import Server, require_mlx
 from assay.models.mlx.weights import obtain
 from assay.models.openai import OpenAI
 from assay.models.openai_probe import template_capabilities
-from assay.models.records import Message, ModelInfo, Reply, Request
+from assay.models.prompted_schema import with_schema_in_prompt
+from assay.models.records import ModelInfo, Reply, Request
 from assay.models.references import ModelSpec
 from assay.models.serving import Serving
 from assay.models.settings import Settings
@@ -24,7 +24,6 @@ from assay.observer import Observer
 from assay.threads import in_background
 
 _LOADED_MODEL = "default_model"  # Any other name makes the server load that model.
-_SCHEMA_INSTRUCTION = "Reply with JSON alone. It must be valid against this JSON Schema:"
 _EXTRAS = (
     "chat_template_kwargs",
     "frequency_context_size",
@@ -82,7 +81,7 @@ class Mlx:
             if key not in _EXTRAS:
                 raise unsupported(f"extra.{key}", f"mlx: takes only {', '.join(_EXTRAS)}")
         window = _window(request.settings, info)
-        request, info = _with_schema_in_prompt(request), structs.replace(info, window=window)
+        request, info = _without_response_format(request), structs.replace(info, window=window)
         server = await self._running()
         client = self._client(server)
         body = await client.prepare(request, info)
@@ -136,15 +135,7 @@ def _window(settings: Settings, info: ModelInfo) -> int | None:
     return settings.context or info.window
 
 
-def _with_schema_in_prompt(request: Request) -> Request:
+def _without_response_format(request: Request) -> Request:
     """The server ignores `response_format`. The reply is still proven against the schema."""
-    if request.settings.schema is None:
-        return request
-    instruction = f"{_SCHEMA_INSTRUCTION}\n{to_json_text(request.settings.schema)}"
-    *messages, last = request.messages
-    if last.role == "user":
-        messages.append(structs.replace(last, content=f"{last.content}\n\n{instruction}"))
-    else:
-        messages += [last, Message("user", instruction)]
     settings = structs.replace(request.settings, schema=None)
-    return structs.replace(request, messages=tuple(messages), settings=settings)
+    return structs.replace(with_schema_in_prompt(request), settings=settings)

@@ -80,17 +80,19 @@ async def _past_known_window(gauge: Gauge, window: int) -> Overflow:
     if {message.outcome, history.outcome} & {"lost", "accepted"}:
         return _cut(gauge, size, message, SilentCut(window, shows_in_counts=False))
     if message.outcome == "slow":
-        return _stopped("unknown", 0, "It did not refuse an over-long prompt within a minute.")
+        return _stopped("unknown", "It did not refuse an over-long prompt within a minute.")
     if message.outcome == "refused":
         return _refused(size)
-    detail = f"It read {size:,} tokens, which is past the window that it tells."
+    detail = f"{_how_much_is_read(gauge, size, message)} That is past the window that it tells."
     fix = f"Keep prompts under {window:,} tokens: this server will not stop a longer one."
-    return Overflow(Finding("overflow", "warning", detail, fix), reads=size)
+    return Overflow(
+        Finding("overflow", "warning", detail, fix), reads=0 if message.forgot else size
+    )
 
 
 async def _climb(gauge: Gauge) -> Overflow:
     thorough = gauge.subject.thorough
-    reached = 0
+    reached, longest = 0, Reading("slow")
     for size in (*_STEPS, _THOROUGH_STEP) if thorough else _STEPS:
         reading = await gauge.read(size)
         if reading.outcome == "cut":
@@ -100,7 +102,7 @@ async def _climb(gauge: Gauge) -> Overflow:
             return _cut(gauge, size, reading, SilentCut(kept, shows_in_counts=False))
         if reading.outcome in ("refused", "slow"):
             break
-        reached = size
+        reached, longest = size, reading
         if reading.seconds > _QUICK_SECONDS and not thorough:
             break
     if (
@@ -113,9 +115,26 @@ async def _climb(gauge: Gauge) -> Overflow:
     if not (gauge.tokens_per_word or gauge.recalls):
         detail = "The server counts no tokens and the model recalls nothing, so a cut cannot show."
         return Overflow(Finding("overflow", "unknown", detail))
+    if not reached:
+        return _stopped("unknown", "Longer prompts would take long.")
+    seen = _how_much_is_read(gauge, reached, longest)
+    if longest.forgot:
+        return Overflow(Finding("overflow", "unknown", seen))
     if reached >= _STEPS[-1]:
-        return _stopped("ok", reached, "Longer prompts were not tried.")
-    return _stopped("unknown", reached, "Longer prompts would take long.")
+        return _stopped("ok", f"{seen} Longer prompts were not tried.", reached)
+    return _stopped("unknown", f"{seen} Longer prompts would take long.", reached)
+
+
+def _how_much_is_read(gauge: Gauge, size: int, reading: Reading) -> str:
+    if reading.forgot:
+        return (
+            f"The server counts all of a prompt of {size:,} tokens, but the model no longer knew "
+            f"its {reading.forgot} line: the model is forgetful, or the server cuts after counting."
+        )
+    grounds = ["the server's own count"] if reading.read else []
+    if gauge.recalls:
+        grounds.append(f"the model's recall of its {' and '.join(gauge.recalls)} line")
+    return f"A prompt of {size:,} tokens is read whole, by {' and '.join(grounds)}."
 
 
 async def _longest_recalled(gauge: Gauge, recalled: int, lost: int) -> int:
@@ -140,7 +159,7 @@ def _cut(gauge: Gauge, size: int, reading: Reading, cut: SilentCut) -> Overflow:
     if reading.outcome == "cut":
         seen = f"read only {reading.read:,}"
     elif reading.outcome == "lost":
-        seen = "the model no longer knew its first line"
+        seen = f"the model no longer knew its {reading.forgot} line"
     else:
         seen = "that is more than its window"
     detail = (
@@ -157,7 +176,6 @@ def _refused(size: int | None) -> Overflow:
     return Overflow(Finding("overflow", "ok", detail), refuses=True)
 
 
-def _stopped(status: Status, reads: int, reason: str) -> Overflow:
-    detail = f"A prompt of {reads:,} tokens is read whole. {reason}" if reads else reason
+def _stopped(status: Status, detail: str, reads: int = 0) -> Overflow:
     fix = "`assay doctor --thorough` tries longer ones, and waits." if status != "ok" else None
     return Overflow(Finding("overflow", status, detail, fix), reads=reads)

@@ -6,6 +6,7 @@ begins with a secret from standard input and is written last: an early exit leav
 
 import builtins
 import importlib
+import inspect
 import json
 import os
 import sys
@@ -19,14 +20,25 @@ from typing import Any
 Outcomes = dict[str, str]  # By test: nothing if it passed, or else why not.
 
 
+class NeedsPytest(Exception):
+    """There are tests that unittest would pass over in silence."""
+
+
 def stand_in(name: str) -> None:
     """Lets the tests be listed before there is any proposal that could hide one."""
     from unittest.mock import MagicMock
 
+    class Anything(MagicMock):
+        def __init__(self, *args: Any, **kwargs: Any) -> None:
+            super().__init__(*args, **kwargs)
+            # A mock has no order. This one is large, so it meets any minimum that the tests set.
+            self.__gt__ = self.__ge__ = lambda *_: True
+            self.__lt__ = self.__le__ = lambda *_: False
+
     def anything(attribute: str) -> Any:
         if attribute.startswith("__") or attribute == "load_tests":
             raise AttributeError(attribute)
-        return MagicMock()
+        return Anything()
 
     sys.modules[name] = types.ModuleType(name)
     vars(sys.modules[name])["__getattr__"] = anything
@@ -46,10 +58,28 @@ def each_test(suite: Any) -> Iterator[unittest.TestCase]:
         yield suite
 
 
-def is_set_aside(test: unittest.TestCase) -> bool:
+def is_set_aside(owner: Any, method: Any) -> bool:
     marks = ("__unittest_skip__", "__unittest_expecting_failure__")
-    method = getattr(test, test._testMethodName)
-    return any(getattr(owner, mark, False) for owner in (test, method) for mark in marks)
+    return any(getattr(part, mark, False) for part in (owner, method) for mark in marks)
+
+
+def why_it_cannot_run(owner: Any, method: Any) -> str:
+    """A plain TestCase calls an `async def`, never awaits it, and counts it as passed."""
+    is_plain = hasattr(owner, "assertEqual") and not hasattr(owner, "asyncSetUp")
+    if is_plain and inspect.iscoroutinefunction(method):
+        return "It is async, so it would not run. Use unittest.IsolatedAsyncioTestCase."
+    return ""
+
+
+def has_plain_test_class(module: types.ModuleType) -> bool:
+    """One that is no TestCase, and lends its tests to none."""
+    classes = [value for value in vars(module).values() if isinstance(value, type)]
+    run = {base for cls in classes if issubclass(cls, unittest.TestCase) for base in cls.__mro__}
+    return any(
+        cls.__name__.startswith("Test") and any(name.startswith("test") for name in dir(cls))
+        for cls in classes
+        if cls not in run
+    )
 
 
 def import_test_file(file: Path) -> types.ModuleType:
@@ -64,8 +94,12 @@ def import_test_file(file: Path) -> types.ModuleType:
 def with_unittest(files: list[str], root: str, only_list: bool) -> Outcomes:
     modules = [import_test_file(Path(file)) for file in files]
     suite = unittest.TestSuite(map(unittest.defaultTestLoader.loadTestsFromModule, modules))
+    methods = {t.id(): (type(t), getattr(t, t._testMethodName)) for t in each_test(suite)}
+    set_aside = {name for name, test in methods.items() if is_set_aside(*test)}
     if only_list:
-        return {test.id(): "" for test in each_test(suite) if not is_set_aside(test)}
+        if any(map(has_plain_test_class, modules)):
+            raise NeedsPytest
+        return {n: why_it_cannot_run(*test) for n, test in methods.items() if n not in set_aside}
     outcomes: Outcomes = {}
 
     class Result(unittest.TestResult):
@@ -85,7 +119,21 @@ def with_unittest(files: list[str], root: str, only_list: bool) -> Outcomes:
             outcomes[getattr(test, "test_case", test).id()] = f"It was skipped: {reason}"
 
     suite.run(Result())
-    return outcomes
+    return {name: why for name, why in outcomes.items() if name not in set_aside}
+
+
+def method_of(item: Any) -> tuple[Any, Any]:
+    return getattr(item, "cls", None), getattr(item, "obj", None)
+
+
+def is_marked_aside(item: Any) -> bool:
+    """By the user. The skip that pytest gives to an empty parameter set is not theirs."""
+    return is_set_aside(*method_of(item)) or any(
+        (mark.name == "skip" and "got empty parameter set" not in str(mark.kwargs.get("reason")))
+        or (mark.name == "skipif" and mark.args[:1] == (True,))
+        or (mark.name == "xfail" and mark.args[:1] != (False,))
+        for mark in item.iter_markers()
+    )
 
 
 def with_pytest(files: list[str], root: str, only_list: bool) -> Outcomes:
@@ -93,6 +141,7 @@ def with_pytest(files: list[str], root: str, only_list: bool) -> Outcomes:
 
     outcomes: Outcomes = {}
     errors: list[str] = []
+    set_aside: set[str] = set()
 
     class Listener:
         def pytest_collectreport(self, report: Any) -> None:
@@ -100,10 +149,9 @@ def with_pytest(files: list[str], root: str, only_list: bool) -> Outcomes:
                 errors.append(report.longreprtext[-600:])
 
         def pytest_collection_finish(self, session: Any) -> None:
+            set_aside.update(item.nodeid for item in session.items if is_marked_aside(item))
             for item in session.items if only_list else ():
-                skips = any(mark.args[:1] == (True,) for mark in item.iter_markers("skipif"))
-                if not (skips or any(map(item.get_closest_marker, ("skip", "xfail")))):
-                    outcomes[item.nodeid] = ""
+                outcomes[item.nodeid] = why_it_cannot_run(*method_of(item))
 
         def pytest_runtest_makereport(self, item: Any, call: Any) -> None:
             if call.excinfo:
@@ -121,7 +169,16 @@ def with_pytest(files: list[str], root: str, only_list: bool) -> Outcomes:
     pytest.main([*flags, *(["--collect-only"] if only_list else []), *files], [Listener()])
     if errors:
         raise ImportError(errors[0])
-    return outcomes
+    return {name: why for name, why in outcomes.items() if name not in set_aside}
+
+
+def forbid_stopping() -> None:
+    """unittest counts a test as passed if its private `_ShouldStop` is raised in it."""
+
+    def fail(*_: object) -> None:
+        raise AssertionError("The test was stopped before its end.")
+
+    vars(unittest.case)["_ShouldStop"].__init__ = fail
 
 
 def machinery() -> list[dict[str, Any]]:
@@ -145,11 +202,14 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     sys.path[:0] = order["path"]
     before, report = machinery(), dict[str, Any]()
+    forbid_stopping()
     try:
         if order["only_list"]:
             stand_in(order["module"])
         run = with_pytest if order["pytest"] else with_unittest
         report["outcomes"] = run(order["files"], order["root"], order["only_list"])
+    except NeedsPytest:
+        report["needs_pytest"] = True
     except BaseException as error:
         report["error"] = explain(error, order["root"])
     if was_altered(before):

@@ -14,11 +14,25 @@ from assay.solve.code.user_tests import SOURCES, UserTests
 from assay.verify.sandbox import Limits, Sandbox
 
 _LONGEST_REPORT = 32 * 2**20
+CANARY = "test_assay_canary"
+_CANARY_FILE = f"assay-canary/{CANARY}.py"
+# Run after the user's tests. If these do not fail, the proposal has disarmed the runner.
+_CANARY_TESTS = b"""
+import unittest
+
+class Canary(unittest.TestCase):
+    def test_method(self):
+        self.assertEqual(1, 2)
+
+def test_function():
+    assert 1 == 2
+"""
 
 
 class Findings(Struct):
     outcomes: dict[str, str] = {}  # By test: nothing if it passed, or else why not.
     error: str = ""  # Why the tests could not run to their end.
+    needs_pytest: bool = False  # unittest would pass over some of them.
 
 
 async def run_tests(
@@ -26,7 +40,10 @@ async def run_tests(
 ) -> Findings:
     """Without `code`, the tests are only listed."""
     secret = secrets.token_hex(16)
-    content = tests.content | {f"{SOURCES}/{tests.module}.py": (code or "").encode()}
+    content = tests.content | {
+        f"{SOURCES}/{tests.module}.py": (code or "").encode(),
+        _CANARY_FILE: _CANARY_TESTS,
+    }
     harness = files(__package__).joinpath("harness.py").read_text("utf-8")
     with tempfile.TemporaryDirectory(prefix="assay-code-", ignore_cleanup_errors=True) as folder:
         root = Path(folder).resolve()
@@ -37,7 +54,7 @@ async def run_tests(
             "secret": secret,
             "root": root,
             "path": [root / SOURCES],
-            "files": [root / name for name in tests.tests],
+            "files": [root / name for name in (*tests.tests, _CANARY_FILE)],
             "module": tests.module,
             "pytest": tests.need_pytest,
             "only_list": code is None,

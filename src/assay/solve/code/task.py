@@ -3,6 +3,7 @@
 import re
 import textwrap
 import warnings
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from assay.errors import InputError
 from assay.files.text import read_text
 from assay.models.backend import THINKING_MAX_TOKENS
 from assay.models.settings import Settings
-from assay.solve.code.running import run_tests
+from assay.solve.code.running import CANARY, run_tests
 from assay.solve.code.user_tests import UserTests
 from assay.solve.task import Evidence, State
 from assay.verify.loop import Rejected
@@ -42,7 +43,8 @@ class FailedTests(Rejected):
 class CodeTask:
     spec: str
     tests: UserTests
-    expected: list[str]  # The tests that must run and pass.
+    expected: list[str]  # The test functions that must pass, each as often as it must run.
+    canaries: list[str]  # Our own tests, which must fail.
     sandbox: Sandbox
     seconds: float
     settings: Settings  # A `max_tokens` here is final: a cut reply gets no more.
@@ -75,16 +77,15 @@ class CodeTask:
         findings = await run_tests(self.sandbox, self.tests, code, self.seconds)
         if findings.error:
             raise FailedTests(f"The tests could not run to their end.\n{findings.error}")
-        unpassed = [name for name in self.expected if findings.outcomes.get(name) != ""]
-        # Such as a failure in the set-up or tear-down of a whole class.
-        others = [n for n, why in findings.outcomes.items() if why and n.endswith(")")]
-        if failed := [*others, *unpassed]:
-            shown = [
-                f"{name}\n{findings.outcomes.get(name, 'It did not run.')}"
-                for name in failed[:_MOST_FAILURES_SHOWN]
-            ]
-            count = f"{len(unpassed)} of {len(self.expected)} tests failed."
-            raise FailedTests("\n\n".join([count, *shown]))
+        outcomes = {name: why for name, why in findings.outcomes.items() if CANARY not in name}
+        failed = [f"{name}\n{why}" for name, why in outcomes.items() if why]
+        missing = Counter(self.expected) - Counter(map(_function_of, outcomes))
+        failed += [f"{name}\nIt did not run." for name in missing.elements()]
+        if failed:
+            count = f"{len(failed)} of {len(outcomes) + missing.total()} tests failed."
+            raise FailedTests("\n\n".join([count, *failed[:_MOST_FAILURES_SHOWN]]))
+        if not all(map(findings.outcomes.get, self.canaries)):
+            raise FailedTests("The code altered the test runner: a test that must fail did not.")
         return code
 
     def result(self, state: State) -> dict[str, Any]:
@@ -99,21 +100,35 @@ async def open_code_task(
         raise InputError(f"{spec} is empty. Say in it what the code must do.")
     sandbox = await open_sandbox(config)
     listed = await run_tests(sandbox, tests, None, seconds)
+    if listed.needs_pytest:
+        tests = tests.under_pytest()
+        listed = await run_tests(sandbox, tests, None, seconds)
     if listed.error:
         raise InputError(
             f"The tests cannot be loaded:\n{listed.error}\n"
             "They see only themselves, installed packages and what --include adds."
         )
-    if not listed.outcomes:
+    for name, why in listed.outcomes.items():
+        if why:
+            raise InputError(f"{name}: {why}")
+    expected = [_function_of(name) for name in listed.outcomes if CANARY not in name]
+    if not expected:
         raise InputError("No test was found that would run, so nothing could be verified.")
     return CodeTask(
         spec=text,
         tests=tests,
-        expected=list(listed.outcomes),
+        expected=expected,
+        canaries=[name for name in listed.outcomes if CANARY in name],
         sandbox=sandbox,
         seconds=seconds,
         settings=Settings(max_tokens=max_tokens),
     )
+
+
+def _function_of(test: str) -> str:
+    """Without the ids of its parameters, which may come from the proposal's own objects."""
+    file, colons, name = test.partition("::")
+    return file + colons + name.partition("[")[0]
 
 
 def code_in(reply: str) -> str:

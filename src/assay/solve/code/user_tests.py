@@ -4,7 +4,7 @@ import ast
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
@@ -24,7 +24,12 @@ class UserTests:
     tests: list[str]  # Those of the paths that hold tests.
     module: str  # What the proposal is imported as.
     names: list[str]  # What the tests import from it.
-    need_pytest: bool
+    need_pytest: bool = False
+
+    def under_pytest(self) -> "UserTests":
+        if not find_spec("pytest"):
+            raise InputError("These tests need pytest. Install it beside Assay: pip install pytest")
+        return replace(self, need_pytest=True)
 
 
 def read_tests(path: Path, file: str | None, include: Sequence[Path] = ()) -> UserTests:
@@ -45,7 +50,8 @@ def read_tests(path: Path, file: str | None, include: Sequence[Path] = ()) -> Us
     names = sorted({alias.name for node in imports for alias in node.names} - {"*"})
     if not set(tests) <= content.keys():
         raise InputError(f"{module}.py is a test file. Name the file to write with --file.")
-    return UserTests(content, tests, module, names, _need_pytest(nodes))
+    user_tests = UserTests(content, tests, module, names)
+    return user_tests.under_pytest() if _need_pytest(nodes) else user_tests
 
 
 def _files_of(path: Path) -> Iterator[tuple[str, Path]]:
@@ -130,13 +136,9 @@ def _module_wanted(nodes: Sequence[ast.AST], found: dict[str, Path]) -> str:
 
 
 def _need_pytest(nodes: Sequence[ast.AST]) -> bool:
-    """unittest would pass over a bare test function in silence."""
+    """unittest would pass over a bare test function. Classes are judged once they are loaded."""
     top = [statement for node in nodes if isinstance(node, ast.Module) for statement in node.body]
-    needed = "pytest" in _imported(nodes) or any(
-        (isinstance(s, ast.FunctionDef | ast.AsyncFunctionDef) and s.name.startswith("test"))
-        or (isinstance(s, ast.ClassDef) and s.name.startswith("Test") and not s.bases)
+    return "pytest" in _imported(nodes) or any(
+        isinstance(s, ast.FunctionDef | ast.AsyncFunctionDef) and s.name.startswith("test")
         for s in top
     )
-    if needed and not find_spec("pytest"):
-        raise InputError("These tests need pytest. Install it beside Assay: pip install pytest")
-    return needed

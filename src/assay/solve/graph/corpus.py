@@ -26,6 +26,7 @@ _NEEDED = {
 }
 _NEVER_EVIDENCE = ("NOTE", "EVENT")
 _REVISION = re.compile(r"-?[0-9]{1,18}")
+_LIKE_A_ROW = re.compile(r"[^\s|]*\s*\|\s*\w+\s*=")
 _MOST_SHOWN = 10
 
 
@@ -71,13 +72,13 @@ def read_corpus(path: Path) -> Corpus:
         kind = line.partition("|")[0].strip().upper()
         if line.upper() in (BEGIN, END):
             begun_at = number if line.upper() == BEGIN else None
-        elif kind in _NEEDED:
+        elif kind in _NEEDED and (begun_at or "|" in line):
             try:
                 _add_row(corpus, kind, number, line)
             except ValueError as error:
                 problems.append(Problem("malformed_row", number, f"This {kind} row {error}."))
-        elif begun_at and line and kind not in _NEVER_EVIDENCE:
-            detail = f"{shorten(line, 60)!r} is among the records, but is no known type of row."
+        elif line and (begun_at or _LIKE_A_ROW.match(line)) and kind not in _NEVER_EVIDENCE:
+            detail = f"{shorten(line, 60)!r} is no known type of row."
             problems.append(Problem("malformed_row", number, detail))
     if begun_at:
         detail = f"The records have no {END}, so the file may be cut short."
