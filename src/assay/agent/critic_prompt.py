@@ -5,6 +5,7 @@ import re
 from itertools import starmap
 from typing import Any
 
+from assay.agent.turn_marks import defused
 from assay.encoding import digest
 from assay.models.records import Message, Request
 from assay.models.settings import Settings
@@ -39,18 +40,11 @@ SCHEMA: dict[str, Any] = {
     "additionalProperties": False,
 }
 
-# Servers read these as the end of a turn wherever they stand, which would let a work speak as
-# the judge. A zero-width space after the first character makes each ordinary text.
-_TURN_MARK = re.compile(
-    r"<(?=[|\uff5c][^<>\s]{1,40}>|\w{1,20}\|>|(?:start|end)_of_turn>|/s>)|\[(?=/?INST\])"
-)
-
 
 def _enclosed(name: str, text: str) -> str:
     """`text` between tags that it does not hold, so that it cannot close them."""
     tag = f"{name}-{digest(text)[:8]}" if re.search(rf"<\s*/\s*{name}", text, re.I) else name
-    defused = _TURN_MARK.sub("\\g<0>\u200b", text)
-    return f"<{tag}>\n{defused}\n</{tag}>"
+    return f"<{tag}>\n{defused(text)}\n</{tag}>"
 
 
 def _question(criterion: str, work: str) -> str:

@@ -9,6 +9,7 @@ from assay.agent.qualifications import ROLE
 from assay.errors import Cause, ExitCode
 from assay.reports.remedies import REMEDIES
 from assay.reports.text import coloured, dim, one_line
+from assay.verify.confinement import Confinement
 from assay.verify.session import Setup, open_session
 
 _REMEDIES = {
@@ -40,10 +41,19 @@ async def critique_in_a_run(
     *,
     task: str | None,
     advisory: bool,
+    confinement: Confinement,
 ) -> Report:
     async with open_session("critique", setup) as session:
         judge = session.model(reference, ROLE)
-        result = await critique(session, judge, work, criteria, task=task, advisory=advisory)
+        result = await critique(
+            session,
+            judge,
+            work,
+            criteria,
+            task=task,
+            advisory=advisory,
+            **structs.asdict(confinement),
+        )
         session.exit_code = _exit_code(result)
     return Report(
         **structs.asdict(result),

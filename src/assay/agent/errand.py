@@ -1,8 +1,8 @@
 """One instruction, carried out in a user's own folder: what `assay agent` does."""
 
 from collections.abc import Iterator
-from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,13 @@ from assay.agent.protection import KNOWLEDGE, guarded_workspace, no_imports_from
 from assay.agent.routing import Route
 from assay.agent.runner import AgentRun
 from assay.agent.tools import NEEDED_GRANT, Grant
+from assay.agent.workspace import Workspace
 from assay.encoding import count_of
-from assay.errors import Cause, ExitCode, InputError
+from assay.errors import CallError, Cause, ExitCode, InputError
+from assay.observer import Observer
 from assay.reports.text import one_line, table
 from assay.verify.briefing import Briefing
+from assay.verify.confinement import PrivateFiles
 from assay.verify.session import Setup, open_session
 
 
@@ -34,6 +37,7 @@ class Errand:
     briefing: Briefing | None = None
     knowledge: Path | None = None
     inputs: tuple[Path, ...] = ()  # Files that steer the run, which it therefore may not change.
+    private_files: PrivateFiles | None = None
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,8 @@ async def carry_out(errand: Errand, setup: Setup) -> Report:
             judge=session.model(judge) if recipe.needs_judge else None,
             briefing=errand.briefing,
         )
+        if errand.private_files:
+            crew = await _keep_private(errand.private_files, crew, workspace, user)
         user.notice(f"Recipe {recipe.name}, because {errand.route.reason}.")
         run = AgentRun(
             session,
@@ -99,6 +105,21 @@ async def carry_out(errand: Errand, setup: Setup) -> Report:
         outcome = await run.carry_out(errand.instruction)
         session.exit_code = _exit_code(outcome)
     return Report(errand, session.name, outcome, session.exit_code)
+
+
+async def _keep_private(
+    private: PrivateFiles, crew: Crew, workspace: Workspace, user: Observer
+) -> Crew:
+    """A crew on this machine may read private files, in a private run. No other sees them."""
+    if not (files := private.within(workspace.root)):
+        return crew
+    with suppress(CallError):  # The run meets it again, and reports it.
+        models = filter(None, (crew.model, crew.judge))
+        if all([(await model.probe()).on_this_machine for model in models]):
+            return replace(crew, confinement=private.confinement(files))
+    workspace.hide(files)
+    user.notice(f"Hidden from a model that may be remote: {count_of(len(files), 'private file')}.")
+    return crew
 
 
 def _exit_code(outcome: Outcome) -> ExitCode:

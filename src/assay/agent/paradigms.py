@@ -23,6 +23,7 @@ from assay.models.records import Message, Reply, Request
 from assay.models.settings import UNSET, Settings
 from assay.suites.templates import render
 from assay.verify.briefing import Briefing
+from assay.verify.confinement import UNCONFINED, Confinement
 from assay.verify.decoding import decode_calls, decode_json
 from assay.verify.loop import (
     Proposal,
@@ -55,6 +56,7 @@ class Crew:
     model: Model
     judge: Model | None = None
     briefing: Briefing | None = None
+    confinement: Confinement = UNCONFINED
     settings: Settings = UNSET
 
 
@@ -90,6 +92,7 @@ class StepRun:
             self.step.settings.over(self._crew.settings),
             tuple(TOOLS[name] for name in self.step.tools),
         )
+        self._request = self._crew.confinement.applied_to(self._request)
         if self._crew.briefing:
             self._request = self._crew.briefing.added_to(self._request)
 

@@ -34,6 +34,7 @@ from assay.suites.jobs import Job
 from assay.suites.targets.base import Target
 from assay.suites.templates import Variables, is_template, render
 from assay.verify.briefing import Briefing
+from assay.verify.confinement import Confinement
 from assay.verify.session import Session
 
 T = TypeVar("T")
@@ -94,6 +95,10 @@ class RecipeTarget(Target, frozen=True, tag="recipe"):
     def needs_judge(self) -> bool:
         return self.route.recipe.needs_judge
 
+    @property
+    def workspace(self) -> Path | None:
+        return Path(self.fixture.folder) if self.fixture.folder else None
+
     def objection(self, sample: SampleRecord) -> CheckResult | None:
         evidence = Evidence.of(sample)
         if evidence and evidence.run.outcome == "failed":
@@ -149,7 +154,8 @@ class RecipeTarget(Target, frozen=True, tag="recipe"):
         return Crew(
             model=session.model(job.model),
             judge=session.model(job.judge, "judge") if self.needs_judge else None,
-            briefing=Briefing(system, request.local_only, request.may_be_taped) if system else None,
+            briefing=Briefing(system) if system else None,
+            confinement=Confinement.of(request),
             settings=request.settings,
         )
 

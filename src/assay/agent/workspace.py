@@ -47,6 +47,9 @@ class Workspace:
         self._read_only = self._inside([*read_only, *named])
         self._hidden = self._inside([*hidden, *(self.root / name for name in HIDDEN_NAMES)])
 
+    def hide(self, paths: Iterable[Path]) -> None:
+        self._hidden += self._inside(paths)
+
     def _inside(self, paths: Iterable[Path]) -> tuple[str, ...]:
         """Both where each path stands and where it leads, as prefixes to compare with."""
         both = {form for path in paths for form in (real(path.parent) / path.name, real(path))}

@@ -64,6 +64,7 @@ def agent(
     from assay.agent.routing import route
     from assay.agent.toolbox import encodable
     from assay.cli.console import print_json, print_lines
+    from assay.knowledge.private_files import open_private_files
     from assay.reports.text import printable
     from assay.threads import block_on
 
@@ -89,6 +90,7 @@ def agent(
         briefing=_briefing(setup, instruction, kb, project) if manifest or project or kb else None,
         knowledge=kb,
         inputs=files,
+        private_files=open_private_files(setup.config, [workspace], kb),
     )
     report = block_on(carry_out(errand, setup))
     if as_json:

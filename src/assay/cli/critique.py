@@ -49,14 +49,18 @@ def critique(
     """
     from assay.agent.critic_report import critique_in_a_run, report_lines
     from assay.cli.console import print_json, print_lines
+    from assay.knowledge.private_files import confinement_of
     from assay.threads import block_on
 
     for extra in more_criteria:
         if _is_a_file(extra):
             raise click.UsageError(f"Critique one file at a time: {extra} is not a criterion.")
+    work = _read_work(file)
+    confinement = confinement_of(setup.config, [work.encode() if str(file) == "-" else file])
+    criteria += more_criteria
     report = block_on(
         critique_in_a_run(
-            setup, model, _read_work(file), criteria + more_criteria, task=task, advisory=advisory
+            setup, model, work, criteria, task=task, advisory=advisory, confinement=confinement
         )
     )
     if as_json:

@@ -1,8 +1,8 @@
 """`assay solve` and `assay score`."""
 
 import sys
-from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -60,23 +60,30 @@ class _Job:
         self,
         name: str,
         task: "Task",
-        run: Callable[["Session", "Model", Path], Awaitable[_Outcome]] | None = None,
+        run: Callable[["Session", "Model", Path, "Options"], Awaitable[_Outcome]] | None = None,
+        files: Iterable[Path] = (),
     ) -> _Outcome:
+        """`files` are those behind the inputs that the task gives as bytes."""
+        from assay.knowledge.private_files import confinement_of
         from assay.solve import run_job
         from assay.threads import block_on
         from assay.verify.session import open_session
 
         folder = self.folder or self.setup.config.state_dir / "jobs" / name
+        inputs = task.inputs()
+        given = inputs.values() if isinstance(inputs, Mapping) else map(Path, inputs)
+        confinement = confinement_of(self.setup.config, [*files, *given])
+        options = replace(self.options, confinement=confinement)
 
         async def in_session() -> _Outcome:
             async with open_session("solve", self.setup) as session:
                 model = session.model(self.model)
                 if self.check_only:
-                    outcome = await _checked(session, task, model, folder, self.options)
+                    outcome = await _checked(session, task, model, folder, options)
                 elif run:
-                    outcome = await run(session, model, folder)
+                    outcome = await run(session, model, folder, options)
                 else:
-                    outcome = _reported(await run_job(session, task, model, folder, self.options))
+                    outcome = _reported(await run_job(session, task, model, folder, options))
                 session.exit_code = outcome.exit_code
             return outcome
 
@@ -193,8 +200,8 @@ def graph_audit(corpus: Path, sha256: str | None, job: _Job) -> _Outcome:
 
     task = GraphAudit(corpus, sha256)
 
-    async def run(session: "Session", model: "Model", folder: Path) -> _Outcome:
-        report = await run_job(session, task, model, folder, job.options)
+    async def run(session: "Session", model: "Model", folder: Path, options: "Options") -> _Outcome:
+        report = await run_job(session, task, model, folder, options)
         return _reported(report, task.right_by_chance(report.first_tries))
 
     return job.work(f"graph-audit-{corpus.stem}", task, run)
@@ -240,10 +247,10 @@ def code(
     user_tests = read_tests(tests, file, include)
     task = block_on(open_code_task(spec, user_tests, job.setup.config, test_timeout, max_tokens))
 
-    async def run(session: "Session", model: "Model", folder: Path) -> _Outcome:
-        return await _write_code(session, task, model, folder, job.options, levels)
+    async def run(session: "Session", model: "Model", folder: Path, options: "Options") -> _Outcome:
+        return await _write_code(session, task, model, folder, options, levels)
 
-    return job.work(f"code-{user_tests.module}", task, run)
+    return job.work(f"code-{user_tests.module}", task, run, [spec, tests, *include])
 
 
 async def _write_code(

@@ -8,6 +8,7 @@ from typing import Any
 
 from assay.config import Config, load_config
 from assay.files.place import YAML_SUFFIXES
+from assay.knowledge.private_files import open_private_files
 from assay.models.pool import BackendOpener, open_backend
 from assay.observer import Observer
 from assay.suites.discovery import has_providers
@@ -48,6 +49,7 @@ EXTENSIONS = Extensions(
     targets={"recipe": _when_used("assay.agent.recipe_target:RecipeTarget")},
     loaders=(Loader(_is_promptfoo_config, _load_promptfoo),),
     manifest=_when_used("assay.knowledge.briefing:open_briefer"),
+    private_files=open_private_files,
 )
 
 

@@ -1,7 +1,6 @@
 """Taking copies of files, and keeping their claims in step with them."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -13,17 +12,9 @@ from assay.errors import InputError
 from assay.knowledge.base import KnowledgeBase
 from assay.knowledge.capture_files import documents_in
 from assay.knowledge.claims import Claims, withdraw_summaries
-from assay.knowledge.page_files import parse_page
+from assay.knowledge.owners import Owners
 from assay.knowledge.pages import folded, scope_of
-from assay.knowledge.privacy import Privacy
-from assay.knowledge.sources import (
-    RECORD_NAME,
-    Source,
-    Sources,
-    read_record,
-    read_source,
-    text_digest,
-)
+from assay.knowledge.sources import Source, Sources, read_source
 from assay.observer import Observer
 
 MAX_FILES = 20_000
@@ -58,12 +49,8 @@ class Capture:
         self.scope = scope_of(self.project)
         self.sources = Sources(self.base)
         self.claims = Claims(self.base, self.sources)
-        self._privacy = Privacy(self.base.config)
-        self._owners: dict[str, set[str]] = {}  # By a source's name, and by each of its digests.
-        usual = Sources(KnowledgeBase(self.base.config))  # --kb must not be a way around it.
-        for source in (*self.sources.all(), *usual.all()):
-            for key in (source.name, *source.versions):
-                self._owners.setdefault(key, set()).update(source.projects)
+        self._owners = Owners(self.base)
+        self._privacy = self._owners.privacy
         self.documents = self._read_all()
         self._refuse_a_likely_slip()
 
@@ -116,21 +103,8 @@ class Capture:
         name, text = self.sources.name_of(path), read_source(path)
         if not name.isprintable():
             raise InputError(f"The name {name!a} cannot be written in a page. Rename the file.")
-        return Document(name, text, self._private_owners(path, name, text), was_named)
-
-    def _private_owners(self, path: Path, name: str, text: str) -> set[str]:
-        """A private project's text stays private under any other project's name, or none."""
-        owners = {self.project, *self._owners.get(name, ())}
-        if text.strip():
-            owners.update(self._owners.get(text_digest(text), ()))
-        if (record := path.resolve().with_name(RECORD_NAME)).is_file():
-            with suppress(InputError):  # Then it is not a captured copy.
-                owners.update(read_record(record).projects)
-        if text.lstrip().startswith("---"):
-            with suppress(InputError):  # Then it is not a page.
-                page = parse_page(text, path)
-                owners.update(self._privacy.of_pages([page], self.base.all_with).projects)
-        return set(self._privacy.of_projects(owners).projects)
+        secrecy = self._privacy.of_projects([self.project]) | self._owners.of_file(path, text)
+        return Document(name, text, set(secrecy.projects), was_named)
 
     def _gone(self) -> list[Source]:
         """What was captured from the named folders, and is no longer there."""

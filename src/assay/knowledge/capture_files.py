@@ -1,6 +1,6 @@
 """Finding the documents in a folder, as git would see them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
@@ -19,24 +19,33 @@ _NOT_DOCUMENTS = GitIgnoreSpec.from_lines(
 _Rules = list[tuple[Path, GitIgnoreSpec]]
 
 
-def documents_in(folder: Path, skipped: Sequence[Path]) -> Iterator[Path]:
-    """In the order of their names. Links are not followed, since they can lead anywhere."""
-    folder = folder.resolve()
-    yield from _walk(folder, _rules_above(folder), {path.resolve() for path in skipped})
+def _is_document(path: Path) -> bool:
+    return path.is_dir() or path.suffix.lower() in _SUFFIXES or path.name.lower() == "readme"
 
 
-def _walk(folder: Path, rules: _Rules, skipped: set[Path]) -> Iterator[Path]:
+def documents_in(
+    folder: Path, skipped: Sequence[Path], is_wanted: Callable[[Path], bool] = _is_document
+) -> Iterator[Path]:
+    """In the order of their names. Links are not followed, since they can lead anywhere.
+
+    `is_wanted` chooses the files, and the folders to look into.
+    """
+    folder, unwanted = folder.resolve(), {path.resolve() for path in skipped}
+    return _walk(folder, _rules_above(folder), lambda p: p not in unwanted and is_wanted(p))
+
+
+def _walk(folder: Path, rules: _Rules, is_wanted: Callable[[Path], bool]) -> Iterator[Path]:
     try:
         paths = sorted(folder.iterdir())
         rules = rules + _rules_in(folder)
     except OSError as error:
         raise InputError(f"Cannot read {folder}: {error.strerror}.") from None
     for path in paths:
-        if path.is_symlink() or path in skipped or _is_ignored(path, rules):
+        if path.is_symlink() or not is_wanted(path) or _is_ignored(path, rules):
             continue
         if path.is_dir():
-            yield from _walk(path, rules, skipped)
-        elif path.suffix.lower() in _SUFFIXES or path.name.lower() == "readme":
+            yield from _walk(path, rules, is_wanted)
+        else:
             yield path
 
 

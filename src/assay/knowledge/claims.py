@@ -9,7 +9,8 @@ from rapidfuzz import fuzz
 
 from assay.encoding import digest
 from assay.knowledge.base import KnowledgeBase
-from assay.knowledge.claims_support import denies, numbers_in, sentence_around
+from assay.knowledge.claims_numbers import numbers_in
+from assay.knowledge.claims_support import denies, sentence_around
 from assay.knowledge.pages import Page, body_of, folded, slug
 from assay.knowledge.sources import Source, Sources
 from assay.knowledge.words import stemmed, words

@@ -1,7 +1,8 @@
 """Whether a text bears a statement out, as far as code can tell.
 
-These checks catch an invented number or name, a flipped negation and a quote about something
-else. They cannot prove that a paraphrase is faithful: that is what the quote is kept for.
+These checks catch an invented number or name, a changed unit, a flipped negation, an opposite word
+and a quote about something else. They cannot prove that a paraphrase is faithful: that is what the
+quote is kept for.
 """
 
 import re
@@ -9,25 +10,11 @@ import unicodedata
 
 import regex
 
+from assay.knowledge.claims_numbers import in_figures, numbers_in, quantities_in
 from assay.knowledge.passages import sentences
 from assay.knowledge.words import stems
-from assay.verify.quotes_tokens import UNSPACED, tokenise
+from assay.verify.quotes_tokens import UNSPACED
 
-_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
-_SPELLED = {word: str(value) for value, word in enumerate(_NUMBER_WORDS.split())} | {
-    "fifteen": "15",
-    "twenty": "20",
-    "thirty": "30",
-    "forty": "40",
-    "fifty": "50",
-    "sixty": "60",
-    "ninety": "90",
-    "hundred": "100",
-    "thousand": "1000",
-    "twice": "2",
-}
-_NUMBER = re.compile(r"-?\.?\d[\d.,:]*")
-_THOUSANDS = re.compile(r",(?=\d{3}(?!\d))")
 _IDENTIFIER = re.compile(
     r"(?<=`)[^`\s]+(?=`)|(?<![\w-])--?[A-Za-z][\w-]*|\b\w\w+(?:\.\w\w+)+|(?<![\w/])(?:/[\w-]+)+"
     r"|\b\w*(?:[^\W_]_\w|[a-z][A-Z]|[A-Za-z]\d)\w*",
@@ -48,6 +35,22 @@ _CLAUSE_BREAK = re.compile(
 )
 _CONDITION = re.compile(r"(?:^[\W\d]*(?:\[!\w+\]\W*)?when|\b(?:if|unless))\s[^,;]+", re.IGNORECASE)
 _CONDITION_WORD = re.compile(r"\b(?:if|unless|when|whenever|once|provided)\b", re.IGNORECASE)
+_OPPOSITES = [
+    re.compile(rf"\b(?:({one})|{other})\b", re.IGNORECASE)
+    for one, other in (
+        (
+            r"at\sleast|min|minimum|no\s(?:less|fewer)\sthan",
+            r"at\smost|max|maximum|no\smore\sthan|up\sto",
+        ),
+        (r"before|prior\sto", "after"),
+        ("with", "without"),
+        ("enable[ds]?", "disable[ds]?"),
+    )
+]
+_PREFIXED = re.compile(
+    r"\b(?!import|improv|inform|inside|inline|display|discover|unless)"
+    r"(?:un|non-?|dis|i[nmlr])([a-z]{4,})"
+)
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 _MOST_NEW_WORDS = 0.4  # The share of a statement that a paraphrase may bring in.
 _ADDRESS = re.compile(r"https?://\S+")
@@ -59,13 +62,6 @@ def content_stems(text: str) -> set[str]:
 
 def denies(text: str) -> bool:
     return bool(_DENIAL.search(text))
-
-
-def numbers_in(text: str) -> set[str]:
-    """In one spelling, so that "three" is 3 and 1,000 is 1000."""
-    words = [token.folded for token in tokenise(text)]
-    figures = {_THOUSANDS.sub("", word) for word in words if _NUMBER.fullmatch(word)}
-    return figures | {_SPELLED[word] for word in words if word in _SPELLED}
 
 
 def sentence_around(text: str, start: int, end: int) -> str:
@@ -84,24 +80,44 @@ def why_unsupported(
     `cited` is the sentence that is to prove it and `context` the passage around that. Proper
     names may also come from `background`, such as the rest of the document.
     """
-    flaw = _wrong_number(statement, cited, context) or _invented_name(
-        statement, context, background
+    flaw = (
+        _wrong_number(statement, cited, context)
+        or _wrong_unit(statement, cited, context)
+        or _invented_name(statement, context, background)
     )
     # A translation shares no words with its source.
     if flaw or (content_stems(cited) and _script_of(statement) != _script_of(cited)):
         return flaw
-    flaw = _other_subject(statement, cited, context)
-    return flaw or (_flipped(statement, cited) if check_negation else None)
+    flaw = _other_subject(*(in_figures(t, lone_one=False) for t in (statement, cited, context)))
+    if flaw or not check_negation:
+        return flaw
+    return (
+        _flipped(statement, cited)
+        or _opposite_word(statement, cited)
+        or _opposite_prefix(statement, cited)
+        or _denied_elsewhere(statement, cited, context)
+    )
 
 
 def _wrong_number(statement: str, cited: str, context: str) -> str | None:
-    # "One" is more often a pronoun than a count.
-    said = numbers_in(re.sub(r"(?i)\bone\b", "", statement))
+    said = numbers_in(in_figures(statement, lone_one=False))
     if invented := said - numbers_in(context):
         return f"The text lacks the number {min(invented)}."
-    proven = numbers_in(re.sub(r"(?i)\bone\b", "", cited))
+    proven = numbers_in(in_figures(cited, lone_one=False))
     if (borrowed := said - proven) and proven and not said & proven:
         return f"The number {min(borrowed)} belongs to another sentence than the one quoted."
+    return None
+
+
+def _wrong_unit(statement: str, cited: str, context: str) -> str | None:
+    """A number that the text leaves bare, as in a table or a range, may take any unit."""
+    proven = quantities_in(cited)
+    for number, unit in sorted(q for q in quantities_in(statement) - proven if q.unit):
+        known = proven if number in numbers_in(cited) else quantities_in(context)
+        units = {q.unit for q in known if q.number == number}
+        is_misplaced = units.isdisjoint({unit, None}) if units else unit in {q.unit for q in proven}
+        if is_misplaced:
+            return f"The text does not give {number} with the unit {unit}."
     return None
 
 
@@ -142,15 +158,74 @@ def why_unconditional(statement: str, cited: str) -> str | None:
     return "The statement drops a condition. Keep the whole of it."
 
 
-def _flipped(statement: str, cited: str) -> str | None:
+def _nearest_clause(statement: str, cited: str) -> str:
     said, clauses = content_stems(statement), _CLAUSE_BREAK.split(cited)
     # Of two clauses that fit as well, take the one that agrees.
-    nearest = max(clauses, key=lambda c: (len(said & content_stems(c)), not denies(c)))
+    return max(clauses, key=lambda c: (len(said & content_stems(c)), not denies(c)))
+
+
+def _flipped(statement: str, cited: str) -> str | None:
+    nearest = _nearest_clause(statement, cited)
     if denies(nearest) and not _negative_words(statement) - _mild_words(cited):
         return "The statement drops a negation."
     if denies(statement) and not _negative_words(cited) - _mild_words(statement):
         return "The statement adds a negation."
     return None
+
+
+def _opposite_word(statement: str, cited: str) -> str | None:
+    for pair in _OPPOSITES:
+        proven = _sides_taken(pair, cited)
+        for subject, sides in _sides_taken(pair, statement).items():
+            if sides.isdisjoint(proven.get(subject, sides)):
+                return "The statement has the opposite of a word in the text."
+    return None
+
+
+def _sides_taken(pair: re.Pattern[str], text: str) -> dict[object, set[bool]]:
+    """Which of two opposites a text uses, by the word that follows and the negations around.
+
+    So "B after A" and "no A after B" do not contradict "A before B".
+    """
+    sides: dict[object, set[bool]] = {}
+    for clause in _CLAUSE_BREAK.split(text):
+        negations = _negations(pair.sub("", clause))
+        for found in pair.finditer(clause):
+            rest = clause[found.end() :]
+            is_a_bound = pair is _OPPOSITES[0] and len(numbers_in(rest)) == 1
+            following = numbers_in(rest) if is_a_bound else stems(rest)[:1]
+            sides.setdefault((*following, negations), set()).add(bool(found[1]))
+    return sides
+
+
+def _opposite_prefix(statement: str, cited: str) -> str | None:
+    """One text says "safe" and the other "unsafe", and no "not" makes up for it."""
+    texts = statement.lower(), _nearest_clause(statement, cited).lower()
+    for one, other in (texts, texts[::-1]):
+        for found in _PREFIXED.finditer(one):
+            rest, root = one.replace(found[0], ""), content_stems(found[1])
+            is_swapped = root & content_stems(other) - content_stems(rest)
+            if is_swapped and found[0] not in other and _negations(rest) == _negations(other):
+                return f"Only one of the statement and the text says {found[0]}."
+    return None
+
+
+def _denied_elsewhere(statement: str, cited: str, context: str) -> str | None:
+    """Another sentence is the one about the statement's subject, and it says the opposite."""
+    said, quoted = stems(statement), stems(cited)
+    for sentence in (context[start:end] for start, end in sentences(context)):
+        own = stems(sentence)
+        fits_better = len({*said} & {*own}) > len({*said} & {*quoted})
+        if not (fits_better and sentence.endswith(".")) or _CONDITION_WORD.search(sentence):
+            continue
+        swaps_subject = own[0] == said[0] and said[0] not in quoted and not {*quoted[:1]} & {*said}
+        if (swaps_subject or {*own} <= {*said}) and _flipped(statement, sentence):
+            return "Another sentence of the text says the opposite."
+    return None
+
+
+def _negations(text: str) -> frozenset[str]:
+    return frozenset("not" if denies(word) else word for word in _negative_words(text))
 
 
 def _negative_words(text: str) -> set[str]:

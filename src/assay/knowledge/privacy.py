@@ -75,6 +75,10 @@ class Privacy:
     def is_private(self, project: str | None) -> bool:
         return self.project(project).is_private
 
+    @property
+    def has_private_projects(self) -> bool:
+        return any(project.is_private for project in self.projects.values())
+
     def of_projects(self, names: Iterable[str | None]) -> Secrecy:
         private = {folded(name) for name in names if name and self.is_private(name)}
         outlets: tuple[Outlet, ...] = ("tapes", "mcp")
@@ -87,7 +91,7 @@ class Privacy:
         A cited page that is gone or unreadable may have been anyone's, so it counts as holding
         the text of every private project.
         """
-        if not any(project.is_private for project in self.projects.values()):
+        if not self.has_private_projects:
             return Secrecy()
         names: set[str | None] = set()
         followed: set[str] = set()

@@ -96,7 +96,7 @@ class Worker:
 class Router:
     def __init__(self, session: Session, base: KnowledgeBase, choice: Choice) -> None:
         self.session = session
-        self.privacy = Privacy(base.config)
+        self.privacy = Privacy(base.config, base.folder)
         self._choice = choice
 
     async def worker(self, step: Step, projects: Iterable[str | None], secrecy: Secrecy) -> Worker:

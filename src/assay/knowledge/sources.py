@@ -15,12 +15,12 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct, structs
 
-from assay.encoding import digest, to_json_text
+from assay.encoding import to_json_text
 from assay.errors import InputError
 from assay.files.text import read_text
 from assay.files.writing import replacing
 from assay.knowledge.base import SOURCES_FOLDER, KnowledgeBase, Problem
-from assay.knowledge.pages import Page, slug
+from assay.knowledge.pages import Page, capture_folder
 from assay.verify.quotes import Locator
 
 FORMAT = 1
@@ -118,7 +118,7 @@ class Sources:
             return None
         path = self._copy_path(source, version)
         if path not in self._texts:
-            text = _text_or_none(path)
+            text = text_or_none(path)
             if text is None or text_digest(text) != version:
                 return None
             self._texts[path] = text
@@ -126,7 +126,7 @@ class Sources:
 
     def current(self, name: str) -> str | None:
         """The file as it is now, if it is there."""
-        return _text_or_none(self.root / name)
+        return text_or_none(self.root / name)
 
     def text_of(self, claim: Page) -> str | None:
         """The text in which a claim's locator is counted.
@@ -184,14 +184,13 @@ class Sources:
         return {(source.scope, source.name): source for source in records}
 
     def _home(self, source: Source) -> Path:
-        unique = digest((source.scope, source.name))[:8]
-        return self.folder / slug(source.scope) / f"{slug(Path(source.name).name, 40)}-{unique}"
+        return self.folder.parent / capture_folder(source.scope, source.name)
 
     def _copy_path(self, source: Source, version: str) -> Path:
         return self._home(source) / f"{version}.txt"
 
 
-def _text_or_none(path: Path) -> str | None:
+def text_or_none(path: Path) -> str | None:
     try:
         return read_source(path)
     except InputError:

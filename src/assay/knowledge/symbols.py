@@ -1,7 +1,6 @@
 """An entity page for each file of code in a repository, kept in step with it."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct, structs
@@ -10,7 +9,7 @@ from assay.encoding import digest
 from assay.errors import InputError
 from assay.files.text import read_text
 from assay.knowledge.base import KnowledgeBase
-from assay.knowledge.capture_files import _is_ignored, _Rules, _rules_above, _rules_in
+from assay.knowledge.capture_files import documents_in
 from assay.knowledge.definitions import LANGUAGES, Definition, Outline, outline
 from assay.knowledge.pages import Extractor, Page, scope_of, slug
 from assay.knowledge.privacy import Privacy
@@ -82,7 +81,7 @@ def _private_owners(base: KnowledgeBase, pages: list[Page]) -> dict[str | None, 
 
 def _code_files(repository: Path, base: KnowledgeBase) -> list[Path]:
     files = []
-    for file in _walk(repository, _rules_above(repository), base.folder.resolve()):
+    for file in documents_in(repository, [base.folder], _is_code):
         files.append(file)
         if len(files) > MAX_FILES:
             raise InputError(
@@ -91,18 +90,10 @@ def _code_files(repository: Path, base: KnowledgeBase) -> list[Path]:
     return files
 
 
-def _walk(folder: Path, rules: _Rules, skipped: Path) -> Iterator[Path]:
-    try:
-        paths, rules = sorted(folder.iterdir()), rules + _rules_in(folder)
-    except OSError as error:
-        raise InputError(f"Cannot read {folder}: {error.strerror}.") from None
-    for path in paths:
-        if path.is_symlink() or path == skipped or _is_ignored(path, rules):
-            continue
-        if path.is_dir() and path.name not in _NOT_OURS:
-            yield from _walk(path, rules, skipped)
-        elif path.is_file() and path.suffix.lower() in LANGUAGES and ".min." not in path.name:
-            yield path
+def _is_code(path: Path) -> bool:
+    if path.is_dir():
+        return path.name not in _NOT_OURS
+    return path.is_file() and path.suffix.lower() in LANGUAGES and ".min." not in path.name
 
 
 def _outline_of(file: Path, name: str) -> Outline:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from assay.suites.suite import Suite
     from assay.verify.briefing import OpenBriefer
+    from assay.verify.confinement import OpenPrivateFiles
 
 
 def _python_target() -> type[Target]:
@@ -72,6 +73,7 @@ class Extensions(Struct, frozen=True):
     targets: Mapping[str, Callable[[], type[Target]]] = {}
     loaders: tuple[Loader, ...] = ()
     manifest: "Callable[[], OpenBriefer] | None" = None
+    private_files: "OpenPrivateFiles | None" = None
 
     def check(self, name: str, place: Place) -> type[Check]:
         if name in CHECKS:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, structs
@@ -28,6 +29,7 @@ from assay.suites.suite import Suite
 from assay.suites.targets.base import Target
 from assay.suites.templates import TemplateError, Variables, fill, is_template
 from assay.verify.briefing import Briefer, Briefing
+from assay.verify.confinement import UNCONFINED, Confinement
 
 _SEED_RANGE = 2**31 - 1  # Every server takes a positive 32-bit seed.
 
@@ -78,6 +80,10 @@ class JobMaker:
         self._selection = selection
         self._pool = pool
         self._folder = suite.defaults.place.path.parent.absolute()
+        opener = extensions.private_files
+        self._private_files = opener(pool.config, [self._folder]) if opener else None
+        self._examined: set[Path] = set()
+        self._confined = UNCONFINED
         self.check_kinds: dict[type[Check], Check] = {}  # One example of each kind in use.
 
     def suite_models(self) -> tuple[str, ...]:
@@ -109,9 +115,11 @@ class JobMaker:
                 raise case.place.error(
                     "A manifest goes to a model or a recipe, not to this target."
                 )
+            confinement = self._confinement(case, target)
             has_model = not case.skip and (target is None or target.uses_model)
             for model in self._models(case) if has_model else (None,):
                 request = Request(messages, case.settings, case.tools.declared)
+                request = confinement.applied_to(request)
                 if briefing:
                     request = briefing.added_to(request)
                 if model:
@@ -141,6 +149,22 @@ class JobMaker:
                     else asked,
                     grading_digest=grading,
                 )
+
+    def _confinement(self, case: Case, target: Target | None) -> Confinement:
+        """Files are read once and shared, so a case is as private as all that were read so far."""
+        if not self._private_files:
+            return UNCONFINED
+        named = {self._suite.defaults.place.path, *self._suite.files}
+        if target and target.workspace:
+            named.add(target.workspace)
+        self._confined |= self._private_files.confinement(named - self._examined)
+        self._examined |= named
+        if self._confined.local_only and target and not target.uses_model:
+            raise case.place.error(
+                "This suite reads a private project's file, and nothing can tell where this "
+                "target would send it. Give it to a model on this machine, or to a recipe."
+            )
+        return self._confined
 
     def _briefing(
         self, case: Case, wanted: WrittenManifest, messages: tuple[Message, ...]

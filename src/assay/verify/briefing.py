@@ -7,6 +7,7 @@ from msgspec import Struct, structs
 
 from assay.config import Config
 from assay.models.records import Message, Request
+from assay.verify.confinement import Confinement
 
 
 class Briefing(Struct, frozen=True):
@@ -18,13 +19,9 @@ class Briefing(Struct, frozen=True):
         """`request` with the briefing after its system prompt, and as private as the briefing."""
         messages = list(request.messages)
         lead = [messages.pop(0).content] if messages and messages[0].role == "system" else []
-        private = [source for source in (request, self) if source.local_only]
-        return structs.replace(
-            request,
-            messages=(Message("system", "\n\n".join([*lead, self.text])), *messages),
-            local_only=bool(private),
-            may_be_taped=bool(private) and all(source.may_be_taped for source in private),
-        )
+        system = Message("system", "\n\n".join([*lead, self.text]))
+        briefed = structs.replace(request, messages=(system, *messages))
+        return Confinement(self.local_only, self.may_be_taped).applied_to(briefed)
 
 
 Briefer = Callable[[str], Briefing]  # From a task.

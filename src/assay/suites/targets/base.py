@@ -1,6 +1,7 @@
 """What every target is."""
 
 import time
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import msgspec
@@ -43,6 +44,11 @@ class Target(Struct, frozen=True):
     def needs_judge(self) -> bool:
         """If so, `job.judge` names one."""
         return False
+
+    @property
+    def workspace(self) -> Path | None:
+        """A folder whose files the target may show to the model."""
+        return None
 
     def objection(self, sample: SampleRecord) -> CheckResult | None:
         """A failure, if the target itself found its answer wanting."""

@@ -1,0 +1,96 @@
+"""A private project's files reach no remote model, whichever command is given them."""
+
+import pytest
+
+from assay.testing import Scripted
+
+TEXT = "The Zebrafish export runs on day 25.\n"
+REMOTE, LOCAL = "openai:fake", "ollama:fake"
+TASK = """
+from pathlib import Path
+
+class Task:
+    def inputs(self): return [Path("docs/pay.md")]
+    def pending(self, state): return ["a"]
+    def evidence(self, step, state): return Path("docs/pay.md").read_text()
+    def schema(self, step): return None
+    def verify(self, step, proposal, state): return proposal
+    def result(self, state): return "done"
+"""
+
+
+@pytest.fixture(autouse=True)
+def captured(kb, server):
+    kb.project.write("assay.toml", '[projects.payroll]\nextract = "local"\n')
+    kb.project.write("docs/pay.md", TEXT)
+    assert kb.run("capture", "docs/pay.md", "--project", "payroll").code == 0
+
+
+def was_sent(server):
+    return "Zebrafish" in str(server.calls)
+
+
+def stays_here(server, run):
+    assert run(REMOTE).code != 0
+    assert not was_sent(server)
+    run(LOCAL)
+    assert was_sent(server)
+
+
+@pytest.mark.parametrize("kind", ["edited", "renamed", "copy", "page", "from elsewhere"])
+def test_critique(kb, project, server, monkeypatch, kind):
+    file = project.write("docs/pay.md", f"{TEXT}More.")
+    if kind == "renamed":
+        file = project.write("other.txt", TEXT)
+    elif kind == "copy":
+        [file] = file.parents[1].glob("knowledge/sources/*/*/*.txt")
+    elif kind == "page":
+        file = kb.page("secret", TEXT, scope="project:payroll")
+    elif kind == "from elsewhere":
+        monkeypatch.chdir(project.write("other/assay.toml", "").parent)
+    command = ("critique", str(file), "-c", "Is clear.", "--advisory", "--model")
+    stays_here(server, lambda model: project.assay(*command, model))
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"prompt": {"file": "docs/pay.md"}},
+        {"prompt": "{{ a }}", "cases": [{"vars": {"a": {"file": "docs/pay.md"}}}]},
+        {"prompt": {"file": "docs/pay.md"}, "target": {"recipe": "explain"}},
+        {"prompt": "Zebrafish?", "target": {"recipe": "explain", "workspace": "docs"}},
+    ],
+)
+def test_suites(project, server, keys):
+    stays_here(server, lambda model: project.run(model=model, **keys))
+
+
+def test_a_suite_of_other_files_is_not_private(project):
+    project.write("docs/open.md", "Hello.")
+    assert project.run(model=REMOTE, prompt={"file": "docs/open.md"}).code == 0
+
+
+def test_a_program_is_not_given_a_private_file(project):
+    ran = project.run(prompt={"file": "docs/pay.md"}, target={"command": ["cat"]})
+    assert ran.code == 2
+    assert "private project's file" in ran.err
+
+
+def test_ask(project, server):
+    front = "name: pay\nsystem: {file: ../docs/pay.md}"
+    project.write("skills/pay.md", f"---\n{front}\n---\n{{{{ input }}}}")
+    stays_here(server, lambda model: project.assay("ask", "pay", "When?", "--model", model))
+
+
+def test_solve(project, server):
+    project.write("task.py", TASK)
+    stays_here(server, lambda model: project.assay("solve", "task.py:Task", "--model", model))
+
+
+@pytest.mark.parametrize("model", [REMOTE, LOCAL])
+def test_only_a_local_agent_reads_them_and_off_tape(project, server, model):
+    server.script = [Scripted(tool_calls=[("read", {"path": "pay.md"})]), "Done."]
+    project.assay("agent", "Explain pay.md", "-w", "docs", "--model", model, "--record")
+    assert len(server.calls) == 2
+    assert was_sent(server) is (model == LOCAL)
+    assert not any("Zebrafish" in tape.read_text() for tape in project.path.glob("tapes/*"))
