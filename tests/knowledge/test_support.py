@@ -63,7 +63,7 @@ def test_a_changed_meaning_is_told_from_a_paraphrase(quote, false, faithful):
 @pytest.mark.parametrize("denial", ["projects.", "projects in the console."])
 def test_a_quote_about_others_does_not_outweigh_the_passage(denial):
     quote = "Admins can delete projects."
-    passage = f"{quote} Guests cannot delete {denial}"
+    passage = f"{quote} Guests cannot delete {denial} Owners are told."
     assert "opposite" in why_unsupported("Guests can delete projects at will.", quote, passage)
     assert why_unsupported("Admins may delete projects.", quote, passage) is None
 

@@ -213,7 +213,7 @@ def _opposite_prefix(statement: str, cited: str) -> str | None:
 def _denied_elsewhere(statement: str, cited: str, context: str) -> str | None:
     """Another sentence is the one about the statement's subject, and it says the opposite."""
     said, quoted = stems(statement), stems(cited)
-    for sentence in (context[start:end] for start, end in sentences(context)):
+    for sentence in (context[start:end].strip() for start, end in sentences(context)):
         own = stems(sentence)
         fits_better = len({*said} & {*own}) > len({*said} & {*quoted})
         if not (fits_better and sentence.endswith(".")) or _CONDITION_WORD.search(sentence):
