@@ -63,10 +63,10 @@ def compare_strategies(model: str, cases: int, corpus: Path | None) -> None:
 
 
 def right_answer(call: Call) -> str:
-    if patches := re.findall(r"\|rev=(\d+)\|next=([^|]+)", call.prompt):
+    if patches := re.findall(r"\|rev=(\d+)\|next=([^|\n]+)", call.prompt):
         revision, following = max((int(revision), to) for revision, to in patches)
         return json.dumps({"rev": revision, "next": following})
-    return json.dumps({"next": re.findall(r"base_next=([^|]+)", call.prompt)[0]})
+    return json.dumps({"next": re.findall(r"base_next=([^|\n]+)", call.prompt)[0]})
 
 
 def time_runtime() -> None:

@@ -68,7 +68,7 @@ def test_no_position_in_the_evidence_or_schema_marks_the_answer(make_audit, serv
     for call in server.calls:
         answer, choices = players.right_hop(call.prompt), call.schema["properties"]["next"]["enum"]
         assert len(choices) > 1
-        if len(shown := re.findall(r"next=([^|]+)", call.prompt)) == 3:
+        if len(shown := re.findall(r"next=([^|\n]+)", call.prompt)) == 3:
             in_rows[shown.index(answer)] += 1
             in_schema[choices.index(answer)] += 1
     for places in (in_rows, in_schema):
@@ -93,7 +93,7 @@ def test_the_verifier_accepts_the_planted_hop_and_no_other(tmp_path_factory, see
 
 def test_comparing_revisions_as_text_fails_on_a_generated_corpus(make_audit, server, players):
     def by_text(call):
-        patches = re.findall(r"rev=(\d+)\|next=([^|]+)", call.prompt)
+        patches = re.findall(r"rev=(\d+)\|next=([^|\n]+)", call.prompt)
         return json.dumps({"rev": int(max(patches)[0]), "next": max(patches)[1]})
 
     server.script = lambda call: by_text(call) if "PATCH|" in call.prompt else players.right(call)

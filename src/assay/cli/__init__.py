@@ -6,7 +6,6 @@ import shlex
 import signal
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -52,7 +51,7 @@ class _Commands(click.Group):
         return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES or not find_spec(f"assay.cli.{_MODULES[cmd_name]}"):
+        if cmd_name not in _MODULES:
             return None
         command: click.Command = getattr(import_module(f"assay.cli.{_MODULES[cmd_name]}"), cmd_name)
         return command

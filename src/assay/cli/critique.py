@@ -78,26 +78,12 @@ def _is_a_file(argument: str) -> bool:
 
 
 def _read_work(file: Path) -> str:
-    from assay.files.text import read_text
+    from assay.files.text import read_standard_input, read_text
 
     name = "Standard input" if str(file) == "-" else file
-    work = _read_standard_input() if str(file) == "-" else read_text(file)
+    work = read_standard_input() if str(file) == "-" else read_text(file)
     if "\0" in work:
         raise InputError(f"{name} is not text.")
     if not work.strip():
         raise InputError(f"{name} is empty, so there is nothing to judge.")
     return work
-
-
-def _read_standard_input() -> str:
-    import json
-
-    from assay.files.text import MAX_TEXT_BYTES
-
-    raw = sys.stdin.buffer.read(MAX_TEXT_BYTES + 1)
-    if len(raw) > MAX_TEXT_BYTES:
-        raise InputError(f"Standard input is over the limit of {MAX_TEXT_BYTES // 2**20} MB.")
-    try:
-        return raw.decode(json.detect_encoding(raw)).replace("\r\n", "\n")
-    except UnicodeDecodeError:
-        raise InputError("Standard input is not UTF-8 or UTF-16 text.") from None

@@ -8,6 +8,7 @@ import click
 
 from assay.cli import flags, kb_flags
 from assay.errors import ExitCode
+from assay.files.text import text_or_standard_input
 
 if TYPE_CHECKING:
     from assay.knowledge.base import KnowledgeBase
@@ -64,7 +65,7 @@ def context(
     from assay.knowledge.standing import Audience
 
     base, console = _base_to_read(folder), Console()
-    task = kb_flags.standard_input() if task == "-" else task
+    task = text_or_standard_input(task)
     reranker, reranking = open_reranker(console, yes=yes) if rerank else (None, "off")
     audience, budget = Audience(project=project, domains=domains), Budget(max_pages, max_tokens)
     with open_index(base) as index:

@@ -1,6 +1,5 @@
 """Flags that the `kb` commands share."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,7 +33,3 @@ def open_base(folder: Path | None) -> "KnowledgeBase":
     from assay.knowledge.base import KnowledgeBase
 
     return KnowledgeBase(load_config(), folder)
-
-
-def standard_input() -> str:
-    return sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")

@@ -8,6 +8,7 @@ import click
 
 from assay.cli import flags, kb_flags
 from assay.errors import ExitCode
+from assay.files.text import text_or_standard_input
 
 _TYPES = "claim pattern anti-pattern decision constraint commitment dossier entity"
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -62,7 +63,7 @@ def add(
         id=slug(title) if page_id is None else page_id,
         type=kind,
         scope=scope_of(project) if scope is None else scope,
-        body=body_of(title, kb_flags.standard_input() if body == "-" else body),
+        body=body_of(title, text_or_standard_input(body)),
         **keys,
     )
     base = kb_flags.open_base(folder)

@@ -47,12 +47,11 @@ def qualify(
     from assay.encoding import count_of
     from assay.threads import block_on
 
-    if named and model and named != model:
-        raise click.UsageError("Name one model: as MODEL or with --model.")
+    chosen = flags.one_model(named, model)
     drafts = read_examples(examples) if examples else shipped_examples()
     if drafts.repeats:
         setup.observer.notice(f"Left out {count_of(drafts.repeats, 'repeated row')}.")
-    reference = named or model or setup.config.role(role)
+    reference = chosen or setup.config.role(role)
     report = block_on(
         qualify_judge(setup, reference, drafts, "the end" if grade_all else "refused")
     )

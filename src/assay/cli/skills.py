@@ -8,6 +8,7 @@ import click
 
 from assay.cli import flags
 from assay.errors import ExitCode
+from assay.files.text import text_or_standard_input
 
 if TYPE_CHECKING:
     from assay.verify.session import Setup
@@ -32,9 +33,7 @@ def ask(
     from assay.reports.text import printable
     from assay.threads import block_on
 
-    answer = block_on(
-        ask_with(setup, skill, sys.stdin.read() if text == "-" else text, model, fresh)
-    )
+    answer = block_on(ask_with(setup, skill, text_or_standard_input(text), model, fresh))
     if answer.precooked:
         setup.observer.notice("This answer is precooked. --fresh asks the model.")
     if as_json:
