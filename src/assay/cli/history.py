@@ -64,7 +64,7 @@ def show(
             )
         return
     if case_name is None:
-        print_result(result, as_json)
+        print_result(result, as_json, sys.stdout)
         return
     samples = (
         (case, sample)

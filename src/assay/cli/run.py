@@ -2,9 +2,8 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
@@ -74,14 +73,16 @@ def _report(
     from assay.suites.results import load_run
 
     console = Console()
+    # What Ray or a plugin prints, now or as the process ends, is no part of the result.
+    out, sys.stdout = sys.stdout, sys.stderr
     try:
-        with redirect_stdout(sys.stderr):  # What Ray or a plugin prints is no part of the result.
-            result = start(console)
+        result = start(console)
     except KeyboardInterrupt:
         if console.run is None:
             raise
         result = load_run(console.run)
-    print_result(result, as_json)
+    print_result(result, as_json, out)
+    out.flush()
     if junit:
         from assay.files.writing import replacing
         from assay.reports.junit import write_junit
@@ -95,14 +96,14 @@ def _report(
     sys.exit(result.exit_code)
 
 
-def print_result(result: "RunResult", as_json: bool) -> None:
+def print_result(result: "RunResult", as_json: bool, out: TextIO) -> None:
     from assay.cli.console import Console, print_lines
     from assay.reports.documents import write_run
     from assay.reports.terminal import notes, summary_lines
 
     if not as_json:
-        print_lines(summary_lines(result))
+        print_lines(summary_lines(result), out)
         return
     for note in notes(result):
         Console().notice(note)
-    write_run(sys.stdout, result)
+    write_run(out, result)

@@ -49,6 +49,7 @@ class CorpusError(InputError):
 
 class Row(NamedTuple):
     line: int
+    text: str
     values: tuple[str, ...]  # Of its needed fields, in their order, without the id.
 
 
@@ -91,7 +92,7 @@ def read_corpus(path: Path) -> Corpus:
 
 def _add_row(corpus: Corpus, kind: str, number: int, line: str) -> None:
     name, *values = _needed_values(kind, line)
-    row = Row(number, tuple(values))
+    row = Row(number, line, tuple(values))
     if kind == "PATCH":
         if not _REVISION.fullmatch(values[0]):
             raise ValueError(

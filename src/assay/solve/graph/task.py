@@ -41,7 +41,7 @@ class GraphAudit:
         return (self._walk(row.values[0], state)[-1] for row in self.corpus.cases.values())
 
     def evidence(self, step: str, state: State) -> Evidence:
-        rows = self._focused_rows(step)
+        rows = [row.text for row in rules.rows_about(self.corpus, step)]
         return Evidence(
             _QUESTION if step in self.corpus.patches else _QUESTION_IF_UNPATCHED,
             _INSTRUCTIONS,
@@ -89,14 +89,6 @@ class GraphAudit:
     def right_by_chance(self, steps: Iterable[str]) -> float:
         """How many of `steps` a blind pick among the pointers in their rows would get at once."""
         return sum(1 / len(set(rules.pointers(self.corpus, step))) for step in steps)
-
-    def _focused_rows(self, service: str) -> list[str]:
-        """Only the fields that decide a hop. The rest cost time, and can hint or mislead."""
-        node, *patches = (row.values for row in rules.rows_about(self.corpus, service))
-        return [
-            f"NODE|id={service}|base_next={node[0]}",
-            *(f"PATCH|id={service}|rev={rev}|next={pointer}" for rev, pointer in patches),
-        ]
 
     @staticmethod
     def _walk(entry: str, state: State) -> list[str]:
