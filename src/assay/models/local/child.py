@@ -21,6 +21,8 @@ def main() -> None:
     watcher = threading.Thread(target=_exit_with_parent, daemon=True)
     watcher.start()
 
+    # A thread that spins for long while it waits starves the others when cores are shared.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     import xllamacpp
 
     without_gpu = settings.pop("without_gpu")
