@@ -19,12 +19,13 @@ def test_the_quickstart_is_graded(project, real_model, checkout, kind):
     assert identity["verified"] == (kind != "llama-server")
 
 
-def test_real_faults_get_their_causes(project, real_model, kind):
+def test_real_faults_get_their_causes(project, real_model, checkout, kind):
     cases = [
         {"id": "context_overflow", "prompt": "one two three four " * 10_000},
         {"id": "output_truncated", "prompt": "Tell a long story.", "settings": {"max_tokens": 3}},
         {"id": "unsupported", "settings": {"effort": "high"}},
+        {"id": "unsupported image", "images": str(checkout / "docs/images/history.png")},
     ]
     ran = project.run("--yes", model=real_model(kind), cases=cases)
-    assert [case["cause"] for case in ran.json["cases"]] == [case["id"] for case in cases]
+    assert [case["cause"] for case in ran.json["cases"]] == [c["id"].split()[0] for c in cases]
     assert ran.code == 3
