@@ -21,7 +21,7 @@ from .support import call, eventually, get, request, serving
 CHAT = {"messages": [{"role": "user", "content": "hello"}], "max_tokens": 1}
 LETTERS = {"grammar": "root ::= [a-z]{2000}"}
 PARENT = """
-import asyncio, pathlib, signal, sys
+import asyncio, pathlib, signal, sys, time
 from assay.models.local.engine import Engine
 from assay.models.local.weights import obtain
 from assay.observer import Observer
@@ -30,7 +30,9 @@ signal.signal(signal.SIGINT, lambda *_: print("interrupted", flush=True))
 weights = obtain(sys.argv[1], base=pathlib.Path(), yes=False, observer=Observer())
 engine = asyncio.run(Engine.start(weights, context=None, slots=None))
 print(engine.url, flush=True)
-sys.stdin.read()
+# A signal that comes just before a blocking read would not be handled until the read ends.
+for _ in range(1200):
+    time.sleep(0.05)
 """
 
 
