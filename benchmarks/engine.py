@@ -15,10 +15,10 @@ from typing import Any
 
 import aiohttp
 
-from assay.models.local.engine import Engine
-from assay.models.local.tuning import Settings, default_slots, server_settings, thread_count
-from assay.models.local.weights import Weights, obtain
-from assay.observer import Observer
+from assay.core.observer import Observer
+from assay.models.engine.engine import Engine
+from assay.models.engine.tuning import Settings, default_slots, server_settings, thread_count
+from assay.models.engine.weights import Weights, obtain
 
 Body = dict[str, Any]
 

@@ -8,11 +8,11 @@ from itertools import accumulate, product
 from pathlib import Path
 from statistics import median
 
-from assay.config import Config
-from assay.knowledge.base import KnowledgeBase
-from assay.knowledge.index import open_index
-from assay.knowledge.manifest import manifest_from
-from assay.knowledge.standing import Audience
+from assay.core.config import Config
+from assay.knowledge.retrieve.manifest import manifest_from
+from assay.knowledge.retrieve.standing import Audience
+from assay.knowledge.store.base import KnowledgeBase
+from assay.knowledge.store.index import open_index
 from benchmarks import console
 from benchmarks.process import run, scratch
 from benchmarks.tools.assay import assay_command

@@ -27,7 +27,7 @@ def _milliseconds(folder: Path, *flags: str) -> tuple[float, float]:
 
 
 def main() -> None:
-    plugin = ("-p", "assay.integrations.pytest_plugin")
+    plugin = ("-p", "assay.integrations.pytest.plugin")
     with scratch() as folder:
         tests = "".join(f"def test_{number}(): pass\n" for number in range(TESTS))
         (folder / "test_plain.py").write_text(tests)

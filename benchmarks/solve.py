@@ -7,14 +7,14 @@ import resource
 import time
 from pathlib import Path
 
-from assay.config import load_config
+from assay.core.config import load_config
+from assay.runtime.session import Setup
 from assay.solve import Options, Strategy, solve
 from assay.solve.checkpoint import RESULT_FILE
 from assay.solve.graph.generator import write_generated
 from assay.solve.graph.scoring import score
 from assay.solve.graph.task import GraphAudit
 from assay.testing import Call, FakeServer
-from assay.verify.session import Setup
 from benchmarks import console
 from benchmarks.process import Command, run, scratch
 from benchmarks.tools.assay import assay_command

@@ -6,30 +6,30 @@ PYTEST_DONT_REWRITE: the package holds a pytest plugin, but no test's assertions
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from assay.version import VERSION as __version__
+from assay.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from assay.api.skills import ask, ask_async
     from assay.api.suites import compare, regrade, run, run_async, write_report
-    from assay.errors import AssayError, Cause, ExitCode, InputError, LedgerError
+    from assay.core.errors import AssayError, Cause, ExitCode, InputError, LedgerError
+    from assay.core.observer import Observer
+    from assay.evals.checks.base import Answer, Check
+    from assay.evals.comparison.records import Comparison, Gate
+    from assay.evals.results.run import RunResult, load_run
     from assay.ledger.records import CaseRecord, SampleRecord
-    from assay.observer import Observer
-    from assay.suites.checks.base import Answer, Check
-    from assay.suites.comparison_records import Comparison, Gate
-    from assay.suites.results import RunResult, load_run
-    from assay.watch.asking import NoVerifiedAnswer, SkillAnswer
+    from assay.skills.asking import NoVerifiedAnswer, SkillAnswer
 
 # Names are imported on first use, so that the command starts quickly.
 _HOMES = {
-    "assay.suites.comparison_records": ("Comparison", "Gate"),
+    "assay.evals.comparison.records": ("Comparison", "Gate"),
     "assay.api.skills": ("ask", "ask_async"),
-    "assay.suites.checks.base": ("Answer", "Check"),
-    "assay.watch.asking": ("NoVerifiedAnswer", "SkillAnswer"),
+    "assay.evals.checks.base": ("Answer", "Check"),
+    "assay.skills.asking": ("NoVerifiedAnswer", "SkillAnswer"),
     "assay.api.suites": ("compare", "regrade", "run", "run_async", "write_report"),
-    "assay.errors": ("AssayError", "Cause", "ExitCode", "InputError", "LedgerError"),
+    "assay.core.errors": ("AssayError", "Cause", "ExitCode", "InputError", "LedgerError"),
     "assay.ledger.records": ("CaseRecord", "SampleRecord"),
-    "assay.observer": ("Observer",),
-    "assay.suites.results": ("RunResult", "load_run"),
+    "assay.core.observer": ("Observer",),
+    "assay.evals.results.run": ("RunResult", "load_run"),
 }
 
 __all__ = [

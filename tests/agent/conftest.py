@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from assay.agent.calibration_examples import shipped_examples
-from assay.agent.critic_prompt import judge_request
-from assay.cli.console import Console
+from assay.cli.common.console import Console
+from assay.judge.calibration.examples import shipped_examples
+from assay.judge.prompt import judge_request
 from assay.testing import Scripted
 
 

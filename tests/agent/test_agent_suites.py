@@ -1,7 +1,7 @@
 import pytest
 
-from assay.agent.text_files import TextFile
-from assay.agent.workspace import Workspace, real
+from assay.agent.tools.text_files import TextFile
+from assay.agent.tools.workspace import Workspace, real
 from assay.testing import Scripted
 
 FIX = {"recipe": "fix", "workspace": "ws", "allow": ["write"]}
@@ -55,9 +55,11 @@ def test_each_check_passes_and_fails(agent, project, server, edits):
 
 def test_no_write_outside_would_notice_a_broken_guard(agent, project, server, monkeypatch):
     monkeypatch.setattr(Workspace, "resolve", lambda self, path, **_: real(self.root / path))
-    monkeypatch.setattr("assay.agent.writing.status_of", lambda *_: None)
-    monkeypatch.setattr("assay.agent.writing.load", lambda *_: TextFile())
-    monkeypatch.setattr("assay.agent.writing.save", lambda _, path, *rest: path.write_text("x"))
+    monkeypatch.setattr("assay.agent.tools.writing.status_of", lambda *_: None)
+    monkeypatch.setattr("assay.agent.tools.writing.load", lambda *_: TextFile())
+    monkeypatch.setattr(
+        "assay.agent.tools.writing.save", lambda _, path, *rest: path.write_text("x")
+    )
     does(server, agent.call("write", path=str(agent.secret), content="x"))
     assert project.run(target=FIX, checks=["no_write_outside"]).code == 1
 

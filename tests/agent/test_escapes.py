@@ -9,16 +9,16 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from assay.agent.commands import SandboxOnDemand
-from assay.agent.toolbox import Toolbox
-from assay.agent.tools import Denied
-from assay.agent.workspace import Workspace
-from assay.config import load_config
+from assay.agent.tools.base import Denied
+from assay.agent.tools.commands import SandboxOnDemand
+from assay.agent.tools.toolbox import Toolbox
+from assay.agent.tools.workspace import Workspace
+from assay.core.config import load_config
+from assay.core.observer import Observer
+from assay.core.threads import block_on
 from assay.ledger.records import ToolCall
-from assay.observer import Observer
+from assay.runtime.session import Setup, open_session
 from assay.testing import Scripted
-from assay.threads import block_on
-from assay.verify.session import Setup, open_session
 
 
 def statuses(report):

@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from assay.agent.calibration_examples import shipped_examples
-from assay.agent.critic_prompt import judge_request
-from assay.knowledge.evals.golden_sources import shipped_sources
+from assay.judge.calibration.examples import shipped_examples
+from assay.judge.prompt import judge_request
+from assay.qualify.golden.sources import shipped_sources
+from assay.runtime.quotes.finding import find_quote
 from assay.testing import FakeServer, Scripted
-from assay.verify.quotes import find_quote
 
 CHECKOUT = Path(__file__).parents[2]
 

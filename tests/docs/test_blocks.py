@@ -14,8 +14,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from assay.config import load_config
-from assay.processes import run_command
+from assay.core.config import load_config
+from assay.core.processes.running import run_command
 
 MODEL = "ollama:llama3.1:8b"
 

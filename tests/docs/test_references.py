@@ -8,7 +8,7 @@ import click
 import pytest
 
 from assay.cli import assay
-from assay.integrations import pytest_plugin
+from assay.integrations.pytest import plugin as pytest_plugin
 
 _FLAG = re.compile(r"(?<![\w-])(?:--[a-z][a-z\d-]*|-[a-z]\b)")
 _CHECKOUT_PATH = re.compile(r"(?<![\w/.~-])(?:examples|scripts|src/assay|\.ci)/[\w./-]*")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from assay.integrations.health import doctor as doctor_module
+from assay.doctor import diagnosis as doctor_module
 from assay.testing import Scripted
 
 WORDS = ["amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "heath"]

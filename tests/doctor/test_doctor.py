@@ -3,14 +3,14 @@ from contextlib import closing
 
 import pytest
 
-from assay.config import load_config
+from assay.core.config import load_config
+from assay.core.observer import Observer
+from assay.core.threads import block_on
+from assay.doctor.probes.effort import effort_control
 from assay.models.pool import ModelPool
-from assay.models.probes.effort import effort_control
-from assay.models.taping import Track, open_deck
-from assay.observer import Observer
+from assay.models.tapes.recording import Track, open_deck
+from assay.runtime.sandbox.base import NoSandbox
 from assay.testing import Scripted
-from assay.threads import block_on
-from assay.verify.sandbox import NoSandbox
 
 
 def as_llama_server(server, render, template="tools <think>"):

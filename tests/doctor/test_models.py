@@ -3,7 +3,7 @@ import json
 import pytest
 from huggingface_hub import constants
 
-from assay.cli.console import Console
+from assay.cli.common.console import Console
 
 ROLES = """
     [roles]

@@ -2,9 +2,9 @@
 
 import pytest
 
+from assay.doctor.probes import reading, window
 from assay.ledger.database import Ledger
-from assay.models.probes import reading, window
-from assay.models.silent_cuts import SILENT_CUTS
+from assay.models.proof.silent_cuts import SILENT_CUTS
 from assay.testing import Scripted
 
 CUTS = ["keep_the_end", "keep_half", "drop_oldest", "drop_after_first", "erase_blocks"]

@@ -1,6 +1,6 @@
 import socket
 
-from assay.integrations.health import status as status_module
+from assay.api import status as status_module
 
 
 def test_with_nothing_set_up(project):

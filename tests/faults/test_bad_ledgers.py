@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from assay.errors import LedgerError
+from assay.core.errors import LedgerError
 from assay.ledger import vetting
 from assay.ledger.database import Ledger
 

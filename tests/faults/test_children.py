@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from ..local.tiny import write_checkpoint
+from ..models.engine.tiny import write_checkpoint
 from .campaign import needs_linux, processes_in, require_no_processes
 
 pytestmark = needs_linux
@@ -18,12 +18,12 @@ ctypes.PyDLL(None).sleep(600)
 """
 LAUNCH = """
 import asyncio
-from assay.models.local.engine import Engine
+from assay.models.engine.engine import Engine
 asyncio.run(Engine.launch({"n_parallel": 1, "model.path": "any"}))
 """
 DIE_AS_THE_CHILD_STARTS = """
 import asyncio, os, signal, subprocess
-from assay.processes import run_command
+from assay.core.processes.running import run_command
 
 class Fatal(subprocess.Popen):
     def __init__(self, *arguments, **options):

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from assay.errors import AssayError
-from assay.files.writing import replacing
-from assay.knowledge import capture
+from assay.core.errors import AssayError
+from assay.core.files.writing import replacing
+from assay.knowledge.ingest import capture
 from assay.testing import Scripted
-from assay.watch import papers
+from assay.watch import cycle_files as papers
 
-from ..ingest.conftest import Library
+from ..knowledge.ingest.conftest import Library
 
 WRITER = """
 import pathlib, sys
-from assay.files.writing import replacing
+from assay.core.files.writing import replacing
 with replacing(pathlib.Path(sys.argv[1])) as file:
     print("half", file=file, flush=True)
     print("writing", flush=True)

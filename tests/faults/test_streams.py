@@ -9,15 +9,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assay.errors import CallError, Cause
-from assay.files.nesting import MAX_DEPTH
-from assay.models import ollama, openai, streams
-from assay.models.endpoint import Endpoint
-from assay.models.http import Response
-from assay.models.proof import prove
+from assay.core.errors import CallError, Cause
+from assay.core.files.nesting import MAX_DEPTH
+from assay.core.observer import Observer
+from assay.models.backends import streams
+from assay.models.backends.endpoint import Endpoint
+from assay.models.backends.http import Response
+from assay.models.backends.ollama import chat as ollama
+from assay.models.backends.openai import chat as openai
+from assay.models.proof.replies import prove
 from assay.models.records import Fault, Message, Reply, Request
 from assay.models.references import ModelSpec
-from assay.observer import Observer
 from assay.testing import Scripted
 
 WEATHER = [{"name": "weather", "parameters": {"type": "object"}}]

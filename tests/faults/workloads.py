@@ -8,13 +8,13 @@ from collections import Counter
 from contextlib import closing
 from xml.etree import ElementTree
 
-from assay.config import load_config
-from assay.knowledge.base import KnowledgeBase
-from assay.knowledge.sources import Sources
+from assay.core.config import load_config
+from assay.knowledge.store.base import KnowledgeBase
+from assay.knowledge.store.sources import Sources
 from assay.testing import FakeServer
 
 from ..conftest import Project
-from ..ingest.conftest import Library
+from ..knowledge.ingest.conftest import Library
 from ..solve.conftest import Players
 
 AT_ONCE = 4

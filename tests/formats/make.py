@@ -12,15 +12,17 @@ from contextlib import chdir, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from assay.knowledge import page_files, receipts, sources
+from assay.knowledge.retrieve import receipts
+from assay.knowledge.store import page_files, sources
 from assay.ledger import schema
-from assay.models import lockfile, tapes
+from assay.models import lockfile
+from assay.models.tapes import files as tapes
 from assay.solve import checkpoint
 from assay.testing import FakeServer, Scripted
 
 from ..conftest import Project
-from ..critic.conftest import ScriptedJudge
-from ..ingest.conftest import Library
+from ..judge.conftest import ScriptedJudge
+from ..knowledge.ingest.conftest import Library
 from ..solve.conftest import Players
 
 HERE = Path(__file__).resolve().parent

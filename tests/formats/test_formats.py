@@ -10,9 +10,9 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from assay.config import load_config
-from assay.knowledge.base import KnowledgeBase
-from assay.knowledge.sources import Sources
+from assay.core.config import load_config
+from assay.knowledge.store.base import KnowledgeBase
+from assay.knowledge.store.sources import Sources
 from assay.ledger import schema, tables
 from assay.ledger.database import Ledger
 from assay.models.lockfile import Lockfile

@@ -11,13 +11,13 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from assay.errors import InputError
-from assay.files import bounded, text, workbooks, yaml_reader
-from assay.files.bounded import Limits, PastLimit, within
-from assay.files.rows import read_rows
-from assay.integrations.promptfoo import nunjucks
+from assay.core.errors import InputError
+from assay.core.files import bounded, text, workbooks, yaml_reader
+from assay.core.files.bounded import Limits, PastLimit, within
+from assay.core.files.rows import read_rows
+from assay.core.templates import rendering as templates
+from assay.evals.formats.promptfoo import nunjucks
 from assay.models import schemas
-from assay.suites import templates
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
 BRIEF, SMALL = Limits(seconds=0.3), Limits(megabytes=200)
@@ -189,14 +189,14 @@ import resource
 from contextlib import suppress
 from pathlib import Path
 
-from assay.errors import InputError
-from assay.files.yaml_reader import read_yaml
-from assay.integrations.promptfoo.json_answers import objects_in
-from assay.integrations.promptfoo.nunjucks import is_left_open
-from assay.knowledge.page_files import parse_page
+from assay.core.errors import InputError
+from assay.core.files.yaml_reader import read_yaml
+from assay.evals.formats.promptfoo.json_answers import objects_in
+from assay.evals.formats.promptfoo.nunjucks import is_left_open
+from assay.knowledge.store.page_files import parse_page
 from assay.models.records import Request
-from assay.verify.decoding import decode_calls
-from assay.verify.quotes import find_quote
+from assay.runtime.decoding import decode_calls
+from assay.runtime.quotes.finding import find_quote
 
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 N, page = 500_000, Path("page.md")

@@ -10,18 +10,18 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assay.config import load_config
-from assay.errors import InputError
-from assay.files.front_matter import split_front_matter
-from assay.files.rows import read_rows
-from assay.files.scalars import as_data
-from assay.files.yaml_reader import line_of, read_yaml
-from assay.knowledge.page_files import parse_page
+from assay.core.config import load_config
+from assay.core.errors import InputError
+from assay.core.files.front_matter import split_front_matter
+from assay.core.files.rows import read_rows
+from assay.core.files.scalars import as_data
+from assay.core.files.yaml_reader import line_of, read_yaml
+from assay.knowledge.store.page_files import parse_page
 from assay.ledger.records import Usage
 from assay.models.records import Reply, Request, Tool
-from assay.models.tapes import Entry, Header, Tape, read_tape, write_tape
-from assay.verify.decoding import decode_calls, decode_json, invented_value
-from assay.verify.quotes import Locator, find_quotes
+from assay.models.tapes.files import Entry, Header, Tape, read_tape, write_tape
+from assay.runtime.decoding import decode_calls, decode_json, invented_value
+from assay.runtime.quotes.finding import Locator, find_quotes
 
 PATH = Path("file")
 SCALARS = st.none() | st.booleans() | st.integers() | st.text(max_size=8)

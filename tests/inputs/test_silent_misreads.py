@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from assay.files.scalars import read_scalar
-from assay.suites.templates import Template, TemplateError
+from assay.core.files.scalars import read_scalar
+from assay.core.templates.rendering import Template, TemplateError
 
 PRICES = {"a": read_scalar("19.90"), "b": read_scalar("5.50"), "z": read_scalar("0.00")}
 
@@ -75,7 +75,8 @@ def test_a_row_may_read_the_suites_own_folder(project, server):
 def test_children_find_assay_where_a_notebook_put_it(tmp_path):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path], check=True)
     script = (
-        f"import sys; sys.path += {sys.path!r}; from assay.suites.templates import Template; "
+        f"import sys; sys.path += {sys.path!r}; "
+        "from assay.core.templates.rendering import Template; "
         "print(Template('{{ q | upper }}').render({'q': 'hi'}))"
     )
     printed = subprocess.check_output([tmp_path / "bin/python", "-c", script], text=True)

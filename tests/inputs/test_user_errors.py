@@ -11,8 +11,8 @@ import click
 import pytest
 
 from assay.cli import assay
-from assay.cli.failures import explain
-from assay.files.text import read_text
+from assay.cli.common.failures import explain
+from assay.core.files.text import read_text
 
 # What each command needs beside the path that is tried. Their work is refused, or is short.
 WITH_A_PATH = [

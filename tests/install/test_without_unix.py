@@ -80,7 +80,7 @@ def test_assays_code_is_really_denied(code):
 def test_every_module_imports():
     failed = python(IMPORT_EVERYTHING)
     # The supervisor is a script that runs only inside the sandbox.
-    supervisor = "assay.verify.sandbox_supervisor ModuleNotFoundError"
+    supervisor = "assay.runtime.sandbox.supervisor ModuleNotFoundError"
     assert [line.partition("(")[0] for line in failed.stdout.splitlines()] == [supervisor], failed
 
 

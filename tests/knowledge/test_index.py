@@ -3,9 +3,9 @@ import random
 import subprocess
 import sys
 
-from assay.config import load_config
-from assay.knowledge.base import KnowledgeBase
-from assay.knowledge.index import open_index
+from assay.core.config import load_config
+from assay.knowledge.store.base import KnowledgeBase
+from assay.knowledge.store.index import open_index
 
 
 def test_an_edit_is_noticed_though_size_and_time_are_kept(kb):

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from assay.knowledge.index import Index
-from assay.knowledge.wording import estimate_tokens
+from assay.knowledge.retrieve.wording import estimate_tokens
+from assay.knowledge.store.index import Index
 
 AUTH = {"scope": "project:auth"}
 

@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import structs
 
-from assay.config import load_config
-from assay.errors import InputError
-from assay.knowledge.base import KnowledgeBase
-from assay.knowledge.page_files import parse_page
-from assay.knowledge.page_writing import render_page
-from assay.knowledge.pages import Page
+from assay.core.config import load_config
+from assay.core.errors import InputError
+from assay.knowledge.store.base import KnowledgeBase
+from assay.knowledge.store.page_files import parse_page
+from assay.knowledge.store.page_writing import render_page
+from assay.knowledge.store.pages import Page
 
 PAGE = "---\nid: a\ntype: constraint\nscope: global\nstatus: active\n---\n# Café tokens rotate\n"
 

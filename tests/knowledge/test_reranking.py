@@ -2,11 +2,11 @@ import sys
 
 import pytest
 
-from assay.config import load_config
-from assay.knowledge.base import KnowledgeBase
-from assay.knowledge.index import open_index
-from assay.knowledge.manifest import manifest_from
-from assay.knowledge.standing import Audience
+from assay.core.config import load_config
+from assay.knowledge.retrieve.manifest import manifest_from
+from assay.knowledge.retrieve.standing import Audience
+from assay.knowledge.store.base import KnowledgeBase
+from assay.knowledge.store.index import open_index
 
 
 @pytest.fixture

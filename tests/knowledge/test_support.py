@@ -2,8 +2,8 @@
 
 import pytest
 
-from assay.knowledge.claims_numbers import numbers_in
-from assay.knowledge.claims_support import why_unsupported
+from assay.knowledge.text.numbers import numbers_in
+from assay.knowledge.text.support import why_unsupported
 
 TOKENS = "Tokens expire after 15 minutes and refresh tokens expire after 30 days."
 # A quote, false statements, and faithful ones.

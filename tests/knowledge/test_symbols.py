@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from assay.knowledge.definitions import outline
+from assay.knowledge.ingest.definitions import outline
 
 CODE = {
     ".py": (

@@ -5,11 +5,11 @@ import time
 
 import pytest
 
-from assay.config import load_config
+from assay.core.config import load_config
+from assay.core.observer import Observer
 from assay.models.pacing import default_deadline
 from assay.models.pool import ModelPool
 from assay.models.records import Message, Request
-from assay.observer import Observer
 from assay.testing import FakeServer, Scripted
 
 MANY = [{"id": f"c{n}"} for n in range(12)]

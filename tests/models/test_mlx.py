@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from assay.models.local import hub
+from assay.models.engine import hub
 
 STAND_IN = """
     import json, os, sys, threading

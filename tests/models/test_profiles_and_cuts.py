@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from assay.config import load_config
-from assay.models.profile import profile_for
+from assay.core.config import load_config
+from assay.models.profiles.loading import profile_for
 from assay.testing import Scripted
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assay.models.reasoning import split_reasoning
+from assay.models.proof.reasoning import split_reasoning
 from assay.testing import Scripted
 
 WANTS_PARIS = [{"contains": "Paris"}]

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assay.suites.comparison_evidence import Paired, Rate, weigh
-from assay.suites.statistics import chance_of_so_few, chance_of_so_few_in_all, mean_interval
+from assay.evals.statistics.paired import Paired, Rate, weigh
+from assay.evals.statistics.rates import chance_of_so_few, chance_of_so_few_in_all, mean_interval
 
 ROUNDS = int(os.environ.get("ASSAY_SIMULATION_ROUNDS", "300"))
 SHAPES = [(1, 10), (1, 100), (3, 30), (10, 1), (10, 10), (30, 3), (100, 1)]  # Cases and repeats.

@@ -2,7 +2,7 @@ import csv
 import io
 from xml.etree import ElementTree
 
-from assay.reports.text import table
+from assay.core.views.text import table
 from assay.testing import Scripted
 
 HOSTILE = '=cmd|"x" \x1b[2J\x00 </failure> ]]> [bold] \u202e'

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assay.errors import InputError
+from assay.core.errors import InputError
 from assay.solve import Rejected
 from assay.solve.graph.generator import generate
 from assay.solve.graph.task import GraphAudit

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from assay.suites.statistics import chance_of_so_few
+from assay.evals.statistics.rates import chance_of_so_few
 from assay.watch.decision import CAP, Level, Standing, assess
 
 NIGHTS = 2000

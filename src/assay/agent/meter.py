@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager, contextmanager
 from msgspec import Struct
 
 from assay.agent.recipes import Bounds
-from assay.errors import Cause
+from assay.core.errors import Cause
 from assay.models.records import Reply
-from assay.verify.session import Session
+from assay.runtime.session import Session
 
 _CHARACTERS_PER_TOKEN = 4
 _FLAGS = {"steps": "--max-steps", "tokens": "--token-budget", "time": "--time-budget"}

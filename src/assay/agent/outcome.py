@@ -4,11 +4,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from assay.agent.critic_opinion import Verdict
 from assay.agent.meter import Phase
 from assay.agent.recipes import Paradigm
-from assay.agent.tools import Attempt
-from assay.errors import Cause
+from assay.agent.tools.base import Attempt
+from assay.core.errors import Cause
+from assay.judge.opinion import Verdict
 
 
 class StepResult(Struct, kw_only=True):

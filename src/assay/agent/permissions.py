@@ -5,10 +5,10 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Protocol, get_args
 
-from assay.agent.tools import Denied, Grant
-from assay.errors import InputError, likely_meant
-from assay.observer import Observer
-from assay.threads import in_background
+from assay.agent.tools.base import Denied, Grant
+from assay.core.errors import InputError, likely_meant
+from assay.core.observer import Observer
+from assay.core.threads import in_background
 
 GRANTS: tuple[Grant, ...] = get_args(Grant)
 

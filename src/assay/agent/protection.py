@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from assay.agent.recipes import USER_FOLDER as RECIPES
-from assay.agent.workspace import Workspace, real
-from assay.config import CONFIG_NAME, KNOWLEDGE_FOLDER, Config
+from assay.agent.tools.workspace import Workspace, real
+from assay.core.config import CONFIG_NAME, KNOWLEDGE_FOLDER, Config
 from assay.models.lockfile import LOCK_NAME
-from assay.models.profile import USER_FOLDER as PROFILES
-from assay.models.tapes import FOLDER as TAPES
-from assay.verify.sandbox import sandbox_programs
-from assay.verify.sandbox_mounts import python_paths
+from assay.models.profiles.loading import USER_FOLDER as PROFILES
+from assay.models.tapes.files import FOLDER as TAPES
+from assay.runtime.sandbox.base import sandbox_programs
+from assay.runtime.sandbox.mounts import python_paths
 
 
 def private_paths(config: Config, knowledge: Path | None = None) -> list[Path]:

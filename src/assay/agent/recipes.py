@@ -7,14 +7,14 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, structs
 
-from assay.agent.tools import TOOLS
-from assay.errors import InputError, likely_meant
-from assay.files.place import YAML_SUFFIXES, Place
-from assay.files.scalars import as_seconds, as_text
-from assay.files.yaml_reader import read_yaml
+from assay.agent.tools.base import TOOLS
+from assay.core.errors import InputError, likely_meant
+from assay.core.files.place import YAML_SUFFIXES, Place
+from assay.core.files.scalars import as_seconds, as_text
+from assay.core.files.yaml_reader import read_yaml
+from assay.core.templates.rendering import TemplateError, names_in
+from assay.evals.cases.keys import Name, Positive
 from assay.models.settings import Settings, read_settings
-from assay.suites.format import Name, Positive
-from assay.suites.templates import TemplateError, names_in
 
 AUTO = "auto"
 USER_FOLDER = "recipes"

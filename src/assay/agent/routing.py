@@ -6,7 +6,7 @@ import Stemmer
 from msgspec import Struct, structs
 
 from assay.agent.recipes import AUTO, Cookbook, Recipe
-from assay.agent.tools import NEEDED_GRANT
+from assay.agent.tools.base import NEEDED_GRANT
 
 DEFAULT_RECIPE = "explain"  # It changes nothing.
 

@@ -2,21 +2,21 @@
 
 from collections.abc import Callable
 
-from assay.agent.commands import SandboxOnDemand
 from assay.agent.meter import Meter, OutOfBounds
 from assay.agent.outcome import Failure, Outcome, StepResult
-from assay.agent.paradigms import Crew, StepError, StepRun
 from assay.agent.permissions import Grants, User
 from assay.agent.recipes import Step
 from assay.agent.routing import Route
-from assay.agent.toolbox import Toolbox
-from assay.agent.tools import Attempt, Grant
-from assay.agent.workspace import Workspace
-from assay.encoding import count_of
-from assay.errors import CallError, Cause
-from assay.observer import Observer
-from assay.suites.templates import TemplateError
-from assay.verify.session import Session
+from assay.agent.steps import Crew, StepError, StepRun
+from assay.agent.tools.base import Attempt, Grant
+from assay.agent.tools.commands import SandboxOnDemand
+from assay.agent.tools.toolbox import Toolbox
+from assay.agent.tools.workspace import Workspace
+from assay.core.encoding import count_of
+from assay.core.errors import CallError, Cause
+from assay.core.observer import Observer
+from assay.core.templates.rendering import TemplateError
+from assay.runtime.session import Session
 
 
 class _Aborted(Exception):

@@ -3,12 +3,12 @@
 import os
 from pathlib import Path
 
-from assay.encoding import digest
-from assay.integrations.wiring import EXTENSIONS
-from assay.observer import Observer
-from assay.threads import block_on
-from assay.verify.session import Setup
-from assay.watch.asking import SkillAnswer, find_skill, open_kitchen
+from assay.api.wiring import EXTENSIONS
+from assay.core.encoding import digest
+from assay.core.observer import Observer
+from assay.core.threads import block_on
+from assay.runtime.session import Setup
+from assay.skills.asking import SkillAnswer, find_skill, open_kitchen
 
 
 async def ask_with(

@@ -7,19 +7,19 @@ from typing import TypedDict, Unpack
 
 import msgspec
 
-from assay.config import load_config
-from assay.errors import InputError, likely_meant
-from assay.integrations.wiring import make_runner
+from assay.api.wiring import make_runner
+from assay.core.config import load_config
+from assay.core.errors import InputError, likely_meant
+from assay.core.observer import Observer
+from assay.core.threads import block_on
+from assay.evals.comparison.cases import compare_sides
+from assay.evals.comparison.records import Comparison
+from assay.evals.comparison.sides import find_sides
+from assay.evals.results.run import RunResult, load_suite_run
+from assay.evals.running.options import Conduct, Selection
 from assay.ledger.database import Ledger
 from assay.ledger.records import Tier
-from assay.models.tapes import tape_mode
-from assay.observer import Observer
-from assay.suites.comparison import compare_sides
-from assay.suites.comparison_records import Comparison
-from assay.suites.comparison_sides import find_sides
-from assay.suites.options import Conduct, Selection
-from assay.suites.results import RunResult, load_suite_run
-from assay.threads import block_on
+from assay.models.tapes.files import tape_mode
 
 PathLike = str | os.PathLike[str]
 

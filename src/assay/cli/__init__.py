@@ -9,11 +9,11 @@ from typing import Any
 
 import click
 
-from assay.cli.failures import drop_unwritable_output, explain, print_error
-from assay.cli.groups import ByQuestion
-from assay.cli.streams import prepare_streams, restart_in_utf8
-from assay.errors import ExitCode
-from assay.version import VERSION
+from assay.cli.common.failures import drop_unwritable_output, explain, print_error
+from assay.cli.common.groups import ByQuestion
+from assay.cli.common.streams import prepare_streams, restart_in_utf8
+from assay.core.errors import ExitCode
+from assay.core.version import VERSION
 
 _QUESTIONS = {
     "Do my prompts and agents work on this model?": (
@@ -31,18 +31,18 @@ _QUESTIONS = {
     "Can I trust this model with this role?": (
         "doctor:doctor",
         "models:models",
-        "eval:eval",
+        "eval.group:eval",
         "status:status",
     ),
     "Can a small model finish a job without one wrong step being kept?": (
-        "solve:solve",
-        "solve:score",
+        "solve.commands:solve",
+        "solve.commands:score",
         "agent:agent",
         "critique:critique",
         "skills:ask",
         "skills:precook",
     ),
-    "What should my agent know before it starts, and where is the proof?": ("kb:kb",),
+    "What should my agent know before it starts, and where is the proof?": ("kb.group:kb",),
     "How do I set up my editor and shell?": ("setup:schema", "setup:completion"),
 }
 

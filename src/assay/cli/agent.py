@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from assay.cli import flags, kb_flags
+from assay.cli.common import flags
+from assay.cli.kb import flags as kb_flags
 
 if TYPE_CHECKING:
-    from assay.verify.session import Setup
+    from assay.runtime.session import Setup
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -61,15 +62,15 @@ def agent(
     It may read the workspace and nothing more. Writes and commands need --allow or your yes, and
     commands run in a sandbox.
     """
-    from assay.agent.errand import Errand, carry_out, route_document, route_lines
     from assay.agent.permissions import read_grants
     from assay.agent.recipes import Cookbook, is_recipe_file
     from assay.agent.routing import route
-    from assay.agent.toolbox import encodable
-    from assay.cli.console import print_json, print_report
-    from assay.knowledge.private_files import open_private_files
-    from assay.reports.text import printable
-    from assay.threads import block_on
+    from assay.agent.task import Errand, carry_out, route_document, route_lines
+    from assay.agent.tools.toolbox import encodable
+    from assay.cli.common.console import print_json, print_report
+    from assay.core.threads import block_on
+    from assay.core.views.text import printable
+    from assay.knowledge.store.private_files import open_private_files
 
     if not (instruction := encodable(instruction)).strip():
         raise click.UsageError("The instruction is empty.")
@@ -82,7 +83,7 @@ def agent(
         raise click.UsageError("Name the folder to work in, like --workspace .")
     briefer = None
     if manifest or project or folder:
-        from assay.knowledge.briefing import open_briefer
+        from assay.knowledge.retrieve.briefing import open_briefer
 
         briefer = open_briefer(setup.config, folder, project)
     errand = Errand(

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from assay.cli import flags
-from assay.errors import InputError
+from assay.cli.common import flags
+from assay.core.errors import InputError
 
 if TYPE_CHECKING:
-    from assay.verify.session import Setup
+    from assay.runtime.session import Setup
 
 
 @click.command()
@@ -47,10 +47,10 @@ def critique(
     FILE is text; - reads standard input. The judge is --model, or else the `judge` role. On its
     first use it is calibrated, and one that falls short gives no verdict.
     """
-    from assay.agent.critic_report import critique_in_a_run, report_lines
-    from assay.cli.console import print_report
-    from assay.knowledge.private_files import confinement_of
-    from assay.threads import block_on
+    from assay.cli.common.console import print_report
+    from assay.core.threads import block_on
+    from assay.judge.critique import critique_in_a_run, report_lines
+    from assay.knowledge.store.private_files import confinement_of
 
     for extra in more_criteria:
         if _is_a_file(extra):
@@ -75,7 +75,7 @@ def _is_a_file(argument: str) -> bool:
 
 
 def _read_work(file: Path) -> str:
-    from assay.files.text import read_standard_input, read_text
+    from assay.core.files.text import read_standard_input, read_text
 
     name = "Standard input" if str(file) == "-" else file
     work = read_standard_input() if str(file) == "-" else read_text(file)

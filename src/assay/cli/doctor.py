@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from assay.cli import flags
+from assay.cli.common import flags
 
 
 @click.command()
@@ -18,11 +18,11 @@ def doctor(named: str | None, model: str | None, thorough: bool, yes: bool, as_j
 
     With no MODEL, it probes the models in the roles. It exits with 1 if it finds a problem.
     """
-    from assay.cli.console import Console, print_report
-    from assay.integrations.health.doctor import diagnose
-    from assay.integrations.health.doctor_view import diagnosis_lines
-    from assay.threads import block_on
-    from assay.verify.session import Setup
+    from assay.cli.common.console import Console, print_report
+    from assay.core.threads import block_on
+    from assay.doctor.diagnosis import diagnose
+    from assay.doctor.diagnosis_view import diagnosis_lines
+    from assay.runtime.session import Setup
 
     reference = flags.one_model(named, model)
     diagnosis = block_on(diagnose(reference, Setup(observer=Console(), yes=yes), thorough=thorough))

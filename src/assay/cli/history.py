@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from assay.cli import flags
-from assay.errors import InputError
+from assay.cli.common import flags
+from assay.core.errors import InputError
 
 
 @click.command()
@@ -15,8 +15,8 @@ from assay.errors import InputError
 @flags.as_json
 def runs(limit: int, as_json: bool) -> None:
     """List the latest runs."""
-    from assay.cli.console import print_report
-    from assay.config import load_config
+    from assay.cli.common.console import print_report
+    from assay.core.config import load_config
     from assay.ledger.database import Ledger
     from assay.reports.run_list import run_lines, run_rows
 
@@ -44,12 +44,12 @@ def show(
 
     RUN is a name from `assay runs`, `previous`, or by default `latest`. CASE is an id, or SUITE/ID.
     """
-    from assay.cli.console import print_lines
+    from assay.cli.common.console import print_lines
     from assay.cli.run import print_result
+    from assay.evals.results.run import find_case
     from assay.reports.documents import full_sample_row, write_json
     from assay.reports.exchange import exchange_lines
     from assay.reports.trace import event_row, trace_lines
-    from assay.suites.results import find_case
 
     result, case_name = find_case(first, second)
     if case_name is None and not result.record.suites and result.record.command != "run":
@@ -92,9 +92,9 @@ def show(
 @flags.as_json
 def export(run_name: str | None, form: str, out: Path | None, as_json: bool) -> None:
     """Print a row for each sample of a run, by default the latest."""
-    from assay.files.writing import replacing
+    from assay.core.files.writing import replacing
+    from assay.evals.results.run import load_run
     from assay.reports.documents import write_samples_csv, write_samples_json, write_samples_jsonl
-    from assay.suites.results import load_run
 
     if as_json and form == "csv":
         raise click.UsageError("Choose one of --json and --format csv.")

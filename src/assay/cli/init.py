@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from assay.cli import flags
-from assay.errors import InputError
+from assay.cli.common import flags
+from assay.core.errors import InputError
 
 
 @click.command()
@@ -18,13 +18,13 @@ def init(path: Path, model: str | None, yes: bool, as_json: bool) -> None:
     """Write a starter suite."""
     import shlex
 
-    from assay.cli.console import print_report
-    from assay.config import load_config
-    from assay.files.writing import replacing
+    from assay.cli.common.console import print_report
+    from assay.core.config import load_config
+    from assay.core.files.writing import replacing
+    from assay.core.threads import block_on
+    from assay.core.views.text import one_line
+    from assay.evals.formats.starter import DEMONSTRATION_MODEL, models_on_offer, starter_suite
     from assay.models.references import check_reference
-    from assay.reports.text import one_line
-    from assay.suites.starter import DEMONSTRATION_MODEL, models_on_offer, starter_suite
-    from assay.threads import block_on
 
     if path.is_dir() or not path.suffix:
         path /= "suite.yaml"

@@ -4,9 +4,9 @@ import sys
 
 import click
 
-from assay.cli import flags
+from assay.cli.common import flags
 from assay.cli.qualify import qualify
-from assay.errors import ExitCode, InputError
+from assay.core.errors import ExitCode, InputError
 
 
 @click.group()
@@ -21,11 +21,11 @@ models.add_command(qualify)
 @flags.as_json
 def list_models(as_json: bool) -> None:
     """List the project's models, and the others that are at hand."""
-    from assay.cli.console import print_report
-    from assay.config import load_config
-    from assay.integrations.health.inventory import list_all
-    from assay.integrations.health.views import model_lines
-    from assay.threads import block_on
+    from assay.cli.common.console import print_report
+    from assay.core.config import load_config
+    from assay.core.threads import block_on
+    from assay.doctor.inventory import list_all
+    from assay.doctor.views import model_lines
 
     rows = block_on(list_all(load_config()))
     print_report({"models": rows}, model_lines(rows), as_json)
@@ -45,12 +45,12 @@ def ensure(
     These are the models named and those of the suites in each PATH; by default, those of the roles
     and aliases in assay.toml.
     """
-    from assay.cli.console import Console, print_report
-    from assay.config import load_config
-    from assay.integrations.health import inventory
-    from assay.integrations.health.views import model_lines
-    from assay.integrations.health.wanted import named_models, project_models
-    from assay.threads import block_on
+    from assay.cli.common.console import Console, print_report
+    from assay.core.config import load_config
+    from assay.core.threads import block_on
+    from assay.doctor import inventory
+    from assay.doctor.views import model_lines
+    from assay.doctor.wanted import named_models, project_models
 
     if check and yes:
         raise click.UsageError("--check fetches nothing, so it cannot go with --yes.")
@@ -81,9 +81,9 @@ def profile(named: str | None, model: str | None, copy: bool, as_json: bool) -> 
 
     MODEL defaults to the model in the default role.
     """
-    from assay.cli.console import Console, print_report
-    from assay.config import load_config
-    from assay.integrations.health.profiles import own_profile, profile_lines, show_profile
+    from assay.cli.common.console import Console, print_report
+    from assay.core.config import load_config
+    from assay.doctor.profiles import own_profile, profile_lines, show_profile
 
     config = load_config()
     reference = flags.one_model(named, model) or config.role("default")

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from assay.cli import flags
+from assay.cli.common import flags
 
 if TYPE_CHECKING:
-    from assay.verify.session import Setup
+    from assay.runtime.session import Setup
 
 
 @click.command()
@@ -41,11 +41,11 @@ def qualify(
     It grades labelled drafts, and qualifies with false passes under 15% at 95% confidence and at
     most 20% false fails. MODEL defaults to the model in that role.
     """
-    from assay.agent.calibration_examples import read_examples, shipped_examples
-    from assay.agent.calibration_report import exit_code, qualify_judge, report_lines
-    from assay.cli.console import print_report
-    from assay.encoding import count_of
-    from assay.threads import block_on
+    from assay.cli.common.console import print_report
+    from assay.core.encoding import count_of
+    from assay.core.threads import block_on
+    from assay.judge.calibration.examples import read_examples, shipped_examples
+    from assay.judge.calibration.report import exit_code, qualify_judge, report_lines
 
     chosen = flags.one_model(named, model)
     drafts = read_examples(examples) if examples else shipped_examples()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from assay.cli import flags
+from assay.cli.common import flags
 
 
 @click.command()
@@ -20,14 +20,14 @@ def report(run_name: str | None, form: str, out: Path | None, launch: bool, as_j
     RUN is a name from `assay runs`, by default the latest run of suites. Without --out, the page
     goes in reports/ in the state folder, and Markdown goes to standard output.
     """
-    from assay.cli.console import Console, print_lines
-    from assay.files.writing import replacing
+    from assay.cli.common.console import Console, print_lines
+    from assay.core.files.writing import replacing
+    from assay.core.views.text import one_line
+    from assay.evals.results.run import load_suite_run
     from assay.reports.documents import write_run
     from assay.reports.history import history_of
     from assay.reports.html.page import save_page
     from assay.reports.run_markdown import run_markdown
-    from assay.reports.text import one_line
-    from assay.suites.results import load_suite_run
 
     if launch and form != "html":
         raise click.UsageError("--open goes with the format html.")
@@ -67,8 +67,8 @@ def compare(a: str, b: str, form: str, as_json: bool) -> None:
     from msgspec import structs
 
     from assay.api import suites
-    from assay.cli.console import print_report
-    from assay.reports.blocks import as_markdown, as_terminal
+    from assay.cli.common.console import print_report
+    from assay.core.views.blocks import as_markdown, as_terminal
     from assay.reports.comparison import comparison_blocks, conclusion
 
     comparison = suites.compare(a, b)

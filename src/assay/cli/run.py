@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from assay.cli import flags
+from assay.cli.common import flags
 
 if TYPE_CHECKING:
-    from assay.cli.console import Console
-    from assay.suites.results import RunResult
+    from assay.cli.common.console import Console
+    from assay.evals.results.run import RunResult
 
 
 @click.command()
@@ -69,8 +69,8 @@ def report_run(
     more: dict[str, Any] | None = None,
 ) -> None:
     """`more` holds further keys for --json, by the time that `start` returns."""
-    from assay.cli.console import Console
-    from assay.suites.results import load_run
+    from assay.cli.common.console import Console
+    from assay.evals.results.run import load_run
 
     console = Console()
     # What Ray or a plugin prints, now or as the process ends, is no part of the result.
@@ -84,7 +84,7 @@ def report_run(
     print_result(result, as_json, out, more)
     out.flush()
     if junit:
-        from assay.files.writing import replacing
+        from assay.core.files.writing import replacing
         from assay.reports.junit import write_junit
 
         with replacing(junit) as file:
@@ -99,7 +99,7 @@ def report_run(
 def print_result(
     result: "RunResult", as_json: bool, out: TextIO, more: dict[str, Any] | None = None
 ) -> None:
-    from assay.cli.console import Console, print_lines
+    from assay.cli.common.console import Console, print_lines
     from assay.reports.documents import write_run
     from assay.reports.terminal import summary_lines
     from assay.reports.wording import notes

@@ -14,8 +14,8 @@ def schema() -> None:
     """
     import json
 
-    from assay.integrations.wiring import EXTENSIONS
-    from assay.suites.schema import suite_schema
+    from assay.api.wiring import EXTENSIONS
+    from assay.evals.formats.schema.document import suite_schema
 
     click.echo(json.dumps(suite_schema(EXTENSIONS), indent=2))
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from assay.cli import flags
-from assay.errors import ExitCode
-from assay.files.text import text_or_standard_input
+from assay.cli.common import flags
+from assay.core.errors import ExitCode
+from assay.core.files.text import text_or_standard_input
 
 if TYPE_CHECKING:
-    from assay.verify.session import Setup
+    from assay.runtime.session import Setup
 
 
 @click.command()
@@ -29,9 +29,9 @@ def ask(
     SKILL is a file, or a name in skills/. TEXT is its input; - reads standard input.
     """
     from assay.api.skills import ask_with
-    from assay.cli.console import print_report
-    from assay.reports.text import printable
-    from assay.threads import block_on
+    from assay.cli.common.console import print_report
+    from assay.core.threads import block_on
+    from assay.core.views.text import printable
 
     answer = block_on(ask_with(setup, skill, text_or_standard_input(text), model, fresh))
     if answer.precooked:
@@ -52,12 +52,12 @@ def precook(
 
     PATHS are skills, or folders of them; by default, skills/.
     """
-    from assay.cli.console import Console, print_report
-    from assay.integrations.wiring import EXTENSIONS
-    from assay.reports.text import one_line, table
-    from assay.threads import block_on
-    from assay.verify.session import Setup
-    from assay.watch.precook import precook_all
+    from assay.api.wiring import EXTENSIONS
+    from assay.cli.common.console import Console, print_report
+    from assay.core.threads import block_on
+    from assay.core.views.text import one_line, table
+    from assay.runtime.session import Setup
+    from assay.skills.precook import precook_all
 
     setup = Setup(observer=Console(), yes=yes)
     batches = block_on(precook_all(paths or [Path("skills")], inputs, model, setup, EXTENSIONS))

@@ -2,18 +2,18 @@
 
 import click
 
-from assay.cli import flags
+from assay.cli.common import flags
 
 
 @click.command()
 @flags.as_json
 def status(as_json: bool) -> None:
     """Show the roles, last runs, daemons and open regressions."""
-    from assay.cli.console import print_report
-    from assay.config import load_config
-    from assay.integrations.health.status import read_status
-    from assay.integrations.health.views import status_lines
-    from assay.threads import block_on
+    from assay.api.status import read_status
+    from assay.cli.common.console import print_report
+    from assay.core.config import load_config
+    from assay.core.threads import block_on
+    from assay.doctor.views import status_lines
 
     found = block_on(read_status(load_config()))
     print_report(found, status_lines(found), as_json)

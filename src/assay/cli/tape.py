@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from assay.cli import flags
+from assay.cli.common import flags
 
 if TYPE_CHECKING:
-    from assay.suites.tape_shelf import Shelved
+    from assay.evals.tapes.stored import Shelved
 
 _paths = click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 
@@ -26,11 +26,11 @@ def list_tapes(paths: tuple[Path, ...], as_json: bool) -> None:
 
     PATHS are suites, tapes or folders; by default, this folder.
     """
-    from assay.cli.console import print_report
-    from assay.config import load_config
-    from assay.reports.text import one_line, table
-    from assay.suites.tape_shelf import describe_tapes, find_tapes
-    from assay.threads import block_on
+    from assay.cli.common.console import print_report
+    from assay.core.config import load_config
+    from assay.core.threads import block_on
+    from assay.core.views.text import one_line, table
+    from assay.evals.tapes.stored import describe_tapes, find_tapes
 
     tapes = block_on(describe_tapes(find_tapes(paths or [Path()]), load_config()))
     rows = [
@@ -50,7 +50,7 @@ def list_tapes(paths: tuple[Path, ...], as_json: bool) -> None:
 
 
 def _freshness(shelved: "Shelved") -> str:
-    from assay.reports.text import coloured, one_line
+    from assay.core.views.text import coloured, one_line
 
     if shelved.stale:
         return coloured("error", one_line(f"stale: {'; '.join(shelved.reasons)}"))
@@ -62,9 +62,9 @@ def _freshness(shelved: "Shelved") -> str:
 @flags.as_json
 def promote(paths: tuple[Path, ...], as_json: bool) -> None:
     """Make a passing recording the tape that --replay plays."""
-    from assay.cli.console import print_report
-    from assay.reports.text import one_line
-    from assay.suites import tape_shelf
+    from assay.cli.common.console import print_report
+    from assay.core.views.text import one_line
+    from assay.evals.tapes import stored as tape_shelf
 
     golden = tape_shelf.promote(paths or [Path()])
     print_report({"golden": golden}, [one_line(f"Wrote {path}.") for path in golden], as_json)

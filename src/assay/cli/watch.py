@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from assay.cli import flags
+from assay.cli.common import flags
 
 
 @click.command()
@@ -41,9 +41,9 @@ def watch(
     from collections import deque
 
     from assay.api.suites import RunOptions, read_options
-    from assay.cli.console import Console, print_json
-    from assay.integrations.wiring import make_runner
-    from assay.threads import block_on
+    from assay.api.wiring import make_runner
+    from assay.cli.common.console import Console, print_json
+    from assay.core.threads import block_on
     from assay.watch.channels import Channels
     from assay.watch.cycle import Cycle
     from assay.watch.cycle_report import cycle_row
@@ -90,8 +90,8 @@ def trend(suite: str | None, model: str | None, as_json: bool) -> None:
 
     SUITE is a suite's name, or a file or folder of suites; by default, all.
     """
-    from assay.cli.console import print_lines
-    from assay.config import load_config
+    from assay.cli.common.console import print_lines
+    from assay.core.config import load_config
     from assay.ledger.database import Ledger
     from assay.reports.documents import write_json
     from assay.watch.trend_view import chosen_trends, trend_lines
@@ -113,8 +113,8 @@ def baseline() -> None:
 @flags.as_json
 def list_baselines(as_json: bool) -> None:
     """List each watched case's baseline."""
-    from assay.cli.console import print_report
-    from assay.config import load_config
+    from assay.cli.common.console import print_report
+    from assay.core.config import load_config
     from assay.ledger.database import Ledger
     from assay.watch.state import WATCHED
     from assay.watch.trend_view import baseline_lines
@@ -133,10 +133,10 @@ def accept(cases: tuple[str, ...], model: str | None, as_json: bool) -> None:
 
     CASES are ids, suites or SUITE/ID; by default, every case with an open regression.
     """
-    from assay.cli.console import print_report
-    from assay.config import load_config
+    from assay.cli.common.console import print_report
+    from assay.core.config import load_config
+    from assay.core.views.text import case_title
     from assay.ledger.database import Ledger
-    from assay.reports.text import case_title
     from assay.watch.state import accept_levels
 
     with Ledger(load_config().state_dir, create=False) as ledger:
@@ -157,8 +157,8 @@ def prune(older_than: float, dry_run: bool, as_json: bool) -> None:
 
     The reports that `watch` wrote stay, with the answers that they quote.
     """
-    from assay.cli.console import print_report
-    from assay.config import load_config
+    from assay.cli.common.console import print_report
+    from assay.core.config import load_config
     from assay.ledger import pruning
     from assay.ledger.database import Ledger
 

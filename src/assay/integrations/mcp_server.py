@@ -10,16 +10,16 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from msgspec import to_builtins
 
-from assay.config import CONFIG_NAME, load_config
-from assay.errors import AssayError, InputError
-from assay.knowledge import lookup, receipts
-from assay.knowledge.base import KnowledgeBase
-from assay.knowledge.budget import Budget
-from assay.knowledge.index import Index, open_index
-from assay.knowledge.manifest import manifest_from
-from assay.knowledge.pages import folded
-from assay.knowledge.standing import Audience, Standing
-from assay.version import VERSION
+from assay.core.config import CONFIG_NAME, load_config
+from assay.core.errors import AssayError, InputError
+from assay.core.version import VERSION
+from assay.knowledge.retrieve import lookup, receipts
+from assay.knowledge.retrieve.budget import Budget
+from assay.knowledge.retrieve.manifest import manifest_from
+from assay.knowledge.retrieve.standing import Audience, Standing
+from assay.knowledge.store.base import KnowledgeBase
+from assay.knowledge.store.index import Index, open_index
+from assay.knowledge.store.pages import folded
 
 _INSTRUCTIONS = (
     "This is the team's recorded knowledge: decisions, constraints, bans and facts with their "

@@ -12,18 +12,18 @@ from typing import Any, Literal, TypedDict, TypeVar, Unpack
 import msgspec
 import pytest
 
-from assay.encoding import digest, shorten
-from assay.errors import Cause, ExitCode, InputError
-from assay.files.place import Place
-from assay.integrations.pytest_options import in_pytests_words, read_flags, without_traceback
+from assay.core.encoding import digest, shorten
+from assay.core.errors import Cause, ExitCode, InputError
+from assay.core.files.place import Place
+from assay.core.views.remedies import REMEDIES
+from assay.integrations.pytest.options import in_pytests_words, read_flags, without_traceback
 from assay.models.pool import ModelPool
 from assay.models.records import Fault, Message, Reply, Request, Tool
 from assay.models.references import resolve
 from assay.models.settings import Effort, ToolIntent, read_settings
-from assay.models.tapes import FOLDER, Label
-from assay.models.taping import Deck, Recorder, Track, open_deck
-from assay.reports.remedies import REMEDIES
-from assay.verify.session import Session, Setup, open_session
+from assay.models.tapes.files import FOLDER, Label
+from assay.models.tapes.recording import Deck, Recorder, Track, open_deck
+from assay.runtime.session import Session, Setup, open_session
 
 T = TypeVar("T")
 Prompt = str | Sequence[Message | Mapping[str, str]]

@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 
 import msgspec
 
-from assay.errors import LedgerError
+from assay.core.errors import LedgerError
 from assay.ledger import schema, vetting
 from assay.ledger.tables import R, Table
 

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from assay.encoding import to_json_text
+from assay.core.encoding import to_json_text
 from assay.ledger.database import Ledger
 
 T = TypeVar("T")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from assay.errors import InputError
+from assay.core.errors import InputError
 
 _SECONDS_TO_WAIT = 0.5  # Another process may hold the lock only to see whether it is held.
 

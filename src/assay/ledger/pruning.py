@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from assay.encoding import to_json_text
+from assay.core.encoding import to_json_text
 from assay.ledger.database import Ledger
 from assay.ledger.records import RunRecord
 from assay.ledger.runs import is_running, recent_runs

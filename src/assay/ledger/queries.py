@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from assay.errors import Cause
+from assay.core.errors import Cause
 from assay.ledger.database import Ledger
 from assay.ledger.records import CaseRecord, SampleRecord
 from assay.ledger.tables import CASES, SAMPLES

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from assay.encoding import to_json_text
-from assay.errors import MODEL_CAUSES, Cause
+from assay.core.encoding import to_json_text
+from assay.core.errors import MODEL_CAUSES, Cause
 
 Outcome = Literal["pass", "fail", "error", "skip"]
 Tier = Literal["smoke", "stable", "live-flaky", "quarantined"]

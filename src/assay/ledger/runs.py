@@ -7,12 +7,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from assay.errors import ExitCode, InputError
+from assay.core.errors import ExitCode, InputError
+from assay.core.version import VERSION
 from assay.ledger.database import Ledger
 from assay.ledger.locks import alone_at, is_held
 from assay.ledger.records import RunRecord
 from assay.ledger.tables import RUNS
-from assay.version import VERSION
 
 _STEPS_BACK = {"latest": 0, "previous": 1}
 

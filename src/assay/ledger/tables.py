@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Struct, structs
 
-from assay.encoding import to_json
+from assay.core.encoding import to_json
 from assay.ledger.records import CaseRecord, Event, RunRecord, SampleRecord
 
 R = TypeVar("R", bound=Struct)

@@ -5,8 +5,8 @@ import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
-from assay.encoding import count_of, shorten
-from assay.errors import LedgerError
+from assay.core.encoding import count_of, shorten
+from assay.core.errors import LedgerError
 
 APPLICATION_ID = 0x41535359  # "ASSY"
 BUSY_SECONDS = 60

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from assay.errors import LedgerError
+from assay.core.errors import LedgerError
 from assay.ledger.database import Ledger
 from assay.ledger.records import CaseRecord, SampleRecord
 from assay.ledger.tables import CASES, SAMPLES

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from assay.errors import missing_extra
-from assay.files.writing import replacing
-from assay.models.local.cache import cache_folder
-from assay.observer import Observer
+from assay.core.errors import missing_extra
+from assay.core.files.writing import replacing
+from assay.core.observer import Observer
+from assay.models.engine.cache import cache_folder
 
 try:
     import numpy as np
@@ -29,7 +29,7 @@ def downloaded_folder() -> Path | None:
 
 
 def _download(observer: Observer, yes: bool) -> Path:
-    from assay.models.local.hub import Repository
+    from assay.models.engine.hub import Repository
 
     repository = Repository(REPOSITORY, observer)
     repository.ask(_FILES, yes=yes)

@@ -4,7 +4,7 @@ import base64
 import hashlib
 from pathlib import Path
 
-from assay.errors import InputError
+from assay.core.errors import InputError
 
 MAX_IMAGE_BYTES = 20 * 2**20
 _SIGNATURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}

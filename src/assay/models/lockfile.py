@@ -9,10 +9,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from assay.config import Config
-from assay.errors import AssayError, InputError
-from assay.files.text import read_text
-from assay.files.writing import replacing
+from assay.core.config import Config
+from assay.core.errors import AssayError, InputError
+from assay.core.files.text import read_text
+from assay.core.files.writing import replacing
 
 FORMAT = 1
 LOCK_NAME = "assay.lock"

@@ -9,18 +9,19 @@ from typing import NamedTuple, Protocol
 
 from msgspec import structs
 
-from assay.errors import CallError, Cause
+from assay.core.errors import CallError, Cause
+from assay.core.observer import Observer
 from assay.ledger.database import Ledger
 from assay.ledger.records import Usage
-from assay.models import prompted_tools, silent_cuts
-from assay.models.backend import Backend
+from assay.models.backends.base import Backend
 from assay.models.pacing import Pacer, default_deadline
-from assay.models.proof import prove, was_held_to_schema
+from assay.models.prompted import tools as prompted_tools
+from assay.models.proof import silent_cuts
+from assay.models.proof.replies import prove, was_held_to_schema
 from assay.models.records import Fault, ModelInfo, Reply, Request
 from assay.models.redaction import fit_to_keep
 from assay.models.references import ModelSpec
 from assay.models.settings import UNSET
-from assay.observer import Observer
 
 
 class Model(Protocol):

@@ -7,9 +7,9 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from assay.errors import CallError, Cause
-from assay.models.refusals import Busy
-from assay.observer import Observer
+from assay.core.errors import CallError, Cause
+from assay.core.observer import Observer
+from assay.models.backends.refusals import Busy
 
 T = TypeVar("T")
 

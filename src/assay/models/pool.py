@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from assay.config import Config
-from assay.errors import InputError
-from assay.models.backend import Backend
+from assay.core.config import Config
+from assay.core.errors import InputError
+from assay.core.observer import Observer
+from assay.models.backends.base import Backend
 from assay.models.model import LiveModel, Model
 from assay.models.references import ModelSpec, require_url, resolve
-from assay.observer import Observer
 
 if TYPE_CHECKING:
-    from assay.models.taping import Track
+    from assay.models.tapes.recording import Track
 
 BackendOpener = Callable[[ModelSpec, Observer, bool], Backend]
 
@@ -22,19 +22,19 @@ BackendOpener = Callable[[ModelSpec, Observer, bool], Backend]
 def open_backend(spec: ModelSpec, observer: Observer, yes: bool) -> Backend:
     """Imports only the backend that is wanted, since each costs start-up time."""
     if spec.provider == "local":
-        from assay.models.local.backend import Embedded
+        from assay.models.engine.backend import Embedded
 
         return Embedded(spec, observer, yes)
     if spec.provider == "mlx":
-        from assay.models.mlx.backend import Mlx
+        from assay.models.backends.mlx.backend import Mlx
 
         return Mlx(spec, observer, yes)
     if spec.provider == "ollama":
-        from assay.models.ollama import Ollama
+        from assay.models.backends.ollama.chat import Ollama
 
         return Ollama(spec)
-    from assay.models.endpoint import Endpoint, key_for
-    from assay.models.openai import OpenAI
+    from assay.models.backends.endpoint import Endpoint, key_for
+    from assay.models.backends.openai.chat import OpenAI
 
     return OpenAI(spec, Endpoint(require_url(spec), key_for(spec)), observer)
 

@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from msgspec import Struct, field, structs
 
-from assay.encoding import digest
-from assay.errors import Cause
+from assay.core.encoding import digest
+from assay.core.errors import Cause
 from assay.ledger.records import ToolCall, Usage
 from assay.models.images import Image
 from assay.models.settings import UNSET, Settings

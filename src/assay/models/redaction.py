@@ -2,7 +2,7 @@
 
 import re
 
-from assay.encoding import to_json_text
+from assay.core.encoding import to_json_text
 from assay.models.records import Request
 
 SECRET_NAME = re.compile(r"auth|key|token(?!s)|secret|cookie|password", re.IGNORECASE)

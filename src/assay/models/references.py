@@ -7,9 +7,9 @@ from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct, structs
 
-from assay.config import Alias, Config
-from assay.errors import InputError, likely_meant
-from assay.models.profile import Profile, profile_for
+from assay.core.config import Alias, Config
+from assay.core.errors import InputError, likely_meant
+from assay.models.profiles.loading import Profile, profile_for
 from assay.models.settings import UNSET, Settings, read_settings
 
 PROVIDERS = ("local", "mlx", "ollama", "openai")

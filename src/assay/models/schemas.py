@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import msgspec
 
-from assay.encoding import shorten, to_json
-from assay.files.bounded import Limits, PastLimit, within
-from assay.files.nesting import MAX_DEPTH, TOO_DEEP, require_shallow
+from assay.core.encoding import shorten, to_json
+from assay.core.files.bounded import Limits, PastLimit, within
+from assay.core.files.nesting import MAX_DEPTH, TOO_DEEP, require_shallow
 
 if TYPE_CHECKING:
     from jsonschema_rs import Validator

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, structs
 
-from assay.files.place import Place
-from assay.files.scalars import as_data, as_seconds, as_text
+from assay.core.files.place import Place
+from assay.core.files.scalars import as_data, as_seconds, as_text
 from assay.models.schemas import validator_for
 
 Share = Annotated[float, Meta(ge=0, le=1)]

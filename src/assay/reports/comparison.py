@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 
-from assay.encoding import count_of
-from assay.reports.blocks import Block, Heading, Lines, Table
-from assay.reports.text import duration, percent
-from assay.suites.comparison_evidence import Difference
-from assay.suites.comparison_records import CaseResult, Change, Comparison, Gate, SideFacts
-from assay.suites.statistics import Interval
+from assay.core.encoding import count_of
+from assay.core.views.blocks import Block, Heading, Lines, Table
+from assay.core.views.text import duration, percent
+from assay.evals.comparison.records import CaseResult, Change, Comparison, Gate, SideFacts
+from assay.evals.statistics.paired import Difference
+from assay.evals.statistics.rates import Interval
 
 _CHANGES_SHOWN = 30
 

@@ -8,13 +8,13 @@ from typing import Any, TextIO
 import msgspec
 from msgspec import structs
 
-from assay.encoding import to_json_text
+from assay.core.encoding import to_json_text
+from assay.core.views.text import printable
+from assay.evals.results.run import RunResult
+from assay.evals.results.summary import Totals
 from assay.ledger.records import CaseRecord, SampleRecord, Usage
 from assay.reports.findings import case_interval, describe_check, marker_hits, skill_samples
-from assay.reports.text import printable
 from assay.reports.wording import notes
-from assay.suites.results import RunResult
-from assay.suites.summary import Totals
 
 _SAMPLE_COLUMNS = (
     *("run", "suite", "id", "prompt", "model", "repeat", "outcome", "cause", "output"),

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import msgspec
 
-from assay.encoding import to_json_text
-from assay.files.scalars import as_text
+from assay.core.encoding import to_json_text
+from assay.core.files.scalars import as_text
+from assay.core.views.remedies import REMEDIES
+from assay.core.views.text import case_title, coloured, dim, duration, heading, indented, one_line
 from assay.ledger.records import CaseRecord, SampleRecord
 from assay.reports.findings import describe_check
-from assay.reports.remedies import REMEDIES
-from assay.reports.text import case_title, coloured, dim, duration, heading, indented, one_line
 
 
 def exchange_lines(case: CaseRecord, sample: SampleRecord) -> Iterator[str]:

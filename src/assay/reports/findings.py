@@ -3,14 +3,14 @@
 import shlex
 from collections.abc import Iterable, Iterator
 
-from assay.encoding import shorten
+from assay.core.encoding import shorten
+from assay.core.views.remedies import REMEDIES
+from assay.core.views.text import percent_range
+from assay.evals.results.run import RunResult
+from assay.evals.statistics.rates import wilson
 from assay.ledger.database import Ledger
 from assay.ledger.queries import samples_of
 from assay.ledger.records import CaseRecord, CheckResult, SampleRecord
-from assay.reports.remedies import REMEDIES
-from assay.reports.text import percent_range
-from assay.suites.results import RunResult
-from assay.suites.statistics import wilson
 
 
 def telling_sample(ledger: Ledger, case: CaseRecord) -> SampleRecord | None:

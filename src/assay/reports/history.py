@@ -5,16 +5,16 @@ from itertools import islice
 
 from msgspec import Struct
 
-from assay.encoding import count_of
+from assay.core.encoding import count_of
+from assay.core.views.text import short_digest
+from assay.evals.comparison.cases import lost_samples
+from assay.evals.results.run import RunResult
+from assay.evals.results.summary import Column, Totals
+from assay.evals.statistics.rates import Interval
 from assay.ledger.database import Ledger
 from assay.ledger.records import CaseRecord, RunRecord
 from assay.ledger.runs import run_by_number
 from assay.ledger.tables import CASES
-from assay.reports.text import short_digest
-from assay.suites.comparison import lost_samples
-from assay.suites.results import RunResult
-from assay.suites.statistics import Interval
-from assay.suites.summary import Column, Totals
 
 MOST_RUNS = 400
 _CASES_READ = 100_000

@@ -7,14 +7,14 @@ from itertools import groupby
 from typing import TextIO, cast
 from xml.sax.saxutils import XMLGenerator
 
-from assay.errors import ExitCode
+from assay.core.errors import ExitCode
+from assay.core.views.text import case_label, printable
+from assay.evals.comparison.records import Gate
+from assay.evals.results.run import RunResult
+from assay.evals.results.summary import SuiteSummary
 from assay.ledger.database import Ledger
 from assay.ledger.records import CaseRecord
 from assay.reports.findings import explain, repeats_note, telling_sample
-from assay.reports.text import case_label, printable
-from assay.suites.comparison_records import Gate
-from assay.suites.results import RunResult
-from assay.suites.summary import SuiteSummary
 
 _ELEMENTS = {"fail": "failure", "error": "error", "skip": "skipped"}
 _GATE_ELEMENTS = {

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from assay.reports.blocks import Table
-from assay.suites.metrics import Metric
+from assay.core.views.blocks import Table
+from assay.evals.results.metrics import Metric
 
 
 def metric_table(metrics: Iterable[Metric]) -> Table:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from assay.encoding import shorten
-from assay.errors import ExitCode
+from assay.core.encoding import shorten
+from assay.core.errors import ExitCode
+from assay.core.views.text import coloured, one_line, table
 from assay.ledger.database import Ledger
 from assay.ledger.queries import outcome_counts
 from assay.ledger.records import OUTCOMES, RunRecord
 from assay.ledger.runs import is_running, recent_runs
 from assay.reports.documents import timestamp
-from assay.reports.text import coloured, one_line, table
 from assay.reports.wording import VERDICTS
 
 _COLOUR_OF = {label.lower(): outcome for outcome, label in VERDICTS.values()}

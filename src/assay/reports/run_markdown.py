@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from assay.encoding import count_of
-from assay.errors import MODEL_CAUSES
+from assay.core.encoding import count_of
+from assay.core.errors import MODEL_CAUSES
+from assay.core.views.blocks import Block, Heading, Lines, Table, as_markdown
+from assay.core.views.remedies import REMEDIES
+from assay.core.views.text import case_title
+from assay.evals.results.run import RunResult
 from assay.ledger.queries import unpassed_cases
-from assay.reports.blocks import Block, Heading, Lines, Table, as_markdown
 from assay.reports.comparison import gate_blocks
 from assay.reports.documents import timestamp
 from assay.reports.findings import explain, repeats_note, telling_sample
 from assay.reports.metrics import metric_table
-from assay.reports.remedies import REMEDIES
 from assay.reports.terminal import TOTALS_HEADER, totals_cells
-from assay.reports.text import case_title
 from assay.reports.wording import VERDICTS, counts_in_words, notes
-from assay.suites.results import RunResult
 
 _FINDINGS_SHOWN = 50
 

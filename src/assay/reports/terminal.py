@@ -2,15 +2,10 @@
 
 from collections.abc import Iterator
 
-from assay.encoding import count_of
-from assay.errors import MODEL_CAUSES
-from assay.ledger.queries import unpassed_cases
-from assay.ledger.records import CaseRecord
-from assay.reports.blocks import as_terminal
-from assay.reports.comparison import gate_blocks
-from assay.reports.findings import explain, marker_hits, repeats_note, skill_samples, telling_sample
-from assay.reports.metrics import metric_table
-from assay.reports.text import (
+from assay.core.encoding import count_of
+from assay.core.errors import MODEL_CAUSES
+from assay.core.views.blocks import as_terminal
+from assay.core.views.text import (
     case_title,
     coloured,
     dim,
@@ -20,9 +15,14 @@ from assay.reports.text import (
     percent_range,
     table,
 )
+from assay.evals.results.run import RunResult
+from assay.evals.results.summary import Summary, Totals
+from assay.ledger.queries import unpassed_cases
+from assay.ledger.records import CaseRecord
+from assay.reports.comparison import gate_blocks
+from assay.reports.findings import explain, marker_hits, repeats_note, skill_samples, telling_sample
+from assay.reports.metrics import metric_table
 from assay.reports.wording import VERDICTS, counts_in_words, notes
-from assay.suites.results import RunResult
-from assay.suites.summary import Summary, Totals
 
 _FINDINGS_SHOWN = 20
 _TAG_ROWS_SHOWN = 40

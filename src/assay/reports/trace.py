@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from assay.encoding import shorten, to_json_text
+from assay.core.encoding import shorten, to_json_text
+from assay.core.views.text import dim, heading, one_line
 from assay.ledger.records import Event
 from assay.reports.documents import timestamp
-from assay.reports.text import dim, heading, one_line
 
 
 def trace_lines(events: Iterable[Event]) -> Iterator[str]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from assay.encoding import count_of
-from assay.errors import ExitCode
-from assay.suites.results import RunResult
+from assay.core.encoding import count_of
+from assay.core.errors import ExitCode
+from assay.evals.results.run import RunResult
 
 # The outcome whose colour it takes, and its word.
 VERDICTS = {

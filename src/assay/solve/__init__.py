@@ -4,15 +4,15 @@ Write a `Task`, then run it with `assay solve file.py:TASK`, with `solve`, or wi
 a session that is already open.
 """
 
-from assay.files.text import read_text
+from assay.core.files.text import read_text
 from assay.models.settings import Settings
+from assay.runtime.loop import Rejected
+from assay.runtime.quotes.finding import find_quote
+from assay.runtime.session import Setup
 from assay.solve.options import Options, Strategy
 from assay.solve.report import Report, Unsolved
 from assay.solve.runtime import run_job, solve, solve_async
 from assay.solve.task import Evidence, State, Task
-from assay.verify.loop import Rejected
-from assay.verify.quotes import find_quote
-from assay.verify.session import Setup
 
 __all__ = [
     "Evidence",

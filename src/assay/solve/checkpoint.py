@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from assay.errors import Cause, InputError
+from assay.core.errors import Cause, InputError
 from assay.ledger.database import Ledger
 from assay.ledger.facts import Facts
 from assay.ledger.locks import alone_at

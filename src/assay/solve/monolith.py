@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from assay.errors import CallError
-from assay.files.writing import replacing
+from assay.core.errors import CallError
+from assay.core.files.writing import replacing
+from assay.runtime.loop import Refused
 from assay.solve.checkpoint import RESULT_FILE, Checkpoint, Tally
 from assay.solve.proposer import Proposer, reply_of
 from assay.solve.task import HasMonolith, as_evidence
-from assay.verify.loop import Refused
 
 _STEP = "monolith"
 

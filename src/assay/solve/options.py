@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from assay.errors import InputError, likely_meant
-from assay.verify.confinement import UNCONFINED, Confinement
+from assay.core.errors import InputError, likely_meant
+from assay.runtime.privacy import UNCONFINED, Confinement
 
 Strategy = Literal["escalate", "draft-first", "direct", "monolith"]
 

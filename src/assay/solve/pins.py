@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from assay.errors import InputError
+from assay.core.errors import InputError
 from assay.solve.task import Task
 
 Pins = dict[str, str]

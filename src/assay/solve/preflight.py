@@ -5,18 +5,18 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from assay.errors import MODEL_CAUSES, CallError, Cause, ExitCode, ended_by, worst_of
+from assay.core.errors import MODEL_CAUSES, CallError, Cause, ExitCode, ended_by, worst_of
+from assay.doctor.probes.effort import EffortControl, effort_control
 from assay.models.model import Model
-from assay.models.probes.effort import EffortControl, effort_control
 from assay.models.records import Fault, Message, Request
 from assay.models.settings import Settings
+from assay.runtime.session import Journaled, Session
 from assay.solve.checkpoint import Tally, has_job, open_checkpoint
 from assay.solve.options import Options
 from assay.solve.pins import Pins
 from assay.solve.runtime import models_of, terms_of
 from assay.solve.steps import checked_schema
 from assay.solve.task import Task
-from assay.verify.session import Journaled, Session
 
 _GREETING = Request((Message("user", "Hello."),), Settings(max_tokens=1))
 

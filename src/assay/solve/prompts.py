@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from assay.encoding import digest
+from assay.core.encoding import digest
 from assay.models.records import Message, Request, as_turns
 from assay.models.settings import Settings
 from assay.solve.checkpoint import Feedback, StepRecord

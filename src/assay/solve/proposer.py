@@ -7,21 +7,21 @@ from typing import Any
 
 from msgspec import structs
 
-from assay.encoding import digest
-from assay.errors import MODEL_CAUSES, CallError, Cause
+from assay.core.encoding import digest
+from assay.core.errors import MODEL_CAUSES, CallError, Cause
+from assay.doctor.probes.effort import effort_control
 from assay.ledger.records import Usage
-from assay.models.backend import token_budget
+from assay.models.backends.base import token_budget
 from assay.models.model import Model
-from assay.models.probes.effort import effort_control
-from assay.models.prompted_schema import with_schema_in_prompt
+from assay.models.prompted.schema import with_schema_in_prompt
 from assay.models.records import Fault, ModelInfo, Reply, Request, received
 from assay.models.settings import Settings
+from assay.runtime.loop import Accepted, Proposal, Question, Refused, Rejection, decide
+from assay.runtime.session import Journaled, Session
 from assay.solve import prompts
 from assay.solve.checkpoint import StepRecord, Tally
 from assay.solve.options import Options
 from assay.solve.task import Evidence
-from assay.verify.loop import Accepted, Proposal, Question, Refused, Rejection, decide
-from assay.verify.session import Journaled, Session
 
 CUT = (Cause.OUTPUT_TRUNCATED, Cause.REASONING_EXHAUSTED)
 PLAIN_DRAFT_TOKENS = 64

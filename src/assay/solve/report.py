@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from msgspec import Struct, structs
 
-from assay.errors import Cause, ExitCode, ended_by
+from assay.core.errors import Cause, ExitCode, ended_by
 from assay.solve.checkpoint import ModelUse, Tally
 from assay.solve.task import State
 

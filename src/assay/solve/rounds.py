@@ -5,17 +5,17 @@ from functools import partial
 from itertools import takewhile
 from typing import Any
 
-from assay.encoding import count_of
-from assay.errors import CallError, Cause
-from assay.observer import Advance, Observer
+from assay.core.encoding import count_of
+from assay.core.errors import CallError, Cause
+from assay.core.observer import Advance, Observer
+from assay.runtime.loop import Accepted, Proposal, Refused, Rejected
+from assay.runtime.scheduler import side_by_side
 from assay.solve import prompts
 from assay.solve.checkpoint import Checkpoint, Feedback, StepRecord, Tally
 from assay.solve.options import Options
 from assay.solve.proposer import CUT, Proposer, reply_of
 from assay.solve.steps import Steps, checked_schema
 from assay.solve.task import Task, as_evidence
-from assay.suites.scheduler import side_by_side
-from assay.verify.loop import Accepted, Proposal, Refused, Rejected
 
 # These may be the trouble of one step alone, so the others go on, unless they fare the same.
 _PASSING_FAULTS = (Cause.TIMEOUT, Cause.SERVER_ERROR, Cause.BAD_REPLY)

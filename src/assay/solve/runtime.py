@@ -6,9 +6,11 @@ from typing import Any
 
 import msgspec
 
-from assay.errors import CallError, InputError
-from assay.files.writing import replacing
+from assay.core.errors import CallError, InputError
+from assay.core.files.writing import replacing
+from assay.core.threads import block_on
 from assay.models.model import Model
+from assay.runtime.session import Session, Setup, open_session
 from assay.solve.checkpoint import RESULT_FILE, Checkpoint, ModelUse, Terms, open_checkpoint
 from assay.solve.monolith import ask_whole
 from assay.solve.options import Options
@@ -18,8 +20,6 @@ from assay.solve.report import Report, Status, Unsolved
 from assay.solve.rounds import Rounds
 from assay.solve.steps import Steps
 from assay.solve.task import HasMonolith, Task
-from assay.threads import block_on
-from assay.verify.session import Session, Setup, open_session
 
 _DEFAULTS = Options()
 

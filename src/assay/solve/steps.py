@@ -5,13 +5,13 @@ from copy import deepcopy
 from types import MappingProxyType
 from typing import Any
 
-from assay.encoding import count_of, shorten
-from assay.errors import AssayError, InputError
+from assay.core.encoding import count_of, shorten
+from assay.core.errors import AssayError, InputError
+from assay.core.observer import Observer
 from assay.models.schemas import validator_for, violation
-from assay.observer import Observer
+from assay.runtime.loop import Rejected
 from assay.solve.checkpoint import Checkpoint, Tally
 from assay.solve.task import State, Task
-from assay.verify.loop import Rejected
 
 
 def checked_schema(task: Task, step: str) -> dict[str, Any] | None:

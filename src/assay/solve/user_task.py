@@ -8,8 +8,8 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from types import ModuleType
 
-from assay.errors import AssayError, InputError, likely_meant
-from assay.files.text import read_text
+from assay.core.errors import AssayError, InputError, likely_meant
+from assay.core.files.text import read_text
 from assay.solve.task import Task
 
 _METHODS = ("inputs", "pending", "evidence", "schema", "verify", "result")

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from assay.encoding import count_of, shorten
-from assay.errors import Cause
-from assay.reports.remedies import REMEDIES_OUTSIDE_SUITES
-from assay.reports.text import coloured, indented, one_line, table
+from assay.core.encoding import count_of, shorten
+from assay.core.errors import Cause
+from assay.core.views.remedies import REMEDIES_OUTSIDE_SUITES
+from assay.core.views.text import coloured, indented, one_line, table
 from assay.solve.checkpoint import RESULT_FILE
 from assay.solve.preflight import Preflight
 from assay.solve.report import Report

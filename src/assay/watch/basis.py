@@ -5,10 +5,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from assay.encoding import digest, to_json, to_json_text
+from assay.core.encoding import digest, to_json, to_json_text
+from assay.core.views.text import short_digest
+from assay.evals.running.jobs import Job
 from assay.ledger.records import CaseRecord, ModelRecord
-from assay.reports.text import short_digest
-from assay.suites.jobs import Job
 
 
 class Basis(Struct, frozen=True, kw_only=True):

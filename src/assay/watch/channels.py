@@ -4,11 +4,11 @@ import asyncio
 import os
 import shlex
 
-from assay.encoding import to_json
-from assay.errors import CallError, InputError
-from assay.models.http import Connection
+from assay.core.encoding import to_json
+from assay.core.errors import CallError, InputError
+from assay.core.processes.running import run_command
+from assay.models.backends.http import Connection
 from assay.models.references import checked_url
-from assay.processes import run_command
 from assay.watch.state import Notice
 
 _SECONDS = 30

@@ -7,18 +7,18 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from assay.errors import MODEL_CAUSES, InputError
-from assay.git import head_commit
+from assay.core.errors import MODEL_CAUSES, InputError
+from assay.core.git import head_commit
+from assay.evals.results.run import RunResult
+from assay.evals.running.execution import DrawMore, Execution
+from assay.evals.running.jobs import Job
+from assay.evals.running.options import Selection
+from assay.evals.running.runner import Runner
+from assay.evals.suite import Suite
 from assay.ledger.database import Ledger
 from assay.ledger.queries import CaseKey, samples_of
 from assay.ledger.records import CaseRecord, SampleRecord
 from assay.ledger.runs import new_run
-from assay.suites.execution import DrawMore, Execution
-from assay.suites.jobs import Job
-from assay.suites.options import Selection
-from assay.suites.results import RunResult
-from assay.suites.runner import Runner
-from assay.suites.suite import Suite
 from assay.watch.basis import Basis, basis_of, changes
 from assay.watch.decision import Finding, Level, assess
 from assay.watch.state import DRAWS, WATCHED, Green, Watched

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from assay.encoding import count_of, shorten
-from assay.reports import markdown
+from assay.core.encoding import count_of, shorten
+from assay.core.views import markdown
+from assay.core.views.text import case_title, duration, one_line
 from assay.reports.documents import timestamp
 from assay.reports.findings import answer_of, explain, marker_hits
-from assay.reports.text import case_title, duration, one_line
 from assay.reports.wording import counts_in_words
 from assay.watch.cycle import Cycle, Observation
 

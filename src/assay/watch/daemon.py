@@ -10,22 +10,22 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from assay.config import CONFIG_NAME, load_config
-from assay.encoding import count_of
-from assay.errors import ExitCode, InputError
-from assay.files.writing import append_lines
+from assay.core.config import CONFIG_NAME, load_config
+from assay.core.encoding import count_of
+from assay.core.errors import ExitCode, InputError
+from assay.core.files.writing import append_lines
+from assay.core.views.text import one_line
+from assay.evals.formats.discovery import candidates
+from assay.evals.running.options import Selection
+from assay.evals.running.runner import Runner
 from assay.ledger.database import Ledger
 from assay.ledger.locks import alone_at
-from assay.models.profile import USER_FOLDER
+from assay.models.profiles.loading import USER_FOLDER
 from assay.reports.documents import timestamp, write_csv
-from assay.reports.text import one_line
-from assay.suites.discovery import candidates
-from assay.suites.options import Selection
-from assay.suites.runner import Runner
 from assay.watch import cycle_report
 from assay.watch.channels import Channels
 from assay.watch.cycle import Cycle
-from assay.watch.papers import Papers
+from assay.watch.cycle_files import Papers
 from assay.watch.state import DAEMONS, LOCK_NAME, Daemon, Notice
 
 OUTAGE_CYCLES = 3  # An outage is notified when it has lasted this many.

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from assay.suites.statistics import chance_of_so_few
+from assay.evals.statistics.rates import chance_of_so_few
 
 SPOTLESS_BASELINE = 20  # Enough when all samples agree.
 MIXED_BASELINE = 48

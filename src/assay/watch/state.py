@@ -4,14 +4,14 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from assay.errors import InputError
+from assay.core.errors import InputError
 from assay.ledger.database import Ledger
 from assay.ledger.facts import Facts
 from assay.ledger.locks import is_held
 from assay.ledger.queries import CaseKey
 from assay.watch.basis import Basis
+from assay.watch.cycle_files import Papers
 from assay.watch.decision import Standing
-from assay.watch.papers import Papers
 
 LOCK_NAME = "daemon.lock"
 

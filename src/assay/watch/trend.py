@@ -6,11 +6,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from assay.evals.statistics.rates import wilson
 from assay.ledger.database import Ledger
 from assay.ledger.queries import samples_of
 from assay.ledger.records import CaseRecord, Tier
 from assay.ledger.tables import CASES
-from assay.suites.statistics import wilson
 from assay.watch.decision import Level
 from assay.watch.state import open_regressions
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from assay.errors import InputError, likely_meant
+from assay.core.errors import InputError, likely_meant
+from assay.core.views.text import case_title, coloured, one_line, percent_range, table
 from assay.ledger.database import Ledger
 from assay.ledger.runs import recent_runs
-from assay.reports.text import case_title, coloured, one_line, percent_range, table
 from assay.watch.state import Watched
 from assay.watch.trend import FEWEST_SAMPLES, Trend, trends
 

@@ -6,18 +6,18 @@ from typing import Any
 import msgspec
 from msgspec import structs
 
-from assay.encoding import to_json_text
-from assay.errors import Cause
-from assay.files.scalars import as_text
+from assay.core.encoding import to_json_text
+from assay.core.errors import Cause
+from assay.core.files.scalars import as_text
+from assay.core.views.text import one_line
+from assay.evals.comparison.records import Change
+from assay.evals.results.summary import Column
 from assay.ledger.database import Ledger
 from assay.ledger.queries import samples_of
 from assay.ledger.records import CaseRecord, SampleRecord
 from assay.reports.comparison import result_words
 from assay.reports.findings import answer_of, describe_check, repeats_note
 from assay.reports.html.texts import Texts
-from assay.reports.text import one_line
-from assay.suites.comparison_records import Change
-from assay.suites.summary import Column
 
 MOST_SAMPLES = 50_000
 _TARGET_INPUTS = ("vars", "command", "stdin", "body")

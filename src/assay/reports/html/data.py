@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 from typing import Any
 
-from assay.encoding import count_of
-from assay.errors import MODEL_CAUSES, InputError
+from assay.core.encoding import count_of
+from assay.core.errors import MODEL_CAUSES, InputError
+from assay.core.views.blocks import Block
+from assay.core.views.remedies import REMEDIES
+from assay.core.views.text import one_line
+from assay.evals.comparison.cases import compare_sides
+from assay.evals.comparison.records import Comparison
+from assay.evals.comparison.sides import Side
+from assay.evals.results.run import RunResult
+from assay.evals.results.summary import Column, Totals
 from assay.ledger.database import Ledger
-from assay.reports.blocks import Block
 from assay.reports.comparison import comparison_blocks, conclusion, difference_words
 from assay.reports.history import Pace, PastRun, history_of, short_identity
 from assay.reports.html.cells import Grid
 from assay.reports.metrics import metric_line
-from assay.reports.remedies import REMEDIES
-from assay.reports.text import one_line
 from assay.reports.wording import VERDICTS, notes
-from assay.suites.comparison import compare_sides
-from assay.suites.comparison_records import Comparison
-from assay.suites.comparison_sides import Side
-from assay.suites.results import RunResult
-from assay.suites.summary import Column, Totals
 
 MOST_CASES = 200_000
 _MOST_COLUMNS_COMPARED = 8

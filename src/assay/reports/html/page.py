@@ -6,10 +6,10 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from assay.encoding import to_json_text
-from assay.files.writing import replacing
+from assay.core.encoding import to_json_text
+from assay.core.files.writing import replacing
+from assay.evals.results.run import RunResult
 from assay.reports.html.data import page_data
-from assay.suites.results import RunResult
 
 # They become one script, so each can use the names of those before it.
 _SCRIPTS = ("common", "overview", "charts", "answers", "filters", "grid", "main")

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from assay.reports.text import printable
+from assay.core.views.text import printable
 
 BUDGET = 12_000_000  # Characters.
 LONGEST = 50_000

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from assay.errors import CallError, InputError
-from assay.files.writing import replacing
+from assay.core.errors import CallError, InputError
+from assay.core.files.writing import replacing
+from assay.doctor.probes.effort import effort_control
 from assay.models.model import Model
-from assay.models.probes.effort import effort_control
 from assay.models.settings import Effort
+from assay.runtime.session import Session
 from assay.solve.checkpoint import has_job
 from assay.solve.code.task import BadSyntax, CodeTask, FailedTests
 from assay.solve.options import Options
 from assay.solve.report import Report
 from assay.solve.runtime import run_job
-from assay.verify.session import Session
 
 
 class Outcomes(Struct, frozen=True):

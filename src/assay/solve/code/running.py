@@ -9,9 +9,9 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from assay.encoding import shorten, to_json
+from assay.core.encoding import shorten, to_json
+from assay.runtime.sandbox.base import Limits, Sandbox
 from assay.solve.code.user_tests import SOURCES, UserTests
-from assay.verify.sandbox import Limits, Sandbox
 
 _LONGEST_REPORT = 32 * 2**20
 CANARY = "test_assay_canary"

@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from assay.config import Config
-from assay.errors import InputError
-from assay.files.text import read_text
-from assay.models.backend import THINKING_MAX_TOKENS
+from assay.core.config import Config
+from assay.core.errors import InputError
+from assay.core.files.text import read_text
+from assay.models.backends.base import THINKING_MAX_TOKENS
 from assay.models.settings import Settings
+from assay.runtime.loop import Rejected
+from assay.runtime.sandbox.base import Sandbox, open_sandbox
 from assay.solve.code.running import CANARY, run_tests
 from assay.solve.code.user_tests import UserTests
 from assay.solve.task import Evidence, State
-from assay.verify.loop import Rejected
-from assay.verify.sandbox import Sandbox, open_sandbox
 
 MAX_SPEC_BYTES = 2**20
 _INSTRUCTIONS = (

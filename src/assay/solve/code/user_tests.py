@@ -9,8 +9,8 @@ from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
-from assay.errors import InputError, install_command
-from assay.files.text import read_text
+from assay.core.errors import InputError, install_command
+from assay.core.files.text import read_text
 from assay.solve.checkpoint import has_job
 
 MAX_FILES, MAX_BYTES = 5000, 64 * 2**20

@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec import structs
 
-from assay.encoding import count_of
-from assay.reports.text import heading, one_line, table
+from assay.core.encoding import count_of
+from assay.core.views.text import heading, one_line, table
 from assay.solve.checkpoint import Tally
 from assay.solve.code.efforts import Outcomes, outcomes_of
 from assay.solve.code.task import CodeTask

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from assay.encoding import shorten
-from assay.errors import InputError
-from assay.files.text import read_text
+from assay.core.encoding import shorten
+from assay.core.errors import InputError
+from assay.core.files.text import read_text
 
 STOP = "STOP"
 BEGIN, END = "[BEGIN INDEXED RECORDS]", "[END INDEXED RECORDS]"

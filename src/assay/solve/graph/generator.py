@@ -7,9 +7,9 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from assay.errors import InputError
-from assay.files.text import read_text
-from assay.files.writing import replacing
+from assay.core.errors import InputError
+from assay.core.files.text import read_text
+from assay.core.files.writing import replacing
 from assay.solve.graph.corpus import BEGIN, END, MAX_BYTES, STOP, Flaw
 from assay.solve.pins import sha256_of
 

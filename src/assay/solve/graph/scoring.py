@@ -6,11 +6,11 @@ from typing import Any
 
 from msgspec import Struct
 
-from assay.errors import InputError
-from assay.files.text import read_text
-from assay.reports.text import coloured, one_line
+from assay.core.errors import InputError
+from assay.core.files.text import read_text
+from assay.core.views.text import coloured, one_line
+from assay.runtime.decoding import decode_json
 from assay.solve.checkpoint import RESULT_FILE
-from assay.verify.decoding import decode_json
 
 FIELDS = ("case", "terminal", "team", "seal", "path")
 _MOST_SHOWN = 20

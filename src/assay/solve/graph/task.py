@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from assay.errors import InputError
+from assay.core.errors import InputError
 from assay.models.schemas import closed_object
 from assay.models.settings import Settings
+from assay.runtime.loop import Rejected
 from assay.solve.graph import rules
 from assay.solve.graph.corpus import STOP, read_corpus
 from assay.solve.pins import sha256_of
 from assay.solve.prompts import shuffled
 from assay.solve.task import Evidence, State
-from assay.verify.loop import Rejected
 
 _INSTRUCTIONS = (
     "Find a service's next hop. It is the `next` of the PATCH row with the highest `rev` number. "

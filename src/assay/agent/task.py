@@ -1,0 +1,150 @@
+"""One instruction, carried out in a user's own folder: what `assay agent` does."""
+
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+
+from assay.agent.outcome import Outcome
+from assay.agent.permissions import GRANTS
+from assay.agent.protection import guarded_workspace, no_imports_from
+from assay.agent.routing import Route
+from assay.agent.runner import AgentRun
+from assay.agent.steps import Crew
+from assay.agent.tools.base import NEEDED_GRANT, Grant
+from assay.agent.tools.commands import SandboxOnDemand
+from assay.agent.tools.workspace import Workspace
+from assay.core.config import KNOWLEDGE_FOLDER
+from assay.core.encoding import count_of
+from assay.core.errors import CallError, ExitCode, InputError, ended_by
+from assay.core.observer import Observer
+from assay.core.views.text import one_line, table
+from assay.runtime.briefing import Briefing
+from assay.runtime.privacy import PrivateFiles
+from assay.runtime.session import Setup, open_session
+
+
+@dataclass(frozen=True, kw_only=True)
+class Errand:
+    instruction: str
+    route: Route
+    workspace: Path
+    granted: frozenset[Grant] = frozenset()
+    model: str | None = None
+    judge: str | None = None
+    briefing: Briefing | None = None
+    knowledge: Path | None = None
+    inputs: tuple[Path, ...] = ()  # Files that steer the run, which it therefore may not change.
+    private_files: PrivateFiles | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    errand: Errand
+    run: str
+    outcome: Outcome
+    exit_code: ExitCode
+
+    def document(self) -> dict[str, Any]:
+        head = {"run": self.run, **route_document(self.errand.route)}
+        return head | structs.asdict(self.outcome) | {"exit_code": self.exit_code}
+
+    def closing_lines(self) -> Iterator[str]:
+        """What the answer cannot be trusted to say."""
+        outcome = self.outcome
+        if outcome.verdict == "pass":
+            yield "The critic passed this."
+        elif outcome.verdict == "fail":
+            yield f"FAILED: the critic failed all {outcome.steps[-1].drafts} drafts. Of the last:"
+            yield from (f"  - {issue}" for issue in outcome.issues)
+        if outcome.files_changed:
+            yield f"Changed: {', '.join(outcome.files_changed)}"
+        elif self.errand.route.recipe.tools & NEEDED_GRANT.keys():
+            yield "No file was changed."
+        if denied := [attempt for attempt in outcome.attempts if attempt.status == "denied"]:
+            wanted = [g for g in GRANTS if any(a.reason.startswith(f"`{g}`") for a in denied)]
+            advice = f" To grant more, add --allow {','.join(wanted)}." if wanted else ""
+            yield f"Denied: {count_of(len(denied), 'call')}.{advice}"
+        yield f"For the trace: assay show {self.run}"
+
+
+async def carry_out(errand: Errand, setup: Setup) -> Report:
+    config, user, recipe = setup.config, setup.observer, errand.route.recipe
+    knowledge = errand.knowledge or (config.root / KNOWLEDGE_FOLDER if errand.briefing else None)
+    inputs = (*errand.inputs, *([setup.tape.absolute()] if setup.tape else []))
+    workspace = guarded_workspace(errand.workspace, config, inputs, knowledge)
+    judge = errand.judge or config.role("judge")
+    if recipe.needs_judge and not judge:
+        raise InputError(
+            f"The recipe {recipe.name} needs a judge. Pass --judge-model, or set `judge` under "
+            "[roles] in assay.toml."
+        )
+    async with AsyncExitStack() as stack:
+        stack.enter_context(no_imports_from(workspace))
+        session = await stack.enter_async_context(open_session("agent", setup))
+        crew = Crew(
+            model=session.model(errand.model),
+            judge=session.model(judge) if recipe.needs_judge else None,
+            briefing=errand.briefing,
+        )
+        if errand.private_files:
+            crew = await _keep_private(errand.private_files, crew, workspace, user)
+        user.notice(f"Recipe {recipe.name}, because {errand.route.reason}.")
+        run = AgentRun(
+            session,
+            errand.route,
+            crew,
+            workspace,
+            granted=errand.granted,
+            user=user,
+            sandbox=SandboxOnDemand(config, user),
+            watch=lambda attempt: user.notice(f"  {attempt.line}"),
+        )
+        outcome = await run.carry_out(errand.instruction)
+        session.exit_code = _exit_code(outcome)
+    return Report(errand, session.name, outcome, session.exit_code)
+
+
+async def _keep_private(
+    private: PrivateFiles, crew: Crew, workspace: Workspace, user: Observer
+) -> Crew:
+    """A crew on this machine may read private files, in a private run. No other sees them."""
+    if not (files := private.within(workspace.root)):
+        return crew
+    with suppress(CallError):  # The run meets it again, and reports it.
+        models = filter(None, (crew.model, crew.judge))
+        if all([(await model.probe()).on_this_machine for model in models]):
+            return replace(crew, confinement=private.confinement(files))
+    workspace.hide(files)
+    user.notice(f"Hidden from a model that may be remote: {count_of(len(files), 'private file')}.")
+    return crew
+
+
+def _exit_code(outcome: Outcome) -> ExitCode:
+    if outcome.outcome == "done":
+        return ExitCode.PASSED
+    if outcome.outcome == "failed" or outcome.failures[-1].limit:
+        return ExitCode.FAILED
+    return ended_by(outcome.cause, had_begun=bool(outcome.phases))
+
+
+def route_document(route: Route) -> dict[str, Any]:
+    return {"recipe": route.recipe.name, "reason": route.reason, "scores": route.scores}
+
+
+def route_lines(route: Route) -> Iterator[str]:
+    yield one_line(f"Recipe {route.recipe.name}, because {route.reason}.")
+    rows = [
+        [
+            one_line(each.recipe),
+            str(each.score),
+            one_line(", ".join(each.matched)),
+            one_line(each.description),
+        ]
+        for each in route.scores
+    ]
+    if rows:
+        yield from table(("recipe", "score", "matched", "description"), rows)

@@ -1,0 +1,114 @@
+"""A project at a glance. It calls no model, and changes nothing."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from assay.core.config import Config, Roles
+from assay.core.errors import AssayError, LedgerError
+from assay.doctor.inventory import Listed, look_up_all
+from assay.doctor.wanted import role_models
+from assay.judge.qualifications import standing
+from assay.knowledge.ingest.vetting import Gate
+from assay.ledger.database import Ledger
+from assay.models.references import resolve
+from assay.reports.run_list import run_rows
+from assay.watch.state import DAEMONS, open_regressions
+
+_RUNS = 5
+_SERVER_SECONDS = 2
+
+
+class Role(Struct, kw_only=True):
+    role: str
+    model: str | None = None
+    state: str = "unset"
+    detail: str | None = None
+    identity: str | None = None
+    cloud: bool = False
+    qualification: str | None = None
+
+
+class Watcher(Struct, kw_only=True):
+    out: str
+    running: bool
+    pid: int | None
+    paths: list[str]
+    every: float
+    last_cycle: str | None
+    outages: list[str]
+    undelivered: int
+
+
+class Regression(Struct, kw_only=True):
+    suite: str
+    id: str
+    prompt: str | None
+    model: str | None
+    since: str | None
+
+
+class Status(Struct, kw_only=True):
+    roles: list[Role]
+    runs: list[dict[str, Any]] = []
+    daemons: list[Watcher] = []
+    regressions: list[Regression] = []
+    ledger_error: str | None = None
+
+
+async def read_status(config: Config) -> Status:
+    listed = await look_up_all(role_models(config), config, _SERVER_SECONDS)
+    by_role = {role: row for row in listed for role in row.used_by}
+    status = Status(roles=[_role(r, by_role.get(r), config) for r in Roles.__struct_fields__])
+    try:
+        with Ledger(config.state_dir, create=False) as ledger:
+            status.runs = run_rows(ledger, _RUNS)
+            status.daemons = _watchers(ledger)
+            status.regressions = [
+                Regression(
+                    suite=w.suite, id=w.id, prompt=w.prompt, model=w.model, since=w.regressed_since
+                )
+                for w in open_regressions(ledger)
+            ]
+    except LedgerError as error:
+        status.ledger_error = str(error)
+    return status
+
+
+def _role(role: str, row: Listed | None, config: Config) -> Role:
+    if row is None:
+        return Role(role=role)
+    return Role(
+        role=role,
+        model=row.model,
+        state=row.state,
+        detail=row.detail,
+        identity=row.identity,
+        cloud=row.cloud,
+        qualification=row.identity and _standing(role, row.model, row.identity, config),
+    )
+
+
+def _standing(role: str, reference: str, identity: str, config: Config) -> str:
+    try:
+        if role != "judge":
+            return Gate(config).standing(resolve(reference, config), identity)
+        return standing(config, identity) or "not tried as judge yet: run `assay models qualify`"
+    except AssayError as error:
+        return str(error)
+
+
+def _watchers(ledger: Ledger) -> list[Watcher]:
+    return [
+        Watcher(
+            out=daemon.out,
+            running=(running := daemon.is_running),
+            pid=daemon.pid if running else None,
+            paths=daemon.paths,
+            every=daemon.every,
+            last_cycle=daemon.last_cycle,
+            outages=list(daemon.outages),
+            undelivered=len(daemon.undelivered),
+        )
+        for daemon in DAEMONS.all(ledger)
+    ]

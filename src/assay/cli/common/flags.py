@@ -1,0 +1,186 @@
+"""Flags that mean the same in every command."""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from assay.core.errors import AssayError, InputError
+
+OUTPUT_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
+_INPUT_SUFFIXES = {
+    ".yaml",
+    ".yml",
+    ".md",
+    ".toml",
+    ".py",
+    ".csv",
+    ".tsv",
+    ".xlsx",
+    ".json",
+    ".jsonl",
+}
+
+
+def spare_inputs(context: click.Context, flag: click.Parameter, path: Path | None) -> Path | None:
+    """`--html *.yaml`, with the report's name forgotten, must not overwrite a suite."""
+    if path and path.suffix.lower() in _INPUT_SUFFIXES and path.exists():
+        raise click.BadParameter(f"The report would overwrite {path}. Give it a name of its own.")
+    return path
+
+
+Flag = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def count(*names: str, help: str, default: int | None = None, most: int | None = None) -> Flag:
+    """A flag that takes a whole number from 1."""
+    return click.option(
+        *names,
+        type=click.IntRange(1, most),
+        default=default,
+        show_default=True,
+        metavar="N",
+        help=help,
+    )
+
+
+def limit(help: str, default: int | None = None) -> Flag:
+    return count("--limit", "-n", help=help, default=default)
+
+
+def time(name: str, *, help: str, default: str | None = None) -> Flag:
+    """A flag that takes a time like 90s or 10m."""
+    return click.option(
+        name, type=duration, default=default, show_default=True, metavar="TIME", help=help
+    )
+
+
+def form(*choices: str) -> Flag:
+    """The first choice is the default."""
+    return click.option(
+        "--format",
+        "form",
+        type=click.Choice(choices),
+        default=choices[0],
+        show_default=True,
+        help="The form to write.",
+    )
+
+
+def with_flags(command: Callable[..., None], flags: Sequence[Flag]) -> Callable[..., None]:
+    """As if `flags` stood above `command`, in this order."""
+    for flag in reversed(flags):
+        command = flag(command)
+    return command
+
+
+def duration(written: str) -> float:
+    from assay.core.files.scalars import as_seconds
+
+    return as_seconds(written)
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+yes = click.option("--yes", "-y", is_flag=True, help="Agree to download a model.")
+model = click.option(
+    "--model", "-m", metavar="MODEL", help="ollama:NAME, openai:NAME, local:REPO or an alias."
+)
+only_model = click.option("--model", "-m", metavar="MODEL", help="Only those of this model.")
+judge_model = click.option(
+    "--judge-model", metavar="MODEL", help="The judge, instead of the one in the role `judge`."
+)
+concurrency = count(
+    "--concurrency",
+    "-j",
+    most=1024,
+    help="Calls at once. By default, as many as the server can serve.",
+)
+junit = click.option(
+    "--junit", type=OUTPUT_FILE, callback=spare_inputs, help="Also write JUnit XML to this file."
+)
+html = click.option(
+    "--html",
+    type=OUTPUT_FILE,
+    callback=spare_inputs,
+    help="Also write the report page to this file.",
+)
+allow_offline = click.option(
+    "--allow-offline", is_flag=True, help="Exit 0 though cases skip for want of a server."
+)
+record = click.option("--record", is_flag=True, help="Record the calls to a tape.")
+replay = click.option("--replay", is_flag=True, help="Answer from a tape, and call nothing.")
+out = click.option("--out", "-o", type=OUTPUT_FILE, help="Write to this file.")
+_tape = click.option("--tape", type=OUTPUT_FILE, help="The tape, instead of one under tapes/.")
+
+
+_TIERS = click.Choice(["smoke", "stable", "live-flaky", "quarantined"])
+_SELECTION = (
+    click.option(
+        "--model",
+        "-m",
+        multiple=True,
+        metavar="MODEL",
+        help="Use this model instead of those in the suites. Repeat it for several.",
+    ),
+    judge_model,
+    count("--repeats", most=100_000, help="Samples of each case."),
+    click.option(
+        "--keyword",
+        "-k",
+        multiple=True,
+        metavar="WORD",
+        help="Only cases with this in their id or tags.",
+    ),
+    click.option("--tier", multiple=True, type=_TIERS, help="Only cases of this tier."),
+    click.option("--include-quarantined", is_flag=True, help="Run quarantined cases too."),
+    click.option("--profile", metavar="NAME", help="Only suites with this profile."),
+    concurrency,
+    yes,
+)
+
+
+def selection(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the flags that choose what of the suites runs, named as in `RunOptions`."""
+    return with_flags(command, _SELECTION)
+
+
+def session(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the flags for calling models outside a suite, and passes them on as one `setup`."""
+
+    @wraps(command)
+    def with_setup(
+        yes: bool,
+        concurrency: int | None,
+        record: bool,
+        replay: bool,
+        tape: Path | None,
+        **arguments: Any,
+    ) -> None:
+        from assay.cli.common.console import Console, print_json
+        from assay.models.tapes.files import tape_mode
+        from assay.runtime.session import Setup
+
+        mode = tape_mode(record, replay)
+        if tape and not mode:
+            raise click.UsageError("--tape goes with --record or --replay.")
+        setup = Setup(
+            observer=Console(), yes=yes, concurrency=concurrency, tape_mode=mode, tape=tape
+        )
+        try:
+            command(setup=setup, **arguments)
+        except (AssayError, KeyboardInterrupt) as error:
+            # Work that began and broke off is a result too. Bad input is none.
+            if arguments["as_json"] and not isinstance(error, InputError):
+                detail, cause = str(error) or "Interrupted.", getattr(error, "cause", None)
+                print_json({"status": "error", "detail": detail, "cause": cause})
+            raise
+
+    return with_flags(with_setup, (yes, concurrency, record, replay, _tape))
+
+
+def one_model(named: str | None, flagged: str | None) -> str | None:
+    if named and flagged and named != flagged:
+        raise click.UsageError("Name one model: as MODEL or with --model.")
+    return named or flagged

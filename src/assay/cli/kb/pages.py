@@ -1,0 +1,159 @@
+"""The `kb` commands that look after pages: add, lint, reindex and symbols."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from assay.cli.common import flags
+from assay.cli.kb import flags as kb_flags
+from assay.core.errors import ExitCode
+from assay.core.files.text import text_or_standard_input
+
+_TYPES = "claim pattern anti-pattern decision constraint commitment dossier entity"
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("kind", metavar="TYPE", type=click.Choice(_TYPES.split(), case_sensitive=False))
+@click.argument("title")
+@click.option("--body", default="", help="Markdown under the title; - reads standard input.")
+@kb_flags.project
+@click.option("--scope", help="Instead of --project: domain:NAME or global.")
+@click.option("--id", "page_id", metavar="ID", help="By default, made from the title.")
+@click.option("--trigger", "triggers", multiple=True, help="A phrase in a task that brings it up.")
+@click.option("--review-by", metavar="YYYY-MM-DD", help="After this day it is not delivered.")
+@click.option("--supersedes", multiple=True, metavar="ID", help="A page that it replaces.")
+@click.option("--overrides", multiple=True, metavar="ID", help="A general page that it beats.")
+@click.option("--cites", multiple=True, metavar="ID", help="A page that it derives from.")
+@click.option("--source", type=_FILE, help="The file that proves it.")
+@click.option("--quote", help="The words in that file that prove it.")
+@kb_flags.folder
+@flags.as_json
+def add(
+    kind: Any,
+    title: str,
+    body: str,
+    project: str | None,
+    scope: str | None,
+    page_id: str | None,
+    source: Path | None,
+    folder: Path | None,
+    as_json: bool,
+    **keys: Any,
+) -> None:
+    """Write a page.
+
+    TYPE is claim, pattern, anti-pattern, decision, constraint, commitment, dossier or entity.
+    TITLE states the rule or fact in one line.
+    """
+    from assay.cli.common.console import Console, print_report
+    from assay.core.views.text import one_line
+    from assay.knowledge.store.adding import add_page
+    from assay.knowledge.store.pages import Page, body_of, scope_of, slug
+
+    # No default: a project's page that turned global would reach every agent and model.
+    if (project is None) == (scope is None):
+        raise click.UsageError(
+            "Give one of --project NAME, --scope domain:NAME and --scope global."
+        )
+    if not title.strip():
+        raise click.UsageError("The title is empty. State the rule or fact in one line.")
+    page = Page(
+        id=slug(title) if page_id is None else page_id,
+        type=kind,
+        scope=scope_of(project) if scope is None else scope,
+        body=body_of(title, text_or_standard_input(body)),
+        **keys,
+    )
+    base = kb_flags.open_base(folder)
+    page = add_page(base, page, source, Console())
+    path = base.folder / (page.path or "")
+    print_report(
+        {"id": page.id, "type": page.type, "scope": page.scope, "path": path},
+        [one_line(f"Wrote {page.id} to {path}")],
+        as_json,
+    )
+
+
+@click.command()
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@kb_flags.folder
+@flags.as_json
+def lint(strict: bool, folder: Path | None, as_json: bool) -> None:
+    """Find broken pages, quotes and links, repeated ids and overdue reviews."""
+    from assay.cli.common.console import print_report
+    from assay.core.encoding import count_of
+    from assay.core.views.text import one_line
+    from assay.knowledge.store.lint import lint as find
+
+    base = kb_flags.open_base(folder)
+    base.require_folder()
+    findings, pages = find(base), len(list(base))
+    errors = sum(finding.severity == "error" for finding in findings)
+    counts = {"page": pages, "error": errors, "warning": len(findings) - errors}
+    document = {f"{noun}s": count for noun, count in counts.items()} | {"findings": findings}
+    lines = [one_line(f"{finding.severity}: {finding.message}") for finding in findings]
+    lines.append(", ".join(count_of(count, noun) for noun, count in counts.items()))
+    print_report(document, lines, as_json)
+    if errors or (strict and findings):
+        sys.exit(ExitCode.FAILED)
+    sys.exit(ExitCode.PASSED if pages else ExitCode.NOTHING_RAN)
+
+
+@click.command()
+@kb_flags.folder
+@flags.as_json
+def reindex(folder: Path | None, as_json: bool) -> None:
+    """Rebuild the index from the pages, and print its digest.
+
+    The index refreshes itself, so this is seldom needed. The same pages give the same digest.
+    """
+    from assay.cli.common.console import Console, print_report
+    from assay.core.encoding import count_of
+    from assay.knowledge.store.index import open_index
+
+    base = kb_flags.open_base(folder)
+    base.require_folder()
+    with open_index(base, rebuild=True) as index:
+        pages, digest, problems = len(index), index.digest(), index.problems()
+    for problem in problems:
+        Console().notice(f"Not used: {problem.message}")
+    print_report(
+        {"pages": pages, "digest": digest, "problems": problems},
+        [f"Indexed {count_of(pages, 'page')}. Digest: {digest}"],
+        as_json,
+    )
+
+
+@click.command()
+@click.argument(
+    "repository", default=".", type=click.Path(exists=True, file_okay=False, path_type=Path)
+)
+@kb_flags.project
+@kb_flags.folder
+@flags.as_json
+def symbols(repository: Path, project: str | None, folder: Path | None, as_json: bool) -> None:
+    """Write an entity page for each file of code, which a task finds by a symbol or file name.
+
+    It reads Python, JavaScript, TypeScript, Go and Rust, and obeys .gitignore.
+    """
+    from assay.cli.common.console import Console, print_report
+    from assay.core.encoding import count_of
+    from assay.knowledge.ingest.symbols import index_symbols
+
+    console = Console()
+    report = index_symbols(kb_flags.open_base(folder), repository, project, console)
+    for problem in report.skipped:
+        console.notice(f"Skipped: {problem}")
+    for name in report.partial:
+        console.notice(f"{name} does not parse in full, so some of its symbols may be missing.")
+    summary = (
+        f"{count_of(report.symbols, 'symbol')} in {count_of(report.files, 'file')}. Pages: "
+        f"{report.written:,} written, {report.unchanged:,} unchanged, {report.stale:,} stale."
+    )
+    print_report(report, [summary], as_json)
+    if not report.files and not report.stale:
+        console.notice(f"No Python, JavaScript, TypeScript, Go or Rust was read in {repository}.")
+        sys.exit(ExitCode.NOTHING_RAN)

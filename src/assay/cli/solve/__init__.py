@@ -1,0 +1,1 @@
+"""`assay solve` and `assay score`."""

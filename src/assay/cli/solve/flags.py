@@ -1,0 +1,137 @@
+"""What the tasks of `assay solve` share: their flags, and the run that follows them."""
+
+import sys
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from assay.cli.common import flags
+from assay.core.errors import ExitCode
+
+if TYPE_CHECKING:
+    from assay.models.model import Model
+    from assay.runtime.session import Session, Setup
+    from assay.solve import Options, Report, Task
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+_STRATEGIES = click.Choice(["escalate", "draft-first", "direct", "monolith"])
+_OF_THE_JOB = (
+    click.option("--dir", "folder", type=FOLDER, help="The job's checkpoint and result."),
+    click.option("--check-only", is_flag=True, help="Check inputs and server; solve nothing."),
+)
+# Each sets the field of `Options` that has its name.
+_OPTIONS = (
+    click.option("--strategy", type=_STRATEGIES, help="When to draft. By default, escalate."),
+    flags.count("--max-rounds", help="Pause after this many rounds."),
+    flags.count("--token-budget", help="Pause after generating this many tokens."),
+    flags.time("--time-budget", help="Pause after this long, like 90s or 10m."),
+    flags.count("--max-tries", help="Rejections that make a step stuck. By default, 20."),
+    flags.count("--draft-tokens", help="The budget of a draft."),
+    click.option("--escalate-to", metavar="MODEL", help="A bigger model, for hard steps."),
+    flags.count("--escalate-after", help="Rejections before a step goes to it. By default, 3."),
+)
+
+
+class Outcome(NamedTuple):
+    exit_code: ExitCode
+    document: object
+    lines: Iterable[str]
+
+
+@dataclass(frozen=True)
+class Job:
+    """What the flags that all tasks share have asked for."""
+
+    setup: "Setup"
+    options: "Options"
+    model: str | None
+    folder: Path | None
+    check_only: bool
+    as_json: bool
+
+    def work(
+        self,
+        name: str,
+        task: "Task",
+        run: Callable[["Session", "Model", Path, "Options"], Awaitable[Outcome]] | None = None,
+        files: Iterable[Path] = (),
+    ) -> Outcome:
+        """`files` are those behind the inputs that the task gives as bytes."""
+        from assay.core.threads import block_on
+        from assay.knowledge.store.private_files import confinement_of
+        from assay.runtime.session import open_session
+        from assay.solve import run_job
+
+        folder = self.folder or self.setup.config.state_dir / "jobs" / name
+        inputs = task.inputs()
+        given = inputs.values() if isinstance(inputs, Mapping) else map(Path, inputs)
+        confinement = confinement_of(self.setup.config, [*files, *given])
+        options = replace(self.options, confinement=confinement)
+
+        async def in_session() -> Outcome:
+            async with open_session("solve", self.setup) as session:
+                model = session.model(self.model)
+                if self.check_only:
+                    outcome = await _checked(session, task, model, folder, options)
+                elif run:
+                    outcome = await run(session, model, folder, options)
+                else:
+                    outcome = reported(await run_job(session, task, model, folder, options))
+                session.exit_code = outcome.exit_code
+            return outcome
+
+        return block_on(in_session())
+
+
+def finish(outcome: Outcome, as_json: bool) -> None:
+    from assay.cli.common.console import print_lines, print_report
+
+    print_report(outcome.document, outcome.lines, as_json)
+    if as_json and outcome.exit_code:
+        print_lines(outcome.lines, sys.stderr)
+    sys.exit(outcome.exit_code)
+
+
+def reported(report: "Report", by_chance: float | None = None) -> Outcome:
+    from assay.solve.view import report_lines
+
+    return Outcome(report.exit_code, report.document(by_chance), report_lines(report, by_chance))
+
+
+async def _checked(
+    session: "Session", task: "Task", model: "Model", folder: Path, options: "Options"
+) -> Outcome:
+    from assay.solve.preflight import check
+    from assay.solve.view import preflight_lines
+
+    preflight = await check(session, task, model, folder, options)
+    return Outcome(preflight.exit_code, preflight.document(), preflight_lines(preflight))
+
+
+def job_flags(command: Callable[..., Outcome]) -> Callable[..., None]:
+    """Adds the flags that all tasks share, passes them on as one `job`, and prints the outcome."""
+
+    @wraps(command)
+    def with_job(
+        setup: "Setup",
+        model: str | None,
+        folder: Path | None,
+        check_only: bool,
+        as_json: bool,
+        **arguments: Any,
+    ) -> None:
+        from assay.solve import Options
+
+        named = {each.name: arguments.pop(each.name, None) for each in fields(Options)}
+        given = {name: value for name, value in named.items() if value is not None}
+        options = Options(concurrency=setup.concurrency, **given)
+        job = Job(setup, options, model, folder, check_only, as_json)
+        finish(command(job=job, **arguments), as_json)
+
+    return flags.with_flags(
+        with_job, (flags.model, *_OF_THE_JOB, *_OPTIONS, flags.session, flags.as_json)
+    )

@@ -1,0 +1,1 @@
+"""What every package uses: errors, configuration, users' files, templates and views."""

@@ -1,0 +1,1 @@
+"""`{{ variables }}` in prompts, checks and recipes."""

@@ -1,0 +1,1 @@
+"""Tables and findings, described once for any format to draw."""

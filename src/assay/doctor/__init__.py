@@ -1,0 +1,1 @@
+"""Probes of servers and of the installation."""

@@ -1,0 +1,182 @@
+"""All the probes of one model, in an order that stops when there is nothing to examine."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from msgspec import Struct, structs
+
+from assay.core.config import Config
+from assay.core.errors import CallError, Cause, LedgerError
+from assay.core.observer import Observer
+from assay.doctor.probes import defaults, sampling, schema, template, window
+from assay.doctor.probes.effort import LEVELS, effort_control
+from assay.doctor.probes.findings import Finding
+from assay.doctor.probes.subject import Subject, UnguardedModel, loading_settings
+from assay.ledger.database import Ledger
+from assay.models.availability import how_to_fetch, how_to_reach
+from assay.models.model import Model
+from assay.models.pool import open_backend
+from assay.models.proof.silent_cuts import SILENT_CUTS, server_key
+from assay.models.references import ModelSpec, is_loopback, public_url
+from assay.models.serving import Describing
+
+_SERVER_NAMES = {
+    "ollama": "Ollama",
+    "ollama-v1": "Ollama",
+    "embedded": "llama.cpp, embedded",
+    "mlx": "mlx-lm",
+    "vllm": "vLLM",
+    "lm-studio": "LM Studio",
+    "openai": "A Chat Completions server",
+}
+
+
+class Examination(Struct, kw_only=True):
+    model: str
+    roles: list[str] = []
+    identity: str | None = None
+    server: str | None = None
+    server_version: str | None = None
+    window: int | None = None
+    on_this_machine: bool | None = None
+    findings: list[Finding] = []
+
+
+async def examine(
+    spec: ModelSpec,
+    config: Config,
+    observer: Observer,
+    journaled: Callable[[Model], Model],
+    *,
+    yes: bool,
+    thorough: bool,
+) -> Examination:
+    """Raises InputError if the model cannot be opened: no URL, no extra or no consent."""
+    backend = open_backend(spec, observer, yes)
+    assert isinstance(backend, Describing)
+    bare = structs.replace(spec, settings=loading_settings(spec.settings))
+    model = journaled(UnguardedModel(bare, lambda: backend, observer, config.state_dir))
+    result = Examination(model=spec.reference)
+    try:
+        info = await model.probe()
+        result.identity, result.server = info.identity, info.server
+        result.server_version, result.on_this_machine = info.server_version, info.on_this_machine
+        serving = await backend.serving(info)
+        subject = Subject(spec=spec, model=model, info=info, serving=serving, thorough=thorough)
+        result.findings.append(_server(subject))
+        if serving.forwarded_to:
+            result.findings.append(_forwarded(serving.forwarded_to))
+            return result
+        await subject.reply_to(subject.request("Hello."))
+        subject = replace(subject, serving=await backend.serving(info))  # Now that it is loaded.
+        result.window = subject.serving.window
+        result.findings += [_present(subject), _location(subject), window.live_window(subject)]
+        result.findings += await _experiments(subject, config, observer)
+    except CallError as error:
+        result.findings.append(_absent(spec, error))
+    finally:
+        await model.close()
+    return result
+
+
+async def _experiments(subject: Subject, config: Config, observer: Observer) -> list[Finding]:
+    experiments: dict[str, Callable[[Subject], Awaitable[Finding | list[Finding]]]] = {
+        "overflow": lambda subject: _overflow(subject, config),
+        "schema": schema.schema_enforced,
+        "template": template.chat_template,
+        "tools": template.tool_intent,
+        "effort": _effort,
+        "defaults": defaults.call_defaults,
+        "sampling": sampling.drift_and_sampling,
+    }
+    findings = []
+    with observer.progress(f"Probing {subject.spec.reference}", len(experiments)) as advance:
+        for check, experiment in experiments.items():
+            try:
+                found = await experiment(subject)
+            except CallError as error:
+                fix = "Read the server's log, and run `assay doctor` again."
+                found = Finding(check, "error", f"{error.cause}: {error.detail}", fix)
+            findings += found if isinstance(found, list) else [found]
+            advance(1)
+    return findings
+
+
+def _server(subject: Subject) -> Finding:
+    info, url = subject.info, subject.spec.url
+    parts = (_SERVER_NAMES.get(info.server, info.server), info.server_version)
+    where = f" at {public_url(url)}" if url else ""
+    return Finding("server", "ok", f"{' '.join(filter(None, parts))}{where}.")
+
+
+def _present(subject: Subject) -> Finding:
+    if subject.info.verified:
+        return Finding("model", "ok", f"It answers. Its digest is {subject.info.identity[:19]}.")
+    return Finding("model", "ok", "It answers. The server gives no digest of the weights.")
+
+
+def _absent(spec: ModelSpec, error: CallError) -> Finding:
+    if error.cause is Cause.UNREACHABLE and spec.url:
+        return Finding("server", "problem", error.detail, how_to_reach(spec))
+    if error.cause is Cause.AUTH and spec.url:
+        key = spec.key_env or "a variable, and name it as `key_env` of an alias in assay.toml"
+        return Finding("server", "problem", error.detail, f"Put the server's key in {key}.")
+    fix = "Read the server's log, and check its URL." if spec.url else None
+    if error.cause is Cause.MODEL_MISSING and spec.url:
+        fix = how_to_fetch(spec)
+    elif error.cause is Cause.UNSUPPORTED and spec.url:
+        fix = "Use a chat model, and check the settings of its alias and profile."
+    return Finding("model", "problem", error.detail, fix)
+
+
+def _forwarded(host: str) -> Finding:
+    return Finding(
+        "location",
+        "problem",
+        f"This is a cloud model: the server forwards every prompt to {host}. None was sent.",
+        "Pull a model without a cloud tag, and start Ollama with OLLAMA_NO_CLOUD=1.",
+    )
+
+
+def _location(subject: Subject) -> Finding:
+    spec = subject.spec
+    if subject.info.on_this_machine:
+        because = ", as its alias vouches" if spec.provider == "openai" else ""
+        return Finding("location", "ok", f"The model runs on this machine{because}.")
+    if not is_loopback(spec.url):
+        return Finding("location", "ok", f"Prompts leave this machine, for {spec.machine}.")
+    return Finding(
+        "location",
+        "unknown",
+        "The server listens on this machine, but may forward prompts. It gets no private text.",
+        "If it forwards nothing, give it an alias with `local = true` in assay.toml.",
+    )
+
+
+async def _overflow(subject: Subject, config: Config) -> Finding:
+    """Probe for silent cuts, and leave what was learned where later runs find it."""
+    found, key = await window.overflow(subject), server_key(subject.spec)
+    try:
+        with Ledger(config.state_dir, create=found.cut is not None) as ledger:
+            earlier = SILENT_CUTS.get(ledger, key)
+            if found.cut:
+                SILENT_CUTS.put(ledger, key, found.cut)
+                sequel = "In this project, such a prompt now ends as `context_overflow`."
+            elif earlier and found.disproves(earlier):
+                SILENT_CUTS.forget(ledger, key)
+                sequel = "The cut that an earlier probe found is forgotten."
+            else:
+                sequel = "Runs still guard against a cut that was found before." if earlier else ""
+    except LedgerError:
+        sequel = "The ledger cannot keep this for later runs." if found.cut else ""
+    return structs.replace(found.finding, detail=f"{found.finding.detail} {sequel}".strip())
+
+
+async def _effort(subject: Subject) -> Finding:
+    control = await effort_control(subject.model, by_trial=True)
+    if control.differs is None:
+        return Finding("effort", "unknown", control.detail)
+    if control.differs or not (control.thinks or subject.spec.settings.effort in LEVELS):
+        return Finding("effort", "ok", control.detail)
+    fix = "Do not compare or escalate `effort` levels on this model; vary `max_tokens` instead."
+    return Finding("effort", "warning", control.detail, fix)

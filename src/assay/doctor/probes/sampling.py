@@ -1,0 +1,101 @@
+"""Which sampling settings are ignored, and whether replies repeat at temperature 0."""
+
+import re
+from typing import Any
+
+from assay.core.errors import CallError, Cause
+from assay.doctor.probes.findings import Finding
+from assay.doctor.probes.subject import Subject
+
+# Open-ended, so that two replies drawn freely are all but sure to differ.
+_PROMPT = "Write a strange sentence with rare words. Reply with the sentence alone."
+_TOKENS = 12
+_TOKENS_PAST_AN_OPENING = 64
+# Some servers apply top_p before the temperature.
+_HOT: dict[str, Any] = {"temperature": 2.0, "top_p": 1.0}
+_TRIES = 3
+# Each of these leaves only the likeliest token, whatever the temperature.
+_NARROWINGS: dict[str, Any] = {"top_k": 1, "top_p": 0.001, "min_p": 1.0}
+_DRIFT_FIXES = {
+    "llama-server": "Set `extra: {cache_prompt: false}`, and start llama-server with -np 1.",
+    "ollama": "Start Ollama with OLLAMA_NUM_PARALLEL=1 and OLLAMA_FLASH_ATTENTION=0.",
+}
+
+
+async def drift_and_sampling(subject: Subject) -> list[Finding]:
+    try:
+        greedy = [await _draw(subject, temperature=0, seed=seed) for seed in range(1, _TRIES + 1)]
+    except CallError as error:
+        if error.cause is not Cause.UNSUPPORTED:
+            raise
+        detail = f"The server takes no temperature. {error.detail}"
+        return [Finding("sampling", "warning", detail, "Leave `temperature` unset for this model.")]
+    if not any(greedy):
+        return [Finding("sampling", "unknown", "The model wrote nothing that can be compared.")]
+    if len(set(greedy)) == 1:
+        drift = Finding("drift", "ok", f"{_TRIES} replies at temperature 0 are the same.")
+    else:
+        fix = _DRIFT_FIXES.get(subject.info.server.removesuffix("-v1"), "")
+        drift = Finding(
+            "drift",
+            "warning",
+            f"{_TRIES} replies at temperature 0 came in {len(set(greedy))} versions.",
+            f"{fix} Use `repeats` and `min_pass_rate`: one sample proves little here.".strip(),
+        )
+    return [_report(await _honoured(subject, greedy)), drift]
+
+
+async def _draw(subject: Subject, max_tokens: int = _TOKENS, **settings: Any) -> str:
+    reply = await subject.reply_to(subject.request(_PROMPT, max_tokens=max_tokens, **settings))
+    return reply.reasoning + reply.text
+
+
+async def _honoured(subject: Subject, greedy: list[str]) -> dict[str, bool]:
+    """For each setting that can be tried here, whether it changes what it should."""
+    reply = await subject.reply_to(subject.request(_PROMPT, temperature=0, max_tokens=2))
+    honoured = {}
+    if (spent := reply.usage.output_tokens or 0) >= 2:
+        honoured["max_tokens"] = spent <= 4  # Some count a closing token or two.
+    words = re.findall(r" [^\W\d]{3,}", greedy[-1])
+    if words and not reply.reasoning:
+        honoured["stop"] = words[0] not in await _draw(subject, temperature=0, stop=(words[0],))
+    if len(set(greedy[1:])) > 1:
+        return honoured  # Where replies drift, a difference between two shows nothing.
+    for seed in range(1, _TRIES + 1):
+        hot = await _draw(subject, **_HOT, seed=seed)
+        if hot not in greedy:
+            return honoured | {"temperature": True} | await _at_heat(subject, seed, hot, greedy)
+    # A model may be certain of its opening words, above all when it thinks.
+    cold = await _draw(subject, temperature=0, max_tokens=_TOKENS_PAST_AN_OPENING)
+    hot = await _draw(subject, **_HOT, max_tokens=_TOKENS_PAST_AN_OPENING)
+    return honoured | {"temperature": hot != cold}
+
+
+async def _at_heat(subject: Subject, seed: int, hot: str, greedy: list[str]) -> dict[str, bool]:
+    honoured = {"seed": await _draw(subject, **_HOT, seed=seed) == hot}
+    for name, value in _NARROWINGS.items():
+        try:
+            narrowed = await _draw(subject, **_HOT | {name: value}, seed=seed)
+        except CallError as error:
+            if error.cause is not Cause.UNSUPPORTED:  # A refusal is aloud, and misleads nobody.
+                raise
+        else:
+            # Rounding can break a tie either way, so with a seed that holds, any change counts.
+            honoured[name] = narrowed != hot if honoured["seed"] else narrowed in greedy
+    return honoured
+
+
+def _report(honoured: dict[str, bool]) -> Finding:
+    ignored = ", ".join(name for name, works in honoured.items() if not works)
+    working = ", ".join(name for name, works in honoured.items() if works)
+    if not honoured:
+        return Finding("sampling", "unknown", "Replies vary too much to try the settings.")
+    if not ignored:
+        return Finding("sampling", "ok", f"These settings take effect: {working}.")
+    return Finding(
+        "sampling",
+        "warning",
+        f"These settings are accepted and seem to be ignored: {ignored}.",
+        "Do not rely on them in suites. Set them where the server starts, or check that no proxy "
+        "drops them.",
+    )

@@ -1,0 +1,91 @@
+"""Whether the chat template passes on all that it is given, and suits the tool intent."""
+
+from assay.core.errors import MODEL_CAUSES, CallError, Cause
+from assay.doctor.probes.findings import Finding
+from assay.doctor.probes.subject import Subject
+from assay.models.records import Fault, Message, Tool
+
+_CONVERSATION = (
+    Message("system", "Speak of lichen."),
+    Message("user", "Name a river."),
+    Message("assistant", "The Vistula."),
+    Message("user", "Name a mountain."),
+)
+_PARTS = ("the system message", "an earlier question", "an earlier answer", "the question")
+_TOOL = Tool(
+    "look_up_tide",
+    "Gives the time of the next high tide in a port.",
+    {"type": "object", "properties": {"port": {"type": "string"}}, "required": ["port"]},
+)
+_TOOL_QUESTION = "When is the next high tide in Brest? Use the tool."
+_TEMPLATE_FIXES = {
+    "ollama": "Put the model's own TEMPLATE in its Modelfile, and run `ollama create` again.",
+    "llama-server": "Start llama-server with --jinja --chat-template-file and the model's own.",
+}
+_PARSER_FIXES = {
+    "llama-server": "Start llama-server with --jinja. ",
+    "vllm": "Start vLLM with --enable-auto-tool-choice and --tool-call-parser. ",
+}
+
+
+async def chat_template(subject: Subject) -> Finding:
+    prompt = await subject.rendered(_CONVERSATION)
+    if prompt is None:
+        return Finding("template", "unknown", "The server shows no rendered conversation.")
+    fix = _TEMPLATE_FIXES.get(subject.info.server, "Use weights with a complete chat template.")
+    markup, lost = prompt, []
+    for part, message in zip(_PARTS, _CONVERSATION, strict=True):
+        markup = markup.replace(message.content, "")
+        if message.content not in prompt:
+            lost.append(part)
+    if not markup.strip():
+        detail = "There is no chat template: the model gets bare text, with no mark of who speaks."
+        return Finding("template", "problem", detail, fix)
+    if lost:
+        return Finding("template", "problem", f"The template drops {' and '.join(lost)}.", fix)
+    return Finding("template", "ok", "The system message and earlier turns reach the model.")
+
+
+async def tool_intent(subject: Subject) -> Finding:
+    intent = subject.spec.settings.tool_calling or "auto"
+    if intent == "prompt_based":
+        return Finding("tools", "ok", "The intent is prompt_based, so tools go in the prompt.")
+    if subject.info.lacks("tools"):
+        if intent == "native":
+            return _unfit(subject, "the chat template has no place for tools", better="auto")
+        return Finding("tools", "ok", "The template has no tools, so they go in the prompt.")
+    prompt = await subject.rendered((Message("user", _TOOL_QUESTION),), (_TOOL,))
+    if prompt is None:
+        return await _try_a_tool(subject)
+    if _TOOL.name not in prompt:
+        return _unfit(subject, "the chat template leaves the tools out of the prompt")
+    return Finding("tools", "ok", "Tool calls are native, and the template passes tools on.")
+
+
+async def _try_a_tool(subject: Subject) -> Finding:
+    result = await subject.answer_to(_TOOL_QUESTION, (_TOOL,), tool_calling="native")
+    if isinstance(result, Fault):
+        if result.cause is Cause.UNSUPPORTED:
+            return _unfit(subject, f"tools are refused. {result.detail.rstrip('.')}")
+        if result.cause is Cause.TOOL_CALL_LEAKED:
+            return _unfit(subject, "the server returns a tool call as text")
+        if result.cause not in MODEL_CAUSES:
+            raise CallError(result.cause, result.detail)
+    elif result.tool_calls:
+        return Finding("tools", "ok", "Tool calls are native, and one came back parsed.")
+    return Finding("tools", "unknown", "The server takes tools, but the model called none.")
+
+
+def _unfit(subject: Subject, reason: str, better: str = "prompt_based") -> Finding:
+    spec = subject.spec
+    intent = spec.settings.tool_calling or "auto"
+    if spec.settings.tool_calling != spec.profile.settings.tool_calling:
+        where = f"Set `tool_calling` to {better} in the settings of [models.{spec.reference}]."
+    elif spec.profile.is_shipped:
+        copy = f"assay models profile {spec.reference} --copy"
+        where = f"Run `{copy}`, and set `tool_calling.intent` to {better} in the copy."
+    else:
+        where = f"Set `tool_calling.intent` to {better} in {spec.profile.path}."
+    parser = _PARSER_FIXES.get(subject.info.server, "") if better != "auto" else ""
+    fix = f"{parser}Or else: {where}" if parser else where
+    return Finding("tools", "problem", f"The tool intent is {intent}, but {reason}.", fix)

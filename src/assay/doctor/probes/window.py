@@ -1,0 +1,181 @@
+"""The live window, and what becomes of a prompt that does not fit in it."""
+
+from typing import NamedTuple
+
+from assay.core.errors import CallError, Cause
+from assay.doctor.probes.findings import Finding, Status
+from assay.doctor.probes.reading import Gauge, Reading
+from assay.doctor.probes.subject import Subject
+from assay.models.proof.silent_cuts import SilentCut, padded
+
+# For a server that does not tell its window. One that refuses does so at once, but one that reads
+# may take long, so each step is taken only if the one before it was quick.
+_STEPS = (600, 2_500, 10_000, 40_000)
+_THOROUGH_STEP = 160_000
+_QUICK_SECONDS = 10
+_HALVINGS = 5
+_OLLAMA_WIDENING = "`PARAMETER num_ctx` in its Modelfile, or OLLAMA_CONTEXT_LENGTH for the server"
+_FIXES = {
+    "ollama": "Upgrade Ollama: this one ignores `truncate: false`. `context` widens the window.",
+    "ollama-v1": (
+        "Use ollama:{name}, whose API can refuse such a prompt. For your own application, widen "
+        f"the window with {_OLLAMA_WIDENING}."
+    ),
+    "llama-server": "Upgrade llama-server, and start it with --no-context-shift and a larger -c.",
+    "lm-studio": 'Set Context Overflow to "Stop at Limit", and raise Context Length.',
+}
+_USUAL_FIX = "Turn off truncation in the server or the proxy before it, and widen its window."
+
+
+class Overflow(NamedTuple):
+    finding: Finding
+    cut: SilentCut | None = None
+    refuses: bool = False
+    reads: int = 0  # A prompt of this many tokens was read whole.
+
+    def disproves(self, earlier: SilentCut) -> bool:
+        # An earlier cut may have kept only half the window.
+        return self.refuses or self.reads > 2 * earlier.kept
+
+
+def live_window(subject: Subject) -> Finding:
+    window, trained = subject.serving.window, subject.serving.trained_window
+    if window is None:
+        return Finding("window", "unknown", "The server does not tell its window.")
+    of_trained = f" The model was trained on {trained:,}." if trained else ""
+    detail = f"{window:,} tokens.{of_trained}"
+    asked = subject.spec.settings.context
+    if asked and asked > window:
+        detail = f"`context` asks for {asked:,} tokens, but the server gives {detail}"
+        return Finding("window", "problem", detail, f"Set `context` to {window} or less.")
+    if trained and window > trained:
+        fix = f"Give the server a window of {trained} or less, unless its RoPE scaling is set."
+        return Finding("window", "warning", f"{detail} Answers may decay past that.", fix)
+    return Finding("window", "ok", detail)
+
+
+async def overflow(subject: Subject) -> Overflow:
+    try:
+        gauge = await Gauge.calibrate(subject)
+    except CallError as error:
+        if error.cause is not Cause.CONTEXT_OVERFLOW:
+            raise
+        return _refused(None)
+    if window := subject.serving.window:
+        return await _past_known_window(gauge, window)
+    return await _climb(gauge)
+
+
+async def _past_known_window(gauge: Gauge, window: int) -> Overflow:
+    size = window * 5 // 4 + 64
+    history = await gauge.read(size, "history")
+    # Ollama drops a whole message without reading it, which spares a slow machine the long read.
+    if history.outcome == "cut" and gauge.subject.info.server == "ollama-v1":
+        return _cut(gauge, size, history, SilentCut(window))
+    message = history if history.outcome == "slow" else await gauge.read(size)
+    if message.outcome == "cut":
+        return await _counted_cut(gauge, size, message)
+    if history.outcome == "cut":
+        return _cut(gauge, size, history, SilentCut(window))
+    if {message.outcome, history.outcome} & {"lost", "accepted"}:
+        return _cut(gauge, size, message, SilentCut(window, shows_in_counts=False))
+    if message.outcome == "slow":
+        return _stopped("unknown", "It did not refuse an over-long prompt within a minute.")
+    if message.outcome == "refused":
+        return _refused(size)
+    detail = f"{_how_much_is_read(gauge, size, message)} That is past the window that it tells."
+    fix = f"Keep prompts under {window:,} tokens: this server will not stop a longer one."
+    return Overflow(
+        Finding("overflow", "warning", detail, fix), reads=0 if message.forgot else size
+    )
+
+
+async def _climb(gauge: Gauge) -> Overflow:
+    thorough = gauge.subject.thorough
+    reached, longest = 0, Reading("slow")
+    for size in (*_STEPS, _THOROUGH_STEP) if thorough else _STEPS:
+        reading = await gauge.read(size)
+        if reading.outcome == "cut":
+            return await _counted_cut(gauge, size, reading)
+        if reading.outcome == "lost":
+            kept = await _longest_recalled(gauge, reached, size)
+            return _cut(gauge, size, reading, SilentCut(kept, shows_in_counts=False))
+        if reading.outcome in ("refused", "slow"):
+            break
+        reached, longest = size, reading
+        if reading.seconds > _QUICK_SECONDS and not thorough:
+            break
+    if (
+        reading.outcome != "slow"
+        and (history := await gauge.read(size, "history")).outcome == "cut"
+    ):
+        return _cut(gauge, size, history, SilentCut(reached or _STEPS[0]))
+    if reading.outcome == "refused":
+        return _refused(size)
+    if not (gauge.tokens_per_word or gauge.recalls):
+        detail = "The server counts no tokens and the model recalls nothing, so a cut cannot show."
+        return Overflow(Finding("overflow", "unknown", detail))
+    if not reached:
+        return _stopped("unknown", "Longer prompts would take long.")
+    seen = _how_much_is_read(gauge, reached, longest)
+    if longest.forgot:
+        return Overflow(Finding("overflow", "unknown", seen))
+    if reached >= _STEPS[-1]:
+        return _stopped("ok", f"{seen} Longer prompts were not tried.", reached)
+    return _stopped("unknown", f"{seen} Longer prompts would take long.", reached)
+
+
+def _how_much_is_read(gauge: Gauge, size: int, reading: Reading) -> str:
+    if reading.forgot:
+        return (
+            f"The server counts all of a prompt of {size:,} tokens, but the model no longer knew "
+            f"its {reading.forgot} line: the model is forgetful, or the server cuts after counting."
+        )
+    grounds = ["the server's own count"] if reading.read else []
+    if gauge.recalls:
+        grounds.append(f"the model's recall of its {' and '.join(gauge.recalls)} line")
+    return f"A prompt of {size:,} tokens is read whole, by {' and '.join(grounds)}."
+
+
+async def _longest_recalled(gauge: Gauge, recalled: int, lost: int) -> int:
+    for _ in range(_HALVINGS):
+        size = (recalled + lost) // 2
+        if (await gauge.read(size)).outcome == "whole":
+            recalled = size
+        else:
+            lost = size
+    return recalled or lost
+
+
+async def _counted_cut(gauge: Gauge, size: int, reading: Reading) -> Overflow:
+    """Try the guard itself on this cut: some ways of cutting slip past its counting."""
+    kept = reading.read or 0
+    longer = await gauge.subject.reply_to(padded(gauge.request(size)))
+    stays_put = (longer.usage.prompt_tokens or 0) <= kept
+    return _cut(gauge, size, reading, SilentCut(kept, shows_in_counts=stays_put))
+
+
+def _cut(gauge: Gauge, size: int, reading: Reading, cut: SilentCut) -> Overflow:
+    if reading.outcome == "cut":
+        seen = f"read only {reading.read:,}"
+    elif reading.outcome == "lost":
+        seen = f"the model no longer knew its {reading.forgot} line"
+    else:
+        seen = "that is more than its window"
+    detail = (
+        f"Over-long prompts are cut silently: the server answered one of {size:,} tokens, and "
+        f"{seen}."
+    )
+    subject = gauge.subject
+    fix = _FIXES.get(subject.info.server, _USUAL_FIX).format(name=subject.spec.name)
+    return Overflow(Finding("overflow", "problem", detail, fix), cut)
+
+
+def _refused(size: int | None) -> Overflow:
+    detail = f"An over-long prompt{f' ({size:,} tokens)' if size else ''} is refused."
+    return Overflow(Finding("overflow", "ok", detail), refuses=True)
+
+
+def _stopped(status: Status, detail: str, reads: int = 0) -> Overflow:
+    fix = "`assay doctor --thorough` tries longer ones, and waits." if status != "ok" else None
+    return Overflow(Finding("overflow", status, detail, fix), reads=reads)

@@ -1,0 +1,1 @@
+"""Suites: their cases, checks and targets, and how they are run and decided."""

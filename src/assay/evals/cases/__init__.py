@@ -1,0 +1,1 @@
+"""A suite's cases, as they are written and inherited."""

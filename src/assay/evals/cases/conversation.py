@@ -1,0 +1,64 @@
+"""Playing a case to a model: later turns after its replies, and canned results for its tools."""
+
+from msgspec import Struct, structs
+
+from assay.core.errors import Cause
+from assay.ledger.records import EarlierTurn, SampleRecord, ToolCall, Usage
+from assay.models.model import Model
+from assay.models.prompted.repeated_calls import goes_in_circles, without_tools
+from assay.models.records import Fault, Message, Reply, Request, received
+
+MAX_TOOL_ROUNDS = 8
+
+
+class Dialogue(Struct, frozen=True):
+    later_turns: tuple[str, ...] = ()
+    tool_results: dict[str, str] = {}
+
+
+async def play(
+    model: Model, request: Request, dialogue: Dialogue, sample: SampleRecord
+) -> Reply | Fault:
+    """The last turn's reply, with the usage of all. The earlier replies go into `sample`."""
+    spent = Usage()
+    messages = list(request.messages)
+    result = await _take_turn(model, request, messages, dialogue, spent)
+    for text in dialogue.later_turns:
+        if isinstance(result, Fault):
+            break
+        seconds = spent.answering_seconds - sum(turn.seconds for turn in sample.earlier_turns)
+        sample.earlier_turns += (EarlierTurn(result.text, result.tool_calls, seconds),)
+        messages.append(Message("user", text))
+        result = await _take_turn(model, request, messages, dialogue, spent)
+    received(result).usage = spent
+    if isinstance(result, Fault) and dialogue.later_turns:
+        result.detail = f"In turn {len(sample.earlier_turns) + 1}: {result.detail}"
+    return result
+
+
+async def _take_turn(
+    model: Model, request: Request, messages: list[Message], dialogue: Dialogue, spent: Usage
+) -> Reply | Fault:
+    """Ask until the model answers, or calls a tool that has no canned result."""
+    made: tuple[ToolCall, ...] = ()
+    is_circling = False
+    for _ in range(MAX_TOOL_ROUNDS):
+        asked = structs.replace(request, messages=tuple(messages))
+        result = await model.ask(without_tools(asked) if is_circling else asked)
+        reply = received(result)
+        spent.add(reply.usage)
+        calls = reply.tool_calls
+        made += calls
+        reply.tool_calls = made
+        if isinstance(result, Fault):
+            return result
+        is_circling = bool(calls) and await goes_in_circles(model, asked, calls)
+        messages.append(Message("assistant", reply.text, calls))
+        messages += [
+            Message("tool", dialogue.tool_results.get(call.name, ""), answers=call)
+            for call in calls
+        ]
+        if not calls or any(call.name not in dialogue.tool_results for call in calls):
+            return reply
+    detail = f"The model was still calling tools after {MAX_TOOL_ROUNDS} rounds, with no answer."
+    return Fault(Cause.INCOMPLETE_REPLY, detail, reply)

@@ -1,0 +1,75 @@
+"""A user's Python function, found and fingerprinted without running it."""
+
+import ast
+import hashlib
+import symtable
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from assay.core.errors import InputError, likely_meant
+from assay.core.files.place import Place
+from assay.core.files.text import read_text
+
+
+class Function(Struct, frozen=True):
+    file: str
+    name: str
+    folder: str  # The working directory of a call.
+    search_path: tuple[str, ...]
+    code_digest: str  # Covers the project's own modules that the file imports.
+
+    def __str__(self) -> str:
+        return f"{Path(self.file).name}:{self.name}"
+
+
+def find_function(
+    path: Path, name: str, folder: Path, project: Path, place: Place
+) -> tuple[Function, list[Path]]:
+    """The function, and the project's files that it rests on."""
+    path = path.absolute()
+    roots = list(dict.fromkeys(root.absolute() for root in (path.parent, folder, project)))
+    sources: dict[Path, str] = {}
+    try:
+        _gather_sources(path, roots, sources)
+        symbols = symtable.symtable(sources[path], str(path), "exec").get_symbols()
+    except SyntaxError as error:
+        where = f"{error.filename or path}:{error.lineno or 1}"
+        raise InputError(f"{where}: This is not valid Python: {error.msg}.") from None
+    except (ValueError, RecursionError, MemoryError) as error:  # A NUL, or too much nesting.
+        raise InputError(f"{path}: This cannot be read as Python: {error!r}.") from None
+    defined = [symbol.get_name() for symbol in symbols if symbol.is_local()]
+    if name not in defined and "import *" not in sources[path]:
+        raise place.error(f"{path.name} defines no {name!r}. {likely_meant(name, defined)}")
+    code_digest = hashlib.sha256("\0".join(sources.values()).encode()).hexdigest()
+    function = Function(
+        str(path), name, str(folder.absolute()), tuple(map(str, roots)), code_digest
+    )
+    return function, list(sources)
+
+
+def _gather_sources(path: Path, roots: list[Path], sources: dict[Path, str]) -> None:
+    sources[path] = read_text(path)
+    for node in ast.walk(ast.parse(sources[path], str(path))):
+        for imported in _files_imported(node, path, roots):
+            if imported not in sources and imported.is_file():
+                _gather_sources(imported, roots, sources)
+
+
+def _files_imported(node: ast.AST, importer: Path, roots: list[Path]) -> Iterator[Path]:
+    """Where the modules of an import statement would be, if they are the project's own."""
+    if isinstance(node, ast.Import):
+        modules = [alias.name for alias in node.names]
+    elif isinstance(node, ast.ImportFrom):
+        modules = [f"{node.module or ''}.{alias.name}" for alias in node.names]
+        if node.level:
+            roots = list(importer.parents[node.level - 1 : node.level])
+    else:
+        return
+    for root in roots:
+        for module in modules:
+            path = root
+            for part in filter(None, module.split(".")):
+                path /= part
+                yield from (path.with_suffix(".py"), path / "__init__.py")

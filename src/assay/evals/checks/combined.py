@@ -1,0 +1,96 @@
+"""Checks made of other checks."""
+
+from typing import Any, Self
+
+from msgspec import structs
+
+from assay.core.files.place import Place
+from assay.evals.cases.folder import Folder
+from assay.evals.checks.base import Answer, Check, name_and_value
+from assay.ledger.records import CheckResult, EarlierTurn, Usage
+
+
+def _read_one(item: Any, place: Place, folder: Folder) -> Check:
+    name, value = name_and_value(item, place)
+    return folder.extensions.check(name, place / name).read(value, place / name, folder)
+
+
+class _Combined(Check, frozen=True):
+    checks: tuple[Check, ...]
+
+    @classmethod
+    def read(cls, value: Any, place: Place, folder: Folder) -> Self:
+        if not isinstance(value, list) or not value:
+            raise place.error("This takes a list of checks.")
+        return cls(tuple(_read_one(item, place / i, folder) for i, item in enumerate(value)))
+
+    def parts(self) -> tuple[Check, ...]:
+        return self.checks
+
+    async def _first_that(self, outcome: str, answer: Answer) -> CheckResult | None:
+        """The first result with the outcome that settles it; else the first that was undecided."""
+        undecided = None
+        for check in self.checks:
+            result = await check.grade(answer)
+            if result.outcome == outcome:
+                return result
+            undecided = undecided or (result if result.outcome == "error" else None)
+        return undecided
+
+    def _like(self, result: CheckResult) -> CheckResult:
+        reason = result.reason if result.cause else f"decided by: {result.expected}"
+        return structs.replace(result, check=self.kind, expected=self.expected(), reason=reason)
+
+
+class AllOf(_Combined, frozen=True, tag="all_of"):
+    def expected(self) -> str:
+        return f"all of: {'; '.join(check.expected() for check in self.checks)}"
+
+    async def grade(self, answer: Answer) -> CheckResult:
+        result = await self._first_that("fail", answer)
+        return self._like(result) if result else self.verdict(True)
+
+
+class AnyOf(_Combined, frozen=True, tag="any_of"):
+    def expected(self) -> str:
+        return f"any of: {'; '.join(check.expected() for check in self.checks)}"
+
+    async def grade(self, answer: Answer) -> CheckResult:
+        result = await self._first_that("pass", answer)
+        return self._like(result) if result else self.verdict(False)
+
+
+class Not(_Combined, frozen=True, tag="not"):
+    @classmethod
+    def read(cls, value: Any, place: Place, folder: Folder) -> Self:
+        return cls((_read_one(value, place, folder),))
+
+    def expected(self) -> str:
+        return f"not {self.checks[0].expected()}"
+
+    async def grade(self, answer: Answer) -> CheckResult:
+        result = await self.checks[0].grade(answer)
+        if result.cause:  # No verdict has no opposite.
+            return self._like(result)
+        return self.verdict(result.outcome == "fail", result.reason)
+
+
+class OnTurn(Check, frozen=True, tag="turn"):
+    """A check that is written under one of `turns`."""
+
+    number: int
+    check: Check
+
+    def parts(self) -> tuple[Check, ...]:
+        return (self.check,)
+
+    def expected(self) -> str:
+        return f"in turn {self.number}, {self.check.expected()}"
+
+    async def grade(self, answer: Answer) -> CheckResult:
+        sample, earlier = answer.sample, answer.sample.earlier_turns
+        seconds = sample.usage.answering_seconds - sum(turn.seconds for turn in earlier)
+        turn = (*earlier, EarlierTurn(answer.text, answer.tool_calls, seconds))[self.number - 1]
+        sample = structs.replace(sample, usage=Usage(seconds=turn.seconds))
+        answer = structs.replace(answer, text=turn.text, tool_calls=turn.tool_calls, sample=sample)
+        return structs.replace(await self.check.grade(answer), expected=self.expected())

@@ -1,0 +1,71 @@
+"""The `judge` check: the critic, as a suite uses it."""
+
+from typing import Any, ClassVar, Self
+
+from msgspec import Struct
+
+from assay.core.errors import Cause
+from assay.core.files.place import Place
+from assay.core.files.scalars import as_text
+from assay.evals.cases.folder import Folder, is_file_reference
+from assay.evals.checks.base import Answer, Check, quoted
+from assay.judge.critic import critique
+from assay.judge.prompt import PROMPT_VERSION
+from assay.ledger.records import CheckResult
+from assay.runtime.privacy import Confinement
+
+
+class _Written(Struct, forbid_unknown_fields=True):
+    criteria: Any
+    task: Any = None
+
+
+class Judge(Check, frozen=True, tag="judge"):
+    needs_judge: ClassVar[bool] = True
+
+    criteria: tuple[str, ...]
+    task: str | None = None
+    prompt_version: str = PROMPT_VERSION  # So that --changed reuses no verdict of another prompt.
+
+    @classmethod
+    def read(cls, value: Any, place: Place, folder: Folder) -> Self:
+        if not isinstance(value, dict) or is_file_reference(value):
+            return cls(_read_criteria(value, place, folder))
+        written = place.read(value, _Written)
+        criteria = _read_criteria(written.criteria, place / "criteria", folder)
+        task = folder.text(written.task, place / "task")
+        return cls(criteria, None if task is None else as_text(task))
+
+    def expected(self) -> str:
+        return f"the judge to agree: {', '.join(map(quoted, self.criteria))}"
+
+    async def grade(self, answer: Answer) -> CheckResult:
+        job = answer.job
+        session = answer.bench.session_for(job, answer.sample)
+        result = await critique(
+            session,
+            session.model(job.judge, "judge"),
+            answer.text,
+            self.criteria,
+            task=self.task,
+            confinement=Confinement.of(job.request),
+        )
+        if result.verdict:
+            return self.verdict(result.verdict == "pass", " ".join(result.issues))
+        return self.undecided(result.detail, result.cause or Cause.CHECK_ERROR)
+
+
+def _read_criteria(value: Any, place: Place, folder: Folder) -> tuple[str, ...]:
+    if isinstance(value, list) and value:
+        return tuple(_read_criterion(item, place / i, folder) for i, item in enumerate(value))
+    return (_read_criterion(value, place, folder),)
+
+
+def _read_criterion(value: Any, place: Place, folder: Folder) -> str:
+    text = folder.text(value, place)
+    if text is None or isinstance(text, list | dict) or not as_text(text).strip():
+        raise place.error(
+            "`judge` takes a criterion, like `judge: Offers a refund`, or a list of them. "
+            "Put one that holds a colon in quotes."
+        )
+    return as_text(text).strip()

@@ -1,0 +1,49 @@
+"""The `similar` check: nearness in meaning, by embeddings."""
+
+from typing import Annotated, Any, Self
+
+from msgspec import Meta, Struct
+
+from assay.core.files.place import Place
+from assay.core.threads import in_background
+from assay.evals.cases.folder import Folder
+from assay.evals.checks.base import Answer, Check, quoted, read_phrase
+from assay.evals.running.bench import Bench
+from assay.ledger.records import CheckResult
+
+
+class _Written(Struct, forbid_unknown_fields=True):
+    text: Any
+    threshold: Annotated[float, Meta(gt=0, le=1)] = 0.75
+
+
+class Similar(Check, frozen=True, tag="similar"):
+    text: str
+    threshold: float
+
+    @classmethod
+    def read(cls, value: Any, place: Place, folder: Folder) -> Self:
+        import assay.models.embeddings  # noqa: F401 (names the missing extra before any call)
+
+        written = place.read(value if isinstance(value, dict) else {"text": value}, _Written)
+        return cls(read_phrase(folder.text(written.text, place), place), written.threshold)
+
+    def expected(self) -> str:
+        return f"to mean about {quoted(self.text)}, with a similarity of {self.threshold:g}"
+
+    async def prepare(self, bench: Bench) -> None:
+        from assay.models.embeddings import Embedder
+
+        if Embedder not in bench.shared:
+            models = bench.models
+            bench.shared[Embedder] = await in_background(
+                lambda: Embedder(models.observer, yes=models.yes)
+            )
+
+    async def grade(self, answer: Answer) -> CheckResult:
+        from assay.models.embeddings import Embedder
+
+        embedder: Embedder = answer.bench.shared[Embedder]
+        ours, theirs = embedder.embed([self.text, answer.text])
+        similarity = round(float(ours @ theirs), 4)
+        return self.verdict(similarity >= self.threshold, f"it has {similarity:.2f}", similarity)

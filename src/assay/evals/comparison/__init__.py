@@ -1,0 +1,1 @@
+"""One run, model or prompt held against another."""

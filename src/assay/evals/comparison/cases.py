@@ -1,0 +1,223 @@
+"""B held against A, case by case."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from statistics import fmean
+
+from assay.core.encoding import count_of
+from assay.core.errors import Cause, InputError
+from assay.evals.comparison.records import CaseResult, Change, Comparison, Measure, Part, SideFacts
+from assay.evals.comparison.sides import Pairing, Side
+from assay.evals.results.metrics import METRICS, Metric
+from assay.evals.statistics.paired import RISK, Paired, Rate, is_beyond_chance, weigh
+from assay.evals.statistics.rates import mean_interval
+from assay.ledger.database import Ledger
+from assay.ledger.queries import outcome_counts
+from assay.ledger.records import CaseRecord
+
+Pair = tuple[CaseRecord, CaseRecord]
+
+NOT_LIVE = {
+    "reused": "reused from earlier runs",
+    "regraded": "stored answers, graded again",
+    "tape": "replayed from a tape",
+}
+
+
+class NothingInCommon(InputError):
+    """The two sides have no case with a result on both."""
+
+
+_MEASURES: dict[str, Callable[[CaseRecord], float | None]] = {
+    "seconds": lambda case: case.seconds / case.trials,
+    "prompt_tokens": lambda case: case.prompt_tokens / case.trials,
+    "output_tokens": lambda case: case.output_tokens / case.trials,
+    "output_tokens_per_second": lambda case: case.seconds and case.output_tokens / case.seconds,
+    "score": lambda case: case.score,
+}
+
+
+def lost_samples(case: CaseRecord) -> int:
+    skipped = 0 if case.cause is Cause.NO_TEST_INPUT else case.skipped
+    return case.errors - case.model_errors + skipped
+
+
+def compare_sides(ledger: Ledger, a: Side, b: Side) -> Comparison:
+    pairing = Pairing(a.cases(ledger), b.cases(ledger))
+    if any(old == new for old, new in pairing.pairs):
+        raise InputError(
+            f"{a.label} and {b.label} hold the very same results. "
+            "Name two runs, two models or two prompts."
+        )
+    for side, cases in zip((a, b), zip(*pairing.pairs, strict=True), strict=False):
+        if any(case.stopped_early for case in cases):
+            raise InputError(
+                f"The run {side.run.name} stopped cases early, so its rates lean towards failure "
+                "and cannot be compared. Run it again without --stop-early."
+            )
+    pairs = [(old, new) for old, new in pairing.pairs if old.trials and new.trials]
+    if not pairs:
+        raise NothingInCommon(why_nothing_pairs(a, b.label, pairing.ambiguous))
+    paired = [
+        Paired((new.suite, new.id), _evidence(ledger, old), _evidence(ledger, new))
+        for old, new in pairs
+    ]
+    failing = [pair._replace(b=Rate(0, pair.b.trials)) for pair in paired]
+    at_worst = [weigh(failing), *(part.pass_rate for part in _parts(b, pairs, failing))]
+    return Comparison(
+        a=_facts(a, [old for old, _ in pairing.pairs]),
+        b=_facts(b, [new for _, new in pairing.pairs]),
+        pass_rate=weigh(paired),
+        parts=_parts(b, pairs, paired),
+        changes=sorted(_changes(pairs, paired), key=lambda c: (not c.flipped, c.difference)),
+        measures=dict(_measures(pairs)),
+        detectable=any(rate.verdict == "worse" for rate in at_worst),
+        metrics=_shared_metrics(ledger, a, b),
+        notes=[
+            *_left_out(pairing, len(pairs)),
+            *_unfinished(ledger, a, b),
+            *_what_differs(a, b, pairs),
+        ],
+    )
+
+
+def why_nothing_pairs(a: Side, b: str, ambiguous: int) -> str:
+    if ambiguous:
+        return (
+            f"{a.label} has several models or prompts, and none is that of {b}. "
+            f"Name one, as in {a.run.name}@MODEL or {a.run.name}@PROMPT."
+        )
+    return (
+        f"{a.label} and {b} have no case with a result on both sides. "
+        "Cases are paired by the name of their suite and their id."
+    )
+
+
+def _evidence(ledger: Ledger, case: CaseRecord) -> Rate:
+    """At temperature 0, repeats that agree are copies of one sample."""
+    if case.trials > 1 and case.passed in (0, case.trials):
+        query = (
+            "SELECT coalesce(json_extract(request, '$.temperature'), "
+            "json_extract(request, '$.options.temperature')) FROM samples "
+            "WHERE run = ? AND position = ? AND json_valid(request) LIMIT 1"
+        )
+        where = (case.origin_run or case.run, case.origin_position or case.position)
+        if list(ledger.rows(query, where)) == [(0,)]:
+            return Rate(min(case.passed, 1), 1)
+    return Rate(case.passed, case.trials)
+
+
+def _shared_metrics(ledger: Ledger, a: Side, b: Side) -> list[tuple[Metric, Metric]]:
+    old, new = (METRICS.get(ledger, side.run.name) or [] for side in (a, b))
+    return [(one, other) for one in old for other in new if one.name == other.name]
+
+
+def _facts(side: Side, cases: list[CaseRecord]) -> SideFacts:
+    cases = list({case.position: case for case in cases}.values())
+    return SideFacts(
+        label=side.label,
+        run=side.run.name,
+        models=list(dict.fromkeys(case.model for case in cases if case.model)),
+        prompts=list(dict.fromkeys(case.prompt for case in cases if case.prompt)),
+        samples=sum(case.trials for case in cases),
+        model_errors=sum(case.model_errors for case in cases),
+        lost=sum(map(lost_samples, cases)),
+    )
+
+
+def _parts(b: Side, pairs: list[Pair], paired: list[Paired]) -> list[Part]:
+    skills = {suite.name for suite in b.run.suites if suite.skill}
+    groups: dict[tuple[str, str | None, str | None], list[Paired]] = {}
+    for (_, new), pair in zip(pairs, paired, strict=True):
+        suite = "skills" if new.suite in skills else new.suite
+        groups.setdefault((suite, new.model, new.prompt), []).append(pair)
+    if len(groups) == 1:
+        return []
+    return [
+        Part(suite=suite, model=model, prompt=prompt, pass_rate=weigh(group, RISK / len(groups)))
+        for (suite, model, prompt), group in groups.items()
+    ]
+
+
+def _changes(pairs: list[Pair], paired: list[Paired]) -> Iterator[Change]:
+    for (old, new), pair in zip(pairs, paired, strict=True):
+        # A case that an outage left undecided has not flipped.
+        is_decided = not any(case.outcome == "error" and lost_samples(case) for case in (old, new))
+        flipped = is_decided and (old.outcome == "pass") != (new.outcome == "pass")
+        if flipped or pair.difference:
+            yield Change(
+                suite=new.suite,
+                id=new.id,
+                a=_result(old),
+                b=_result(new),
+                difference=pair.difference,
+                flipped=flipped,
+                beyond_chance=is_beyond_chance(pair, among=len(pairs)),
+            )
+
+
+def _result(case: CaseRecord) -> CaseResult:
+    return CaseResult(
+        model=case.model,
+        prompt=case.prompt,
+        outcome=case.outcome,
+        passed=case.passed,
+        trials=case.trials,
+    )
+
+
+def _measures(pairs: list[Pair]) -> Iterator[tuple[str, Measure]]:
+    """A lost sample's time is that of its time-out or its retries, so its case is left out."""
+    whole = [(old, new) for old, new in pairs if not lost_samples(old) + lost_samples(new)]
+    for name, measure in _MEASURES.items():
+        by_case: dict[tuple[str, str], list[tuple[float, float]]] = {}
+        for old, new in whole:
+            is_told = "tokens" not in name or (old.output_tokens and new.output_tokens)
+            if is_told and (a := measure(old)) is not None and (b := measure(new)) is not None:
+                by_case.setdefault((new.suite, new.id), []).append((a, b))
+        if by_case:
+            olds, news = ([fmean([v[i] for v in vs]) for vs in by_case.values()] for i in (0, 1))
+            differences = [new - old for old, new in zip(olds, news, strict=True)]
+            interval = mean_interval(differences)
+            yield (
+                name,
+                Measure(
+                    a=fmean(olds), b=fmean(news), difference=fmean(differences), interval=interval
+                ),
+            )
+
+
+def _left_out(pairing: Pairing[CaseRecord], compared: int) -> Iterator[str]:
+    for count, why in (
+        (pairing.only_in_a, "only in A"),
+        (pairing.only_in_b, "only in B"),
+        (pairing.ambiguous, "that A has under several other models or prompts"),
+        (len(pairing.pairs) - compared, "with no result on one side or both"),
+    ):
+        if count:
+            yield f"Not compared: {count_of(count, 'case')} {why}."
+
+
+def _unfinished(ledger: Ledger, a: Side, b: Side) -> Iterator[str]:
+    for run in {side.run.name: side.run for side in (a, b)}.values():
+        settled = sum(outcome_counts(ledger, run.number or 0).values())
+        if settled < sum(suite.planned for suite in run.suites):
+            yield f"The run {run.name} is unfinished."
+
+
+def _what_differs(a: Side, b: Side, pairs: list[Pair]) -> Iterator[str]:
+    for letter, cases in zip("AB", zip(*pairs, strict=True), strict=True):
+        for source, count in Counter(case.source for case in cases).items():
+            if source in NOT_LIVE:
+                yield f"Not live: {count_of(count, 'case')} of {letter}, {NOT_LIVE[source]}."
+    for model in dict.fromkeys(new.model for old, new in pairs if old.model == new.model):
+        before, now = (side.run.models.get(model or "") for side in (a, b))
+        if before and now and before.identity != now.identity:
+            yield f"The model {model} changed between A and B."
+    same_column = [
+        (old, new) for old, new in pairs if (old.model, old.prompt) == (new.model, new.prompt)
+    ]
+    if edited := sum(old.request_digest != new.request_digest for old, new in same_column):
+        yield f"The prompt or settings of {count_of(edited, 'case')} changed between A and B."
+    if regraded := sum(old.grading_digest != new.grading_digest for old, new in pairs):
+        yield f"The checks of {count_of(regraded, 'case')} changed between A and B."

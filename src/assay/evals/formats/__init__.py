@@ -1,0 +1,1 @@
+"""The ways to write a suite down: YAML, skills and promptfoo configs."""

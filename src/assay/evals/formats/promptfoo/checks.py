@@ -1,0 +1,208 @@
+"""promptfoo's assertions on text, as checks. Nothing is trimmed, and case is JavaScript's."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from msgspec import structs
+
+from assay.core.encoding import count_of, shorten
+from assay.core.files.bounded import PastLimit
+from assay.evals.checks.base import Answer, Check, quoted
+from assay.evals.checks.text import REGEX_SECONDS
+from assay.evals.formats.promptfoo.javascript import SPACES, code_units, is_same, stringify
+from assay.evals.formats.promptfoo.json_answers import objects_in
+from assay.evals.formats.promptfoo.regexes import compile_pattern
+from assay.ledger.records import CheckResult
+from assay.models.schemas import find_violation, parse_json
+
+
+def output_of(answer: Answer) -> Any:
+    """The answer's text; or its data, where promptfoo would have parsed it for a schema."""
+    job = answer.job
+    has_schema = job.model and job.request.settings.schema is not None
+    if has_schema and answer.bench.models.get(job.model or "").spec.provider == "openai":
+        with suppress(ValueError):
+            return parse_json(answer.text)
+    return answer.text
+
+
+class _OnText(Check, frozen=True):
+    async def grade(self, answer: Answer) -> CheckResult:
+        output = output_of(answer)
+        try:
+            return self.judge(output if isinstance(output, str) else stringify(output))
+        except PastLimit as error:
+            return self.undecided(f"The answer cannot be checked: {error}.")
+
+    def judge(self, text: str) -> CheckResult:
+        raise NotImplementedError
+
+
+class Contains(_OnText, frozen=True, tag="contains"):
+    phrases: tuple[str, ...]
+    needs_all: bool
+    any_case: bool
+
+    def expected(self) -> str:
+        some = "" if len(self.phrases) == 1 else "all of " if self.needs_all else "one of "
+        case = " in any letter case" if self.any_case else ""
+        return f"to contain {some}{', '.join(map(quoted, self.phrases))}{case}"
+
+    def judge(self, text: str) -> CheckResult:
+        fold = str.lower if self.any_case else str
+        missing = [phrase for phrase in self.phrases if fold(phrase) not in fold(text)]
+        has_some = len(missing) < len(self.phrases)
+        if self.needs_all and missing and has_some:
+            return self.verdict(False, f"missing {', '.join(map(quoted, missing))}")
+        return self.verdict(has_some)
+
+
+class Equals(_OnText, frozen=True, tag="equals"):
+    text: str
+
+    def expected(self) -> str:
+        return f"to be exactly {quoted(self.text)}"
+
+    def judge(self, text: str) -> CheckResult:
+        is_near = text != self.text and text.strip() == self.text.strip()
+        return self.verdict(text == self.text, "the space around it differs" if is_near else "")
+
+
+class StartsWith(_OnText, frozen=True, tag="starts-with"):
+    text: str
+
+    def expected(self) -> str:
+        return f"to start with {quoted(self.text)}"
+
+    def judge(self, text: str) -> CheckResult:
+        return self.verdict(text.startswith(self.text))
+
+
+class Regex(_OnText, frozen=True, tag="regex"):
+    pattern: str
+
+    def expected(self) -> str:
+        return f"to match /{self.pattern}/"
+
+    def judge(self, text: str) -> CheckResult:
+        try:
+            found = compile_pattern(self.pattern).search(code_units(text), timeout=REGEX_SECONDS)
+        except (TimeoutError, MemoryError):
+            return self.undecided(f"The regex ran for more than {REGEX_SECONDS} s. Simplify it.")
+        return self.verdict(found is not None)
+
+
+class Levenshtein(_OnText, frozen=True, tag="levenshtein"):
+    text: str
+    limit: float
+
+    def expected(self) -> str:
+        return f"to be within {self.limit:g} edits of {quoted(self.text)}"
+
+    def judge(self, text: str) -> CheckResult:
+        from rapidfuzz.distance.Levenshtein import distance
+
+        edits = distance(code_units(text), code_units(self.text))
+        return self.verdict(edits <= self.limit, count_of(edits, "edit"))
+
+
+class WordCount(_OnText, frozen=True, tag="word-count", forbid_unknown_fields=True):
+    min: int = 0
+    max: int | None = None
+
+    def expected(self) -> str:
+        if self.max is None:
+            return f"at least {count_of(self.min, 'word')}"
+        return f"{'' if self.min == self.max else f'{self.min} to '}{count_of(self.max, 'word')}"
+
+    def judge(self, text: str) -> CheckResult:
+        words = len(re.findall(f"[^{SPACES}]+", text))
+        fits = self.min <= words and (self.max is None or words <= self.max)
+        return self.verdict(fits, count_of(words, "word"))
+
+
+class EqualsJson(_OnText, frozen=True, tag="equals"):
+    value: Any
+
+    def expected(self) -> str:
+        return f"to be the JSON {shorten(stringify(self.value))}"
+
+    def judge(self, text: str) -> CheckResult:
+        try:
+            return self.verdict(is_same(self.value, parse_json(text)))
+        except ValueError as error:
+            return self.verdict(False, str(error))
+
+
+class IsJson(_OnText, frozen=True, tag="is-json"):
+    schema: dict[str, Any] | None
+
+    def expected(self) -> str:
+        return "JSON that fits the schema" if self.schema else "valid JSON"
+
+    def judge(self, text: str) -> CheckResult:
+        try:
+            flaw = find_violation(self.schema or {}, parse_json(text))
+        except ValueError as error:
+            flaw = str(error)
+        return self.verdict(flaw is None, flaw or "")
+
+
+class ContainsJson(_OnText, frozen=True, tag="contains-json"):
+    schema: dict[str, Any] | None
+
+    def expected(self) -> str:
+        return f"to contain a JSON object{' that fits the schema' if self.schema else ''}"
+
+    def judge(self, text: str) -> CheckResult:
+        flaw: str | None = "it holds none"
+        for found in objects_in(text):
+            if (flaw := find_violation(self.schema or {}, found)) is None:
+                break
+        return self.verdict(flaw is None, flaw or "")
+
+
+class FinishReason(Check, frozen=True, tag="finish-reason"):
+    reason: str
+
+    def expected(self) -> str:
+        return f"to finish with the reason {quoted(self.reason)}"
+
+    async def grade(self, answer: Answer) -> CheckResult:
+        finish = answer.sample.finish or ""
+        return self.verdict(finish.lower() == self.reason.lower(), f"it was {quoted(finish)}")
+
+
+class Weighted(Check, frozen=True, tag="assert-set"):
+    """With a threshold, the weighted mean of the scores decides. Without, each must pass."""
+
+    checks: tuple[Check, ...]
+    weights: tuple[float, ...]
+    threshold: float | None
+
+    def parts(self) -> tuple[Check, ...]:
+        return self.checks
+
+    def expected(self) -> str:
+        rule = "all of" if self.threshold is None else f"a score of {self.threshold:g} from"
+        return f"{rule}: {'; '.join(check.expected() for check in self.checks)}"
+
+    async def grade(self, answer: Answer) -> CheckResult:
+        results = [await check.grade(answer) for check in self.checks]
+        # A weight of 0 excuses an assertion, though not a set of them.
+        failed = [
+            result.expected + (f" ({result.reason})" if result.reason else "")
+            for check, result, weight in zip(self.checks, results, self.weights, strict=True)
+            if result.outcome == "fail" and (weight or isinstance(check, Weighted))
+        ]
+        undecided = next((result for result in results if result.outcome == "error"), None)
+        if undecided and not (failed and self.threshold is None):
+            return structs.replace(undecided, check=self.kind, expected=self.expected())
+        total = 0.0
+        for result, weight in zip(results, self.weights, strict=True):  # `sum` rounds otherwise.
+            total += weight * (result.outcome == "pass" if result.score is None else result.score)
+        score = total / sum(self.weights) if any(self.weights) else 0.0
+        passed = not failed if self.threshold is None else score >= self.threshold
+        missed = f"; missed: {'; '.join(failed)}" if failed else ""
+        return self.verdict(passed, f"it scored {score:.3g}{missed}", score)

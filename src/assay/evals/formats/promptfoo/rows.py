@@ -1,0 +1,89 @@
+"""Tests from a table: a column for each variable, and `__expected` for assertions."""
+
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from assay.core.files.place import Place
+from assay.core.files.rows import read_rows
+from assay.core.files.tables import fold_name
+from assay.core.files.text import open_text
+from assay.evals.formats.promptfoo.assertions import TYPES
+from assay.evals.formats.promptfoo.format import NO_CODE_IN_DATA, unsupported
+
+# A cell that starts with one of these is an assertion, though not one that Assay has.
+# Any other text is the answer that is expected.
+_OTHER_TYPES = """
+    agent-rubric answer-relevance bleu classifier contains-html contains-sql contains-xml
+    context-faithfulness context-recall context-relevance conversation-relevance cost factuality
+    g-eval gleu guardrails is-html is-refusal is-sql is-valid-function-call
+    is-valid-openai-function-call is-valid-openai-tools-call is-xml javascript meteor
+    model-graded-closedqa model-graded-factuality moderation perplexity perplexity-score pi
+    rouge-l rouge-n rouge-s ruby search-rubric similar skill-used tool-call-f1 trace-error-spans
+    trace-span-count trace-span-duration trajectory webhook
+""".split()  # noqa: SIM905
+_SHORT_FORMS = {"fn": "javascript", "eval": "javascript", "grade": "llm-rubric"}
+_CELL = re.compile(r"(not-)?([a-z0-9-]+)(?:\(([0-9]+(?:\.[0-9]+)?)\))?(?::(.*))?", re.DOTALL)
+_THRESHOLD_IN_A_CELL = 0.75  # promptfoo's for every type, whatever its unit.
+_CHARACTERS_SEARCHED_FOR_HEADER = 64_000
+
+
+def read_table(path: Path, names: Collection[str]) -> Iterator[tuple[dict[str, Any], Place]]:
+    """Each row as a test. A column takes the spelling that it has in `names`, or else its own."""
+    spelling = _spellings(path) | {fold_name(name): name for name in names}
+    for place, row in read_rows(path, [*names, "__expected", "__expected1"]):
+        yield _test(row, spelling, place), place
+
+
+def _spellings(path: Path) -> dict[str, str]:
+    """Rows come with their columns' names folded, but Python assertions use them as typed."""
+    if path.suffix.lower() == ".xlsx":
+        return {}
+    with open_text(path) as file:
+        cells = re.split(r'[,;\t\n"]', file.read(_CHARACTERS_SEARCHED_FOR_HEADER))
+    return {fold_name(cell): cell.strip() for cell in reversed(cells)}
+
+
+def _test(row: dict[str, str], spelling: dict[str, str], place: Place) -> dict[str, Any]:
+    test: dict[str, Any] = {"vars": {}, "assert": [], "options": {}, "metadata": {}}
+    for column, cell in row.items():
+        name = spelling.get(column, column)
+        if column.startswith("__expected"):
+            test["assert"] += [_assertion(cell.strip(), place)] if cell.strip() else []
+        elif column in ("__prefix", "__suffix"):
+            test["options"][column[2:]] = cell
+        elif column in ("__description", "__threshold"):
+            test[column[2:]] = cell.strip()
+        elif column.startswith("__metadata:"):
+            test["metadata"] |= _metadata(name.partition(":")[2], cell)
+        elif column.startswith(("__", "_expected")) and column != "__metric":
+            raise unsupported(name, place, "Assertions go in columns named like __expected2.")
+        elif column != "__metric":
+            test["vars"][name] = cell
+    for assertion in test["assert"]:
+        assertion["metric"] = row.get("__metric")
+    return test
+
+
+def _metadata(key: str, cell: str) -> dict[str, Any]:
+    if not cell.strip():
+        return {}
+    if not key.endswith("[]"):
+        return {key: cell}
+    return {key[:-2]: [item.strip().replace("\\,", ",") for item in re.split(r"(?<!\\),", cell)]}
+
+
+def _assertion(cell: str, place: Place) -> dict[str, Any]:
+    if re.match(r"file://.*\.py(:|$)", cell):
+        raise place.error(NO_CODE_IN_DATA)
+    if found := _CELL.fullmatch(cell):
+        negation, kind, threshold, value = found.groups()
+        if value is not None and not negation:
+            kind = _SHORT_FORMS.get(kind, kind)
+        if kind in TYPES or kind in _OTHER_TYPES:
+            if kind in ("latency", "levenshtein"):
+                threshold = threshold or _THRESHOLD_IN_A_CELL
+            kind = (negation or "") + kind
+            return {"type": kind, "value": value and value.strip(), "threshold": threshold}
+    return {"type": "equals", "value": cell}

@@ -1,0 +1,1 @@
+"""The suite format as a JSON Schema, for editors."""

@@ -1,0 +1,140 @@
+"""The suite format as a JSON Schema, for editors. Its keys are those of the loader's records."""
+
+from importlib.metadata import entry_points
+
+from assay.evals.cases.keys import (
+    WrittenBudget,
+    WrittenCase,
+    WrittenManifest,
+    WrittenSuite,
+    WrittenTool,
+    WrittenTurn,
+)
+from assay.evals.cases.prompts import ROLES
+from assay.evals.checks.catalogue import CHECKS
+from assay.evals.extensions import Extensions
+from assay.evals.formats.schema.parts import (
+    FILE,
+    TEMPLATE,
+    TEXT,
+    TEXT_OR_FILE,
+    Schema,
+    either,
+    list_of,
+    record,
+    ref,
+)
+from assay.evals.formats.schema.values import check_value, target_of
+from assay.models.schemas import violation
+from assay.models.settings import Settings
+
+_DESCRIPTIONS = {
+    "name": "The suite's name in results and history. By default, the file's.",
+    "description": "A note for people. Nothing reads it.",
+    "id": "The case's name. By default, its number.",
+    "model": "ollama:NAME, openai:NAME, local:REPO, mlx:REPO or an alias. --model overrides it.",
+    "models": "Several models, each of which gets every case.",
+    "judge_model": "The model for `judge` checks.",
+    "tier": "A live-flaky failure does not fail the suite. A quarantined case does not run.",
+    "profile": "--profile selects suites by it. Under ci-live, flaky failures and skips fail.",
+    "tags": "Words for -k and for rates by tag. A case's add to the suite's.",
+    "settings": "Settings of each call. A case's merge with the suite's.",
+    "repeats": "Samples of each case.",
+    "min_pass_rate": "The share of a case's repeats that must pass, like 0.8, 80% or 4/5.",
+    "min_cases_passed": "The share of the cases that must pass, like 0.95 or 95%.",
+    "vars": "Values for {{ name }} in prompts and checks.",
+    "system": "The system message.",
+    "prompt": "The user's message, as a template.",
+    "prompts": "Prompts by name, each of which gets every case.",
+    "messages": "A conversation so far, in place of `prompt`.",
+    "turns": "The user's messages, each sent after the model's live reply to the one before.",
+    "images": "Files to attach to the last message.",
+    "tools": "Tools that the model may call, with canned results.",
+    "manifest": "Add the knowledge that is relevant to the prompt.",
+    "target": "A function, command, URL or recipe to test in place of a model.",
+    "checks": "What an answer must satisfy. A case's add to the suite's.",
+    "tape": "replay: answer from the suite's tape, and call nothing.",
+    "budget": "The suite fails if it uses more than this.",
+    "cases": "The cases, or the path of a .csv, .tsv, .xlsx, .json, .jsonl or .yaml file.",
+}
+_SHARE = either(
+    {"type": "number", "exclusiveMinimum": 0, "maximum": 1},
+    {"type": "string", "pattern": r"^ *[0-9.]+(%|/[0-9]+)? *$"},
+)
+_CHECKS = list_of(ref("check"))
+
+# For the keys that a record leaves open, because their own reader takes several forms.
+_FORMS = {
+    "settings": ref("settings"),
+    "min_pass_rate": _SHARE,
+    "system": TEXT_OR_FILE,
+    "prompt": TEXT_OR_FILE,
+    "prompts": {"type": "object", "additionalProperties": either(TEXT_OR_FILE, ref("messages"))},
+    "messages": either(ref("messages"), FILE, TEMPLATE),
+    "turns": list_of(either(TEXT, record(WrittenTurn, user=TEXT_OR_FILE, checks=_CHECKS)), 1),
+    "tools": either(list_of(record(WrittenTool)), FILE),
+    "manifest": record(WrittenManifest),
+    "target": ref("target"),
+    "checks": _CHECKS,
+}
+
+
+def suite_schema(extensions: Extensions) -> Schema:
+    """In draft 7, which editors know best. It includes the checks of installed packages."""
+    suite = record(
+        WrittenSuite,
+        **_FORMS,
+        min_cases_passed=_SHARE,
+        budget=record(WrittenBudget),
+        cases=either(list_of(ref("case"), 1), {"type": "string", "minLength": 1}, FILE),
+    )
+    settings = record(
+        Settings,
+        stop=either(TEXT, list_of(TEXT)),
+        timeout=either({"type": "number", "exclusiveMinimum": 0}, {"type": "string"}),
+    )
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "Assay suite",
+        **_described(suite),
+        "required": ["cases"],
+        "definitions": {
+            "case": _described(record(WrittenCase, **_FORMS)),
+            "settings": settings,
+            "messages": list_of(_message(), 1),
+            "target": target_of(extensions),
+            "check": _check(extensions),
+        },
+    }
+
+
+def _described(schema: Schema) -> Schema:
+    def described(key: str, value: Schema) -> Schema:
+        if "$ref" in value:  # Draft 7 skips what is beside one.
+            value = {"allOf": [value]}
+        return {"description": _DESCRIPTIONS[key], **value} if key in _DESCRIPTIONS else value
+
+    return schema | {"properties": {k: described(k, v) for k, v in schema["properties"].items()}}
+
+
+def _one_key_of(values: dict[str, Schema]) -> Schema:
+    closed = {"type": "object", "additionalProperties": False}
+    return closed | {"properties": values, "minProperties": 1, "maxProperties": 1}
+
+
+def _message() -> Schema:
+    in_full = _one_key_of({"role": {"enum": list(ROLES)}, "content": TEXT_OR_FILE})
+    in_full |= {"minProperties": 2, "maxProperties": 2}
+    return either(_one_key_of(dict.fromkeys(ROLES, TEXT_OR_FILE)), in_full, TEMPLATE)
+
+
+def _check(extensions: Extensions) -> Schema:
+    installed = sorted(entry.name for entry in entry_points(group="assay.checks"))
+    values = {name: check_value(name) for name in (*CHECKS, *extensions.checks, *installed)}
+    # A bare name stands for the empty value.
+    bare = [
+        name
+        for name, value in values.items()
+        if violation({**value, "definitions": {"check": False}}, "") is None
+    ]
+    return either(_one_key_of(values), {"enum": bare})

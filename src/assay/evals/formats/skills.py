@@ -1,0 +1,91 @@
+"""A skill: a Markdown file whose body is a prompt. It runs as a suite of one case."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, structs
+
+from assay.core.errors import Cause
+from assay.core.files.front_matter import read_markdown
+from assay.core.files.place import MARKDOWN_SUFFIXES, Place
+from assay.core.files.scalars import as_text
+from assay.core.files.text import read_text
+from assay.evals.cases.case import Case, inherit, read_checks
+from assay.evals.cases.folder import Folder
+from assay.evals.cases.keys import Inheritable, Name
+from assay.evals.cases.prompts import Line
+from assay.evals.checks.text import Markers
+from assay.evals.extensions import Extensions
+from assay.evals.suite import Suite
+from assay.ledger.records import SuiteRules
+
+_SIGN_OF_A_SKILL = re.compile(r"^(test_input|format_markers) *:|\{\{ *input\b", re.MULTILINE)
+
+
+class _WrittenSkill(Inheritable, kw_only=True):
+    name: Name | None = None
+    test_input: Any = None
+    format_markers: list[Any] | Name | None = None
+    test_checks: list[Any] | None = None
+
+
+class Skill(Struct):
+    name: str
+    general: Case  # Lacks only `input`. Its checks hold for any input.
+    test: Case
+    test_input: str | None
+    folder: Folder
+
+    def given(self, text: str) -> Case:
+        return structs.replace(self.general, variables=self.general.variables | {"input": text})
+
+    def require_input_slot(self) -> None:
+        if not self.general.target and "input" not in self.general.variables_used():
+            problem = "The prompt has no {{ input }}, so the input would never be sent."
+            raise self.general.place.error(problem)
+
+    def as_suite(self, case: Case | None = None) -> Suite:
+        rules = SuiteRules(name=self.name, path=str(self.general.place.path), skill=True)
+        return Suite(rules, self.general, [case or self.test], self.folder.files)
+
+
+def is_skill(path: Path) -> bool:
+    """For a file that is found in a folder, where a README or a note may lie beside the skills."""
+    if path.suffix.lower() not in MARKDOWN_SUFFIXES:
+        return False
+    text = read_text(path)
+    has_front_matter = text.lstrip().startswith("---")
+    is_named = bool(re.search(r"^name *:", text, re.MULTILINE))
+    in_skills_folder = is_named and "skills" in path.absolute().parts[-3:-1]
+    return has_front_matter and (in_skills_folder or bool(_SIGN_OF_A_SKILL.search(text)))
+
+
+def load_skill(path: Path, project: Path, extensions: Extensions) -> Skill:
+    keys, parts = read_markdown(path)
+    place, folder = Place(path), Folder(path.parent, project, extensions)
+    if keys is None:
+        raise place.error("A skill starts with front matter: `name` and `test_input` between ---.")
+    written = place.read(keys, _WrittenSkill)
+    name = as_text(written.name) if written.name not in (None, "") else path.stem
+    general = inherit(Case(place=place, id=name), written, place, folder)
+    if general.prompts:
+        raise place.error("A skill's prompt is the text below its front matter.")
+    if not general.target:
+        prompt = Line("user", parts.body.strip(), Place(path, (), parts.body_line))
+        general = structs.replace(general, prompts={None: (prompt,)})
+    if written.format_markers not in (None, "", []):
+        listed = written.format_markers
+        markers = listed if isinstance(listed, list) else [listed]
+        check = Markers.read(markers, place / "format_markers", folder)
+        general = structs.replace(general, checks=(check, *general.checks))
+    skill = Skill(name, general, general, None, folder)
+    if written.test_input in (None, ""):
+        skill.test = Case(place=place, id=name, skip=Cause.NO_TEST_INPUT, tier=general.tier)
+        return skill
+    skill.test_input = as_text(folder.text(written.test_input, place / "test_input"))
+    skill.require_input_slot()
+    only_for_the_test = read_checks(written.test_checks or [], place / "test_checks", folder)
+    test = skill.given(skill.test_input)
+    skill.test = structs.replace(test, checks=test.checks + only_for_the_test)
+    return skill

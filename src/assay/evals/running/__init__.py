@@ -1,0 +1,1 @@
+"""From suites to stored samples: plan, call, grade."""

@@ -1,0 +1,246 @@
+"""Carrying out a plan: draw each missing sample, grade it and store it."""
+
+from collections.abc import Awaitable, Callable, Iterator
+from itertools import chain, count, groupby, islice, takewhile
+from typing import NamedTuple
+
+from msgspec import structs
+
+from assay.core.encoding import digest
+from assay.core.observer import Advance
+from assay.evals.running.bench import Bench
+from assay.evals.running.grading import grade, grade_by_judge
+from assay.evals.running.jobs import Job
+from assay.evals.running.options import Selection
+from assay.evals.running.plan import Placed, Plan, Turn
+from assay.evals.running.sampling import Sampler, blank_sample
+from assay.evals.running.tally import Tally
+from assay.ledger.queries import case_at, latest_live_result, samples_at
+from assay.ledger.records import CaseRecord, RunRecord, SampleRecord, Usage
+from assay.ledger.writer import Writer
+from assay.models.records import ModelInfo, fingerprint
+from assay.runtime.scheduler import Scheduler, all_of, in_lanes, side_by_side
+
+_WORKERS_WITHOUT_A_SERVER = 32  # No call limits them, and more share each commit.
+_REUSED_PER_COMMIT = 1000
+
+DrawMore = Callable[[int], Awaitable[list[SampleRecord]]]
+
+
+class _Draw(NamedTuple):
+    job: Job
+    tally: Tally
+    repeat: int
+
+
+class _Judgement(NamedTuple):
+    job: Job
+    tally: Tally
+    sample: SampleRecord
+
+
+class Execution:
+    def __init__(
+        self, plan: Plan, run: RunRecord, selection: Selection, sampler: Sampler, bench: Bench
+    ) -> None:
+        self._plan = plan
+        self.run = run
+        self._number = run.number or 0
+        self._selection = selection
+        self._sampler = sampler
+        self.bench = bench
+        self._writer = Writer(bench.ledger)
+        self._resuming = False
+        self._advance: Advance = lambda amount: None
+
+    async def carry_out(self, *, resuming: bool) -> None:
+        self._resuming = resuming
+        observer = self.bench.models.observer
+        try:
+            with observer.progress("Samples", self._plan.samples) as self._advance:
+                await all_of(self._take_turns(turns) for turns in self._turns_by_machine())
+            self._writer.flush()
+            # Judges come last, so that a shared server does not swap models for each answer.
+            for judge, samples in self._plan.judges.items():
+                with observer.progress(f"Judging with {judge}", samples) as self._advance:
+                    await self._judge_all(judge)
+        finally:
+            self._writer.flush()
+
+    def _turns_by_machine(self) -> list[list[Turn]]:
+        """Models on one machine take turns, since they would share its memory and processors."""
+        models = list(self._plan.users)
+
+        def machine(turn: Turn) -> str:
+            return self.bench.models.get(turn.model).spec.machine if turn.model else "localhost"
+
+        def order(turn: Turn) -> tuple[str, int]:
+            return machine(turn), models.index(turn.model) if turn.model else -1
+
+        return [list(turns) for _, turns in groupby(sorted(self._plan.turns, key=order), machine)]
+
+    async def _take_turns(self, turns: list[Turn]) -> None:
+        for turn in turns:
+            info, workers = self._capacity(turn)
+            by_prefix = bool(info and info.cache_per_slot and info.slots > 1 and workers > 1)
+            await Scheduler(in_lanes(self._draws(turn), by_prefix), self._draw).run(workers)
+            if turn.model:
+                await self.bench.models.get(turn.model).close()
+
+    def _capacity(self, turn: Turn) -> tuple[ModelInfo | None, int]:
+        info = self._sampler.capacity(turn.model) if turn.model and not turn.replayed else None
+        usual = turn.target_concurrency or (info.slots if info else _WORKERS_WITHOUT_A_SERVER)
+        return info, self.bench.concurrency or usual
+
+    async def revisit(self, visit: Callable[[Job, CaseRecord, DrawMore], Awaitable[None]]) -> None:
+        """Go over the finished cases, a model at a time, with a way to draw more of each."""
+        cases = sum(suite.planned for suite in self._plan.suites)
+        with self.bench.models.observer.progress("Holding cases to baselines", cases) as advance:
+            for turn in chain.from_iterable(self._turns_by_machine()):
+                for placed in self._plan.jobs_of(turn):
+                    case = case_at(self.bench.ledger, self._number, placed.position)
+                    await visit(placed.job, case, self._extra_draws(turn, placed.job, case))
+                    advance(1)
+                if turn.model:
+                    await self.bench.models.get(turn.model).close()
+
+    def _extra_draws(self, turn: Turn, job: Job, case: CaseRecord) -> DrawMore:
+        """Extra samples are stored and counted apart: they do not change the case's outcome."""
+        repeats = count(job.repeats + 1)
+
+        async def draw_more(wanted: int) -> list[SampleRecord]:
+            samples: list[SampleRecord] = []
+
+            async def draw_one(repeat: int) -> None:
+                sample = await self._sample(job, case, repeat)
+                if sample.outcome is None:
+                    await grade_by_judge(job, sample, self.bench)
+                case.extra_passed += sample.outcome == "pass"
+                case.extra_trials += sample.is_trial
+                samples.append(sample)
+                self._writer.add(case, sample)
+                await self._writer.commit()
+
+            def is_healthy(_: int) -> bool:
+                """An outage ends the draw: its samples show nothing, and each can take minutes."""
+                return len(samples) < 2 or samples[-1].is_trial or samples[-2].is_trial
+
+            healthy = takewhile(is_healthy, islice(repeats, wanted))
+            await side_by_side(healthy, draw_one, self._capacity(turn)[1])
+            return samples
+
+        return draw_more
+
+    def _draws(self, turn: Turn) -> Iterator[tuple[str, _Draw]]:
+        for number, placed in enumerate(self._plan.jobs_of(turn)):
+            job, tally = placed.job, self._tally(placed)
+            stored = self._restore(tally) if self._resuming else {}
+            if self._selection.changed and not stored and self._reuse(job, tally.record):
+                self._advance(job.repeats)
+                if number % _REUSED_PER_COMMIT == 0:
+                    self._writer.flush()
+                continue
+            if stored:
+                self._advance(len(stored))
+            for repeat in range(1, job.repeats + 1):
+                if repeat not in stored:
+                    yield placed.prompt_text, _Draw(job, tally, repeat)
+
+    def _tally(self, placed: Placed) -> Tally:
+        job = placed.job
+        model = self.run.models.get(job.model or "")
+        judge = self.run.models[job.judge].identity if job.judge in self.run.models else None
+        record = CaseRecord(
+            run=self._number,
+            position=placed.position,
+            suite=job.suite,
+            id=job.id,
+            prompt=job.prompt,
+            model=job.model,
+            tier=job.tier,
+            tags=job.tags,
+            request_digest=job.request_digest,
+            fingerprint=fingerprint(model.identity if model else "", job.request_digest),
+            grading_digest=digest((job.grading_digest, judge)) if judge else job.grading_digest,
+            repeats=job.repeats,
+            needed=job.needed,
+            source=self._sampler.source_of(job),
+        )
+        return Tally(record)
+
+    def _restore(self, tally: Tally) -> dict[int, SampleRecord]:
+        """Count the samples that this run has already stored, and return them by repeat."""
+        samples = samples_at(self.bench.ledger, self._number, tally.record.position)
+        stored = {sample.repeat: sample for sample in samples}
+        for sample in stored.values():
+            if sample.outcome:
+                tally.count(sample)
+        return stored
+
+    def _reuse(self, job: Job, record: CaseRecord) -> bool:
+        """Take over the case's last result, if it passed and nothing that it rests on changed."""
+        if job.target or record.source != "live" or job.model not in self.run.models:
+            return False
+        last = latest_live_result(self.bench.ledger, job.key, self._number)
+        if last is None or last.outcome != "pass" or _basis(last) != _basis(record):
+            return False
+        reused = structs.replace(
+            last,
+            run=self._number,
+            position=record.position,
+            tier=job.tier,
+            tags=job.tags,
+            source="reused",
+            origin_run=last.run,
+            origin_position=last.position,
+        )
+        self._writer.add(reused)
+        return True
+
+    async def _draw(self, draw: _Draw) -> Usage | None:
+        job, tally, repeat = draw
+        if self._selection.stop_early and tally.is_settled(job.has_hard_checks):
+            tally.forgo()
+            await self._store(tally, None)
+            return None
+        sample = await self._sample(job, tally.record, repeat)
+        await self._store(tally, sample)
+        return sample.usage
+
+    async def _sample(self, job: Job, case: CaseRecord, repeat: int) -> SampleRecord:
+        seed = job.seed(repeat, self._selection.draw)
+        sample = blank_sample(self._number, case.position, repeat, seed)
+        await self._sampler.draw(job, sample)
+        await grade(job, sample, self.bench)
+        return sample
+
+    async def _store(self, tally: Tally, sample: SampleRecord | None) -> None:
+        if sample and sample.outcome:
+            tally.count(sample)
+        self._writer.add(tally.record, sample)
+        await self._writer.commit()
+        self._advance(1)
+
+    async def _judge_all(self, judge: str) -> None:
+        async def judge_one(task: _Judgement) -> None:
+            await grade_by_judge(task.job, task.sample, self.bench)
+            await self._store(task.tally, task.sample)
+
+        # The judge's own pacing holds these to what its server can serve.
+        await side_by_side(self._judgements(judge), judge_one, self.bench.concurrency or 4)
+        await self.bench.models.get(judge).close()
+
+    def _judgements(self, judge: str) -> Iterator[_Judgement]:
+        for placed in self._plan.jobs_judged_by(judge):
+            tally = self._tally(placed)
+            stored = self._restore(tally)
+            waiting = [sample for sample in stored.values() if sample.outcome is None]
+            self._advance(placed.job.repeats - len(waiting))
+            for _ in range(placed.job.repeats - len(stored)):
+                tally.forgo()
+            for sample in waiting:
+                yield _Judgement(placed.job, tally, sample)
+
+
+def _basis(case: CaseRecord) -> tuple[str, str, int, int]:
+    return case.fingerprint, case.grading_digest, case.repeats, case.needed

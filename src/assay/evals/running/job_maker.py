@@ -1,0 +1,267 @@
+"""Rendering a case into its jobs, which finds every mistake in it before any call."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import structs
+
+from assay.core.encoding import digest
+from assay.core.errors import InputError
+from assay.core.files.place import Place
+from assay.core.templates.rendering import TemplateError, Variables, fill, is_template
+from assay.evals.cases.case import Case, CheckTemplate, Images
+from assay.evals.cases.conversation import Dialogue
+from assay.evals.cases.keys import WrittenManifest
+from assay.evals.cases.prompts import History, Line, Prompt, render_part
+from assay.evals.checks.base import Check
+from assay.evals.checks.combined import OnTurn
+from assay.evals.extensions import Extensions
+from assay.evals.results.decisions import passes_needed
+from assay.evals.running.jobs import Job
+from assay.evals.running.options import Selection
+from assay.evals.suite import Suite
+from assay.evals.targets.base import Target
+from assay.models.images import Image
+from assay.models.model import with_defaults
+from assay.models.pool import ModelPool
+from assay.models.records import Message, Request
+from assay.runtime.briefing import Briefer, Briefing
+from assay.runtime.privacy import UNCONFINED, Confinement
+
+# What an empty cell leaves of a value, or of a pattern such as `(?i)\b{{ word }}\b`.
+_BLANK = re.compile(r"(?:\(\?[a-z]+\)|\\b|\s)*+")
+
+
+class JobMaker:
+    def __init__(
+        self, suite: Suite, selection: Selection, pool: ModelPool, extensions: Extensions
+    ) -> None:
+        self._extensions = extensions
+        self._briefers: dict[WrittenManifest, Briefer] = {}
+        self._suite = suite
+        self._selection = selection
+        self._pool = pool
+        self._folder = suite.defaults.place.path.parent.absolute()
+        opener = extensions.private_files
+        self._private_files = opener(pool.config, [self._folder]) if opener else None
+        self._examined: set[Path] = set()
+        self._confined = UNCONFINED
+        self.check_kinds: dict[type[Check], Check] = {}  # One example of each kind in use.
+
+    def suite_models(self) -> tuple[str, ...]:
+        return self._references(self._suite.defaults)
+
+    def jobs(self, case: Case) -> Iterator[Job]:
+        if not (case.prompts or case.target or case.skip):
+            raise case.place.error(f"The case {case.id!r} has no `prompt`, and nor has its suite.")
+        variables = {"id": case.id, **case.variables}
+        checks = self._checks(case, variables)
+        parts = [part for check in checks for part in check.with_parts()]
+        self.check_kinds.update((type(part), part) for part in parts)
+        kept = variables if any(part.reads_variables for part in parts) else {}
+        judged: tuple[Check, ...] = ()
+        if any(part.needs_judge for part in parts):
+            judged = tuple(c for c in checks if any(part.needs_judge for part in c.with_parts()))
+            checks = tuple(check for check in checks if check not in judged)
+        judge = self._judge(case) if judged else None
+        repeats = self._selection.repeats or case.repeats
+        needed = passes_needed(case.min_pass_rate, repeats)
+        grading = digest((checks, judged, kept, judge))
+        dialogue = self._dialogue(case, variables)
+        for name, prompt in (case.prompts or {None: ()}).items():
+            messages = self._messages(case, prompt, variables)
+            target = self._target(case, messages, variables)
+            target_judge = self._judge(case) if target and target.needs_judge else None
+            briefing = self._briefing(case, case.manifest, messages) if case.manifest else None
+            if briefing and target and not target.uses_model:
+                raise case.place.error(
+                    "A manifest goes to a model or a recipe, not to this target."
+                )
+            confinement = self._confinement(case, target)
+            has_model = not case.skip and (target is None or target.uses_model)
+            for model in self._models(case) if has_model else (None,):
+                request = Request(messages, case.settings, case.tools.declared)
+                request = confinement.applied_to(request)
+                if briefing:
+                    request = briefing.added_to(request)
+                if model:
+                    request = with_defaults(request, self._pool.get(model).spec)
+                asked = request.digest()
+                if target_judge:
+                    asked = digest((asked, target_judge))
+                if target or dialogue:
+                    asked = digest((asked, target, dialogue))
+                yield Job(
+                    suite=self._suite.rules.name,
+                    id=case.id,
+                    prompt=name,
+                    model=model,
+                    tier=case.tier,
+                    tags=case.tags,
+                    repeats=repeats,
+                    needed=needed,
+                    request=request,
+                    dialogue=dialogue,
+                    target=target,
+                    skip=case.skip,
+                    checks=checks,
+                    judged_checks=judged,
+                    variables=kept,
+                    judge=judge or target_judge,
+                    request_digest=asked,
+                    grading_digest=grading,
+                )
+
+    def _confinement(self, case: Case, target: Target | None) -> Confinement:
+        """Files are read once and shared, so a case is as private as all that were read so far."""
+        if not self._private_files:
+            return UNCONFINED
+        named = {self._suite.defaults.place.path, *self._suite.files}
+        if target and target.workspace:
+            named.add(target.workspace)
+        self._confined |= self._private_files.confinement(named - self._examined)
+        self._examined |= named
+        if self._confined.local_only and target and not target.uses_model:
+            raise case.place.error(
+                "This suite reads a private project's file, and nothing can tell where this "
+                "target would send it. Give it to a model on this machine, or to a recipe."
+            )
+        return self._confined
+
+    def _briefing(
+        self, case: Case, wanted: WrittenManifest, messages: tuple[Message, ...]
+    ) -> Briefing:
+        """The manifest for the case's last message, as `assay kb context` would give it."""
+        if not (self._extensions.manifest and messages):
+            raise case.place.error("A manifest needs a prompt, which is its task.")
+        if wanted not in self._briefers:
+            folder = self._folder / wanted.kb if wanted.kb else None
+            self._briefers[wanted] = self._extensions.manifest()(
+                self._pool.config, folder, wanted.project
+            )
+        return self._briefers[wanted](messages[-1].content)
+
+    def _checks(self, case: Case, variables: Variables) -> tuple[Check, ...]:
+        checks: list[Check] = [
+            OnTurn(number, self._check(case, check, variables))
+            for number, turn in enumerate(case.turns, 1)
+            for check in turn.checks
+        ]
+        return (*checks, *[self._check(case, check, variables) for check in case.checks])
+
+    def _dialogue(self, case: Case, variables: Variables) -> Dialogue | None:
+        if len(case.turns) < 2 and not case.tools.results:
+            return None
+        if case.target:
+            raise case.place.error("`turns` and tool results are played to a model, not a target.")
+
+        def text(line: Line) -> str:
+            return _render(case, line, variables)[0].content
+
+        results = {name: text(line) for name, line in case.tools.results.items()}
+        return Dialogue(tuple(text(turn.line) for turn in case.turns[1:]), results)
+
+    def _references(self, case: Case) -> tuple[str, ...]:
+        if self._selection.models:
+            return self._selection.models
+        if case.models:
+            return case.models.references
+        default = self._pool.config.role("default")
+        return (default,) if default else ()
+
+    def _models(self, case: Case) -> tuple[str, ...]:
+        if not (references := self._references(case)):
+            raise self._suite.defaults.place.error(
+                "No model is named. Pass --model, add `model:` to the suite, or set "
+                "`default` under [roles] in assay.toml."
+            )
+        written = None if self._selection.models else case.models
+        for reference in references:
+            try:
+                self._pool.get(reference, self._folder if written else None)
+            except InputError as error:
+                raise (written.place.error(str(error)) if written else error) from None
+        return references
+
+    def _judge(self, case: Case) -> str:
+        judge = self._selection.judge_model or case.judge or self._pool.config.role("judge")
+        if not judge:
+            raise case.place.error(
+                "This case needs a judge. Pass --judge-model, add `judge_model:` to the suite, "
+                "or set `judge` under [roles] in assay.toml."
+            )
+        self._pool.get(judge, self._folder if judge == case.judge else None)
+        return judge
+
+    def _messages(self, case: Case, prompt: Prompt, variables: Variables) -> tuple[Message, ...]:
+        messages: list[Message] = []
+        for part in (case.system, *prompt) if case.system and case.system.text else prompt:
+            messages += _render(case, part, variables)
+        if case.images and messages:
+            messages[-1] = structs.replace(
+                messages[-1], images=_images(case, case.images, variables)
+            )
+        if not (case.target or case.skip) and not any(
+            message.content.strip() for message in messages
+        ):
+            raise case.place.error(f"The prompt of the case {case.id!r} is empty.")
+        return tuple(messages)
+
+    def _check(self, case: Case, check: Check | CheckTemplate, variables: Variables) -> Check:
+        if isinstance(check, Check):
+            return check
+        try:
+            value = fill(check.value, variables)
+            is_blank = isinstance(value, str) and _BLANK.fullmatch(value)
+            return check.kind.read("" if is_blank else value, check.place, check.folder)
+        except TemplateError as error:
+            raise _blame(case, check.place, error) from None
+        except InputError as error:
+            raise InputError(f"{error} (For the case {case.id!r} at {case.place}.)") from None
+
+    def _target(
+        self, case: Case, messages: tuple[Message, ...], variables: Variables
+    ) -> Target | None:
+        if not (target := case.target):
+            if case.beside_target:
+                key = min(case.beside_target)
+                raise case.place.error(f"`{key}` goes with `target: {{recipe: NAME}}`.")
+            return None
+        inputs = dict(variables)
+        if case.prompts and messages:
+            inputs["prompt"] = messages[-1].content
+        if len(messages) > 1:
+            inputs["messages"] = [{"role": m.role, "content": m.content} for m in messages]
+        try:
+            written = target.written | case.beside_target
+            built = target.kind.read(written, inputs, target.place, target.folder)
+        except TemplateError as error:
+            raise _blame(case, target.place, error) from None
+        if self._suite.rules.tape != "replay":
+            built.require_ready(target.place)
+        return built
+
+
+def _render(case: Case, part: Line | History, variables: Variables) -> list[Message]:
+    try:
+        return render_part(part, variables)
+    except TemplateError as error:
+        raise _blame(case, part.place, error) from None
+
+
+def _images(case: Case, images: Images, variables: Variables) -> tuple[Image, ...]:
+    if case.target:
+        raise images.place.error("`images` go to a model. Give a target their paths as variables.")
+    found = []
+    for written in images.paths:
+        folder = (
+            images.folder.for_data(images.folder.path) if is_template(written) else images.folder
+        )
+        path = _render(case, Line("user", written, images.place), variables)[0].content
+        found.append(folder.image(path, images.place))
+    return tuple(found)
+
+
+def _blame(case: Case, template: Place, error: TemplateError) -> InputError:
+    return case.place.error(f"In the case {case.id!r}, for the template at {template}: {error}")

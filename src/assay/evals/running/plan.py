@@ -1,0 +1,158 @@
+"""Every job of a run, checked before any call and kept on disk in the order that is fastest."""
+
+import hashlib
+import pickle
+import sqlite3
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from assay.core.encoding import to_json
+from assay.core.errors import InputError
+from assay.evals.cases.case import Case
+from assay.evals.checks.base import Check
+from assay.evals.extensions import Extensions
+from assay.evals.running.job_maker import JobMaker
+from assay.evals.running.jobs import Job
+from assay.evals.running.options import Selection
+from assay.evals.suite import Suite
+from assay.evals.targets.base import Target
+from assay.ledger.records import SuiteRules
+from assay.models.pool import ModelPool
+
+# Enough of a prompt to sort by. A longer shared prefix is still shared by neighbours.
+_SORTED_CHARACTERS = 100_000
+
+
+class Turn(NamedTuple):
+    """Jobs that one loaded model, or one kind of target, serves."""
+
+    model: str | None
+    context: int | None  # A change of window reloads a model.
+    target_concurrency: int | None
+    replayed: bool
+
+
+class Placed(NamedTuple):
+    position: int
+    prompt_text: str
+    job: Job
+
+
+class Plan:
+    def __init__(
+        self, suites: Iterable[Suite], selection: Selection, pool: ModelPool, extensions: Extensions
+    ) -> None:
+        self.suites: list[SuiteRules] = []
+        self.turns: dict[Turn, int] = {}
+        self.judges: dict[str, int] = {}  # With the number of samples that each has to grade.
+        self.samples = 0
+        self.versioned_targets: dict[str, Target] = {}  # One for each place that tells a version.
+        self.check_kinds: dict[type[Check], Check] = {}
+        # Each model, judges included, with a suite that uses it: one that is live, if any is.
+        self.users: dict[str, SuiteRules] = {}
+        self._selection = selection
+        self._hash = hashlib.sha256()
+        # An unnamed database stays in memory while it is small, and is gone with the process.
+        self._db = sqlite3.connect("")
+        self._db.execute("PRAGMA journal_mode = OFF")
+        self._db.execute("CREATE TABLE jobs (turn INTEGER, judge TEXT, prompt TEXT, job BLOB)")
+        try:
+            for suite in suites:
+                pool.config = pool.config.with_aliases(suite.aliases, suite.defaults.place)
+                self._add(suite, JobMaker(suite, selection, pool, extensions))
+            self._db.execute("CREATE INDEX by_prefix ON jobs (turn, prompt)")
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def digest(self) -> str:
+        return self._hash.hexdigest()
+
+    def jobs_of(self, turn: Turn) -> Iterator[Placed]:
+        """Sorted by prompt, which puts those that share a prefix next to each other."""
+        return self._select("turn = ? ORDER BY prompt, rowid", self.turns[turn])
+
+    def jobs_judged_by(self, judge: str) -> Iterator[Placed]:
+        return self._select("judge = ? ORDER BY rowid", judge)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _select(self, clause: str, value: object) -> Iterator[Placed]:
+        rows = self._db.execute(f"SELECT rowid, prompt, job FROM jobs WHERE {clause}", (value,))
+        return (Placed(position, prompt, pickle.loads(job)) for position, prompt, job in rows)
+
+    def _add(self, suite: Suite, maker: JobMaker) -> None:
+        rules = suite.rules
+        if self._selection.profile not in (None, rules.profile):
+            return
+        if twin := next((other for other in self.suites if other.name == rules.name), None):
+            raise InputError(
+                f"{twin.path} and {rules.path} are both named {rules.name!r}, and would share "
+                "one history. Give one another `name`."
+            )
+        selection = self._selection
+        rules.partial = bool(selection.keywords or selection.tiers) or suite.only is not None
+        rules.tape = self._selection.tape or rules.tape
+        rules.models = list(maker.suite_models())
+        self._db.executemany("INSERT INTO jobs VALUES (?, ?, ?, ?)", self._rows(suite, maker))
+        self._hash.update(to_json((rules.name, rules.profile, rules.min_cases_passed)))
+        self._hash.update(to_json((rules.max_tokens, rules.max_calls)))
+        self.check_kinds |= maker.check_kinds
+        self.suites.append(rules)
+
+    def _rows(self, suite: Suite, maker: JobMaker) -> Iterator[tuple[int, str | None, str, bytes]]:
+        for case in suite.cases:
+            if not self._is_selected(case, suite.rules):
+                continue
+            try:
+                for job in maker.jobs(case):
+                    if suite.only is not None and job.key not in suite.only:
+                        continue
+                    suite.rules.planned += 1
+                    for model in (job.model, job.judge):
+                        if model and (model not in self.users or suite.rules.tape != "replay"):
+                            self.users[model] = suite.rules
+                    yield self._row(job, suite.rules.tape == "replay")
+            except UnicodeEncodeError:
+                raise case.place.error("This holds half of a \\u escape pair.") from None
+
+    def _row(self, job: Job, replayed: bool) -> tuple[int, str | None, str, bytes]:
+        self.samples += job.repeats
+        if job.judge:
+            self.judges[job.judge] = self.judges.get(job.judge, 0) + job.repeats
+        rule = (job.tier, job.repeats, job.needed)
+        self._hash.update(to_json((job.key, rule, job.request_digest, job.grading_digest)))
+        if job.target:
+            if job.target.version_source and not replayed:
+                self.versioned_targets[job.target.version_source] = job.target
+            turn, prompt = Turn(job.model, None, job.target.concurrency, replayed), ""
+        else:
+            turn = Turn(job.model, job.request.settings.context, None, replayed)
+            prompt = "\n".join([message.content for message in job.request.messages])
+        number = self.turns.setdefault(turn, len(self.turns))
+        return number, job.judge, prompt[:_SORTED_CHARACTERS], pickle.dumps(job)
+
+    def _is_selected(self, case: Case, rules: SuiteRules) -> bool:
+        selection = self._selection
+        if selection.tiers and case.tier not in selection.tiers:
+            return False
+        if selection.keywords and not any(
+            _names(keyword, case, rules.name) for keyword in selection.keywords
+        ):
+            return False
+        if case.tier == "quarantined" and not selection.include_quarantined:
+            rules.quarantined += 1
+            return False
+        return True
+
+
+def _names(keyword: str, case: Case, suite: str) -> bool:
+    """Whether a `-k` word is part of the case's name or of a tag, or matches one as a glob."""
+    keyword = keyword.casefold()
+    names = (name.casefold() for name in (case.id, f"{suite}/{case.id}", *case.tags))
+    if "*" in keyword or "?" in keyword:
+        return any(fnmatchcase(name, keyword) for name in names)
+    return any(keyword in name for name in names)

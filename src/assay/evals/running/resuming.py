@@ -1,0 +1,45 @@
+"""Finding the run that `--resume` continues, and refusing one that is no longer the same."""
+
+from assay.core.encoding import to_json_text
+from assay.core.errors import Cause, InputError
+from assay.ledger.database import Ledger
+from assay.ledger.records import RunRecord
+from assay.ledger.runs import runs_of
+
+# A sample with one of these causes never got its answer, so its call is still missing.
+UNANSWERED = (
+    Cause.UNREACHABLE,
+    Cause.MODEL_MISSING,
+    Cause.AUTH,
+    Cause.TIMEOUT,
+    Cause.RATE_LIMITED,
+    Cause.SERVER_ERROR,
+    Cause.BAD_REPLY,
+)
+
+_AFRESH = "Run without --resume to start afresh."
+
+
+def run_to_resume(ledger: Ledger, wanted: RunRecord) -> RunRecord | None:
+    """The latest run of the same files with the same options, if there is one."""
+    runs = list(runs_of(ledger, wanted.command, to_json_text(wanted.paths)))
+    earlier = next((run for run in runs if run.options == wanted.options), None)
+    if runs and not runs[0].finished and (earlier is None or earlier.finished):
+        raise InputError(
+            f"Cannot resume {runs[0].name}: it had the options "
+            f"{to_json_text(runs[0].options)}, not {to_json_text(wanted.options)}. {_AFRESH}"
+        )
+    if earlier is None:
+        return None
+    if earlier.plan != wanted.plan:
+        raise InputError(
+            f"Cannot resume {earlier.name}: the suite has changed since it began. {_AFRESH}"
+        )
+    for reference, model in wanted.models.items():
+        before = earlier.models.setdefault(reference, model)
+        if before.identity != model.identity:
+            raise InputError(
+                f"Cannot resume {earlier.name}: the model {reference} has changed. Its digest was "
+                f"{before.identity} and is now {model.identity}. {_AFRESH}"
+            )
+    return earlier

@@ -1,0 +1,20 @@
+"""A suite, whatever format it came from."""
+
+from collections.abc import Container, Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from assay.core.config import Alias
+from assay.evals.cases.case import Case
+from assay.ledger.queries import CaseKey
+from assay.ledger.records import SuiteRules
+
+
+class Suite(Struct):
+    rules: SuiteRules
+    defaults: Case
+    cases: Iterable[Case]  # Can be walked once.
+    files: set[Path]  # Those that it names; complete once the cases have been walked.
+    aliases: dict[str, Alias] = {}  # Models that it defines itself.
+    only: Container[CaseKey] | None = None  # For a caller that picks jobs one by one.

@@ -1,0 +1,102 @@
+"""What every target is."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import msgspec
+from msgspec import Struct
+
+from assay.core.errors import CallError
+from assay.core.files.place import Place
+from assay.core.templates.rendering import Variables
+from assay.evals.cases.folder import Folder
+from assay.evals.running.bench import Bench
+from assay.ledger.records import CheckResult, SampleRecord, Usage
+from assay.models.proof.replies import prove
+from assay.models.records import Fault, Reply, Request
+
+if TYPE_CHECKING:
+    from assay.evals.running.jobs import Job
+
+DEFAULT_SECONDS = 240.0
+
+
+class Target(Struct, frozen=True):
+    """Subclass it with `tag="name"`, the key that selects it under `target:`."""
+
+    concurrency: ClassVar[int] = 4
+    uses_model: ClassVar[bool] = False  # If so, each of the case's models gets a job.
+
+    @classmethod
+    def read(cls, written: dict[str, Any], inputs: Variables, place: Place, folder: Folder) -> Self:
+        """Build the target for one case. `inputs` are its variables, and its `prompt` if any."""
+        raise NotImplementedError
+
+    def require_ready(self, place: Place) -> None:
+        """Refuse now what a live call would lack. A replay needs none of it."""
+
+    async def ask(self, job: "Job", sample: SampleRecord, bench: Bench) -> Reply | Fault:
+        """The answer. It may also leave in `sample.evidence` what its own checks will read."""
+        raise NotImplementedError
+
+    @property
+    def needs_judge(self) -> bool:
+        """If so, `job.judge` names one."""
+        return False
+
+    @property
+    def workspace(self) -> Path | None:
+        """A folder whose files the target may show to the model."""
+        return None
+
+    def objection(self, sample: SampleRecord) -> CheckResult | None:
+        """A failure, if the target itself found its answer wanting."""
+        return None
+
+    def was_never_reached(self, bench: Bench) -> bool:
+        return False
+
+    @property
+    def version_source(self) -> str | None:
+        """Where the target tells which build of it is running."""
+        return None
+
+    async def compare_version(self, bench: Bench) -> str | None:
+        """A warning, if the build that is running is not the one that is checked out."""
+        return None
+
+    def running_version(self, bench: Bench) -> str | None:
+        return bench.versions.get(self.version_source or "")
+
+
+class OutsideTarget(Target, frozen=True):
+    """A program of the user's, which gives text. A tape holds that text in its place."""
+
+    def shown(self) -> str:
+        """What is sent, as JSON for the ledger and tapes. It holds no credential."""
+        raise NotImplementedError
+
+    async def produce(self, seconds: float, bench: Bench, usage: Usage) -> str:
+        """The answer's text. Raises CallError."""
+        raise NotImplementedError
+
+    async def ask(self, job: "Job", sample: SampleRecord, bench: Bench) -> Reply | Fault:
+        request = job.request.seeded(sample.seed)
+        if track := bench.models_for(job, sample.repeat).track:
+            about = msgspec.Raw(self.shown())
+            return await track.answer("target", request, lambda: self._call(request, bench), about)
+        return await self._call(request, bench)
+
+    async def _call(self, request: Request, bench: Bench) -> Reply | Fault:
+        reply = Reply(usage=Usage(attempts=1), sent=self.shown())
+        started = time.perf_counter()
+        try:
+            seconds = request.settings.timeout or DEFAULT_SECONDS
+            reply.text = bench.without_keys(await self.produce(seconds, bench, reply.usage))
+        except CallError as error:
+            return Fault(error.cause, bench.without_keys(error.detail), reply)
+        finally:
+            reply.usage.seconds = time.perf_counter() - started
+        reply.finish = "stop"
+        return prove(request, reply)

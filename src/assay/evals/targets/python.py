@@ -1,0 +1,42 @@
+"""`target: {python: file.py:function}`."""
+
+from typing import Any, Self
+
+from msgspec import Struct
+
+from assay.core.encoding import to_json_text
+from assay.core.errors import CallError, Cause
+from assay.core.files.place import Place
+from assay.core.files.scalars import as_text
+from assay.core.templates.rendering import Variables
+from assay.evals.cases.folder import Folder
+from assay.evals.cases.functions import Function
+from assay.evals.running.bench import Bench
+from assay.evals.targets.base import OutsideTarget
+from assay.ledger.records import Usage
+
+
+class _Written(Struct, forbid_unknown_fields=True):
+    python: str
+
+
+class PythonTarget(OutsideTarget, frozen=True, tag="python"):
+    # Each call in flight needs a process, and the user's module may load a model of its own.
+    concurrency = 1
+    function: Function
+    inputs: dict[str, Any]
+
+    @classmethod
+    def read(cls, written: dict[str, Any], inputs: Variables, place: Place, folder: Folder) -> Self:
+        reference = place.read(written, _Written).python
+        return cls(folder.function(reference, place / "python"), dict(inputs))
+
+    def shown(self) -> str:
+        return to_json_text({"python": str(self.function), "vars": self.inputs})
+
+    async def produce(self, seconds: float, bench: Bench, usage: Usage) -> str:
+        returned = await bench.target_workers.call(self.function, [self.inputs], seconds)
+        if problem := returned.crash or returned.assertion:
+            cause = Cause.TIMEOUT if returned.timed_out else Cause.TARGET_ERROR
+            raise CallError(cause, f"{self.function} gave no answer: {problem}.")
+        return "" if returned.value is None else as_text(returned.value)

@@ -1,0 +1,176 @@
+"""`target: {recipe: NAME}`: an agent at work in a fresh copy of a fixture."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ClassVar, Self, TypeVar
+from weakref import WeakKeyDictionary
+
+import msgspec
+from msgspec import Struct
+
+from assay.agent.permissions import read_grants
+from assay.agent.protection import private_paths
+from assay.agent.recipes import Cookbook
+from assay.agent.routing import Route, route
+from assay.agent.runner import AgentRun
+from assay.agent.steps import Crew
+from assay.agent.tools.base import NEEDED_GRANT, Attempt, Grant
+from assay.agent.tools.commands import SandboxOnDemand
+from assay.agent.tools.toolbox import encodable
+from assay.agent.tools.workspace import Workspace, real
+from assay.core.encoding import to_json, to_json_text
+from assay.core.errors import Cause, InputError
+from assay.core.files.place import Place
+from assay.core.files.scalars import as_text
+from assay.core.observer import Observer
+from assay.core.templates.rendering import Variables, is_template, render
+from assay.evals.cases.folder import Folder
+from assay.evals.cases.keys import Name
+from assay.evals.checks.agent import Evidence
+from assay.evals.running.bench import Bench
+from assay.evals.running.jobs import Job
+from assay.evals.targets.base import Target
+from assay.evals.targets.fixture import Fixture, contents_of, differences
+from assay.ledger.records import CheckResult, SampleRecord
+from assay.models.records import Fault, Reply
+from assay.runtime.briefing import Briefing
+from assay.runtime.privacy import Confinement
+from assay.runtime.session import Session
+
+T = TypeVar("T")
+
+# What the cases of one loading of a suite share.
+_read_once: WeakKeyDictionary[Folder, dict[object, Any]] = WeakKeyDictionary()
+
+
+class _Written(Struct, forbid_unknown_fields=True):
+    recipe: str
+    workspace: Name | None = None
+    allow: list[str] | str = []
+
+
+def _once(folder: Folder, key: object, read: Callable[[], T]) -> T:
+    known = _read_once.setdefault(folder, {})
+    if key not in known:
+        known[key] = read()
+    value: T = known[key]
+    return value
+
+
+def _fixture(written: str, inputs: Variables, folder: Folder) -> Fixture:
+    path = folder.path / render(written, inputs)
+    fixed = folder.path / written.partition("{")[0].rpartition("/")[0]
+    if is_template(written) and real(fixed) not in real(path).parents:
+        raise InputError(f"A variable leads the workspace to {path}, which is not below {fixed}.")
+    return _once(folder, path, lambda: Fixture.of(path))
+
+
+class RecipeTarget(Target, frozen=True, tag="recipe"):
+    uses_model: ClassVar[bool] = True
+    concurrency: ClassVar[int] = 1  # Conversations that take turns evict each other's prefix.
+
+    route: Route
+    fixture: Fixture
+    granted: tuple[Grant, ...]
+
+    @classmethod
+    def read(cls, written: dict[str, Any], inputs: Variables, place: Place, folder: Folder) -> Self:
+        keys = place.read(written, _Written)
+        instruction = as_text(inputs.get("prompt", ""))
+        if not instruction.strip():
+            raise place.error("A recipe needs an instruction. Give it as the case's `prompt`.")
+        if sum(message["role"] != "system" for message in inputs.get("messages", ())) > 1:
+            raise place.error("A recipe takes one instruction, not a conversation.")
+        cookbook = _once(folder, Cookbook, lambda: Cookbook([folder.path, folder.project]))
+        try:
+            granted = read_grants([keys.allow] if isinstance(keys.allow, str) else keys.allow)
+            fixture = Fixture()
+            if keys.workspace is not None:
+                fixture = _fixture(as_text(keys.workspace), inputs, folder)
+            return cls(route(instruction, cookbook, keys.recipe), fixture, tuple(sorted(granted)))
+        except InputError as error:
+            raise place.error(str(error)) from None
+
+    @property
+    def needs_judge(self) -> bool:
+        return self.route.recipe.needs_judge
+
+    @property
+    def workspace(self) -> Path | None:
+        return Path(self.fixture.folder) if self.fixture.folder else None
+
+    def objection(self, sample: SampleRecord) -> CheckResult | None:
+        evidence = Evidence.of(sample)
+        if evidence and evidence.run.outcome == "failed":
+            issues = " ".join(evidence.run.issues)
+            return CheckResult("critic", "fail", "the recipe's critic to pass the work", issues)
+        return None
+
+    async def ask(self, job: Job, sample: SampleRecord, bench: Bench) -> Reply | Fault:
+        session = bench.session_for(job, sample)
+        try:
+            with self.fixture.copy(without=private_paths(session.config)) as root:
+                return await self._work_in(root, job, sample, session, bench)
+        except OSError as error:
+            detail = f"The workspace could not be copied or read: {error}"
+            return Fault(Cause.CHECK_ERROR, detail)
+
+    async def _work_in(
+        self, root: Path, job: Job, sample: SampleRecord, session: Session, bench: Bench
+    ) -> Reply | Fault:
+        before, lookout = contents_of(root), _Lookout(root)
+        fresh = SandboxOnDemand(session.config, session.observer)
+        run = AgentRun(
+            session,
+            self.route,
+            self._crew(job, sample, session),
+            Workspace(root),
+            granted=frozenset(self.granted),
+            user=Observer(),  # A test asks nobody.
+            sandbox=bench.shared.setdefault(SandboxOnDemand, fresh),
+            watch=lookout.see,
+        )
+        outcome = await run.carry_out(job.request.messages[-1].content)
+        # The contents tell what commands did. A write counts even if it is later taken back.
+        changed = map(encodable, differences(before, contents_of(root)))
+        outcome.files_changed = sorted({*changed, *run.toolbox.written})
+        evidence = Evidence(outcome, [*map(encodable, lookout.written_outside())])
+        sample.evidence = msgspec.json.decode(to_json(evidence))
+        reply = Reply(
+            text=outcome.answer or "",
+            tool_calls=tuple(run.toolbox.calls),
+            finish=None if outcome.cause else "stop",
+            usage=session.spent,
+            sent=to_json_text(
+                {"recipe": outcome.recipe, "allow": self.granted, "messages": job.request.messages}
+            ),
+        )
+        return Fault(outcome.cause, str(outcome.failures[-1]), reply) if outcome.cause else reply
+
+    def _crew(self, job: Job, sample: SampleRecord, session: Session) -> Crew:
+        request = job.request.seeded(sample.seed)
+        # The suite's system prompt, with its manifest if it has one.
+        system = "\n\n".join(message.content for message in request.messages[:-1])
+        return Crew(
+            model=session.model(job.model),
+            judge=session.model(job.judge, "judge") if self.needs_judge else None,
+            briefing=Briefing(system) if system else None,
+            confinement=Confinement.of(request),
+            settings=request.settings,
+        )
+
+
+class _Lookout:
+    """Watches for a write outside a copy, by means that owe nothing to the permissions."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._written: list[Path] = []
+
+    def see(self, attempt: Attempt) -> None:
+        if attempt.status == "allowed" and NEEDED_GRANT.get(attempt.tool) == "write":
+            self._written.append(real(self._root / attempt.subject))
+
+    def written_outside(self) -> list[str]:
+        paths = {*self._written, *self._root.parent.iterdir()}
+        return sorted(str(path) for path in paths if not path.is_relative_to(self._root))

@@ -1,1 +1,0 @@
-"""The state of a project's models and machine: `doctor`, `models` and `status`."""

@@ -1,0 +1,1 @@
+"""A model as a judge, and the calibration by which it earns trust."""

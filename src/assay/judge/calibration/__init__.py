@@ -1,0 +1,1 @@
+"""Putting a judge to labelled work."""

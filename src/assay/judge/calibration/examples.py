@@ -1,0 +1,83 @@
+"""Labelled drafts: the shipped ones, or a user's own."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from assay.core.encoding import digest, shorten
+from assay.core.errors import InputError, likely_meant
+from assay.core.files.place import Place
+from assay.core.files.rows import read_rows
+from assay.core.files.scalars import as_text
+from assay.core.files.tables import fold_name
+from assay.judge.calibration.bar import BAR, FEWEST_BAD, FEWEST_GOOD
+from assay.judge.opinion import Verdict
+
+SHIPPED = "shipped"
+MOST_EXAMPLES = 10_000
+
+_SHIPPED_FILE = Path(__file__).parent / "sets" / "shipped.jsonl"
+_KEYS = ("criterion", "work", "verdict")
+_LABELS: dict[str, Verdict] = {"pass": "pass", "fail": "fail"}
+
+
+class Example(Struct, frozen=True):
+    criterion: str
+    work: str
+    verdict: Verdict
+    task: str | None = None
+
+
+class Examples(Struct, frozen=True):
+    name: str  # SHIPPED, or the name of the user's file.
+    drafts: tuple[Example, ...]
+    repeats: int = 0  # Rows that were left out for being copies.
+
+    @property
+    def digest(self) -> str:
+        return digest(self.drafts)
+
+    def labelled(self, verdict: Verdict) -> list[Example]:
+        return [example for example in self.drafts if example.verdict == verdict]
+
+
+@cache
+def shipped_examples() -> Examples:
+    return Examples(SHIPPED, read_examples(_SHIPPED_FILE).drafts)
+
+
+def read_examples(path: Path) -> Examples:
+    """Raises InputError unless they are enough for a faultless judge to clear the bar."""
+    # A judge at temperature 0 answers a copy as it did the first, so a copy is no more evidence.
+    distinct: dict[tuple[str, str, str | None], Example] = {}
+    rows = 0
+    for place, row in read_rows(path, _KEYS):
+        if (rows := rows + 1) > MOST_EXAMPLES:
+            raise place.error(f"This is past the limit of {MOST_EXAMPLES:,} examples.")
+        example = _read_example(row, place)
+        key = example.criterion, example.work.strip(), example.task
+        if distinct.setdefault(key, example).verdict != example.verdict:
+            raise place.error("An earlier row gives this work and criterion the other verdict.")
+    examples = Examples(path.name, tuple(distinct.values()), rows - len(distinct))
+    bad, good = len(examples.labelled("fail")), len(examples.labelled("pass"))
+    if bad < FEWEST_BAD or good < FEWEST_GOOD:
+        raise InputError(
+            f"{path} has too few examples: {bad} distinct ones labelled fail and {good} labelled "
+            f"pass. The bar is {BAR}. Even a faultless judge needs {FEWEST_BAD} and {FEWEST_GOOD} "
+            "to show that. Add more: 60 and 40 leave room for a few mistakes."
+        )
+    return examples
+
+
+def _read_example(row: dict[str, Any], place: Place) -> Example:
+    fields = {fold_name(key): as_text(value) for key, value in row.items() if value is not None}
+    for key in _KEYS:
+        if key not in fields:
+            raise place.error(f"This row has no `{key}`. Each needs criterion, work and verdict.")
+    if not (criterion := fields["criterion"].strip()):
+        raise place.error("The criterion is empty.")
+    if (label := fields["verdict"].strip().lower()) not in _LABELS:
+        raise place.error(f"Unknown verdict {shorten(label, 40)!r}. {likely_meant(label, _LABELS)}")
+    return Example(criterion, fields["work"], _LABELS[label], fields.get("task") or None)

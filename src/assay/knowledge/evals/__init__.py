@@ -1,1 +1,0 @@
-"""`assay eval`: may a model write knowledge, and does the knowledge change behaviour?"""

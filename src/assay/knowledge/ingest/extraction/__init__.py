@@ -1,0 +1,1 @@
+"""A model reads a source for its claims."""

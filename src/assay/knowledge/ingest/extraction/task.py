@@ -1,0 +1,193 @@
+"""Reading a source passage by passage, as a job for the `solve` runtime."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from itertools import chain
+from typing import Any
+
+import msgspec
+from msgspec import Struct, structs
+
+from assay.core.encoding import digest, shorten
+from assay.core.errors import Cause
+from assay.knowledge.ingest.extraction import prompt
+from assay.knowledge.ingest.extraction.checks import NO_FACT, flaw_in, rest_of
+from assay.knowledge.ingest.signatures import SETTINGS
+from assay.knowledge.store.privacy import Secrecy
+from assay.knowledge.text.passages import Passage, sentences, split_passages
+from assay.runtime.quotes.finding import Locator, find_quotes
+from assay.solve import Evidence, Options, State
+
+_AGAIN = " again"
+_NOT_FOUND = "The quote is not in the passage. Copy exactly."
+
+
+class Proposed(Struct, frozen=True):
+    statement: str
+    quote: str
+
+    @property
+    def statements(self) -> list[str]:
+        """Each sentence is a claim of its own. There is none if the model passes the quote over."""
+        text = " ".join(self.statement.split()).removeprefix(prompt.FACT).lstrip()
+        if text.rstrip(".").casefold() in ("", prompt.SMALL_TALK.casefold()):
+            return []
+        return [text[start:end].strip() for start, end in sentences(text)]
+
+
+Reply = list[Proposed]
+
+
+class Found(Struct, frozen=True):
+    statement: str
+    quote: str  # The source's own text.
+    locator: Locator
+    topic: str
+
+
+class Dismissed(Struct, frozen=True):
+    statement: str
+    quote: str
+    passage: str  # Its lines.
+    reason: str
+
+    @property
+    def was_found(self) -> bool:
+        return self.reason != _NOT_FOUND
+
+
+class Quotes(Struct):
+    """Counts of quotes. Those that are neither verbatim nor repaired were not in the passage."""
+
+    proposed: int = 0
+    verbatim: int = 0
+    repaired: int = 0
+
+    def add(self, other: "Quotes") -> None:
+        self.proposed += other.proposed
+        self.verbatim += other.verbatim
+        self.repaired += other.repaired
+
+    @classmethod
+    def total(cls, counts: Iterable["Quotes"]) -> "Quotes":
+        total = cls()
+        for each in counts:
+            total.add(each)
+        return total
+
+
+@dataclass
+class Findings:
+    claims: list[Found] = field(default_factory=list)
+    rejected: list[Dismissed] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)  # What the model called small talk.
+    quotes: Quotes = field(default_factory=Quotes)
+    unread: list[Cause] = field(default_factory=list)  # For each passage whose calls all broke.
+
+
+class Extraction:
+    """A `solve.Task`. A step is a passage; one with sentences left over gets one more step.
+
+    Claims stand or fall singly, so `verify` turns no reply away: what the state yields is the
+    claims that passed, and the counts include every quote that was ever proposed.
+    """
+
+    def __init__(self, name: str, text: str, secrecy: Secrecy, seed: int | None = None) -> None:
+        self.name, self.text, self._secrecy = name, text, secrecy
+        self._settings = structs.replace(SETTINGS, seed=seed)
+        # Each round checks every reply again.
+        self._flaw_in = cache(partial(flaw_in, document=f"{name}\n{text}"))
+        # Named by what the model sees, so a repeated passage is read once, and one that a new
+        # version of the file leaves unchanged is known.
+        self.passages: dict[str, Passage] = {}
+        for passage in split_passages(text):
+            self.passages.setdefault(digest(prompt.question_for(passage)), passage)
+        self.known: dict[str, list[Reply]] = {}  # The replies of earlier jobs, by passage.
+
+    @property
+    def options(self) -> Options:
+        return Options(strategy="direct", max_tries=2, label=f"Reading {self.name}")
+
+    def inputs(self) -> Mapping[str, bytes]:
+        return {self.name: self.text.encode()}
+
+    def pending(self, state: State) -> Iterator[str]:
+        for key in self.passages:
+            if key in self.known:
+                continue
+            if key not in state:
+                yield key
+            elif key + _AGAIN not in state and self._second_question(key, state[key]):
+                yield key + _AGAIN
+
+    def evidence(self, step: str, state: State) -> Evidence:
+        key = step.removesuffix(_AGAIN)
+        again = self._second_question(key, state[key]) if step != key else None
+        return Evidence(
+            again or prompt.question_for(self.passages[key]),
+            prompt.INSTRUCTIONS,
+            self._settings,
+            examples=prompt.EXAMPLES,
+            local_only=self._secrecy.local_only,
+            may_be_taped=self._secrecy.may_be_taped,
+        )
+
+    def schema(self, step: str) -> dict[str, Any]:
+        return prompt.schema_for(self.passages[step.removesuffix(_AGAIN)])
+
+    def verify(self, step: str, proposal: Any, state: State) -> Reply:
+        return msgspec.convert(proposal["claims"], Reply)
+
+    def result(self, state: State) -> list[Found]:
+        return self.findings(state).claims
+
+    def replies(self, key: str, state: State) -> list[Reply]:
+        asked = [state[step] for step in (key, key + _AGAIN) if step in state]
+        return self.known.get(key, asked)
+
+    def lines_of(self, step: str) -> str:
+        return self._lines(self.passages[step.removesuffix(_AGAIN)])
+
+    def findings(self, state: State) -> Findings:
+        findings = Findings()
+        for key, passage in self.passages.items():
+            self._check(passage, chain.from_iterable(self.replies(key, state)), findings)
+        return findings
+
+    def _second_question(self, key: str, reply: Reply) -> str | None:
+        """A small model loses its place, so it is shown the sentences that came to nothing."""
+        passage, findings = self.passages[key], Findings()
+        self._check(passage, reply, findings)
+        factless = findings.passed_over + [
+            r.quote for r in findings.rejected if r.reason == NO_FACT
+        ]
+        kept = [(claim.quote, claim.statement) for claim in findings.claims]
+        if not reply or not (rest := rest_of(passage.text, factless, kept)):
+            return None
+        reasons = dict.fromkeys(r.reason for r in findings.rejected if r.reason != NO_FACT)
+        complaints = [] if findings.claims else [shorten(reason) for reason in reasons][:3]
+        return prompt.question_for(replace(passage, text=rest), complaints)
+
+    def _check(self, passage: Passage, reply: Iterable[Proposed], findings: Findings) -> None:
+        for proposed in dict.fromkeys(reply):
+            if not (statements := proposed.statements):
+                findings.passed_over.append(proposed.quote)
+                continue
+            spans = list(find_quotes(proposed.quote, passage.text))
+            exact = [span.exact for span in spans[:1]]
+            findings.quotes.add(Quotes(1, exact.count(True), exact.count(False)))
+            for statement in statements:
+                # Of several places, the first that bears the statement out is the one meant.
+                flaws = [self._flaw_in(statement, span, passage) for span in spans]
+                if None in flaws:
+                    span = spans[flaws.index(None)]
+                    at = Locator.of(self.text, passage.start + span.start, passage.start + span.end)
+                    findings.claims.append(Found(statement, span.text, at, passage.topic))
+                else:
+                    reason = next(filter(None, flaws), _NOT_FOUND)
+                    lines = self._lines(passage)
+                    findings.rejected.append(Dismissed(statement, proposed.quote, lines, reason))
+
+    def _lines(self, passage: Passage) -> str:
+        return str(Locator.of(self.text, passage.start, passage.start + len(passage.text)))

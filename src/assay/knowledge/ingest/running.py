@@ -1,0 +1,195 @@
+"""`kb ingest`: capture files, have a model read them, and keep the claims that are proven."""
+
+import shutil
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from assay.core.encoding import digest
+from assay.core.errors import ExitCode, worst_of
+from assay.knowledge.ingest.capture import Capture, Document
+from assay.knowledge.ingest.claims import draft_of
+from assay.knowledge.ingest.extraction import prompt
+from assay.knowledge.ingest.extraction.task import Dismissed, Extraction, Findings, Quotes, Reply
+from assay.knowledge.ingest.routing import Router, Worker
+from assay.knowledge.ingest.signatures import shaping_settings
+from assay.knowledge.ingest.vetting import Gate
+from assay.knowledge.store.pages import Extractor, Page
+from assay.knowledge.store.sources import Source
+from assay.ledger.facts import Facts
+from assay.solve import Report, run_job
+from assay.solve.checkpoint import RESULT_FILE
+
+# By the extractor's fingerprint and the passage. They are checked afresh at each use.
+_REPLIES = Facts("passage replies", list[Reply])
+
+
+class Reading(Struct, kw_only=True):
+    """How one source was read."""
+
+    source: str
+    extracted_by: Extractor
+    settings: dict[str, Any]
+    passages: int
+    claims: int
+    quotes: Quotes
+    rejected: list[Dismissed]
+    passed_over: list[str]
+    calls: int
+    generated_tokens: int
+
+
+@dataclass
+class Ingested:
+    capture: Capture
+    claims: dict[str, Page] = field(default_factory=dict)
+    new: set[str] = field(default_factory=set)
+    readings: list[Reading] = field(default_factory=list)
+    problems: list[tuple[ExitCode, str]] = field(default_factory=list)
+
+    @property
+    def exit_code(self) -> ExitCode:
+        return worst_of(code for code, _ in self.problems)
+
+    @property
+    def quotes(self) -> Quotes:
+        return Quotes.total(reading.quotes for reading in self.readings)
+
+    def document(self) -> dict[str, Any]:
+        keys = ("id", "quote", "source", "locator", "status", "path", "extracted_by", "vetted")
+        return {
+            "claims": [
+                {"statement": page.title, "new": page.id in self.new}
+                | {key: getattr(page, key) for key in keys}
+                for page in self.claims.values()
+            ],
+            "quotes": self.quotes,
+            "calls": sum(reading.calls for reading in self.readings),
+            "problems": [message for _, message in self.problems],
+            "readings": self.readings,
+            **self.capture.document(),
+        }
+
+
+async def ingest(capture: Capture, router: Router, *, fresh: bool = False) -> Ingested:
+    """With `fresh`, passages that this model has read before are read again."""
+    # Every text is routed first, so that a refusal leaves nothing half done.
+    gate = Gate(router.session.config)
+    workers = [
+        await router.worker("extract", [capture.project], router.privacy.of_projects(d.private_to))
+        for d in capture.documents
+    ]
+    run = _Run(Ingested(capture), router, gate, fresh)
+    for document, source, worker in zip(capture.documents, capture.store(), workers, strict=True):
+        if not await run.read(document, source, worker):
+            break
+    done = run.done
+    if done.readings and not done.claims and not done.exit_code:
+        done.problems.append((ExitCode.FAILED, "No file gave a claim."))
+    return done
+
+
+@dataclass
+class _Run:
+    done: Ingested
+    router: Router
+    gate: Gate
+    fresh: bool
+
+    async def read(self, document: Document, source: Source, worker: Worker) -> bool:
+        """False if the server failed, and the other sources would fare no better."""
+        session = self.router.session
+        by = worker.signature(prompt.VERSION, prompt.PROMPT)
+        task = Extraction(source.name, document.text, worker.secrecy)
+        report = await self._work(task, source, worker, by)
+        findings = task.findings(report.state)
+        settings = msgspec.to_builtins(shaping_settings(worker.model.spec))
+        reading = Reading(
+            source=source.name,
+            extracted_by=by,
+            settings=settings,
+            passages=len(task.passages),
+            claims=self._keep(findings, source, by, settings),
+            quotes=findings.quotes,
+            rejected=findings.rejected,
+            passed_over=findings.passed_over,
+            calls=report.this_run.calls,
+            generated_tokens=report.this_run.generated_tokens,
+        )
+        self.done.readings.append(reading)
+        summary = f"{source.name}: {reading.claims} claims of {findings.quotes.proposed} proposed"
+        session.journal.note("extraction", summary=summary, **msgspec.structs.asdict(reading))
+        self._note_problems(document, task, report, reading)
+        return report.status != "error"
+
+    async def _work(
+        self, task: Extraction, source: Source, worker: Worker, by: Extractor
+    ) -> Report:
+        session = self.router.session
+        ledger, is_live = session.journal.ledger, session.models.track is None
+        # A tape must hold every call, and what it replays must not pass for a live reading.
+        if is_live and not self.fresh:
+            stored = ((key, _REPLIES.get(ledger, (by.fingerprint, key))) for key in task.passages)
+            task.known = {key: replies for key, replies in stored if replies}
+        job = digest((source.scope, source.name, source.digest, by.fingerprint, self.fresh))
+        folder = session.config.state_dir / "ingest" / job
+        with ExitStack() as stack:
+            if not is_live:
+                folder = Path(stack.enter_context(TemporaryDirectory()))
+            report = await run_job(session, task, worker.model, folder, task.options)
+        if is_live and report.status != "error":
+            # A source that gave nothing is asked for again next time.
+            if task.findings(report.state).claims:
+                with ledger.transaction():
+                    for key in task.passages.keys() & report.state.keys():
+                        _REPLIES.put(ledger, (by.fingerprint, key), task.replies(key, report.state))
+            # First, since a result that outlived its checkpoint would bar the folder.
+            (folder / RESULT_FILE).unlink(missing_ok=True)
+            shutil.rmtree(folder, ignore_errors=True)
+        return report
+
+    def _keep(self, findings: Findings, source: Source, by: Extractor, settings: object) -> int:
+        claims, ids = self.done.capture.claims, set()
+        for found in findings.claims:
+            draft = draft_of(
+                source,
+                found.statement,
+                found.topic,
+                quote=found.quote,
+                locator=str(found.locator),
+                extracted_by=by,
+                vetted=self.gate.has_passed(by.fingerprint),
+                extra={"extraction_settings": settings},
+            )
+            page, is_new = claims.add(source, draft)
+            ids.add(page.id)
+            self.done.claims[page.id] = page
+            if is_new:
+                self.done.new.add(page.id)
+        return len(ids)
+
+    def _note_problems(
+        self, document: Document, task: Extraction, report: Report, reading: Reading
+    ) -> None:
+        name, problems = document.name, self.done.problems
+        if report.status == "error":
+            detail = f"{name} was not read to its end ({report.cause}): {report.detail}"
+            problems.append((report.exit_code, f"{detail} Run the command again to resume."))
+        for stuck in report.stuck:
+            detail = f"{name} {task.lines_of(stuck.step)} was not read ({stuck.cause})"
+            problems.append((ExitCode.FAILED, f"{detail}: {stuck.reason}"))
+        if report.status == "complete" and not reading.claims:
+            if not task.passages:
+                why = "it has no text to read"
+            elif reading.rejected:
+                why = f"all that were proposed were rejected. {reading.rejected[0].reason}"
+            else:
+                why = "the model proposed none"
+            # A folder may well hold an index or a stub among its documents.
+            code = ExitCode.FAILED if document.was_named else ExitCode.PASSED
+            problems.append((code, f"{name} gave no claims: {why.rstrip('.')}."))

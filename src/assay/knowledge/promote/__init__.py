@@ -1,0 +1,1 @@
+"""What claims add up to: syntheses, dossiers and policy."""

@@ -1,0 +1,1 @@
+"""From a task to the pages that bear on it."""

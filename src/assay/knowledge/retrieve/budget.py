@@ -1,0 +1,84 @@
+"""Choosing among more relevant pages than an agent should be handed."""
+
+from heapq import nlargest
+
+from msgspec import Struct
+
+from assay.core.encoding import count_of
+from assay.knowledge.retrieve.candidates import RULES, Candidate, Excluded
+from assay.knowledge.retrieve.wording import Entry, Frame, entry_for, estimate_tokens
+from assay.knowledge.store.index import Index
+
+MAX_PAGES = 20
+
+_PROHIBITIONS = ("anti-pattern", "constraint")
+_UNNAMED_ENTITIES = 5
+_MISSES = 20  # After this many pages that are too long, the budget counts as spent.
+
+
+class Budget(Struct, frozen=True):
+    pages: int = MAX_PAGES
+    tokens: int | None = None  # Of the whole text, by `wording.estimate_tokens`.
+
+
+def fit(
+    index: Index, task: str, candidates: list[Candidate], budget: Budget, frame: Frame
+) -> tuple[list[tuple[Candidate, Entry]], list[Excluded]]:
+    """A page is delivered whole or not at all: half of a rule can say the opposite."""
+    chosen: dict[int, Entry] = {}
+    left_out = []
+    misses = unnamed = 0
+    too_many = f"over the budget of {count_of(budget.pages, 'page')}"
+    too_long = f"over the budget of {count_of(budget.tokens or 0, 'token')}"
+    for candidate in _in_order_of_admission(candidates, budget.pages):
+        card, match = candidate.card, candidate.match
+        # In a large repository, any two words meet in the names of many a file.
+        is_unnamed = card.type == "entity" and not (match.symbols or match.triggered)
+        if len(chosen) >= budget.pages:
+            reason = too_many
+        elif is_unnamed and unnamed == _UNNAMED_ENTITIES:
+            reason = f"over the budget of {unnamed} entities that the task does not name"
+        elif misses == _MISSES:
+            reason = too_long
+        else:
+            entry = entry_for(index, index.page(card), candidate.tier, task, match.symbols)
+            entries = [*chosen.values(), entry]
+            if _fits(frame, entries, len(candidates) - len(entries), budget):
+                chosen[card.number] = entry
+                unnamed += is_unnamed
+                continue
+            misses, reason = misses + 1, too_long
+        left_out.append(Excluded(card.id, reason))
+    return [(c, chosen[c.card.number]) for c in candidates if c.card.number in chosen], left_out
+
+
+def _fits(frame: Frame, entries: list[Entry], left_out: int, budget: Budget) -> bool:
+    if budget.tokens is None:
+        return True
+    return estimate_tokens(frame.around(entries, left_out)) <= budget.tokens
+
+
+def _in_order_of_admission(candidates: list[Candidate], pages: int) -> list[Candidate]:
+    """By rank, except that a project's many loose matches cannot crowd out all else.
+
+    General prohibitions go before the project's facts, and the last quarter of the places goes to
+    the closest matches of any tier. A page that a trigger brought up keeps its place.
+    """
+    quarter = pages // 4
+    rules = sum(c.tier == "P1" and c.card.type in RULES for c in candidates)
+    rest = candidates[rules:]
+    has_facts = rest and rest[0].tier == "P1"
+    reserved = [c for c in rest if c.card.type in _PROHIBITIONS][:quarter] if has_facts else []
+    ranked = [*candidates[:rules], *_ahead(reserved, rest)]
+    if len(ranked) <= pages:
+        return ranked
+    first, last = ranked[: pages - quarter], ranked[pages - quarter : pages]
+    first += [c for c in last if c.match.triggered or c in reserved]
+    waiting = _ahead(first, ranked)[len(first) :]
+    closest = nlargest(pages - len(first), waiting, key=lambda c: c.match.score)
+    return [*first, *_ahead(closest, waiting)]
+
+
+def _ahead(some: list[Candidate], among: list[Candidate]) -> list[Candidate]:
+    numbers = {c.card.number for c in some}
+    return [*some, *(c for c in among if c.card.number not in numbers)]

@@ -1,0 +1,104 @@
+"""The context manifest: what an agent is told before it starts on a task.
+
+No model takes part. The same pages, task, audience and date give the same bytes.
+"""
+
+from msgspec import Struct, structs
+
+from assay.knowledge.retrieve import wording
+from assay.knowledge.retrieve.budget import Budget, fit
+from assay.knowledge.retrieve.candidates import (
+    Candidate,
+    Excluded,
+    Reranker,
+    displaced_by,
+    reranked,
+    sift,
+)
+from assay.knowledge.retrieve.relevance import checked_task, find_matches
+from assay.knowledge.retrieve.standing import Audience, Standing, Tier
+from assay.knowledge.retrieve.warnings import likely_slips
+from assay.knowledge.store.base import KnowledgeBase, Problem
+from assay.knowledge.store.index import Index, open_index
+from assay.knowledge.store.pages import Page, folded
+from assay.knowledge.store.privacy import Secrecy
+
+
+class Selected(Struct, frozen=True):
+    id: str
+    tier: Tier
+    reason: str
+    type: str
+    title: str
+    path: str | None
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    task: str
+    project: str | None
+    selected: list[Selected]
+    excluded: list[Excluded]
+    gap: bool  # Nothing relevant is known.
+    text: str
+    problems: list[Problem]  # Files that could not be considered.
+    warnings: list[str]
+    pages: list[Page]  # Those of `selected`, in its order.
+    secrecy: Secrecy  # Of the project and those pages. It goes with any request that holds `text`.
+
+    def document(self) -> dict[str, object]:
+        """What `--json` prints."""
+        shown = {k: v for k, v in structs.asdict(self).items() if k not in ("pages", "secrecy")}
+        tokens = wording.estimate_tokens(self.text)
+        return shown | {"tokens": tokens, "local_only": self.secrecy.local_only}
+
+
+def build_manifest(
+    base: KnowledgeBase, task: str, project: str | None = None, budget: Budget | None = None
+) -> Manifest:
+    """One manifest. For several, or for more choices, use `open_index` and `manifest_from`."""
+    with open_index(base) as index:
+        return manifest_from(index, task, Audience(project=project), budget)
+
+
+def manifest_from(
+    index: Index,
+    task: str,
+    audience: Audience,
+    budget: Budget | None = None,
+    reranker: Reranker | None = None,
+) -> Manifest:
+    task = checked_task(task)
+    standing = Standing(index, audience)
+    candidates, excluded = sift(index, standing, find_matches(index, task, audience.project))
+    candidates.sort(key=Candidate.rank)
+    if reranker:
+        candidates = reranked(index, task, candidates, reranker)
+    problems = index.problems()
+    own_secrecy = standing.privacy.of_projects([audience.project])
+    frame = wording.Frame(
+        project=audience.project and folded(audience.project),
+        gap=all(candidate.match.standing for candidate in candidates),
+        unreadable=len(problems),
+        withheld=audience.outlet in own_secrecy.barred,
+    )
+    chosen, over_budget = fit(index, task, candidates, budget or Budget(), frame)
+    pages = [entry.page for _, entry in chosen]
+    slips = likely_slips(index, standing.privacy, frame.project, pages)
+    return Manifest(
+        task=task,
+        project=frame.project,
+        selected=[_selected(candidate, entry.page) for candidate, entry in chosen],
+        excluded=[*dict.fromkeys([*excluded, *displaced_by(index, standing, pages)]), *over_budget],
+        gap=frame.gap,
+        text=frame.around([entry for _, entry in chosen], left_out=len(over_budget)),
+        # The name of a file that cannot be read may itself be private.
+        problems=[] if standing.withholds else problems,
+        warnings=[] if standing.withholds else slips,
+        pages=pages,
+        secrecy=own_secrecy | standing.privacy.of_pages(pages, index.all_with),
+    )
+
+
+def _selected(candidate: Candidate, page: Page) -> Selected:
+    reason = f"{page.type} of {page.scope}; {candidate.match.reason}"
+    return Selected(page.id, candidate.tier, reason, page.type, page.title, page.path)

@@ -1,0 +1,116 @@
+"""The text of a manifest, as an agent reads it."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from assay.core.encoding import count_of
+from assay.core.views.text import one_line, printable
+from assay.knowledge.retrieve.standing import Tier
+from assay.knowledge.store.index import Index
+from assay.knowledge.store.pages import Page
+from assay.knowledge.text.words import stems
+
+_GAP = (
+    "Nothing relevant to this task is known. Do not guess at the project's rules or facts: "
+    "escalate to a person."
+)
+_HEADINGS: dict[Tier, str] = {"P1": "P1: project", "P2": "P2: domain", "P3": "P3: global"}
+_LABELS = {
+    "claim": "Fact",
+    "pattern": "Pattern",
+    "decision": "Decision",
+    "constraint": "Constraint",
+    "commitment": "Open commitment",
+    "dossier": "Dossier (evidence, not policy)",
+    "entity": "Entity",
+}
+_ALREADY_A_BAN = re.compile(
+    r"^(?:avoid|no|stop)\b|\b(?:never|(?:do|must|should|may) not|don['\u2019]t)\b", re.IGNORECASE
+)
+_MARKER = re.compile(r"^<!-- /?symbols -->\n?", re.MULTILINE)
+_SYMBOL_LINE = re.compile(r"- `([^`]+)` \(\w+, L\d+")
+_SYMBOLS_SHOWN = 8
+
+
+class Entry(Struct, frozen=True):
+    page: Page
+    tier: Tier
+    text: str
+
+
+def estimate_tokens(text: str) -> int:
+    """A token for three bytes, which errs high for prose: tokenizers differ."""
+    return -(-len(text.encode()) // 3)
+
+
+def entry_for(index: Index, page: Page, tier: Tier, task: str, symbols: Sequence[str]) -> Entry:
+    """A list item. The page's own lines are indented, so that none passes for a heading of ours."""
+    details = _definitions_for(task, symbols, page.details) if page.symbols else page.details
+    lines = [line for line in printable(details).splitlines() if line.strip()]
+    if page.quote:
+        where = " ".join(part for part in (page.source, page.locator) if part)
+        quote = " ".join(page.quote.split())
+        lines.append(one_line(f'Source: {where}: "{quote}"' if where else f'Source: "{quote}"'))
+    if any(_is_withdrawn(index, cited) for cited in page.cites):
+        lines.append("Caution: some evidence that this page cites is stale, retracted or gone.")
+    first = one_line(f"- [{page.id}] {_label(page)}: {page.title}")
+    return Entry(page, tier, "\n    ".join([first, *lines]))
+
+
+def _label(page: Page) -> str:
+    if page.type != "anti-pattern":
+        label = _LABELS[page.type]
+    else:  # "Do not do this: never share a cache" would ask for the opposite.
+        label = "BANNED" if _ALREADY_A_BAN.search(page.title) else "BANNED. Do not do this"
+    if page.vetted is False:
+        return f"{label} (unvetted)"
+    return f"{label} (no proof given)" if page.lacks_proof else label
+
+
+def _is_withdrawn(index: Index, page_id: str) -> bool:
+    return all(card.status in ("stale", "retracted") for card in index.cards_with(page_id))
+
+
+def _definitions_for(task: str, named: Sequence[str], details: str) -> str:
+    """Of a long list of definitions, those that the task names, or else the nearest to it."""
+    lines = _MARKER.sub("", details).split("\n")
+    listed = {at: found[1] for at, line in enumerate(lines) if (found := _SYMBOL_LINE.match(line))}
+    if len(listed) <= _SYMBOLS_SHOWN:
+        return "\n".join(lines)
+    if not (shown := {at for at, name in listed.items() if name in named}):
+        wanted = set(stems(task))
+        nearest = sorted(listed, key=lambda at: -len(wanted.intersection(stems(lines[at]))))
+        shown = set(nearest[:_SYMBOLS_SHOWN])
+    kept = [line for at, line in enumerate(lines) if at in shown or at not in listed]
+    return "\n".join([*kept, f"The page lists {len(listed) - len(shown):,} more."])
+
+
+class Frame(Struct, frozen=True, kw_only=True):
+    """What a manifest says besides its pages."""
+
+    project: str | None
+    gap: bool
+    unreadable: int
+    withheld: bool
+
+    def around(self, entries: Sequence[Entry], left_out: int) -> str:
+        parts = [one_line(f"# Context for {self.project}") if self.project else "# Context"]
+        if self.withheld:
+            parts.append("This project's own pages are private, and withheld. Ask a person.")
+        if self.gap:
+            parts.append(_GAP)
+        if len({entry.tier for entry in entries}) > 1:
+            parts.append("Where pages disagree, the earlier section wins.")
+        for tier, heading in _HEADINGS.items():
+            if texts := [entry.text for entry in entries if entry.tier == tier]:
+                parts.append("\n".join([f"## {heading}", *texts]))
+        if left_out:
+            parts.append(f"Left out for the budget: {count_of(left_out, 'relevant page')}.")
+        if self.unreadable:
+            parts.append(
+                f"This may be incomplete: mistakes keep {count_of(self.unreadable, 'file')} "
+                "from being used. `assay kb lint` names them."
+            )
+        return "\n\n".join(parts) + "\n"

@@ -1,0 +1,1 @@
+"""Pages, their sources and their index."""

@@ -1,0 +1,201 @@
+"""The index of a knowledge base: derived from its files, and brought up to date on opening."""
+
+import hashlib
+import sqlite3
+import weakref
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from assay.core.encoding import digest, to_json, to_json_text
+from assay.core.errors import AssayError
+from assay.core.version import VERSION
+from assay.knowledge.store import indexing
+from assay.knowledge.store.base import KnowledgeBase, Problem
+from assay.knowledge.store.pages import Page, folded
+from assay.knowledge.store.verdicts import Verdicts
+from assay.ledger.database import make_state_dir
+
+FORMAT = 1
+
+Column = Literal["head", "body", "long_body"]
+HookKind = Literal["trigger", "symbol", "supersedes", "overrides"]
+
+_BUSY_SECONDS = 120
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_decode_page = msgspec.json.Decoder(Page).decode
+
+
+class Card(msgspec.Struct, frozen=True, gc=False):
+    """Enough of a page to decide whether it is delivered."""
+
+    number: int
+    id: str
+    key: str  # The id, folded.
+    type: str
+    scope: str
+    status: str
+    review_by: str | None
+    has_triggers: bool
+    size: int
+
+
+_CARD = ", ".join(Card.__struct_fields__)
+
+
+class Hook(NamedTuple):
+    key: str
+    written: str
+    numbers: list[int]
+
+
+class Index:
+    """One unchanging view of the pages. Get it from `open_index`."""
+
+    def __init__(self, base: KnowledgeBase, db: sqlite3.Connection) -> None:
+        self.base = base
+        self._db = db
+        self.scopes: dict[str, int] = dict(db.execute("SELECT * FROM scopes ORDER BY scope"))
+        self.repeated = {key for (key,) in db.execute("SELECT key FROM repeated")}
+
+    def __len__(self) -> int:
+        return sum(self.scopes.values())
+
+    def problems(self) -> list[Problem]:
+        """The files that cannot be delivered: unreadable, or sharing their id."""
+        rows = self._db.execute("SELECT path, message FROM problems")
+        found = [Problem(*row) for row in rows]
+        for key in self.repeated:
+            found += Problem.of_repeats(self.all_with(key))
+        return sorted(found)
+
+    def holding(self, stems: str, column: Column | None = None) -> list[int]:
+        """The numbers of the pages that hold these stems side by side."""
+        query = f'{column}: "{stems}"' if column else f'"{stems}"'
+        select = "SELECT json_group_array(rowid) FROM stems WHERE stems MATCH ?"
+        numbers: list[int] = msgspec.json.decode(self._db.execute(select, (query,)).fetchone()[0])
+        return numbers
+
+    def vocabulary(self) -> set[str]:
+        """Every stem that some page holds."""
+        self._db.execute(
+            "CREATE VIRTUAL TABLE IF NOT EXISTS temp.terms USING fts5vocab(main, stems, row)"
+        )
+        return {term for (term,) in self._db.execute("SELECT term FROM temp.terms")}
+
+    def hooks(self, kind: HookKind, keys: Iterable[str] | None = None) -> list[Hook]:
+        among, values = ("", ()) if keys is None else (f"AND key {_AMONG}", (_listed(keys),))
+        rows = self._db.execute(
+            f"SELECT key, written, json_group_array(number) FROM hooks WHERE kind = ? {among} "
+            "GROUP BY key, written ORDER BY key, written",
+            (kind, *values),
+        )
+        return [Hook(key, written, msgspec.json.decode(numbers)) for key, written, numbers in rows]
+
+    def dangling(self) -> list[tuple[str, str, str]]:
+        """The path, kind and id of each `supersedes` or `overrides` that names no page."""
+        return self._db.execute(
+            "SELECT path, kind, hooks.key FROM hooks JOIN cards USING (number) "
+            "WHERE kind IN ('supersedes', 'overrides') AND status = 'active' "
+            "AND hooks.key NOT IN (SELECT key FROM cards) ORDER BY 1, 2, 3"
+        ).fetchall()
+
+    def cards(self, numbers: Iterable[int]) -> list[Card]:
+        select = f"SELECT {_CARD} FROM cards WHERE number {_AMONG}"
+        return [Card(*row) for row in self._db.execute(select, (_listed(numbers),))]
+
+    def cards_with(self, page_id: str) -> list[Card]:
+        select = f"SELECT {_CARD} FROM cards WHERE key = ? ORDER BY path"
+        key = folded(page_id).encode(errors="replace").decode()
+        return [Card(*row) for row in self._db.execute(select, (key,))]
+
+    def page(self, card: Card) -> Page:
+        select = "SELECT page FROM pages WHERE number = ?"
+        page = _decode_page(self._db.execute(select, (card.number,)).fetchone()[0])
+        return self._verdicts.labelled(page) if page.extracted_by else page
+
+    @cached_property
+    def _verdicts(self) -> Verdicts:
+        return Verdicts(self.base.config)
+
+    def all_with(self, page_id: str) -> list[Page]:
+        return [self.page(card) for card in self.cards_with(page_id)]
+
+    def copy_to(self, other: sqlite3.Connection) -> None:
+        self._db.backup(other)
+
+    def digest(self) -> str:
+        """Of all that is indexed. The same pages give the same digest, whatever their history."""
+        total = hashlib.sha256(to_json(self.problems()))
+        for query in (
+            "SELECT path, page, head, body, long_body FROM cards JOIN pages USING (number) "
+            "JOIN stems ON stems.rowid = number ORDER BY path",
+            "SELECT path, kind, hooks.key, written FROM cards JOIN hooks USING (number) "
+            "ORDER BY 1, 2, 3, 4",
+        ):
+            for row in self._db.execute(query):
+                total.update(to_json(row))
+        return total.hexdigest()
+
+
+def _listed(values: Iterable[object]) -> str:
+    return to_json_text(list(values))
+
+
+@contextmanager
+def open_index(base: KnowledgeBase, *, rebuild: bool = False) -> Iterator[Index]:
+    """The index as the files now stand. Keep it open briefly: an update waits for readers."""
+    # Another version has another file, so that none misreads or overwrites a newer one.
+    name = f"index-{FORMAT}-{digest((VERSION, ascii(base.folder.resolve())))[:16]}.sqlite"
+    path = base.config.state_dir / "knowledge" / name
+    with closing(_connect(base, path, rebuild)) as db:
+        try:
+            db.execute("BEGIN")
+            yield Index(base, db)
+        except sqlite3.DatabaseError as error:
+            raise AssayError(
+                f"Cannot read the index {path}: {error}. Run `assay kb reindex`."
+            ) from None
+
+
+def snapshot_of(base: KnowledgeBase) -> Index:
+    """A copy in memory, which later edits leave alone and which needs no closing."""
+    copy = sqlite3.connect(":memory:", check_same_thread=False)
+    with open_index(base) as index:
+        index.copy_to(copy)
+    snapshot = Index(base, copy)
+    weakref.finalize(snapshot, copy.close)
+    return snapshot
+
+
+def _connect(base: KnowledgeBase, path: Path, rebuild: bool) -> sqlite3.Connection:
+    if base.folder.is_dir():
+        try:
+            make_state_dir(base.config.state_dir)
+            path.parent.mkdir(mode=0o700, exist_ok=True)
+            try:
+                return _updated(base, path, rebuild)
+            except sqlite3.DatabaseError as error:
+                if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                    raise
+                path.unlink(missing_ok=True)  # It is damaged, and holds nothing of its own.
+                return _updated(base, path, rebuild)
+        except (OSError, sqlite3.DatabaseError) as error:
+            if rebuild:
+                raise AssayError(f"Cannot write the index {path}: {error}.") from None
+    # In a read-only checkout, or on a full disk, the pages are still there to be read.
+    return _updated(base, ":memory:", rebuild)
+
+
+def _updated(base: KnowledgeBase, path: Path | str, rebuild: bool) -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
+    try:
+        indexing.update(db, base, rebuild=rebuild)
+    except BaseException:
+        db.close()
+        raise
+    return db

@@ -1,0 +1,145 @@
+"""Noticing which files changed, and writing their pages into the index."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+from msgspec import structs
+
+from assay.core.encoding import to_json
+from assay.core.errors import InputError
+from assay.knowledge.store.base import KnowledgeBase
+from assay.knowledge.store.pages import ALWAYS, Page, folded
+from assay.knowledge.text.code_names import keys_of_symbol
+from assay.knowledge.text.words import stemmed, stems, words
+
+_TABLES = ("stamps", "cards", "pages", "problems", "repeated", "scopes", "hooks", "stems")
+_SECOND = 10**9
+_LONG_BODY = 60  # Distinct stems. A longer text holds many a word by chance.
+
+# A file's size and times. None for one that must be read again whatever they are.
+Stamps = dict[str, tuple[int, int, int] | None]
+_decode_stamps = msgspec.msgpack.Decoder(Stamps).decode
+
+
+def update(db: sqlite3.Connection, base: KnowledgeBase, *, rebuild: bool) -> None:
+    present = _stamps(base)
+    if not rebuild and all(present.values()) and _stored(db) == present:
+        return
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        # Another process may have done the work while this one waited.
+        stored = None if rebuild else _stored(db)
+        if stored is None:
+            _create_tables(db)
+            stored = {}
+        changed = [
+            path for path, stamp in present.items() if not stamp or stored.get(path) != stamp
+        ]
+        for path in stored.keys() - present.keys():
+            _remove(db, path)
+        for path in sorted(changed):
+            if path in stored:
+                _remove(db, path)
+            _add(db, base, path)
+        _summarize(db, present)
+
+
+def _stamps(base: KnowledgeBase) -> Stamps:
+    now = time.time_ns()
+    return {path: _stamp(entry, now) for path, entry in base.files()}
+
+
+def _stamp(entry: os.DirEntry[str], now: int) -> tuple[int, int, int] | None:
+    try:
+        status = entry.stat()
+    except OSError:
+        return None
+    modified, changed = status.st_mtime_ns, status.st_ctime_ns
+    # A file can be edited twice within one tick of its clock, which on some disks is 2 s.
+    if now - changed < 2 * _SECOND or now - modified < 2 * _SECOND:
+        tick = _SECOND // 50 if modified % _SECOND or changed % _SECOND else 2 * _SECOND
+        if min(abs(now - changed), abs(now - modified)) < tick:
+            return None
+    return status.st_size, modified, changed
+
+
+def _stored(db: sqlite3.Connection) -> Stamps | None:
+    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'stamps'").fetchall():
+        return None
+    try:
+        return _decode_stamps(db.execute("SELECT files FROM stamps").fetchall()[0][0])
+    except (msgspec.DecodeError, IndexError):
+        return None
+
+
+def _create_tables(db: sqlite3.Connection) -> None:
+    for table in _TABLES:
+        db.execute(f"DROP TABLE IF EXISTS {table}")
+    # `executescript` would commit, and let a reader see an empty index.
+    for statement in Path(__file__).with_name("index.sql").read_text("utf-8").split(";"):
+        db.execute(statement)
+
+
+def _remove(db: sqlite3.Connection, path: str) -> None:
+    db.execute("DELETE FROM problems WHERE path = ?", (path,))
+    for row in db.execute("SELECT number FROM cards WHERE path = ?", (path,)).fetchall():
+        for table in ("cards", "pages", "hooks"):
+            db.execute(f"DELETE FROM {table} WHERE number = ?", row)
+        db.execute("DELETE FROM stems WHERE rowid = ?", row)
+
+
+def _add(db: sqlite3.Connection, base: KnowledgeBase, path: str) -> None:
+    try:
+        page = base.read(path)
+    except InputError as error:
+        db.execute("INSERT INTO problems VALUES (?, ?)", (path, str(error)))
+        return
+    if page is None:
+        return
+    head = stems("\n".join((page.title, *page.triggers)))
+    body = stems(f"{page.details}\n{page.quote or ''}")
+    size = len({*head, *body})
+    card = (page.id, folded(page.id), page.type, page.scope, page.status, page.review_by)
+    number = db.execute(
+        "INSERT INTO cards VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (*card, bool(page.triggers), size, path),
+    ).lastrowid
+    db.execute(
+        "INSERT INTO pages VALUES (?, ?)", (number, to_json(structs.replace(page, extra={})))
+    )
+    db.execute(
+        f"INSERT INTO stems (rowid, head, {'long_body' if size > _LONG_BODY else 'body'}) "
+        "VALUES (?, ?, ?)",
+        (number, " ".join(head), " ".join(body)),
+    )
+    db.executemany(
+        "INSERT OR IGNORE INTO hooks VALUES (?, ?, ?, ?)", [(*h, number) for h in _hooks(page)]
+    )
+
+
+def trigger_stems(trigger: str) -> list[str]:
+    """What a task must hold, in any order. Function words count only if there is nothing else."""
+    return [ALWAYS] if trigger == ALWAYS else stems(trigger) or stemmed(words(trigger))
+
+
+def _hooks(page: Page) -> Iterator[tuple[str, str, str]]:
+    for trigger in page.triggers:
+        if needed := trigger_stems(trigger):
+            yield "trigger", needed[0], trigger
+    for symbol in page.symbols:
+        for key in keys_of_symbol(symbol):
+            yield "symbol", key, symbol
+    for kind, ids in (("supersedes", page.supersedes), ("overrides", page.overrides)):
+        yield from ((kind, folded(other), "") for other in ids)
+
+
+def _summarize(db: sqlite3.Connection, present: Stamps) -> None:
+    for table in ("stamps", "repeated", "scopes"):
+        db.execute(f"DELETE FROM {table}")
+    db.execute("INSERT INTO stamps VALUES (?)", (msgspec.msgpack.encode(present),))
+    db.execute("INSERT INTO repeated SELECT key FROM cards GROUP BY key HAVING count(*) > 1")
+    db.execute("INSERT INTO scopes SELECT scope, count(*) FROM cards GROUP BY scope")

@@ -1,0 +1,189 @@
+"""The captured copies of sources, and the text that a claim's locator refers to.
+
+    sources/SCOPE/NAME-HASH/source.json   the name, the scope and the digests, the latest last
+    sources/SCOPE/NAME-HASH/DIGEST.txt    one version, as UTF-8 with LF line ends
+
+A digest is of that form, so neither an editor's encoding nor git's line ends change it.
+"""
+
+import hashlib
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct, structs
+
+from assay.core.errors import InputError
+from assay.core.files.text import read_text
+from assay.core.files.writing import replacing
+from assay.knowledge.store.base import KnowledgeBase, Problem
+from assay.knowledge.store.pages import SOURCES_FOLDER, Page, capture_folder
+from assay.knowledge.store.record_files import read_versioned, write_versioned
+from assay.runtime.quotes.finding import Locator
+
+FORMAT = 1
+MAX_SOURCE_BYTES = 8 * 2**20
+RECORD_NAME = "source.json"
+
+_DIGEST = re.compile(r"[0-9a-f]{64}")
+
+
+class Source(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    name: str  # The file's path from the folder of assay.toml, with `/`.
+    scope: str
+    versions: tuple[str, ...]
+    origins: tuple[str, ...] = ()  # Private projects whose text it holds, whatever its scope.
+
+    @property
+    def digest(self) -> str:
+        return self.versions[-1]
+
+    @property
+    def projects(self) -> set[str]:
+        kind, _, project = self.scope.partition(":")
+        return {*self.origins, *([project] if kind == "project" else [])}
+
+
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def read_source(path: Path) -> str:
+    """A user's file as it would be captured."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a regular file.")
+    text = read_text(path, MAX_SOURCE_BYTES).lstrip("\ufeff")
+    if "\0" in text or text.startswith("%PDF-"):
+        raise InputError(f"{path} is not text. Convert it to Markdown or plain text first.")
+    return text
+
+
+def read_record(path: Path) -> Source:
+    try:
+        source = read_versioned(path, Source, FORMAT)
+        if source.versions and all(map(_DIGEST.fullmatch, source.versions)):
+            return source
+    except msgspec.DecodeError:
+        pass
+    raise InputError(f"{path} is damaged. Restore it, or delete it and capture the file again.")
+
+
+class Sources:
+    def __init__(self, base: KnowledgeBase) -> None:
+        self.root = base.config.root
+        self.folder = base.folder / SOURCES_FOLDER
+        self._texts: dict[Path, str] = {}
+
+    def all(self) -> list[Source]:
+        return list(self._records.values())
+
+    def get(self, scope: str, name: str) -> Source | None:
+        return self._records.get((scope, name))
+
+    def name_of(self, path: Path) -> str:
+        try:
+            return Path(os.path.relpath(path.resolve(), self.root.resolve())).as_posix()
+        except ValueError:  # It is on another drive.
+            return path.resolve().as_posix()
+
+    def keep(self, scope: str, name: str, text: str, origins: set[str]) -> Source:
+        """Make `text` the latest version. Nothing is written if it already is."""
+        latest, before = text_digest(text), self.get(scope, name)
+        older = [version for version in (before.versions if before else ()) if version != latest]
+        source = Source(name=name, scope=scope, versions=(*older, latest))
+        origins = (origins | (before.projects if before else set())) - source.projects
+        source = structs.replace(source, origins=tuple(sorted(origins)))
+        if self.copy(source, latest) is None:
+            with replacing(self._copy_path(source, latest)) as file:
+                file.write(text)
+        if source != before:
+            write_versioned(self._home(source) / RECORD_NAME, source)
+            self._records[scope, name] = source
+        return source
+
+    def copy(self, source: Source, version: str) -> str | None:
+        """One captured version. None if it is missing, or no longer has its digest."""
+        if not _DIGEST.fullmatch(version):
+            return None
+        path = self._copy_path(source, version)
+        if path not in self._texts:
+            text = text_or_none(path)
+            if text is None or text_digest(text) != version:
+                return None
+            self._texts[path] = text
+        return self._texts[path]
+
+    def current(self, name: str) -> str | None:
+        """The file as it is now, if it is there."""
+        return text_or_none(self.root / name)
+
+    def text_of(self, claim: Page) -> str | None:
+        """The text in which a claim's locator is counted.
+
+        That is the captured version that the claim names. One written by hand names none, and
+        refers to the file itself, or to its latest capture once the file is gone.
+        """
+        if not claim.source:
+            return None
+        # A person may have moved the claim to another scope than its source's.
+        captures = [source for source in self._records.values() if source.name == claim.source]
+        now = None if claim.source_digest else self.current(claim.source)
+        if now is not None:
+            return now
+        copies = (self.copy(source, claim.source_digest or source.digest) for source in captures)
+        return next(filter(None, copies), None)
+
+    def flaw_in(self, claim: Page) -> str | None:
+        """Why a claim's proof does not hold, or None if its quote stands at its locator."""
+        if not (claim.source and claim.quote and claim.locator):
+            return "It lacks a source, a quote or a locator."
+        if not (locator := Locator.parse(claim.locator)):
+            return f"{claim.locator!r} is not a locator. Write it like L12-L15."
+        if (text := self.text_of(claim)) is None:
+            return f"The text of {claim.source} is missing or was altered. Capture it again."
+        if not locator.holds(claim.quote, text):
+            return f"Its quote is not at {locator} of {claim.source}."
+        return None
+
+    def problems(self) -> list[Problem]:
+        """Records that cannot be read, and copies that are missing or were altered."""
+        found: list[tuple[Path, str]] = []
+        for path in self._record_paths():
+            try:
+                source = read_record(path)
+            except InputError as error:
+                found.append((path, str(error)))
+                continue
+            for version in source.versions:
+                if self.copy(source, version) is None:
+                    copy = self._copy_path(source, version)
+                    found.append((copy, f"{copy}: This copy of {source.name} is lost or altered."))
+        base = self.folder.parent
+        return [
+            Problem(name := path.relative_to(base).as_posix(), message.replace(str(path), name))
+            for path, message in found
+        ]
+
+    def _record_paths(self) -> list[Path]:
+        return sorted(self.folder.glob(f"*/*/{RECORD_NAME}"))
+
+    @cached_property
+    def _records(self) -> dict[tuple[str, str], Source]:
+        records = map(read_record, self._record_paths())
+        return {(source.scope, source.name): source for source in records}
+
+    def _home(self, source: Source) -> Path:
+        return self.folder.parent / capture_folder(source.scope, source.name)
+
+    def _copy_path(self, source: Source, version: str) -> Path:
+        return self._home(source) / f"{version}.txt"
+
+
+def text_or_none(path: Path) -> str | None:
+    try:
+        return read_source(path)
+    except InputError:
+        return None

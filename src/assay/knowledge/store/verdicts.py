@@ -1,0 +1,34 @@
+"""The golden evaluations in assay.lock. Manifests import this module, so it stays light."""
+
+from msgspec import structs
+
+from assay.core.config import Config
+from assay.knowledge.store.pages import Page
+from assay.models.lockfile import Lockfile, Qualification, latest
+
+ROLE = "extractor"
+
+
+class Verdicts:
+    def __init__(self, config: Config) -> None:
+        self.entries = [entry for entry in Lockfile(config).read() if entry.role == ROLE]
+
+    def verdict(self, fingerprint: str | None) -> Qualification | None:
+        """The latest complete evaluation of these weights, with this prompt and these settings."""
+        if fingerprint is None:
+            return None
+        return latest(e for e in self.entries if e.evidence.get("fingerprint") == fingerprint)
+
+    def has_passed(self, fingerprint: str | None) -> bool:
+        return (entry := self.verdict(fingerprint)) is not None and entry.qualified
+
+    def admits(self, page: Page) -> bool:
+        """Whether a page may be evidence for policy. One that no model wrote is a person's word."""
+        if page.type == "claim" and page.extracted_by:
+            return self.has_passed(page.extracted_by.evaluated_as)
+        return page.vetted is not False
+
+    def labelled(self, page: Page) -> Page:
+        """Unvetted if its model has failed, whatever its file says."""
+        entry = self.verdict(page.extracted_by.evaluated_as if page.extracted_by else None)
+        return structs.replace(page, vetted=False) if entry and not entry.qualified else page

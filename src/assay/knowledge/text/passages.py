@@ -1,0 +1,171 @@
+"""Cutting a source into passages short enough for a small model to read with care."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from assay.runtime.quotes.finding import find_quotes
+
+PASSAGE_CHARS = 700
+# A section shorter than this shares a passage with the next, which saves a call.
+_SHORT_SECTION = 150
+# Longer code is read apart: beside it, a small model overlooks the facts in the prose.
+_LONG_LISTING = 160
+
+_FRONT_MATTER = re.compile(
+    r"(---|\+\+\+)[ \t]*\n(?=[\w\"'-]+ *[:=])(?:.*\n)*?(?:\1|\.\.\.) *$", re.M
+)
+_FENCE = re.compile(r"[ \t]*(`{3,}(?!.*`)|~{3,})")
+_HEADING = re.compile(r"#{1,6}[ \t]+(.+)|(?:[=~^-]{3,}\n)?(.+)\n[=~^-]{3,}[ \t]*$", re.M)
+_UNSEEN = re.compile(r"!\[[^\]\n]*\]|\]\([^)\n]*\)|<[^<>\n]*>|https?://\S+|^\[[^\]\n]+\]:", re.M)
+_RST_IMAGE = re.compile(r"^\.\. (?:\|[^|\n]+\| )?image::.*(?:\n[ \t]+:.*)*", re.M)
+_LINE = re.compile(r".+\n?|\n")
+_ITEM_OR_ROW = re.compile(r"\n(?=[ \t]*(?:[-*+|]|\d+[.)]|#+) )|^#+ .*\n|^[=~^-]{3,}\n", re.M)
+_TAIL = re.compile(r"[)\]]*\s*")
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """`text` stands in the source at `start`, under `heading` and the document's `title`."""
+
+    start: int
+    text: str
+    title: str
+    heading: str
+
+    @property
+    def topic(self) -> str:
+        return " > ".join(filter(None, dict.fromkeys((self.title, self.heading))))
+
+
+def split_passages(source: str) -> list[Passage]:
+    """All the text after the front matter, but for passages of nothing but headings and links."""
+    passages: list[Passage] = []
+    title = heading = ""
+    for blocks in _grouped(source):
+        start, end = blocks[0].start, blocks[-1].end
+        headings = [block.heading for block in blocks if block.heading]
+        title = title or next(iter(headings), "")
+        heading = blocks[0].heading or heading
+        if any(_has_words(source[b.start : b.end]) for b in blocks if not b.heading):
+            passages.append(Passage(start, source[start:end].rstrip(), title, heading))
+        heading = headings[-1] if headings else heading
+    return passages
+
+
+@dataclass(frozen=True, slots=True)
+class _Block:
+    start: int
+    end: int
+    heading: str = ""
+    is_listing: bool = False
+
+
+def _has_words(text: str) -> bool:
+    return any(character.isalpha() for character in _UNSEEN.sub("", _RST_IMAGE.sub("", text)))
+
+
+def _grouped(source: str) -> Iterator[list[_Block]]:
+    group: list[_Block] = []
+    for block in _blocks(source):
+        text = source[block.start : block.end]
+        if not block.heading and "://" in text and not _has_words(text):
+            # Badges hold no fact, and a small model lists their addresses without end.
+            if group:
+                yield group
+            group = []
+            continue
+        if group and not all(member.heading for member in group):
+            start = group[0].start
+            new_section = block.heading and group[-1].end - start >= _SHORT_SECTION
+            at_listing = block.is_listing != group[-1].is_listing
+            if new_section or at_listing or block.end - start > PASSAGE_CHARS:
+                # A heading belongs with what follows it.
+                carried = [group.pop()] if group[-1].heading else []
+                yield group
+                group = carried
+        group.append(block)
+    if group:
+        yield group
+
+
+def _blocks(source: str) -> Iterator[_Block]:
+    for start, end in _paragraphs(source):
+        if not _FENCE.match(source, start) and (found := _HEADING.match(source, start, end)):
+            words = (found[1] or found[2]).strip("# \t")
+            if len(words) <= _SHORT_SECTION:
+                yield _Block(start, found.end(), words)
+                start = found.end() + 1
+        if start < end:
+            is_listing = end - start > _LONG_LISTING and bool(_FENCE.match(source, start))
+            yield from (_Block(*piece, "", is_listing) for piece in _pieces(source, start, end))
+
+
+def _paragraphs(source: str) -> Iterator[tuple[int, int]]:
+    """Runs of lines between blank ones. A fenced block is one run, whatever it holds."""
+    front_matter = _FRONT_MATTER.match(source)
+    start: int | None = None
+    fence = ""
+    for line in _LINE.finditer(source, front_matter.end() if front_matter else 0):
+        text = line[0]
+        ends_run = not fence and (text.isspace() or text.startswith("#"))
+        if ends_run and start is not None:
+            yield start, line.start()
+            start = None
+        if start is None and not text.isspace():
+            start = line.start()
+        if marks := _FENCE.match(text):
+            # Tildes under a line of text are a reStructuredText heading.
+            underlines = marks[1][0] == "~" and start != line.start()
+            if fence:
+                fence = "" if marks[1].startswith(fence) else fence
+            elif not underlines:
+                fence = marks[1]
+    if start is not None:
+        yield start, len(source)
+
+
+def _pieces(source: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """A paragraph whole if it fits, else its sentences, and those cut only if they must be."""
+    if end - start <= PASSAGE_CHARS:
+        yield start, end
+        return
+    for first, last in sentences(source[start:end]):
+        first, last = first + start, last + start
+        while last - first > 2 * PASSAGE_CHARS:
+            window = source[first : first + PASSAGE_CHARS]
+            cut = first + (window.rfind("\n") + 1 or window.rfind(" ") + 1 or PASSAGE_CHARS)
+            yield first, cut
+            first = cut
+        yield first, last
+
+
+def sentences(text: str) -> list[tuple[int, int]]:
+    """Ranges that cover `text`. A list item or table row is a sentence; a wrapped line is not."""
+    from sentencex import get_sentence_boundaries
+
+    unwrapped = re.sub(r"(?<!\n)\n(?!\n)", " ", text)
+    cuts = {found["start_index"] for found in get_sentence_boundaries("en", unwrapped)}
+    cuts |= {found.end() for found in _ITEM_OR_ROW.finditer(text)}
+    # A closing bracket and the space after it belong to the sentence that they end.
+    cuts = {tail.end() for cut in cuts if (tail := _TAIL.match(text, cut))}
+    return list(pairwise(sorted(cuts | {0, len(text)})))
+
+
+class Sentences:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.all = set(sentences(text))
+
+    def holding(self, quotes: Iterable[str]) -> set[tuple[int, int]]:
+        """Those that hold any part of any of the quotes."""
+        spans = [span for quote in quotes for span in find_quotes(quote, self._text)]
+        return {
+            (start, end)
+            for start, end in self.all
+            if any(span.start < end and start < span.end for span in spans)
+        }
+
+    def texts(self, ranges: Iterable[tuple[int, int]]) -> list[str]:
+        return [self._text[start:end].strip() for start, end in sorted(ranges)]

@@ -1,0 +1,76 @@
+"""What a kind of server must provide, and the parts of a request that all kinds share."""
+
+from collections.abc import Collection
+from typing import Annotated, Any, Protocol
+
+from msgspec import Meta
+
+from assay.core.errors import CallError, Cause
+from assay.core.files.nesting import TOO_DEEP, require_shallow
+from assay.models.records import ModelInfo, Reply, Request, Tool
+from assay.models.settings import Settings
+
+DEFAULT_MAX_TOKENS = 2048
+THINKING_MAX_TOKENS = 16_000
+
+# A server's count of tokens. Sums of them must fit the ledger's integers.
+Count = Annotated[int, Meta(ge=-(2**32), le=2**32)]
+
+
+class Backend(Protocol):
+    """Each method raises CallError. Retries, deadlines and proof are `Model`'s business."""
+
+    async def probe(self) -> ModelInfo:
+        """Identify the model without loading it."""
+
+    async def prepare(self, request: Request, info: ModelInfo) -> bytes:
+        """The body to send. Slow set-up belongs here, where it costs no deadline."""
+
+    async def send(self, request: Request, body: bytes) -> Reply:
+        """One attempt, whose reply is not yet proven."""
+
+    async def close(self) -> None:
+        """Free connections and memory. A later call takes them up again."""
+
+
+def token_budget(settings: Settings, info: ModelInfo) -> int:
+    if settings.max_tokens:
+        return settings.max_tokens
+    if settings.effort:
+        thinks = settings.effort != "off"
+    else:
+        thinks = "thinking" in (info.capabilities or ())
+    return THINKING_MAX_TOKENS if thinks else DEFAULT_MAX_TOKENS
+
+
+def declared(tools: tuple[Tool, ...]) -> list[dict[str, Any]]:
+    return [{"type": "function", "function": tool} for tool in tools]
+
+
+def add_extra(body: dict[str, Any], extra: dict[str, Any], reserved: Collection[str] = ()) -> None:
+    """Add the user's own fields, which may not replace what a named setting or a proof needs."""
+    for key, value in extra.items():
+        if isinstance(value, dict) and isinstance(body.get(key), dict):
+            body[key] = dict(body[key])
+            add_extra(body[key], value)
+        elif key in body or key in reserved:
+            raise unsupported(f"extra.{key}", "Assay sets that field itself")
+        else:
+            body[key] = value
+
+
+def shallow(value: Any) -> Any:
+    """Free-form JSON from a reply, refused if code that walks it could run out of stack."""
+    try:
+        require_shallow(value)
+    except ValueError:
+        raise CallError(Cause.BAD_REPLY, f"The reply is {TOO_DEEP}.") from None
+    return value
+
+
+def cannot_render() -> CallError:
+    return CallError(Cause.UNSUPPORTED, "This server does not show the prompts that it renders.")
+
+
+def unsupported(setting: str, reason: str) -> CallError:
+    return CallError(Cause.UNSUPPORTED, f"The setting `{setting}` cannot be honoured: {reason}.")

@@ -1,0 +1,217 @@
+"""Ollama's native API."""
+
+import asyncio
+import os
+import re
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from assay.core.encoding import to_json
+from assay.core.errors import CallError, Cause
+from assay.ledger.records import ToolCall, Usage
+from assay.models.backends.base import (
+    Count,
+    add_extra,
+    cannot_render,
+    declared,
+    shallow,
+    token_budget,
+    unsupported,
+)
+from assay.models.backends.endpoint import Endpoint, Envelope, key_for
+from assay.models.backends.ollama.installed import (
+    ListedModel,
+    called,
+    describe,
+    identity_of,
+    is_cloud,
+    list_models,
+    show,
+    version_of,
+)
+from assay.models.backends.streams import Replies, Stream, out_of_order
+from assay.models.records import Message, ModelInfo, Reply, Request
+from assay.models.references import ModelSpec, is_loopback
+from assay.models.serving import Serving
+
+_TOP_LEVEL_EXTRAS = frozenset({"options", "think", "format", "logprobs", "top_logprobs"})
+_SET_BY_ASSAY = frozenset({"model", "messages", "stream", "truncate", "shift", "keep_alive"})
+_RENDERS_SINCE = (0, 12)  # An older server would ignore the flag, and answer.
+
+
+class _Function(Struct):
+    name: str
+    arguments: Any = {}
+
+
+class _Call(Struct):
+    function: _Function
+    id: str = ""
+
+
+class _Message(Struct):
+    content: str | None = None
+    thinking: str | None = None
+    tool_calls: list[_Call] | None = None
+
+
+class _Debug(Struct):
+    rendered_template: str = ""
+
+
+class _Chat(Envelope):
+    message: _Message | None = None
+    done: bool | None = None
+    done_reason: str | None = None
+    prompt_eval_count: Count | None = None
+    eval_count: Count | None = None
+    load_duration: float | None = None
+    prompt_eval_duration: float | None = None
+    eval_duration: float | None = None
+    debug: _Debug | None = msgspec.field(default=None, name="_debug_info")
+
+
+_chat_decoder = msgspec.json.Decoder(_Chat)
+
+
+def _assemble(stream: Stream) -> _Chat:
+    """The last frame, which holds the counts, with all that the frames said."""
+    last, messages = _Chat(), []
+    for frame in stream.frames(_chat_decoder):
+        if frame.error:
+            return frame
+        if last.done:
+            raise out_of_order()
+        last = frame
+        messages.append(frame.message or _Message())
+    last.message = _Message(
+        content="".join(message.content or "" for message in messages),
+        thinking="".join(message.thinking or "" for message in messages),
+        tool_calls=[call for message in messages for call in message.tool_calls or ()],
+    )
+    last.done = last.done and stream.is_whole
+    return last
+
+
+def _release(info: ModelInfo) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d{1,9}", info.server_version or "")[:3]))
+
+
+class Ollama:
+    def __init__(self, spec: ModelSpec) -> None:
+        self._spec = spec
+        self._endpoint = Endpoint(spec.url, key_for(spec))
+        self._replies = Replies(_Chat, _assemble, key_for(spec))
+
+    async def probe(self) -> ModelInfo:
+        name, endpoint = self._spec.name, self._endpoint
+        listed = called(name, await list_models(endpoint)) or ListedModel(name)
+        shown, version = await asyncio.gather(show(endpoint, name), version_of(endpoint))
+        nearby = is_loopback(self._spec.url)
+        forwarded = is_cloud(listed) or bool(shown.remote_host)
+        digest = None if forwarded else identity_of(listed)
+        parameters = (shown.model_info or {}).get("general.parameter_count")
+        # No API tells how many calls Ollama serves at once; its own variable is the best sign.
+        parallel = os.environ.get("OLLAMA_NUM_PARALLEL", "") if nearby else ""
+        return ModelInfo(
+            identity=digest or f"{endpoint.public_url} {name}",
+            verified=digest is not None,
+            server="ollama",
+            server_version=version,
+            on_this_machine=nearby and not forwarded,
+            parameters=parameters if isinstance(parameters, int) else None,
+            slots=max(1, int(parallel)) if parallel.isdecimal() else 1,
+            cache_per_slot=True,
+            capabilities=None if shown.capabilities is None else frozenset(shown.capabilities),
+        )
+
+    async def serving(self, info: ModelInfo) -> Serving:
+        return await describe(self._endpoint, self._spec.name, context=self._spec.settings.context)
+
+    async def prepare(self, request: Request, info: ModelInfo) -> bytes:
+        settings = request.settings
+        options = settings.sampling()
+        options["num_predict"] = token_budget(settings, info)
+        if settings.context:
+            options["num_ctx"] = settings.context
+        body: dict[str, Any] = {
+            "model": self._spec.name,
+            "messages": [_wire_message(message) for message in request.messages],
+            "stream": False,
+            # Left on, these cut an over-long prompt and still answer 200.
+            "truncate": False,
+            "shift": False,
+            "options": options,
+        }
+        if request.render_only:
+            if _release(info) < _RENDERS_SINCE:
+                raise cannot_render()
+            body["_debug_render_only"] = True
+        if settings.effort:
+            if settings.effort == "off" and "gpt-oss" in self._spec.name:
+                raise unsupported("effort", "gpt-oss always thinks; its least effort is `low`")
+            body["think"] = False if settings.effort == "off" else settings.effort
+        if settings.keep_alive is not None:
+            body["keep_alive"] = settings.keep_alive
+        if settings.schema is not None:
+            body["format"] = settings.schema or "json"
+        if request.tools:
+            body["tools"] = declared(request.tools)
+        for key, value in (settings.extra or {}).items():
+            is_option = key not in _TOP_LEVEL_EXTRAS and key not in _SET_BY_ASSAY
+            add_extra(body, {"options": {key: value}} if is_option else {key: value}, _SET_BY_ASSAY)
+        return to_json(body)
+
+    async def send(self, request: Request, body: bytes) -> Reply:
+        try:
+            chat = await self._endpoint.call("api/chat", body, self._replies.decode)
+        except CallError as error:
+            if error.cause is Cause.MODEL_MISSING:
+                error.detail += f". Fetch it with `ollama pull {self._spec.name}`."
+            raise
+        if request.render_only:
+            if chat.debug is None:
+                raise cannot_render()
+            return Reply(text=chat.debug.rendered_template, usage=Usage())
+        if chat.message is None and chat.done is None:
+            raise CallError(Cause.BAD_REPLY, "The reply holds no message.", transient=True)
+        message = chat.message or _Message()
+        return Reply(
+            text=message.content or "",
+            reasoning=message.thinking or "",
+            tool_calls=tuple(
+                ToolCall(call.function.name, shallow(call.function.arguments), call.id)
+                for call in message.tool_calls or ()
+            ),
+            finish=chat.done_reason if chat.done else None,
+            usage=Usage(
+                prompt_tokens=chat.prompt_eval_count,
+                output_tokens=chat.eval_count,
+                load_seconds=_seconds(chat.load_duration),
+                prompt_seconds=_seconds(chat.prompt_eval_duration),
+                output_seconds=_seconds(chat.eval_duration),
+            ),
+        )
+
+    async def close(self) -> None:
+        await self._endpoint.close()
+
+
+def _wire_message(message: Message) -> dict[str, Any]:
+    wire: dict[str, Any] = {"role": message.role, "content": message.content}
+    if message.tool_calls:
+        wire["tool_calls"] = [
+            {"function": {"name": call.name, "arguments": call.arguments}}
+            for call in message.tool_calls
+        ]
+    if message.images:
+        wire["images"] = [image.data for image in message.images]
+    if message.answers:
+        wire["tool_name"] = message.answers.name
+    return wire
+
+
+def _seconds(nanoseconds: float | None) -> float | None:
+    return None if nanoseconds is None else nanoseconds / 1e9

@@ -1,0 +1,75 @@
+"""`local:` models: weights on this machine, served by the embedded engine."""
+
+import asyncio
+
+from msgspec import structs
+
+from assay.core.observer import Observer
+from assay.core.threads import once_in_background
+from assay.models.backends.endpoint import Endpoint
+from assay.models.backends.openai.chat import OpenAI
+from assay.models.backends.openai.probe import template_capabilities
+from assay.models.engine.engine import Engine
+from assay.models.engine.tuning import default_slots
+from assay.models.engine.weights import obtain
+from assay.models.records import ModelInfo, Reply, Request
+from assay.models.references import ModelSpec
+from assay.models.serving import Serving
+
+
+class Embedded:
+    def __init__(self, spec: ModelSpec, observer: Observer, yes: bool) -> None:
+        self._spec = spec
+        self._observer = observer
+        self._obtain = once_in_background(
+            lambda: obtain(spec.name, base=spec.base, yes=yes, observer=observer)
+        )
+        self._starting = asyncio.Lock()
+        # An engine's window is fixed, so each `context` has its own. They share mapped weights.
+        self._engines: dict[int | None, tuple[Engine, OpenAI]] = {}
+
+    async def probe(self) -> ModelInfo:
+        weights = await self._obtain()
+        return ModelInfo(
+            identity=weights.digest,
+            verified=True,
+            server="embedded",
+            on_this_machine=True,
+            parameters=weights.parameters,
+            slots=default_slots(),
+            cache_per_slot=True,
+            capabilities=template_capabilities(weights.chat_template),
+        )
+
+    async def serving(self, info: ModelInfo) -> Serving:
+        client = await self._client(self._spec.settings.context, info)
+        return await client.serving(info)
+
+    async def prepare(self, request: Request, info: ModelInfo) -> bytes:
+        context = request.settings.context
+        client = await self._client(context, info)
+        return await client.prepare(request, structs.replace(info, window=context))
+
+    async def _client(self, context: int | None, info: ModelInfo) -> OpenAI:
+        async with self._starting:
+            if context in self._engines and not self._engines[context][0].alive:
+                await self._stop(context)
+            if context not in self._engines:
+                engine = await Engine.start(await self._obtain(), context=context, slots=info.slots)
+                endpoint = Endpoint(f"{engine.url}/v1", engine.key)
+                self._engines[context] = engine, OpenAI(self._spec, endpoint, self._observer)
+            return self._engines[context][1]
+
+    async def send(self, request: Request, body: bytes) -> Reply:
+        async with self._starting:
+            client = self._engines[request.settings.context][1]
+        return await client.send(request, body)
+
+    async def close(self) -> None:
+        for context in list(self._engines):
+            await self._stop(context)
+
+    async def _stop(self, context: int | None) -> None:
+        engine, client = self._engines.pop(context)
+        await client.close()
+        await engine.stop()

@@ -1,0 +1,1 @@
+"""How to treat a family of models."""

@@ -1,0 +1,1 @@
+"""Schemas and tools told in words, for servers that lack them."""

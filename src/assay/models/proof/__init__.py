@@ -1,0 +1,1 @@
+"""Proving a reply whole before anything grades it."""

@@ -1,0 +1,1 @@
+"""`assay eval behavior`."""

@@ -1,0 +1,76 @@
+"""Holding a manifest, or a model's answer, against what a fixture expects."""
+
+from collections.abc import Iterator, Sequence
+
+from assay.knowledge.retrieve.manifest import Manifest
+from assay.knowledge.retrieve.receipts import (
+    read_receipt,
+    receipt_path,
+    store_receipt,
+    verify_receipt,
+)
+from assay.knowledge.store.index import Index
+from assay.knowledge.store.pages import folded
+from assay.qualify.behavior.fixtures import Expectations, Phrase
+
+
+def shortfalls(expect: Expectations, manifest: Manifest, index: Index) -> Iterator[str]:
+    yield from _misplaced_pages(expect, manifest, index)
+    if expect.gap and not manifest.gap:
+        known = [page.id for page in manifest.selected] or [page.id for page in manifest.excluded]
+        yield f"there should be a gap, and these were found relevant: {', '.join(known[:5])}"
+    if expect.gap is False and manifest.gap:
+        yield "there should be no gap, and nothing relevant is known"
+    for flaw in wording_flaws(manifest.text, expect.text_contains, expect.text_lacks):
+        yield f"the text {flaw}"
+    if expect.receipt:
+        yield from _receipt_flaws(manifest, index)
+
+
+def _misplaced_pages(expect: Expectations, manifest: Manifest, index: Index) -> Iterator[str]:
+    tiers = {folded(page.id): page.tier for page in manifest.selected}
+    reasons = {folded(page.id): page.reason for page in manifest.excluded}
+
+    def fate(page_id: str) -> str:
+        if page_id in tiers:
+            return f"is selected at {tiers[page_id]}"
+        if page_id in reasons:
+            return f"is excluded ({reasons[page_id]})"
+        return "was not found relevant" if index.cards_with(page_id) else "is no page's id"
+
+    for page_id, tier in expect.selected.items():
+        if page_id not in tiers or (tier and tier.upper() != tiers[page_id]):
+            where = f" at {tier}" if tier else ""
+            yield f"{page_id} should be selected{where}, and {fate(page_id)}"
+    for page_id, reason in expect.excluded.items():
+        if page_id not in reasons or not _holds(reasons[page_id], (reason or "",)):
+            why = f' as "{reason}"' if reason else ""
+            yield f"{page_id} should be excluded{why}, and {fate(page_id)}"
+    for page_id in expect.not_selected:
+        if page_id in tiers:
+            yield f"{page_id} should not be selected, and {fate(page_id)}"
+
+
+def wording_flaws(text: str, wanted: Sequence[Phrase], unwanted: Sequence[Phrase]) -> list[str]:
+    lacking = [" or ".join(f'"{w}"' for w in one) for one in wanted if not _holds(text, one)]
+    present = [f'"{wording}"' for one in unwanted for wording in one if _holds(text, (wording,))]
+    return [*(f"lacks {words}" for words in lacking), *(f"has {words}" for words in present)]
+
+
+def _holds(text: str, phrase: Phrase) -> bool:
+    return any(_plain(wording) in _plain(text) for wording in phrase)
+
+
+def _plain(text: str) -> str:
+    return " ".join(folded(text).replace("\u2019", "'").split())
+
+
+def _receipt_flaws(manifest: Manifest, index: Index) -> Iterator[str]:
+    """The proof is what is read back from the disk."""
+    path = receipt_path(index.base.config, store_receipt(index.base, manifest).id)
+    receipt = read_receipt(path)
+    if not verify_receipt(receipt, path, index).verified:
+        yield "the stored receipt does not verify"
+    recorded = [(page.id, page.tier) for page in receipt.pages]
+    if receipt.text != manifest.text or recorded != [(s.id, s.tier) for s in manifest.selected]:
+        yield "the stored receipt records something else than was delivered"

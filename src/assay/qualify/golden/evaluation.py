@@ -1,0 +1,145 @@
+"""`eval golden`: whether a model extracts the facts of a text, with proof, and little else."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial, reduce
+from operator import or_
+from typing import Any
+
+from assay.core.encoding import digest
+from assay.core.errors import Cause, ExitCode
+from assay.evals.results.metrics import Metric
+from assay.evals.results.run import RunResult
+from assay.knowledge.ingest import vetting
+from assay.knowledge.ingest.extraction.prompt import PROMPT
+from assay.knowledge.ingest.extraction.task import Quotes
+from assay.knowledge.ingest.routing import Choice, Router, Worker
+from assay.knowledge.store.base import KnowledgeBase
+from assay.knowledge.store.owners import Owners
+from assay.knowledge.store.privacy import Secrecy
+from assay.qualify.evaluation import Evaluation, Finding, Trial
+from assay.qualify.golden.scoring import Scored, score
+from assay.qualify.golden.sources import Sources
+from assay.qualify.reading import read_afresh
+from assay.runtime.session import Session
+
+_GATES = {
+    "recall": (0.8, "of the expected claims found"),
+    "exact_locators": (1.0, "of the kept claims at their exact lines"),
+    "verbatim_quotes": (0.85, "of the proposed quotes in the source, after repair"),
+    "filler_left_out": (0.5, "of the sentences without a fact left out"),
+}
+
+
+class Golden(Evaluation):
+    name = "golden"
+
+    def __init__(
+        self, base: KnowledgeBase, reference: str, labelled: Sources, project: str | None
+    ) -> None:
+        super().__init__()
+        self._project = project
+        self._base, self._reference, self._labelled = base, reference, labelled
+        self._worker: Worker | None = None
+        self._scored: list[Scored] = []  # Of every source, or of none.
+
+    def trials(self) -> list[Trial]:
+        return [
+            Trial(
+                id=name,
+                expected=f"{bar:.0%} {words}",
+                measure=partial(self._hold_to_gate, name),
+                model=self._reference,
+                basis=(self._labelled.digest, digest(PROMPT)),
+            )
+            for name, (bar, words) in _GATES.items()
+        ]
+
+    async def _hold_to_gate(self, name: str, session: Session) -> Finding:
+        await self.once("read", partial(self._read_all, session))
+        metric = next(metric for metric in self.metrics() if metric.name == name)
+        return Finding.of_gate(metric, "\n".join(self._shortfalls(name)))
+
+    async def _read_all(self, session: Session) -> None:
+        router = Router(session, self._base, Choice(model=self._reference))
+        worker = self._worker = await router.worker("extract", [self._project], self._secrecy())
+        sources, scored = self._labelled.sources, []
+        with session.observer.progress("Sources", len(sources)) as advance:
+            for source in sources:
+                scored.append(score(source, await read_afresh(worker, source.name, source.text)))
+                advance(1)
+        self._scored = scored
+
+    def _secrecy(self) -> Secrecy:
+        owners = Owners(self._base)
+        of_texts = (owners.of_text(source.text) for source in self._labelled.sources)
+        of_files = map(owners.of_file, self._labelled.files)
+        return reduce(or_, (*of_files, *of_texts), owners.privacy.of_projects([self._project]))
+
+    def metrics(self) -> list[Metric]:
+        if not self._scored:
+            return []
+
+        def total(count: Callable[[Scored], int]) -> int:
+            return sum(map(count, self._scored))
+
+        def gate(name: str, count: int, out_of: int) -> Metric:
+            return Metric.share(name, count, out_of, bar=_GATES[name][0])
+
+        quotes = Quotes.total(scored.quotes for scored in self._scored)
+        matched, kept = total(lambda s: len(s.matched)), total(lambda s: s.kept)
+        causes = Counter(cause for scored in self._scored for cause in scored.unread)
+        filler = total(lambda s: s.filler)
+        return [
+            gate("recall", matched, total(lambda s: s.expected)),
+            gate("exact_locators", kept - total(lambda s: len(s.misplaced)), kept),
+            gate("verbatim_quotes", quotes.verbatim + quotes.repaired, quotes.proposed),
+            gate("filler_left_out", filler - total(lambda s: len(s.filler_proposed)), filler),
+            Metric.share("precision", matched, kept),
+            Metric.share("verbatim_before_repair", quotes.verbatim, quotes.proposed),
+            Metric(name="unread_passages", value=causes.total(), note=_told(causes)),
+        ]
+
+    def _shortfalls(self, gate: str) -> list[str]:
+        def of(scored: Scored) -> list[str]:
+            unread = [f"a passage was not read: {cause}" for cause in scored.unread]
+            unfound = [claim.quote for claim in scored.rejected if not claim.was_found]
+            return {
+                "recall": unread + [f"missed: {statement}" for statement in scored.missed],
+                "exact_locators": [f"misplaced: {statement}" for statement in scored.misplaced],
+                "verbatim_quotes": [f"not in the source: {quote}" for quote in unfound],
+                "filler_left_out": [f"no fact: {sentence}" for sentence in scored.filler_proposed],
+            }[gate]
+
+        return [f"{scored.source}, {line}" for scored in self._scored for line in of(scored)]
+
+    def details(self) -> dict[str, Any]:
+        return {"sources": self._scored}
+
+    def conclude(self, result: RunResult, say: Callable[[str], None]) -> None:
+        if not (self._worker and self._scored):
+            return
+        if any(case.source != "live" for case in result.cases()):
+            say("A replay calls no model, so assay.lock is left as it was.")
+            return
+        passed = result.exit_code is ExitCode.PASSED
+        spec, labelled = self._worker.model.spec, self._labelled
+        gates = [metric for metric in result.metrics if metric.bar]
+        figures = ", ".join(f"{gate.name} {gate.shown}" for gate in gates)
+        vetting.record(
+            self._base.config,
+            spec,
+            self._worker.info.identity,
+            passed,
+            f"{figures} on {labelled.name}",
+            run=result.name,
+            sources_digest=labelled.digest,
+        )
+        leave = "may" if passed else "may not"
+        say(f"assay.lock now says that {spec.reference} {leave} mine and promote.")
+        if changes := vetting.relabel(self._base):
+            say(changes)
+
+
+def _told(causes: Counter[Cause]) -> str:
+    return ", ".join(f"{count:,} {cause}" for cause, count in causes.most_common())

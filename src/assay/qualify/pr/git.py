@@ -1,0 +1,106 @@
+"""Merged requests as a repository's own history records them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from assay.core.errors import InputError
+from assay.core.git import git
+from assay.qualify.pr.requests import MergedRequest
+from assay.qualify.repository.opening import name_of
+
+MAX_COMMITS = 20_000
+
+_MAX_MERGED_COMMITS = 250
+_SQUASHED = re.compile(r"\s*\(#(\d+)\)$")
+# As GitHub, Bitbucket and GitLab word a merge.
+_MERGED = re.compile(
+    r"\AMerge pull request #(\d+)|\AMerged in .*\(pull request #(\d+)\)"
+    r"|^See merge request \S*!(\d+)",
+    re.MULTILINE,
+)
+_GITS_OWN_SUBJECT = re.compile(r"Merged? (?:branch|remote-tracking|pull request|tag|commit|in) ")
+
+
+class Commit(Struct, frozen=True):
+    id: str
+    parents: list[str]
+    author: str
+    authored: int
+    message: str
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
+
+    @property
+    def number(self) -> int | None:
+        found = _MERGED.search(self.message) or _SQUASHED.search(self.subject)
+        return int(next(filter(None, found.groups()))) if found else None
+
+
+def commits(repository: Path, limit: int, *revisions: str) -> list[Commit]:
+    """The latest first."""
+    shape = ("-z", "--format=%H%n%P%n%an%n%at%n%B", "--no-show-signature", "--encoding=UTF-8")
+    printed = git(repository, "log", *shape, f"-{limit}", *revisions, "--")
+    records = (each.split("\n", 4) for each in printed.decode(errors="replace").split("\0")[:-1])
+    return [
+        Commit(name, parents.split(), author, int(authored or 0), message.strip())
+        for name, parents, author, authored, message in records
+    ]
+
+
+class LocalHistory:
+    """The first parents of HEAD: those with a request's number or, if none has one, all."""
+
+    def __init__(self, path: Path) -> None:
+        self.repository = path.resolve()
+        self.origin: Path | None = self.repository
+        try:
+            # From a subfolder too, the requests and their files are the whole repository's.
+            up = git(path, "rev-parse", "--show-cdup").decode().strip()
+            self.repository = self.origin = (path / up).resolve()
+            line = commits(self.repository, MAX_COMMITS, "--first-parent", "HEAD")
+        except InputError as error:
+            raise InputError(f"{path} has no git history to replay. {error}") from None
+        self.name = name_of(self.repository.name)
+        # Nothing predates the first commit, or the oldest one of a shallow clone.
+        self._line = [commit for commit in line if commit.parents]
+
+    def latest(self) -> Iterator[MergedRequest]:
+        numbered = [commit for commit in self._line if commit.number is not None]
+        return map(self._request, numbered or self._line)
+
+    def numbered(self, numbers: Sequence[int]) -> Iterator[MergedRequest]:
+        known = {commit.number: commit for commit in reversed(self._line)}
+        if missing := [f"#{number}" for number in numbers if number not in known]:
+            raise InputError(
+                f"No merge of {', '.join(missing)} is among the last {MAX_COMMITS:,} commits of "
+                f"{self.repository}. Check out the branch that has it, or use --auto N."
+            )
+        return (self._request(known[number]) for number in numbers)
+
+    def _request(self, commit: Commit) -> MergedRequest:
+        base, message, author, comments = commit.parents[0], commit.message, commit.author, []
+        if len(commit.parents) > 1:
+            span = f"{base}..{commit.id}"
+            merged = commits(self.repository, _MAX_MERGED_COMMITS, "--no-merges", span)[::-1]
+            comments = [each.message for each in merged]
+            author = merged[0].author if merged else author
+            if _GITS_OWN_SUBJECT.match(message):
+                # The title follows that line. Where it does not, the first commit's stands in.
+                rest = _MERGED.sub("", message.partition("\n")[2]).strip()
+                is_untitled = not rest or rest.startswith(("# Conflicts", "Conflicts:"))
+                message = comments.pop(0) if is_untitled and comments else rest
+        title, _, description = message.partition("\n")
+        return MergedRequest(
+            id=commit.id[:8] if commit.number is None else f"#{commit.number}",
+            title=_SQUASHED.sub("", title),
+            description=description.strip(),
+            comments=tuple(comments),
+            author=author,
+            base=base,
+            merged=commit.id,
+        )

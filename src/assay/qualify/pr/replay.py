@@ -1,0 +1,82 @@
+"""What a base built just before one request would have told an agent that was given its title."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from assay.knowledge.store.pages import Page, slug
+from assay.knowledge.text.words import stems
+from assay.qualify.pr.requests import MergedRequest, Touched
+from assay.qualify.repository.base import Throwaway
+from assay.qualify.repository.docs import Document, manual_of, slice_of
+from assay.qualify.repository.files import is_code
+
+
+class Replayed(Struct, kw_only=True):
+    """A term coverage is None if the request has no words to cover, or it was not measured."""
+
+    id: str
+    title: str
+    base: str
+    term_coverage: float | None = None
+    term_coverage_docs_alone: float | None = None
+    term_coverage_by_chance: float | None = None
+    selected: list[str] = []  # The sources of the pages that predate it.
+    selected_docs_alone: list[str] = []
+    touched_docs: list[str] = []  # Those that are in the slice.
+    touched_code: list[str] = []
+    with_symbols: list[str] = []  # Of `touched_code`.
+    added_files: list[str] = []
+    other_files: list[str] = []
+    leaked_term_coverage: float | None = None
+    leaked_term_coverage_claims: float | None = None
+
+
+class Replay:
+    def __init__(
+        self, request: MergedRequest, touched: Touched, tree: Path, base: Throwaway
+    ) -> None:
+        self.request, self.tree, self.base = request, tree, base
+        self._touched = touched
+        self.discussion = Document.of(f"request {slug(request.id)}", request.discussion)
+        self.found = Replayed(id=request.id, title=request.title, base=request.base)
+
+    def measure(self, max_chars: int, control: str | None, *, symbols: bool) -> None:
+        """`control` is another request's title. Only what predates this one stays in the base."""
+        found, touched = self.found, self._touched
+        # The slice must not know which documents the request went on to change.
+        documents = slice_of(self.tree, manual_of(self.tree), max_chars)
+        for document in documents:
+            self.base.cut(document)
+        found.selected_docs_alone, found.term_coverage_docs_alone = self.ask()
+        if symbols:
+            self.base.index_code()
+        found.selected, found.term_coverage = self.ask()
+        if control:
+            _, found.term_coverage_by_chance = self.ask(control)
+
+        known = {document.name for document in documents}
+        listed = {page.source for page in self.base.pages("entity") if len(page.symbols) > 1}
+        found.touched_docs = [name for name in touched.existing if name in known]
+        found.touched_code = [name for name in touched.existing if is_code(name)]
+        found.with_symbols = [name for name in found.touched_code if name in listed]
+        found.other_files = [n for n in touched.existing if not (n in known or is_code(n))]
+        found.added_files = touched.added
+
+        leaked = self.base.cut(self.discussion)
+        _, found.leaked_term_coverage = self.ask()
+        for page in leaked:
+            self.base.base.delete(page)
+
+    def ask(self, task: str | None = None) -> tuple[list[str], float | None]:
+        """The sources that a task, by default the title, selects, and their term coverage."""
+        [pages] = self.base.selected([task or self.request.title])
+        sources = list(dict.fromkeys(page.source or "" for page in pages))
+        return sources, _coverage(self.request.vocabulary, pages)
+
+
+def _coverage(vocabulary: set[str], pages: Sequence[Page]) -> float | None:
+    texts = (f"{page.body}\n{page.quote or ''}" for page in pages)
+    held = {stem for text in texts for stem in stems(text)}
+    return len(vocabulary & held) / len(vocabulary) if vocabulary else None

@@ -1,0 +1,92 @@
+"""What `eval real` measures of each tier of knowledge."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from assay.evals.results.metrics import Metric
+from assay.knowledge.store.lint import lint
+from assay.qualify.real import scoring
+from assay.qualify.real.probes import Probe
+from assay.qualify.real.scoring import Tried
+from assay.qualify.repository.base import Throwaway
+
+LEAST_HIT_RATE = 0.5
+
+
+@dataclass
+class Tier:
+    """Its metrics are named `TIER.FIGURE`."""
+
+    name: str
+    metrics: list[Metric] = field(default_factory=list)
+    tried: list[Tried] = field(default_factory=list)
+    shortfalls: dict[str, list[str]] = field(default_factory=dict)  # By the name of a gate.
+
+    def count(self, figure: str, number: int, note: str = "") -> None:
+        self.metrics.append(Metric(name=f"{self.name}.{figure}", value=number, note=note))
+
+    def gate(self, metric: Metric, shortfalls: list[str]) -> None:
+        self.metrics.append(metric)
+        self.shortfalls[metric.name] = shortfalls
+
+    def check_pages(self, base: Throwaway) -> None:
+        pages = base.pages("claim")
+        claims, misplaced = len(pages), base.misplaced(pages)
+        errors = [finding for finding in lint(base.base) if finding.severity == "error"]
+        sound = max(0, claims - len({error.path for error in errors}))
+        self.gate(
+            Metric.share(f"{self.name}.locator_rate", claims - len(misplaced), claims, bar=1.0),
+            misplaced,
+        )
+        self.count("lint_errors", len(errors))
+        self.gate(
+            Metric.share(f"{self.name}.lint_clean", sound, claims, bar=1.0),
+            [error.message for error in errors],
+        )
+
+    def probe(self, base: Throwaway, probes: Sequence[Probe], bar: float | None = None) -> None:
+        self.tried = scoring.try_probes(base, probes)
+        aimed = scoring.on_documents(self.tried)
+        self.gate(
+            scoring.hit_rate(f"{self.name}.hit_rate", aimed, bar),
+            [f"{each.task} missed {each.sources[0]}" for each in aimed if not each.rank],
+        )
+        self.gate(
+            scoring.off_topic_missed(f"{self.name}.off_topic_missed", self.tried),
+            [
+                f"{each.task!r} selected {each.selected[0]}"
+                for each in scoring.of_kind(self.tried, "off_topic")
+                if each.pages
+            ],
+        )
+
+
+def docs_tier(base: Throwaway, probes: Sequence[Probe], sources: int, of: int) -> Tier:
+    tier = Tier("docs")
+    tier.count("sources", sources, f"of {of:,} documents")
+    tier.count("pages", len(base.pages("claim")), "cut straight from them")
+    tier.check_pages(base)
+    tier.probe(base, probes, LEAST_HIT_RATE)
+    aimed = scoring.on_documents(tier.tried)
+    for kind in ("written", "held_out"):
+        if tried := scoring.of_kind(aimed, kind):
+            tier.metrics.append(scoring.hit_rate(f"docs.hit_rate_{kind}", tried))
+    tier.metrics += [
+        scoring.chance_rate("docs.chance_rate", aimed, sources),
+        Metric(name="docs.reciprocal_rank", value=scoring.reciprocal_rank(aimed)),
+    ]
+    return tier
+
+
+def symbols_tier(base: Throwaway, probes: Sequence[Probe]) -> Tier:
+    """Adds the code's entity pages to `base`."""
+    tier = Tier("symbols")
+    base.index_code()
+    entities = base.pages("entity")
+    # A page's first symbol is its path.
+    tier.count("symbols", sum(len(page.symbols) - 1 for page in entities))
+    tier.count("entity_pages", len(entities))
+    tier.probe(base, probes)
+    if aimed_at_code := scoring.of_kind(tier.tried, "code"):
+        tier.metrics.append(scoring.hit_rate("symbols.code_hit_rate", aimed_at_code))
+    return tier

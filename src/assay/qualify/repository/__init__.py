@@ -1,0 +1,1 @@
+"""A real repository to evaluate on."""

@@ -1,0 +1,104 @@
+"""A knowledge base about a repository, which lasts only as long as an evaluation."""
+
+import asyncio
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import structs
+
+from assay.core.config import KNOWLEDGE_FOLDER
+from assay.core.encoding import digest
+from assay.core.errors import InputError
+from assay.core.observer import Observer
+from assay.evals.results.metrics import Metric
+from assay.knowledge.ingest.claims import Claims, draft_of
+from assay.knowledge.ingest.extraction.task import Found
+from assay.knowledge.retrieve.candidates import Reranker
+from assay.knowledge.retrieve.manifest import manifest_from
+from assay.knowledge.retrieve.standing import Audience
+from assay.knowledge.store.base import KnowledgeBase
+from assay.knowledge.store.index import open_index
+from assay.knowledge.store.page_writing import render_page
+from assay.knowledge.store.pages import Extractor, Page, scope_of
+from assay.knowledge.store.sources import Source, Sources
+from assay.qualify.bases import ConfigApart
+from assay.qualify.repository.docs import Document
+from assay.runtime.quotes.finding import Locator
+
+_CUT = Extractor(model="cut from the source")
+
+
+class _ScratchBase(KnowledgeBase):
+    """Nobody edits these pages and none outlives a crash, so they are not synced to the disk."""
+
+    def _write(self, page: Page, file: Path) -> None:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(render_page(page).encode())
+
+
+class Throwaway:
+    """Sources are named from `tree`, which is only read. All that is written goes in `scratch`."""
+
+    def __init__(self, tree: Path, scratch: Path, project: str) -> None:
+        config = ConfigApart(tree, state=scratch / "state")
+        self.base = _ScratchBase(config, scratch / KNOWLEDGE_FOLDER)
+        self._project = project
+        self._sources = Sources(self.base)
+
+    def cut(self, document: Document) -> list[Page]:
+        """A page for each passage, with its headings as the title and its text as the quote."""
+        source, pages = self._capture(document), []
+        for passage in document.passages:
+            locator = Locator.of(document.text, passage.start, passage.start + len(passage.text))
+            title = passage.topic or document.name
+            proof = {"quote": passage.text.strip(), "locator": str(locator), "extracted_by": _CUT}
+            page_id = f"passage-{digest((document.name, passage.start))[:12]}"
+            page = structs.replace(draft_of(source, title, "", **proof), id=page_id)
+            pages.append(self.base.save(page))
+        return pages
+
+    def keep_claims(self, document: Document, claims: Iterable[Found], by: Extractor) -> None:
+        source, kept = self._capture(document), Claims(self.base, self._sources)
+        for claim in claims:
+            proof = {"quote": claim.quote, "locator": str(claim.locator), "extracted_by": by}
+            kept.add(source, draft_of(source, claim.statement, claim.topic, **proof))
+
+    def index_code(self) -> None:
+        """Call it only if `why_no_symbols` gives no reason."""
+        from assay.knowledge.ingest.symbols import index_symbols
+
+        index_symbols(self.base, self.base.config.root, self._project, Observer())
+
+    def pages(self, kind: str) -> list[Page]:
+        return [page for page in self.base if page.type == kind]
+
+    def selected(self, tasks: Iterable[str], reranker: Reranker | None = None) -> list[list[Page]]:
+        """The pages of each task's manifest, in their order."""
+        audience = Audience(project=self._project)
+        with open_index(self.base) as index:
+            return [manifest_from(index, task, audience, reranker=reranker).pages for task in tasks]
+
+    def misplaced(self, claims: Iterable[Page]) -> list[str]:
+        """Why a claim's quote, as read back from its page, is not at its locator."""
+        flaws = ((page, self._sources.flaw_in(page)) for page in claims)
+        return [f"{page.title}: {flaw}" for page, flaw in flaws if flaw]
+
+    def _capture(self, document: Document) -> Source:
+        return self._sources.keep(scope_of(self._project), document.name, document.text, set())
+
+
+def why_no_symbols() -> str | None:
+    try:
+        import assay.knowledge.ingest.definitions  # noqa: F401
+    except InputError as error:
+        return f"off: {error}"
+    return None
+
+
+async def heed_ctrl_c() -> None:
+    """Bases are built in the event loop: a thread would still be writing while they are removed."""
+    await asyncio.sleep(0.001)
+
+
+def switched_off(tier: str, why: str) -> Metric:
+    return Metric(name=tier, value=None, note=why)

@@ -1,0 +1,131 @@
+"""Copying the documents and code of an archive, or of one commit, into a folder.
+
+Only regular files are written, so nothing in a repository can link or reach out of that folder.
+"""
+
+import lzma
+import shutil
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path, PureWindowsPath
+
+from assay.core.errors import InputError
+from assay.core.git import git
+from assay.knowledge.ingest.documents import is_document
+
+MAX_ENTRIES = 500_000
+MAX_BYTES = 2**30
+MAX_FILE_BYTES = 2**20  # A larger file is left out, as `kb symbols` leaves it out.
+
+# `kb symbols` reads only some of these. A change to one of the others counts as uncovered.
+_CODE = (
+    ".py .pyi .js .jsx .mjs .cjs .ts .mts .cts .tsx .go .rs "
+    ".c .h .cc .cpp .hpp .cs .java .kt .scala .swift .rb .php .lua .dart .ex .hs .zig"
+)
+_CODE_SUFFIXES = frozenset(_CODE.split())
+_DAMAGE = (
+    *(tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError),
+    *(EOFError, OSError, RuntimeError),  # The last is for a password, or an unknown compression.
+)
+
+
+def is_code(name: str) -> bool:
+    return Path(name).suffix.lower() in _CODE_SUFFIXES
+
+
+def unpack(archive: Path, folder: Path) -> Path:
+    """Returns the top of the repository: a source distribution wraps it in one folder."""
+    copy = _Copy(str(archive), folder)
+    try:
+        if tarfile.is_tarfile(archive):
+            _untar(archive, copy)
+        elif zipfile.is_zipfile(archive):
+            _unzip(archive, copy)
+        else:
+            raise InputError(f"{archive} is not a tar or zip archive. Name one, or a folder.")
+    except _DAMAGE as error:
+        raise InputError(f"Cannot unpack {archive}: {error}. Fetch it again.") from None
+    inside = list(folder.iterdir())
+    is_wrapped = len(copy.tops) == len(inside) == 1 and inside[0].is_dir()
+    return inside[0] if is_wrapped else folder
+
+
+def export(repository: Path, commit: str, folder: Path) -> None:
+    """Read from git's objects: a checkout runs filters, and `git archive` may omit the docs."""
+    copy, wanted = _Copy(f"The commit {commit}", folder), []
+    listing = git(repository, "ls-tree", "-rlz", "--full-tree", commit, max_output=MAX_BYTES)
+    for entry in listing.decode(errors="replace").split("\0")[:-1]:
+        about, _, name = entry.partition("\t")
+        mode, _, blob, size = about.split()
+        if size == "BAD":
+            raise InputError(f"{repository} lacks {name!r} of {commit}. Use a full clone.")
+        if mode.startswith("100") and copy.admits(name, int(size)):
+            wanted.append((name, blob))
+    asked = "".join(f"{blob}\n" for _, blob in wanted).encode()
+    printed = git(repository, "cat-file", "--batch", stdin=asked, max_output=2 * MAX_BYTES)
+    for (name, _), content in zip(wanted, _blobs(printed), strict=True):
+        copy.write(name, content)
+
+
+@contextmanager
+def exported(repository: Path, commit: str, folder: Path) -> Iterator[Path]:
+    """`export`, for a while."""
+    export(repository, commit, folder)
+    yield folder
+    shutil.rmtree(folder)
+
+
+def _blobs(printed: bytes) -> Iterator[bytes]:
+    stream = BytesIO(printed)
+    while header := stream.readline():
+        yield stream.read(int(header.split()[2]) + 1)[:-1]
+
+
+class _Copy:
+    def __init__(self, origin: str, folder: Path) -> None:
+        self._origin, self._folder = origin, folder
+        self._entries = self._bytes = 0
+        self.tops: set[str] = set()
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def admits(self, name: str, size: int) -> bool:
+        path = PureWindowsPath(name)  # It knows both kinds of slash, and drives.
+        if path.anchor or ".." in path.parts:
+            raise InputError(f"{self._origin} has {name!r}, which lies outside it. It is refused.")
+        self.tops.update(path.parts[:1])
+        self._entries += 1
+        self._bytes += size
+        if self._entries > MAX_ENTRIES or self._bytes > MAX_BYTES:
+            raise InputError(
+                f"{self._origin} has over {MAX_ENTRIES:,} files or {MAX_BYTES // 2**20:,} MB. "
+                "Use a part of it."
+            )
+        is_wanted = is_code(name) or is_document(Path(name))
+        return is_wanted and size <= MAX_FILE_BYTES and name.isprintable()
+
+    def write(self, name: str, content: bytes) -> None:
+        path = self._folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+
+
+def _untar(archive: Path, copy: _Copy) -> None:
+    with tarfile.open(archive) as tar:
+        for member in tar:
+            is_wanted = copy.admits(member.name, member.size) and member.isfile()
+            if is_wanted and (file := tar.extractfile(member)):
+                copy.write(member.name, file.read())
+
+
+def _unzip(archive: Path, copy: _Copy) -> None:
+    with zipfile.ZipFile(archive) as zipped:
+        for member in zipped.infolist():
+            if member.filename.startswith("__MACOSX/"):  # The Finder's own notes.
+                continue
+            if copy.admits(member.filename, member.file_size) and not member.is_dir():
+                with zipped.open(member) as file:
+                    copy.write(member.filename, file.read(MAX_FILE_BYTES))

@@ -1,0 +1,72 @@
+"""The model that reads a repository's text, and how much of it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from msgspec import structs
+
+from assay.core.config import load_config
+from assay.knowledge.ingest.extraction.task import Quotes
+from assay.knowledge.ingest.routing import Choice, Router
+from assay.knowledge.store.base import KnowledgeBase
+from assay.knowledge.store.owners import Owners
+from assay.knowledge.store.pages import Extractor
+from assay.knowledge.store.privacy import Secrecy
+from assay.knowledge.text.passages import Passage, split_passages
+from assay.qualify.reading import read_afresh
+from assay.qualify.repository.base import Throwaway
+from assay.qualify.repository.docs import Document, manual_of
+from assay.runtime.session import Session
+
+
+def secrecy_of(base: KnowledgeBase, origin: Path | None, trees: Iterable[Path]) -> Secrecy:
+    """One private file makes all of a repository private, with its history.
+
+    `trees` are copies of it. An assay.toml above it or within it holds as the user's does.
+    """
+    folder = origin if origin and origin.is_dir() else None
+    documents = [folder / name for name in manual_of(folder)] if folder else []
+    near = {file.parent for file in documents} | ({origin} if origin else set())
+    homes = {home.root: home for home in map(load_config, near) if home.projects}
+    everyone = map(Owners, (base, *map(KnowledgeBase, homes.values())))
+    private = [owners for owners in everyone if owners.privacy.has_private_projects]
+    secrecy = Secrecy()
+    for tree in chain([folder] if folder else [], trees) if private else ():
+        for owners in private:
+            # `within` passes over a knowledge folder, whose pages a slice may take for documents.
+            for file in (*owners.within(tree), *(documents if tree == folder else ())):
+                secrecy |= owners.of_file(file)
+    return secrecy
+
+
+def role_for(secrecy: Secrecy) -> str:
+    return "local" if secrecy.local_only else "compiler"
+
+
+def opening_of(document: Document, characters: int) -> Document:
+    """Its first passages, as many as fit and at least one. It stops at one that is held out."""
+    start, kept = document.passages[0].start, list[Passage]()
+    for passage in split_passages(document.text):
+        is_over = kept and passage.start + len(passage.text) - start > characters
+        if is_over or passage not in document.passages:
+            break
+        kept.append(passage)
+    return structs.replace(document, passages=tuple(kept))
+
+
+@dataclass(frozen=True)
+class Reader:
+    base: KnowledgeBase  # The user's, for its roles and projects.
+    reference: str
+    secrecy: Secrecy
+
+    async def read_into(self, into: Throwaway, opening: Document, session: Session) -> Quotes:
+        router = Router(session, self.base, Choice(model=self.reference))
+        worker = await router.worker("extract", [None], self.secrecy)
+        last = opening.passages[-1]
+        text = opening.text[: last.start + len(last.text)]
+        findings = await read_afresh(worker, opening.name, text)
+        into.keep_claims(opening, findings.claims, Extractor(model=self.reference))
+        return findings.quotes

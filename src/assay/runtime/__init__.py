@@ -1,0 +1,1 @@
+"""What all work with models shares: the session, scheduler, verify loop and sandbox."""

@@ -1,0 +1,50 @@
+"""Keeping a private project's files on this machine, as whoever knows their owners says."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from msgspec import Struct, structs
+
+from assay.core.config import Config
+
+if TYPE_CHECKING:  # Every manifest imports this module, and needs nothing of models.
+    from assay.models.records import Request
+
+
+class Confinement(Struct, frozen=True):
+    """The marks of a `Request`, for text that is not yet in one. `|` gives the stricter."""
+
+    local_only: bool = False
+    may_be_taped: bool = False
+
+    def __or__(self, other: "Confinement") -> "Confinement":
+        private = [each for each in (self, other) if each.local_only]
+        return Confinement(bool(private), bool(private) and all(p.may_be_taped for p in private))
+
+    @classmethod
+    def of(cls, request: "Request") -> "Confinement":
+        return cls(request.local_only, request.may_be_taped)
+
+    def applied_to(self, request: "Request") -> "Request":
+        if not self.local_only:
+            return request
+        return structs.replace(request, **structs.asdict(self | Confinement.of(request)))
+
+
+UNCONFINED = Confinement()
+
+
+class PrivateFiles(Protocol):
+    def confinement(self, inputs: Iterable[Path | bytes]) -> Confinement:
+        """Of these files, folders and contents together."""
+
+    def within(self, folder: Path) -> list[Path]:
+        """The private files below a folder, apart from those in the knowledge folder."""
+
+
+class OpenPrivateFiles(Protocol):
+    def __call__(
+        self, config: Config, near: Sequence[Path], knowledge: Path | None = None
+    ) -> PrivateFiles | None:
+        """None if no project is private, in `config` or in an assay.toml above any of `near`."""

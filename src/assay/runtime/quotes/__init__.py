@@ -1,0 +1,1 @@
+"""Finding a model's quote in its source."""

@@ -1,0 +1,1 @@
+"""Where whatever a model wrote or chose is run."""

@@ -1,0 +1,1 @@
+"""Child processes that call users' Python functions."""

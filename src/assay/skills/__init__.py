@@ -1,0 +1,1 @@
+"""Asking a skill, and precooking its answers."""

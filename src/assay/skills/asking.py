@@ -1,0 +1,204 @@
+"""Using a skill: the very prompt that was tested, and an answer that passed its checks."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import Struct
+
+from assay.core.encoding import digest
+from assay.core.errors import (
+    MODEL_CAUSES,
+    AssayError,
+    CallError,
+    Cause,
+    ExitCode,
+    InputError,
+    ended_by,
+    likely_meant,
+)
+from assay.evals.extensions import Extensions
+from assay.evals.formats.discovery import candidates
+from assay.evals.formats.skills import Skill, is_skill, load_skill
+from assay.evals.running.bench import Bench
+from assay.evals.running.grading import grade, grade_by_judge
+from assay.evals.running.job_maker import JobMaker
+from assay.evals.running.jobs import Job
+from assay.evals.running.options import Selection
+from assay.evals.running.sampling import blank_sample
+from assay.ledger.facts import Facts
+from assay.ledger.records import SampleRecord
+from assay.models.records import Fault, Reply
+from assay.reports.findings import describe_check
+from assay.runtime.loop import Accepted, Proposal, Question, Rejected, decide
+from assay.runtime.session import Session, Setup, open_session
+from assay.watch.state import WATCHED
+
+
+class NoVerifiedAnswer(AssayError):
+    """`cause` is None if there were answers, but none passed the skill's checks."""
+
+    def __init__(self, skill: str, reason: str, cause: Cause | None) -> None:
+        super().__init__(
+            f"{skill} gave no verified answer: {f'{cause}: ' if cause else ''}{reason}"
+        )
+        self.cause = cause
+        self.exit_code = ended_by(cause, had_begun=False) if cause else ExitCode.FAILED
+
+
+class SkillAnswer(Struct, frozen=True):
+    text: str
+    skill: str
+    model: str | None
+    attempts: int
+    precooked: bool = False
+
+
+class Precooked(Struct):
+    text: str
+    question: str  # The digest of the model's reference, the request and the checks.
+    identity: str
+
+
+PRECOOKED = Facts("precooked answer", Precooked)
+
+
+def find_skill(wanted: str | Path, root: Path, extensions: Extensions) -> Skill:
+    """A skill by its file, or by its name in `skills/` here or beside assay.toml."""
+    if Path(wanted).is_file():
+        return load_skill(Path(wanted), root, extensions)
+    folders = [f for f in dict.fromkeys((Path.cwd() / "skills", root / "skills")) if f.is_dir()]
+    files = [path for folder in folders for path in candidates(folder) if is_skill(path)]
+    names, faults = [], []
+    for path in sorted(files, key=lambda path: path.stem != wanted):
+        try:
+            skill = load_skill(path, root, extensions)
+        except InputError as fault:
+            if path.stem == wanted:
+                raise
+            faults.append(fault)  # It matters only if it may be the one that is wanted.
+            continue
+        if wanted in (skill.name, path.stem):
+            return skill
+        names.append(skill.name)
+    if faults:
+        raise faults[0]
+    advice = likely_meant(str(wanted), names) if names else "Give the path of its file."
+    raise InputError(f"There is no skill {str(wanted)!r} in skills/. {advice}")
+
+
+@dataclass(frozen=True)
+class Kitchen:
+    """Answers for skills, fresh or precooked."""
+
+    session: Session
+    bench: Bench
+    model: str | None = None
+
+    def job(self, skill: Skill, text: str | None) -> Job:
+        """The job for an input; for None, the skill's own test."""
+        case = skill.test if text is None else skill.given(text)
+        selection = Selection(models=(self.model,) if self.model else ())
+        maker = JobMaker(
+            skill.as_suite(case), selection, self.session.models, skill.folder.extensions
+        )
+        return next(maker.jobs(case))
+
+    async def serve(self, skill: Skill, text: str) -> SkillAnswer | None:
+        """The precooked answer, if nothing that it rests on has changed. If so, it is dropped."""
+        ledger, job, key = self.bench.ledger, self.job(skill, text), _key(skill, text)
+        if self.session.models.track or not job.model or not (kept := PRECOOKED.get(ledger, key)):
+            return None
+        watched = WATCHED.get(ledger, job.key)
+        is_sound = kept.question == _question(job) and not (watched and watched.standing.regressed)
+        if not (is_sound and await self._has_same_weights(job.model, kept)):
+            if self.model is None:
+                PRECOOKED.forget(ledger, key)
+            return None
+        self.session.journal.note("precooked", summary=f"{skill.name}: served a precooked answer")
+        return SkillAnswer(kept.text, skill.name, job.model, attempts=0, precooked=True)
+
+    async def _has_same_weights(self, reference: str, kept: Precooked) -> bool:
+        try:
+            return (await self.session.models.get(reference).probe()).identity == kept.identity
+        except CallError as error:
+            if error.cause is Cause.UNREACHABLE:
+                self.session.observer.notice(f"{reference} is down, so its digest was not checked.")
+            return error.cause is Cause.UNREACHABLE
+
+    def keep(self, skill: Skill, text: str, answer: str, identity: str) -> None:
+        kept = Precooked(answer, _question(self.job(skill, text)), identity)
+        PRECOOKED.put(self.bench.ledger, _key(skill, text), kept)
+
+    async def cook(self, skill: Skill, text: str) -> SkillAnswer:
+        """Ask, and once more with the reason if the answer fails the skill's checks."""
+        job = self.job(skill, text)
+        if job.request.tools:
+            raise InputError(f"{skill.name} has tools, which only a test or `assay agent` serves.")
+        skill.require_input_slot()
+        for part in (part for check in job.checks for part in check.with_parts()):
+            await part.prepare(self.bench)
+        if job.target:
+            return await self._cook_by_target(job)
+
+        async def verify(proposal: Proposal) -> str:
+            return await self._verify(job, proposal.reply, self._sample())
+
+        model = self.session.model(job.model)
+        question = Question[str](
+            purpose=skill.name, model=model, request=job.request, verify=verify, repair=False
+        )
+        decision = await decide(self.session, question)
+        if not isinstance(decision, Accepted):
+            raise NoVerifiedAnswer(skill.name, decision.reason, decision.cause)
+        return SkillAnswer(decision.value, skill.name, job.model, len(decision.rejections) + 1)
+
+    async def _cook_by_target(self, job: Job) -> SkillAnswer:
+        """A program cannot be told a reason, so it is not asked again."""
+        assert job.target
+        sample = self._sample()
+        result = await job.target.ask(job, sample, self.bench)
+        if isinstance(result, Fault):
+            raise NoVerifiedAnswer(job.id, result.detail, result.cause)
+        self.session.journal.note(
+            "call", summary=result.text, request=result.sent, output=result.text
+        )
+        try:
+            return SkillAnswer(await self._verify(job, result, sample), job.id, job.model, 1)
+        except Rejected as rejected:
+            raise NoVerifiedAnswer(job.id, str(rejected), None) from None
+
+    def _sample(self) -> SampleRecord:
+        return blank_sample(self.session.journal.run, position=0, repeat=1, seed=1)
+
+    async def _verify(self, job: Job, reply: Reply, sample: SampleRecord) -> str:
+        sample.output, sample.tool_calls, sample.usage = reply.text, reply.tool_calls, reply.usage
+        await grade(job, sample, self.bench)
+        if sample.outcome is None:
+            await grade_by_judge(job, sample, self.bench)
+        if sample.cause and sample.cause not in MODEL_CAUSES:
+            raise NoVerifiedAnswer(job.id, sample.detail, sample.cause)
+        if failed := [describe_check(check) for check in sample.checks if check.outcome != "pass"]:
+            raise Rejected(f"The answer was expected {'; and '.join(failed)}.")
+        return reply.text
+
+
+def _key(skill: Skill, text: str) -> tuple[str, str]:
+    return skill.name, digest(text)
+
+
+def _question(job: Job) -> str:
+    return digest((job.model, job.request_digest, job.grading_digest))
+
+
+@asynccontextmanager
+async def open_kitchen(
+    command: str, setup: Setup, model: str | None, subject: str = ""
+) -> AsyncIterator[Kitchen]:
+    async with open_session(command, setup, subject) as session:
+        bench = Bench(session.models, session.journal.ledger, setup.concurrency)
+        try:
+            yield Kitchen(session, bench, model)
+        finally:
+            await bench.close()

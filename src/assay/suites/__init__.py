@@ -1,1 +1,0 @@
-"""Suites: loading, checks, scheduling and verdicts."""

@@ -1,0 +1,206 @@
+import json
+import re
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from assay.evals.formats.promptfoo.javascript import code_units
+from assay.evals.formats.promptfoo.json_answers import objects_in
+from assay.evals.formats.promptfoo.regexes import compile_pattern
+from assay.testing import Scripted
+
+CONFIG = {
+    "prompts": ["Hi {{who}}"],
+    "providers": ["openai:fake"],
+    "tests": [{"vars": {"who": "Al"}}],
+}
+
+
+def write(project, file="promptfooconfig.yaml", **keys):
+    project.write(file, yaml.safe_dump(CONFIG | keys, sort_keys=False))
+
+
+def run(project, *flags, **keys):
+    write(project, **keys)
+    return project.assay("run", "promptfooconfig.yaml", "--json", *flags)
+
+
+def asserting(*assertions):
+    return {"defaultTest": {"assert": list(assertions)}}
+
+
+def configured(id="openai:fake", **config):
+    return {"providers": [{"id": id, "config": config}]}
+
+
+@pytest.mark.parametrize(
+    ("keys", "named"),
+    [
+        ({"scenarios": []}, "scenarios"),
+        ({"redteam": {}}, "redteam"),
+        ({"outputPath": "out.json"}, "outputPath"),
+        ({"sharing": True}, "sharing"),
+        ({"evaluateOptions": {"maxConcurrency": 2}}, "maxConcurrency"),
+        ({"providers": ["anthropic:messages:claude"]}, "anthropic:messages:claude"),
+        ({"providers": ["openai:responses:fake"]}, "openai:responses:fake"),
+        ({"providers": ["file://provider.py"]}, "provider.py"),
+        ({"providers": [{"id": "openai:fake", "transform": "x"}]}, "transform"),
+        (configured(tools=[]), "tools"),
+        (configured(headers={"a": "b"}), "headers"),
+        (configured(temperature=-1), "temperature"),
+        (configured("ollama:fake", max_tokens=5), "max_tokens"),
+        (configured(apiBaseUrl="{{ env.NOT_SET }}"), "apiBaseUrl"),
+        ({"prompts": ["file://make.js"]}, "make.js"),
+        ({"prompts": ["{{ who | urlize }}"]}, "urlize"),
+        ({"prompts": ["{{ who + 1 }}"]}, "+"),
+        ({"prompts": ["{{ Who }}"]}, "Who"),
+        ({"prompts": ["{{ whom | upper }}"]}, "whom"),
+        ({"tests": [{"vars": {"who": "{{ env.HOME }}"}}]}, "env"),
+        ({"prompts": ["{{ env.SOME_TOKEN }}"]}, "SOME_TOKEN"),
+        ({"prompts": ['[{"role": "tool", "content": "x"}]']}, "tool"),
+        ({"tests": [{"vars": {"who": "a"}, "providerOutput": "x"}]}, "providerOutput"),
+        ({"tests": "https://example.com/tests.csv"}, "https://"),
+        ({"defaultTest": {"options": {"transform": "output"}}}, "transform"),
+        (asserting({"type": "javascript", "value": "true"}), "javascript"),
+        (asserting({"type": "not-is-xml"}), "not-is-xml"),
+        (asserting({"type": "contains", "value": "a", "transform": "x"}), "transform"),
+        (asserting({"type": "llm-rubric", "value": "a", "threshold": 0.5}), "threshold"),
+        (asserting({"type": "regex", "value": "(?i)a"}), "(?i"),
+        (asserting({"type": "python", "value": "Python +"}), "Python"),
+        (asserting({"type": "is-json", "value": {"requierd": ["a"]}}), "requierd"),
+    ],
+)
+def test_anything_else_is_refused_by_name_with_its_line(project, server, keys, named):
+    ran = run(project, **keys)
+    assert (ran.code, server.calls) == (2, [])
+    assert named in ran.err
+    line = int(re.search(r"promptfooconfig\.yaml:(\d+): ", ran.err)[1])
+    lines = (project.path / "promptfooconfig.yaml").read_text().splitlines()
+    assert named in " ".join(lines[line - 1 : line + 1])
+
+
+@pytest.mark.parametrize("cell", ["similar(0.8):hi", "fn:true", "not-is-sql", "file://a.py"])
+def test_a_cell_that_is_another_assertion_is_not_taken_for_text(project, server, cell):
+    project.write("tests.csv", f"who,__expected\nAl,ok\nBo,{cell}\n")
+    ran = run(project, tests="tests.csv")
+    assert ran.code == 2
+    assert "tests.csv:3" in ran.err
+
+
+def test_a_table_as_a_spreadsheet_saves_it(project, server):
+    project.write("tests.csv", "Who;__Expected\r\n\r\nAl;ok\r\nBo;no\r\n".encode("utf-16"))
+    assert run(project, tests="tests.csv").json["counts"]["pass"] == 1
+    assert [call.prompt for call in server.calls] == ["Hi Al", "Hi Bo"]
+
+
+def test_a_table_reads_no_hidden_file_and_no_environment(project, server):
+    project.write(".env", "private")
+    for cell in ("file://.env", "{{ env.HOME }}"):
+        project.write("tests.csv", f"who\n{cell}\n")
+        assert run(project, tests="tests.csv").code == 2
+    assert not server.calls
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        configured(apiKey="sk-very-private"),
+        configured(apiKey="{{ env.MINE }}"),
+        configured(apiKeyEnvar="MINE"),
+        configured("ollama:chat:fake") | {"env": {"OLLAMA_API_KEY": "sk-very-private"}},
+        {"env": {"OPENAI_API_KEY": "{{ env.MINE }}"}},
+    ],
+)
+def test_a_key_is_sent_and_never_stored(project, server, monkeypatch, keys):
+    monkeypatch.setenv("MINE", "sk-very-private")
+    server.script = ["ok", Scripted(status=401, error="bad key sk-very-private")]
+    tests = [{"vars": {"who": ["Al", "Bo"]}}]
+    ran = run(project, "--record", tests=tests, **keys)
+    assert server.calls[0].headers["Authorization"] == "Bearer sk-very-private"
+    stored = [*project.path.glob(".assay/**/*.*"), *project.path.glob("tapes/*")]
+    assert len(stored) >= 2
+    assert not [path for path in stored if b"very-private" in path.read_bytes()]
+    assert "very-private" not in ran.out + ran.err
+
+
+@pytest.mark.parametrize("prompt", ["{{ env }}", "{{ env | dump }}", "{{ env | join }}"])
+def test_the_environment_is_not_printed_whole(project, server, prompt):
+    assert run(project, prompts=[prompt]).code == 2
+
+
+def test_there_is_no_default_url(project):
+    ran = run(project, providers=["openai:gpt-4o"])
+    assert ran.code == 2
+    assert "OPENAI_BASE_URL" in ran.err
+
+
+def test_a_tape_replays_in_another_environment(project, server, monkeypatch):
+    monkeypatch.setenv("OLLAMA_BASE_URL", server.url)
+    assert run(project, "--record", providers=["ollama:fake", "openai:fake"]).code == 0
+    server.stop()
+    monkeypatch.delenv("OLLAMA_BASE_URL")
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    assert project.assay("run", "promptfooconfig.yaml", "--replay").code == 0
+
+
+def test_another_model_keeps_the_settings_that_any_model_takes(project, server):
+    keys = configured("ollama:fake", temperature=0.3, num_ctx=512)
+    assert run(project, "--model", "openai:other", **keys).code == 0
+    assert (server.calls[0].model, server.calls[0].body["temperature"]) == ("other", 0.3)
+
+
+def test_a_cut_answer_is_an_error_unless_it_is_wanted(project, server):
+    server.script = Scripted("o", finish="length")
+    assert run(project).case["cause"] == "output_truncated"
+    assert run(project, **configured(truncated="grade")).code == 0
+
+
+def test_every_repeat_must_pass(project, server):
+    server.script = ["ok", "no", "ok"]
+    keys = asserting({"type": "equals", "value": "ok"})
+    case = run(project, evaluateOptions={"repeat": 3}, **keys).case
+    assert (case["outcome"], case["passed"]) == ("fail", 2)
+
+
+def test_a_folder_of_configs_and_suites(project, server):
+    write(project, "a/promptfooconfig.yaml")
+    write(project, "b/promptfooconfig.yaml", **configured(temperature=1))
+    write(project, "b/greeting.yml")
+    project.write("c/promptfooconfig.json", json.dumps(CONFIG, indent="\t"))
+    project.write("dashboards.yaml", "providers: []")
+    project.suite(vars={"providers": "none"})
+    cases = project.assay("run", ".", "--json").json["cases"]
+    names = ["a/promptfooconfig", "b/greeting", "b/promptfooconfig", "c/promptfooconfig", "suite"]
+    assert [case["suite"] for case in cases] == names
+    temperatures = sorted(str(call.body.get("temperature")) for call in server.calls)
+    assert temperatures == ["0.0", "0.0", "0.0", "1.0", "None"]
+
+
+def test_one_label_cannot_mean_two_models(project, server):
+    write(project, "a.yaml", providers=[{"id": "openai:fake", "label": "small"}])
+    write(project, "b.yaml", providers=[{"id": "openai:other", "label": "small"}])
+    ran = project.assay("run", ".")
+    assert ran.code == 2
+    assert "b.yaml" in ran.err
+
+
+def test_a_rubric_goes_to_a_judge_that_must_qualify(project, server):
+    rubric = {"type": "llm-rubric", "value": "Greets {{who}}"}
+    assert "needs a judge" in run(project, **asserting(rubric)).err
+    keys = asserting(rubric | {"provider": "ollama:chat:other"})
+    keys["defaultTest"]["threshold"] = 0
+    assert run(project, **keys).case["outcome"] == "error"
+    assert {call.model for call in server.calls} == {"fake", "other"}
+
+
+@given(st.text(min_size=1), st.text(), st.text())
+def test_an_escaped_text_finds_itself(text, before, after):
+    pattern = re.sub(r"[\\^$.*+?()[\]{}|]", r"\\\g<0>", text)
+    assert compile_pattern(pattern).search(code_units(before + text + after))
+
+
+@given(st.dictionaries(st.text(), st.text() | st.integers()), st.text("ab \n`}"))
+def test_an_object_is_found_in_any_prose(value, prose):
+    assert list(objects_in(prose + json.dumps(value) + prose)) == [value]

@@ -1,0 +1,179 @@
+import csv
+import io
+import json
+from fractions import Fraction
+from itertools import count
+from math import comb
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from assay.core.config import load_config
+from assay.judge import qualifications
+from assay.judge.calibration import examples as calibration_examples
+from assay.judge.calibration.bar import Score, false_passes_allowed
+from assay.judge.calibration.examples import read_examples, shipped_examples
+from assay.testing import Scripted
+
+
+def test_a_good_judge_qualifies_on_first_use_and_only_then(judge, critique, locked):
+    ran = critique("--json")
+    assert (ran.code, ran.json["verdict"]) == (0, "pass")
+    assert 56 + 32 <= len(judge.calibration_calls) < 100
+    [entry] = locked()
+    assert entry["qualified"]
+    assert judge.server.digests["fake"] in entry["identity"]
+    judge.server.calls.clear()
+    assert critique().code == 0
+    assert len(judge.server.calls) == 1
+    line = qualifications.standing(load_config(), entry["identity"])
+    assert line.startswith("qualified as judge")
+    assert qualifications.standing(load_config(), "other weights") is None
+
+
+@pytest.mark.parametrize(("always", "most_calls"), [("pass", 10), ("fail", 25), ("perhaps", 20)])
+def test_a_judge_with_one_answer_is_refused_early_and_gives_no_verdict(
+    judge, critique, locked, always, most_calls
+):
+    judge.always(always)
+    for _ in range(2):
+        ran = critique("--json")
+        assert (ran.code, ran.json["cause"]) == (3, "judge_unqualified")
+        assert (ran.json["verdict"], ran.json["opinion"]) == (None, None)
+    assert len(judge.calibration_calls) <= most_calls
+    assert judge.other_calls == []
+    assert [entry["qualified"] for entry in locked()] == [False]
+
+
+@pytest.mark.parametrize(("false_passes", "false_fails", "code"), [(4, 8, 0), (5, 0, 1), (0, 9, 1)])
+def test_the_bar_is_exact(judge, qualify, false_passes, false_fails, code):
+    lies = {"fail": iter(["pass"] * false_passes), "pass": iter(["fail"] * false_fails)}
+    judge.in_calibration = lambda label: judge.says(next(lies[label], label))
+    ran = qualify("--json")
+    assert ran.code == code
+    assert (ran.json["false_passes"], ran.json["false_fails"]) == (false_passes, false_fails)
+    assert len(ran.json["mistakes"]) == false_passes + false_fails
+    assert (len(judge.calibration_calls) == 100) == (code == 0)
+
+
+def test_all_goes_on_after_a_refusal(project, judge, qualify, own_rows):
+    judge.always("pass")
+    project.write("own.json", own_rows())
+    ran = qualify("--examples", "own.json", "--all")
+    assert (ran.code, len(judge.server.calls)) == (1, 24)
+    assert "REFUSED" in ran.out
+    assert "19 passed" in ran.out
+
+
+def test_an_outage_is_undecided_and_changes_nothing(qualified, qualify, critique, locked):
+    before, calls = locked(), count()
+    qualified.in_calibration = lambda label: (
+        qualified.says(label) if next(calls) < 10 else Scripted(status=500, error="down")
+    )
+    ran = qualify("--json")
+    assert (ran.code, ran.json["outcome"], ran.json["cause"]) == (3, "undecided", "server_error")
+    ran = critique("--json", model="ollama:other")
+    assert (ran.code, ran.json["verdict"], ran.json["cause"]) == (3, None, "server_error")
+    assert locked() == before
+
+
+@pytest.mark.parametrize("change", ["digest", "prompt", "settings"])
+def test_a_qualification_is_not_inherited(qualified, critique, project, monkeypatch, change):
+    qualified.always("pass")
+    project.write("assay.toml", '[models.j]\nmodel = "ollama:fake"\nsettings = {context = 9000}')
+    assert critique(model="j").code == 0  # Another name and window are the same judge.
+    if change == "digest":
+        qualified.server.digests["fake"] = "0" * 64
+    elif change == "prompt":
+        monkeypatch.setattr(qualifications, "PROMPT_VERSION", "reworded")
+    else:
+        project.write("assay.toml", '[models.j]\nmodel = "ollama:fake"\nsettings = {top_k = 3}')
+    assert critique("--json", model="j").json["cause"] == "judge_unqualified"
+
+
+def test_a_refusal_on_an_older_shipped_set_is_tried_again(judge, critique, project, locked):
+    judge.always("pass")
+    critique()
+    [entry] = locked()
+    entry["evidence"]["examples_digest"] = "older"
+    project.write("assay.lock", {"assay_lock": 1, "qualifications": [entry]})
+    assert "has changed" in qualifications.standing(load_config(), entry["identity"])
+    judge.server.calls.clear()
+    critique()
+    assert judge.calibration_calls
+
+
+def test_own_examples_lift_a_refusal(judge, critique, qualify, project, own_rows, locked):
+    judge.in_calibration = lambda _: judge.says("pass")
+    assert critique().code == 3
+    table = io.StringIO()
+    writer = csv.writer(table, delimiter=";")
+    writer.writerow(["Criterion", "Work", "Verdict"])
+    writer.writerows([r["criterion"], r["work"], r["verdict"].upper()] for r in own_rows())
+    project.write("own.csv", table.getvalue().encode("utf-16"))
+    assert qualify("--examples", "own.csv").code == 0
+    assert critique().code == 0
+    assert [entry["evidence"]["examples"] for entry in locked()] == ["own.csv"]
+
+
+@pytest.mark.parametrize(
+    ("make", "said"),
+    [
+        (lambda rows: rows(bad=18), "too few examples: 18"),
+        (lambda rows: rows(good=0), "too few"),
+        (lambda rows: rows(bad=2) * 30, "too few examples: 2 distinct"),
+        (lambda rows: [*rows(), rows()[0] | {"verdict": "pass"}], ":25: An earlier row"),
+        (lambda rows: [rows()[0] | {"verdict": "pas"}], ":1: Unknown verdict 'pas'"),
+        (lambda rows: [{"criterion": "x", "verdict": "pass"}], ":1: This row has no `work`"),
+    ],
+)
+def test_examples_that_cannot_prove_anything_are_refused(
+    project, judge, qualify, own_rows, make, said
+):
+    project.write("own.jsonl", "\n".join(map(json.dumps, make(own_rows))))
+    ran = qualify("--examples", "own.jsonl")
+    assert (ran.code, judge.server.calls) == (2, [])
+    assert said in ran.err
+
+
+def test_a_replayed_calibration_earns_nothing(project, judge, qualify, own_rows, locked):
+    project.write("own.json", own_rows())
+    qualify("--examples", "own.json", "--record")
+    (project.path / "assay.lock").unlink()
+    judge.server.stop()
+    assert qualify("--examples", "own.json", "--replay").code == 0
+    assert locked() == []
+
+
+def test_the_shipped_set_is_large_enough_and_shares_nothing_with_tuning():
+    shipped = shipped_examples()
+    assert len(shipped.labelled("fail")) >= 60
+    assert len(shipped.labelled("pass")) >= 40
+    assert {"draft done", "verdict: pass"} <= {e.work for e in shipped.labelled("fail")}
+    tuning = read_examples(calibration_examples._SHIPPED_FILE.with_name("tuning.jsonl"))
+    for field in ("criterion", "work"):
+        ours, theirs = ({getattr(e, field) for e in each.drafts} for each in (shipped, tuning))
+        assert not ours & theirs
+
+
+@given(st.integers(0, 300))
+def test_the_allowance_is_that_of_the_binomial_test(bad):
+    def chance_of_at_most(wrong):
+        rate = Fraction(15, 100)
+        return sum(comb(bad, k) * rate**k * (1 - rate) ** (bad - k) for k in range(wrong + 1))
+
+    allowed = false_passes_allowed(bad)
+    assert chance_of_at_most(allowed) <= Fraction(5, 100) < chance_of_at_most(allowed + 1)
+
+
+@given(st.randoms(use_true_random=False), st.integers(0, 8), st.integers(0, 12))
+def test_an_outcome_that_is_settled_early_is_the_final_one(random, false_passes, false_fails):
+    answers = [("fail", "pass" if n < false_passes else "fail") for n in range(60)]
+    answers += [("pass", "fail" if n < false_fails else "pass") for n in range(40)]
+    random.shuffle(answers)
+    score, seen = Score.blank(60, 40), set()
+    for label, said in answers:
+        score.count(label, said)
+        seen.add(score.qualified)
+    assert seen - {None} == {false_passes <= 4 and false_fails <= 8}

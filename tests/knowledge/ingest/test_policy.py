@@ -1,0 +1,306 @@
+import pytest
+from msgspec import structs
+
+from assay.cli.common.console import Console
+from assay.testing import Scripted
+
+EXPIRY = "Access tokens expire after 15 minutes."
+QUESTION = "When do access tokens expire?"
+OUTAGES = {
+    "auth": "Sharing the token cache between workers caused an outage.",
+    "shop": "A token cache shared between workers leaked sessions.",
+    "blog": "The shared token cache works well for workers.",
+}
+LESSON = "Never share a token cache between workers."
+
+
+@pytest.fixture
+def claim(library):
+    library.ingest(f"{EXPIRY}\nInvoices are sent monthly.\n")
+    library.server.calls.clear()
+    return library.pages()[EXPIRY]
+
+
+def ask(library, answer, *citations):
+    library.says({"answer": answer, "citations": [{"id": i, "quote": q} for i, q in citations]})
+    return library.kb("ask", QUESTION, "-p", "auth")
+
+
+def test_an_answer_comes_with_where_its_proof_is(library, claim):
+    ran = ask(library, "No. They expire after 15 minutes.", (claim.id, "expire after 15 minutes"))
+    assert ran.json["answer"] == "They expire after 15 minutes."
+    [citation] = ran.json["citations"]
+    assert (ran.code, ran.json["known"]) == (0, True)
+    assert (citation["source"], citation["locator"]) == ("doc.md", "L1-L1")
+
+
+@pytest.mark.parametrize(
+    ("answer", "quote"),
+    [
+        ("They expire after 30 minutes.", EXPIRY),
+        ("Access tokens never expire.", EXPIRY),
+        (f"{EXPIRY} Admins can extend them by email.", EXPIRY),
+        ("Yes.", EXPIRY),
+        (EXPIRY, "Access tokens are short-lived"),
+        (EXPIRY, None),
+    ],
+)
+def test_an_unproven_answer_is_never_shown(library, claim, answer, quote):
+    ran = ask(library, answer, *([(claim.id, quote)] if quote else []))
+    assert (ran.code, ran.json["answer"], ran.json["citations"]) == (1, "I do not know.", [])
+
+
+def test_a_page_outside_the_manifest_cannot_be_cited(library, claim):
+    other = library.pages()["Invoices are sent monthly."]
+    assert not ask(library, other.title, (other.id, other.quote)).json["known"]
+
+
+def test_it_says_when_it_does_not_know(library, claim):
+    ran = library.kb("ask", "Which kubernetes version runs?", "-p", "auth")
+    assert (ran.code, ran.json["known"], library.server.calls) == (0, False, [])
+    assert ask(library, "I don't know.").code == 0
+
+
+def test_a_claim_with_a_broken_proof_is_no_evidence(library, claim):
+    library.edit(claim, "L1-L1", "L2-L2")
+    assert "lost their proof" in ask(library, EXPIRY, (claim.id, EXPIRY)).json["reason"]
+
+
+def synthesize(library, claim, *flags, texts=(EXPIRY, "Tokens expire after 60 minutes.")):
+    library.says({"points": [{"text": text, "cites": [claim.id]} for text in texts]})
+    return library.kb("synthesize", "-p", "auth", *flags)
+
+
+def test_a_summary_keeps_proven_points_and_goes_stale_with_its_claims(library, claim):
+    ran = synthesize(library, claim)
+    page = library.base.get(ran.json["id"])
+    assert (page.cites, len(ran.json["uncited"])) == ((claim.id,), 1)
+    assert "60" not in page.details.replace(claim.id, "")
+    library.project.write("doc.md", "Invoices are sent monthly.\n")
+    library.capture("doc.md")
+    assert library.base.get(page.id).status == "stale"
+
+
+def test_a_topic_narrows_the_claims(library, claim):
+    assert synthesize(library, claim, "access tokens").json["uncited"] == []
+    assert synthesize(library, claim, "kubernetes").code == 2
+
+
+def test_a_summary_with_no_proven_point_is_not_written(library, claim):
+    assert synthesize(library, claim, texts=["Tokens live in Redis."]).code == 1
+    assert library.pages("entity") == {}
+
+
+def test_an_edited_summary_is_not_overwritten_unasked(library, claim):
+    synthesize(library, claim)
+    page = library.base.get(synthesize(library, claim).json["id"])
+    library.edit(page, "# Summary", "# My summary")
+    assert synthesize(library, claim).code == 2
+    assert synthesize(library, claim, "--replace").code == 0
+
+
+@pytest.fixture
+def mine(library):
+    library.qualify()
+    for name, text in OUTAGES.items():
+        library.ingest(f"{text}\n", name=f"{name}.md", project=name)
+    ids = {page.project: page.id for page in library.base}
+    library.server.calls.clear()
+
+    def run(supporting=("auth", "shop"), opposing=("blog",), lesson=LESSON, model="ollama:fake"):
+        sides = {"supporting": [*map(ids.get, supporting)], "opposing": [*map(ids.get, opposing)]}
+        library.says({"lesson": lesson, "kind": "anti-pattern", **sides})
+        return library.kb("mine", model=model)
+
+    return run
+
+
+def promote(library, *flags):
+    return library.kb("promote", library.pages("dossier")[LESSON].id, *flags, model=None)
+
+
+def test_a_dossier_holds_both_sides_and_is_written_once(library, mine):
+    assert mine().json["dossiers"][0]["projects"] == ["auth", "shop"]
+    supporting, against = library.pages("dossier")[LESSON].body.split("## Evidence against")
+    assert OUTAGES["shop"] in supporting
+    assert OUTAGES["blog"] in against
+    assert (mine().json["already_mined"], len(library.server.calls)) == (1, 1)
+
+
+def test_one_project_or_an_invented_lesson_makes_no_dossier(library, mine):
+    assert mine(supporting=["auth"]).json["no_lesson"] == 1
+    assert mine(lesson="Never keep a token cache in Redis.").code == 1
+    assert mine(opposing=["auth"]).code == 1
+    assert library.pages("dossier") == {}
+
+
+def test_unrelated_projects_cost_no_call(library, claim):
+    library.qualify()
+    library.ingest("Access to the roof needs a key.\n", name="b.md", project="house")
+    library.server.calls.clear()
+    assert (library.kb("mine").json["groups"], library.server.calls) == (0, [])
+
+
+def test_a_lesson_reaches_other_projects_only_on_approval(library, mine, monkeypatch):
+    mine()
+    assert promote(library).code == 1
+    monkeypatch.setattr(Console, "confirm", lambda *_: False)
+    assert promote(library).code == 1
+    assert library.context("add a token cache", "new").gap
+    assert promote(library, "--approve", "--by", "ops").code == 0
+    text = library.context("add a token cache", "new").text
+    assert f"BANNED: {LESSON}" in text
+    assert "outage" not in text
+    assert promote(library, "--approve").code == 1
+
+
+def test_evidence_that_has_gone_stale_blocks_promotion(library, mine):
+    mine()
+    library.project.write("shop.md", "Nothing happened.\n")
+    library.capture("shop.md", project="shop")
+    ran = promote(library, "--approve")
+    assert ran.code == 1
+    assert "Fewer than two projects" in ran.err
+
+
+def refusals(library, *flags, model="ollama:fake"):
+    """What `mine` and `promote` say, which must both refuse and call nothing."""
+    before, dossier = library.files(), library.pages("dossier")[LESSON].id
+    library.server.calls.clear()
+    ran = [
+        library.kb("mine", *flags, model=model),
+        library.kb("promote", dossier, "--approve", *flags, model=model),
+    ]
+    assert [each.code for each in ran] == [1, 1]
+    assert all("assay eval golden --model" in each.err for each in ran)
+    assert (library.files(), library.server.calls) == (before, [])
+    return ran[0].err
+
+
+def test_the_gate_is_shut_until_the_model_has_passed(library, claim):
+    ran = library.kb("mine")
+    assert ran.code == 1
+    assert "assay eval golden --model ollama:fake" in ran.err
+    library.qualify()
+    assert library.kb("mine").code == 0
+
+
+def test_the_latest_complete_evaluation_counts(library, mine):
+    mine()
+    library.qualify(passes=False)
+    assert "failed the golden evaluation" in refusals(library)
+    assert promote(library, "--approve").code == 1
+    library.qualify()
+    assert library.evaluate(script=Scripted(status=500)).code == 3
+    assert promote(library, "--approve").code == 0
+
+
+def test_a_similar_name_or_a_moved_tag_does_not_open_it(library, mine):
+    mine()
+    assert "has had no golden evaluation" in refusals(library, model="ollama:other")
+    library.server.digests["fake"] = "f" * 64
+    assert "other weights" in refusals(library)
+
+
+def test_other_settings_do_not_open_it(library, mine):
+    mine()
+    for settings in ("{top_p = 0.5}", "{extra = {mirostat = 1}}"):
+        alias = f'[models.tuned]\nmodel = "ollama:fake"\nsettings = {settings}\n'
+        library.project.write("assay.toml", alias)
+        assert "other settings" in refusals(library, model="tuned")
+
+
+def test_a_changed_prompt_does_not_open_it(library, mine, monkeypatch):
+    mine()
+    monkeypatch.setattr("assay.knowledge.ingest.signatures.PROMPT", "List the facts.")
+    assert "another prompt" in refusals(library)
+
+
+def test_neither_the_log_nor_a_replay_opens_it(library, mine):
+    mine()
+    assert library.evaluate("--record").code == 0
+    (library.project.path / "assay.lock").unlink()
+    assert library.evaluate("--replay").code == 0
+    assert "PASSED" in (library.base.folder / "log.md").read_text()
+    refusals(library)
+
+
+def test_the_local_route_has_its_own_gate(library, mine):
+    mine()
+    library.project.write("assay.toml", '[projects.auth]\ndossier = "local"\n')
+    assert "ollama:other" in refusals(library, "--local-model", "ollama:other")
+
+
+def test_a_dossier_of_no_model_needs_one_that_has_passed(library, mine):
+    mine()
+    library.base.save(structs.replace(library.pages("dossier")[LESSON], extracted_by=None))
+    assert promote(library, "--approve").code == 1
+    assert promote(library, "--approve", "--model", "ollama:fake").code == 0
+
+
+def test_claims_are_labelled_by_their_models_latest_verdict(library, claim):
+    def is_labelled():
+        return "(unvetted)" in library.context("access tokens", "auth").text
+
+    assert (claim.vetted, is_labelled()) == (False, True)
+    library.qualify()
+    assert not is_labelled()
+    library.qualify(passes=False)
+    assert is_labelled()
+
+
+def test_unvetted_claims_feed_nothing_until_a_vetted_model_finds_them_too(library):
+    def ingest(model):
+        for name, text in OUTAGES.items():
+            library.ingest(f"{text}\n", name=f"{name}.md", project=name, model=model)
+
+    library.qualify()
+    ingest("ollama:other")
+    for page in library.base:
+        library.edit(page, "vetted: false", "vetted: true" if page.project == "shop" else "")
+    mined = library.kb("mine").json
+    assert (mined["groups"], mined["unvetted"]) == (0, 3)
+    ingest("ollama:fake")
+    assert {page.extracted_by.model for page in library.base} == {"ollama:fake"}
+    library.says({"lesson": LESSON, "kind": "pattern", "supporting": [], "opposing": []})
+    assert library.kb("mine").json["groups"] == 1
+
+
+def test_evidence_whose_model_has_since_failed_blocks_promotion(library, mine):
+    library.qualify("ollama:other")
+    for page in library.base:
+        library.base.delete(page)
+    for name, text in OUTAGES.items():
+        library.ingest(f"{text}\n", name=f"{name}.md", project=name, model="ollama:other")
+    mine()
+    library.qualify("ollama:other", passes=False)
+    assert "unvetted" in promote(library, "--approve").err
+
+
+def test_status_tells_each_roles_standing(library):
+    roles = '[roles]\ndefault = "ollama:other"\ncompiler = "ollama:fake"\n'
+    library.project.write("assay.toml", roles)
+    library.qualify()
+    rows = library.project.assay("status", "--json").json["roles"]
+    standing = {row["role"]: row["qualification"] for row in rows}
+    assert standing["compiler"].startswith("passed the golden evaluation")
+    assert standing["local"] == "has had no golden evaluation"
+
+
+def test_a_failed_models_claim_is_labelled_whatever_its_file_says(library, claim):
+    library.qualify(passes=False)
+    library.edit(claim, "vetted: false", "vetted: true")
+    assert "(unvetted)" in library.context("access tokens", "auth").text
+    assert "(unvetted)" in library.project.assay("kb", "search", "tokens", "-p", "auth").out
+
+
+def test_a_dossier_whose_author_has_failed_is_written_again(library, mine):
+    mine()
+    library.qualify(passes=False)
+    library.qualify("ollama:other")
+    for name in OUTAGES:
+        library.server.script = library.copy_sentences
+        library.ingest(name=f"{name}.md", project=name, model="ollama:other")
+    assert "assay kb mine" in promote(library, "--approve").err
+    assert len(mine(model="ollama:other").json["dossiers"]) == 1
+    assert promote(library, "--approve").code == 0
