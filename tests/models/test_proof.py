@@ -93,8 +93,9 @@ def test_text_that_was_asked_for_is_no_leak(project, server):
         "[THINK]hidden[/THINK]shown",
         "<THINK>hidden</THINK>shown",
         "<|channel|>analysis<|message|>hidden<|channel|>final<|message|>shown",
-        "sho<thinking>hidden</thinking>wn",
-        "shown\n<think>hidden",
+        "\n <thinking>hidden</thinking>\n\nshown",
+        "hidden</think>shown",
+        "<think></think><thought>hidden</thought>shown",
     ],
 )
 def test_forms_of_inline_reasoning(text):
@@ -107,13 +108,21 @@ def test_forms_of_inline_reasoning(text):
         "Models write `<think>` and `</think>` around thoughts.",
         '{"a": "<think>x</think>y"}',
         "Wrap it in <thinking> tags.",
+        "Here it is <think>secret</think> done",
+        "Here it is\n<think>secret",
+        "One [THINK]a[/THINK] two <think>b</think>",
+        '{"a": "x</think>y"}',
         "The tag </reasoning> ends it.",
         "```xml\n<thinking>x</thinking>\n```",
     ],
 )
-def test_a_tag_that_is_only_mentioned_is_left_alone(text):
+def test_only_a_block_that_opens_the_reply_is_reasoning(text):
     assert split_reasoning(f"<think>x</think>{text}") == (text, "x")
     assert split_reasoning(text) == (text, "")
+
+
+def test_a_second_closing_tag_hides_none_of_the_answer():
+    assert split_reasoning("<think>a</think>b</think>c") == ("b</think>c", "a")
 
 
 @given(st.text(alphabet=" \nabc<>/[]"), st.text(alphabet=" \nxyz<>/[]"))

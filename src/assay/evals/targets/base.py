@@ -99,4 +99,7 @@ class OutsideTarget(Target, frozen=True):
         finally:
             reply.usage.seconds = time.perf_counter() - started
         reply.finish = "stop"
-        return prove(request, reply)
+        printed, proven = reply.text, prove(request, reply)
+        if reply.text != printed:  # Kept with its tags, for bans: the program's user sees it all.
+            reply.reasoning = printed[: printed.rfind(reply.text)]
+        return proven

@@ -20,6 +20,7 @@ _PAIRS = {
 _ONLY_IN_PAIRS = ("</thinking>", "</thought>", "</reasoning>")
 _FLAGS = re.IGNORECASE | re.ASCII | re.DOTALL
 _TAGS = "|".join(map(re.escape, [*_PAIRS, *_PAIRS.values()]))
+_OPENING = re.compile(rf"\s*({'|'.join(map(re.escape, _PAIRS))})", _FLAGS)
 # A tag in a code fence, or just after a backtick, is being talked about and not used.
 _FENCE_OR_TAG = re.compile(f"```.*?```|(?<!`)({_TAGS})", _FLAGS)
 _CLOSING = {tag: re.compile(f"(?<!`){re.escape(end)}", _FLAGS) for tag, end in _PAIRS.items()}
@@ -27,33 +28,34 @@ _TAG_START = re.compile(r"<(?:/?(?:th|TH|Th|re|RE|Re|seed)|\||channel)|\[/?(?:TH
 
 
 def split_reasoning(text: str) -> tuple[str, str]:
-    """The answer, and the reasoning that was mixed into it."""
-    if not any(mark in text for mark in "<[◁") or not _TAG_START.search(text) or _is_json(text):
+    """The answer, and the reasoning before it. A block that follows any answer is part of it."""
+    if not any(mark in text for mark in "<[◁") or not _TAG_START.search(text):
         return text, ""
-    answer: list[str] = []
     reasoning: list[str] = []
-    taken = searched = 0
-    while found := _FENCE_OR_TAG.search(text, searched):
-        tag, before, searched = (found[1] or "").lower(), text[taken : found.start()], found.end()
-        if tag in _PAIRS:
-            closing = _CLOSING[tag].search(text, searched)
-            if not closing and before.rpartition("\n")[2].strip():
-                break  # Never closed, and in the middle of a line: a mention.
-            answer.append(before)
-            reasoning.append(text[searched : closing.start() if closing else None])
-            taken = searched = closing.end() if closing else len(text)
-        elif tag and tag not in _ONLY_IN_PAIRS:
-            # The chat template opened the block, so all that came so far was reasoning.
-            reasoning += [*answer, before]
-            answer.clear()
-            taken = searched
-        else:
-            continue
-        if len(reasoning) <= 1 and _is_json(text[taken:]):
-            break
+    taken = 0
+    if not _OPENING.match(text) and (closing := _end_of_template_block(text)):
+        reasoning, taken = [text[: closing.start()]], closing.end()
+    while opening := _OPENING.match(text, taken):
+        closing = _CLOSING[opening[1].lower()].search(text, opening.end())
+        reasoning.append(text[opening.end() : closing.start() if closing else None])
+        taken = closing.end() if closing else len(text)
     if not taken:
         return text, ""
-    return "".join([*answer, text[taken:]]).strip(), "\n".join(map(str.strip, reasoning)).strip()
+    return text[taken:].strip(), "\n".join(map(str.strip, reasoning)).strip()
+
+
+def _end_of_template_block(text: str) -> re.Match[str] | None:
+    """A closing tag that nothing in the text opened, so that the chat template must have."""
+    awaited: list[str] = []
+    for found in _FENCE_OR_TAG.finditer(text):
+        tag = (found[1] or "").lower()
+        if tag in _PAIRS:
+            awaited.append(_PAIRS[tag])
+        elif awaited and tag == awaited[-1]:
+            awaited.pop()
+        elif tag and tag not in _ONLY_IN_PAIRS and tag not in awaited:
+            return None if _is_json(text) else found
+    return None
 
 
 def _is_json(text: str) -> bool:
