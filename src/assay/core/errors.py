@@ -46,7 +46,7 @@ class Cause(StrEnum):
     NOT_STORED = "not_stored"
 
 
-# These count as not passing. Every other cause lies in the surroundings and enters no rate.
+# The model, its prompt or the target is to blame for these.
 MODEL_CAUSES = frozenset(
     {
         Cause.CONTEXT_OVERFLOW,
@@ -60,6 +60,13 @@ MODEL_CAUSES = frozenset(
         Cause.TARGET_ERROR,
     }
 )
+
+# These count as not passing: a check mostly crashes on a bad answer, so leaving those out would
+# raise the rate. Every other cause lies in the surroundings and enters no rate.
+NOT_PASSING = MODEL_CAUSES | {Cause.CHECK_ERROR}
+
+# HTTP statuses that speak of a service's state or of the caller's key, and not of the request.
+OUTAGE_STATUSES = (401, 403, 408, 429, 502, 503, 504)
 
 
 def worst_of(codes: Iterable[ExitCode]) -> ExitCode:
@@ -88,6 +95,29 @@ class InputError(AssayError):
 
 class LedgerError(AssayError):
     """The ledger could not be read or written."""
+
+
+class Outage(AssayError):
+    """Raise it from a Python target or check when a service that it needs is down."""
+
+
+def is_outage(error: BaseException) -> bool:
+    """Whether a user's function raised `Outage`, or gave up on a service that is down.
+
+    HTTP clients share no exception class, so their status is looked for where each keeps it.
+    """
+    chain: list[BaseException] = []
+    link: BaseException | None = error
+    while link and link not in chain and not isinstance(link, AssertionError):
+        chain.append(link)
+        link = link.__cause__ or link.__context__
+    return any(
+        isinstance(link, Outage | ConnectionRefusedError)
+        or getattr(holder, name, None) in OUTAGE_STATUSES
+        for link in chain
+        for holder in (link, getattr(link, "response", None))
+        for name in ("status_code", "status")
+    )
 
 
 class CallError(AssayError):

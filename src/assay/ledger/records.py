@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from assay.core.encoding import to_json_text
-from assay.core.errors import MODEL_CAUSES, Cause
+from assay.core.errors import NOT_PASSING, Cause
 
 Outcome = Literal["pass", "fail", "error", "skip"]
 Tier = Literal["smoke", "stable", "live-flaky", "quarantined"]
@@ -106,6 +106,15 @@ class RunRecord(Struct, kw_only=True):
     assay_version: str
 
 
+class CaseContent(Struct, frozen=True, array_like=True, gc=False):
+    """Digests of a case that has no id of its own. None depends on its row's number."""
+
+    own: str  # Its variables and own prompt. Empty in runs from before the ledger's format 3.
+    sent: str  # What its model or target is sent.
+    request: str  # That, with the target's code.
+    grading: str
+
+
 class CaseRecord(Struct, kw_only=True, gc=False):
     run: int
     position: int
@@ -120,6 +129,8 @@ class CaseRecord(Struct, kw_only=True, gc=False):
     grading_digest: str
     repeats: int
     needed: int
+    content: CaseContent | None = None
+    greedy: bool = False  # Asked at temperature 0, or with `top_k: 1`.
     source: Source = "live"
     origin_run: int | None = None  # For a reused case: where its samples are.
     origin_position: int | None = None
@@ -173,8 +184,8 @@ class SampleRecord(Struct, kw_only=True, gc=False):
 
     @property
     def is_trial(self) -> bool:
-        """Whether it says something of the model, and not of the surroundings."""
-        return self.outcome in ("pass", "fail") or self.cause in MODEL_CAUSES
+        """Whether it says something of the answer, and not of the surroundings."""
+        return self.outcome in ("pass", "fail") or self.cause in NOT_PASSING
 
 
 class Event(Struct):

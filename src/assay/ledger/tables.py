@@ -38,7 +38,7 @@ class Table(Generic[R]):
 
 
 RUNS = Table("runs", RunRecord, ("paths", "options", "suites", "models", "counts", "warnings"))
-CASES = Table("cases", CaseRecord, ("tags",))
+CASES = Table("cases", CaseRecord, ("tags", "content"))
 SAMPLES = Table(
     "samples", SampleRecord, ("usage", "checks", "tool_calls", "earlier_turns", "evidence")
 )
