@@ -4,9 +4,7 @@ A template, a schema or a workbook of a few bytes can ask for hours or terabytes
 that nothing can interrupt. The child is started on first need and serves every later call.
 """
 
-import atexit
 import os
-import pickle
 import signal
 import subprocess
 import sys
@@ -14,11 +12,10 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 from assay.core.errors import InputError
-from assay.core.processes.interpreter import argv_for
-from assay.core.processes.reaper import Guard
+from assay.core.processes.child import Child, ChildEnded
 
 T = TypeVar("T")
 
@@ -34,64 +31,34 @@ class PastLimit(InputError):
 
 def within(limits: Limits, function: Callable[..., T], *arguments: object) -> T:
     """`function(*arguments)`, with what it raises. All of these must pickle."""
-    succeeded, result = _child_for(limits, os.getpid()).ask(function, arguments)
-    if succeeded:
-        value: T = result
-        return value
-    if isinstance(result, MemoryError):
-        raise PastLimit(f"it needs more than the limit of {limits.megabytes:,} MB of memory")
-    raise result
+    try:
+        return _helper_for(limits, os.getpid()).call(function, arguments)
+    except MemoryError:
+        raise PastLimit(
+            f"it needs more than the limit of {limits.megabytes:,} MB of memory"
+        ) from None
 
 
-class _Child:
+class _Helper:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._process: subprocess.Popen[bytes] | None = None
-        self._guard = Guard()
+        self._child: Child | None = None
         self._turn = threading.Lock()
-        atexit.register(self._end)
 
-    def ask(self, function: object, arguments: object) -> tuple[bool, Any]:
-        request = pickle.dumps((*self._limits, function, arguments))
+    def call(self, function: Callable[..., T], arguments: tuple[object, ...]) -> T:
         with self._turn:
-            if self._process and self._process.poll() is not None:
-                self._end()
-            process = self._process = self._process or _start(self._guard)
-            assert process.stdin and process.stdout
+            if not (self._child and self._child.alive):
+                self._child = Child(subprocess.DEVNULL)
             try:
-                process.stdin.write(request)
-                process.stdin.flush()
-                answer: tuple[bool, Any] = pickle.load(process.stdout)
-            except (EOFError, BrokenPipeError, pickle.UnpicklingError):
-                answer = False, _cause_of_death(process.wait(), self._limits)
-                self._end()
-            except BaseException:  # After Ctrl-C, its answer would be taken for the next one.
-                self._end()
-                raise
-            return answer
-
-    def _end(self) -> None:
-        if process := self._process:
-            self._process = None
-            with suppress(BrokenPipeError), process:
-                process.kill()
-            self._guard.release()
+                return cast(T, self._child.call(_limited, self._limits, function, arguments))
+            except ChildEnded as ended:
+                raise _cause_of_death(ended.exit_code, self._limits) from None
 
 
 @cache
-def _child_for(limits: Limits, process_id: int) -> _Child:
+def _helper_for(limits: Limits, process_id: int) -> _Helper:
     """What larger work left behind would count against a lower limit, and a fork needs its own."""
-    return _Child(limits)
-
-
-def _start(guard: Guard) -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
-        argv_for(__name__),
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        **guard.options,
-    )
+    return _Helper(limits)
 
 
 def _cause_of_death(exit_code: int, limits: Limits) -> Exception:
@@ -112,18 +79,9 @@ def _hold_to(seconds: float, megabytes: int) -> None:
                 resource.setrlimit(kind, (most, resource.getrlimit(kind)[1]))
 
 
-def _serve(seconds: float, megabytes: int, function: Callable[..., object], arguments: Any) -> None:
-    _hold_to(seconds, megabytes)
+def _limited(limits: Limits, function: Callable[..., T], arguments: tuple[object, ...]) -> T:
+    _hold_to(*limits)
     try:
-        answer = pickle.dumps((True, function(*arguments)))
-    except Exception as error:
-        answer = pickle.dumps((False, error))
-    _hold_to(0, megabytes)
-    sys.stdout.buffer.write(answer)
-    sys.stdout.buffer.flush()
-
-
-if __name__ == "__main__":
-    with suppress(EOFError):
-        while True:
-            _serve(*pickle.load(sys.stdin.buffer))
+        return function(*arguments)
+    finally:
+        _hold_to(0, limits.megabytes)

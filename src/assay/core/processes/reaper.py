@@ -1,11 +1,12 @@
 """Ending our children's process groups when this process is killed and cannot do it itself."""
 
 import os
+import signal
 import sys
 from contextlib import suppress
 from functools import cache
 from itertools import count
-from typing import Any
+from typing import Any, Protocol
 
 # A ticket and a group add the group to its list; the ticket alone takes it off again.
 # The system closes the pipe however we end.
@@ -31,6 +32,22 @@ def _pipe() -> int:
     with suppress(OSError):  # Without the reaper, children still end in every way but a kill.
         os.posix_spawn("/bin/sh", ["sh", "-c", _SCRIPT], {}, file_actions=actions, setpgroup=0)
     return writing
+
+
+class _Leader(Protocol):
+    @property
+    def pid(self) -> int: ...
+
+    def kill(self) -> None: ...
+
+
+def kill_group(process: _Leader) -> None:
+    """End a process that was started with a guard's options, and all that it started."""
+    with suppress(ProcessLookupError, PermissionError):
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 class Guard:

@@ -1,20 +1,14 @@
 """Running a command within limits, and leaving none of its processes behind."""
 
 import asyncio
-import os
-import signal
-import sys
-from asyncio.subprocess import PIPE, Process
+from asyncio.subprocess import PIPE
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from assay.core.processes.reaper import Guard
+from assay.core.processes.reaper import Guard, kill_group
 
 MAX_OUTPUT_BYTES = 32 * 2**20
-
-_guards: dict[Process, Guard] = {}
 
 
 class Finished(NamedTuple):
@@ -29,39 +23,6 @@ class Finished(NamedTuple):
         return " ".join(self.stderr.decode(errors="replace").split())[-400:]
 
 
-def _kill_group(process: Process) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)
-
-
-async def start_group(argv: Sequence[str], **options: Any) -> Process:
-    """Start a process with piped input and output, in a group that does not outlive this one."""
-    guard = Guard()
-    try:
-        process = await asyncio.create_subprocess_exec(
-            argv[0], *argv[1:], stdin=PIPE, stdout=PIPE, **guard.options, **options
-        )
-    except BaseException:
-        guard.release()
-        raise
-    _guards[process] = guard
-    return process
-
-
-async def end_group(process: Process) -> None:
-    """End a process from `start_group`, with all that it started."""
-    _kill_group(process)
-    if guard := _guards.pop(process, None):
-        guard.release()
-    # A descendant that left the group can hold the pipes open, and asyncio has no public way
-    # to stop waiting for them.
-    process._transport.close()  # type: ignore[attr-defined]
-    await process.wait()
-
-
 async def run_command(
     argv: Sequence[str],
     *,
@@ -72,7 +33,14 @@ async def run_command(
     max_output: int = MAX_OUTPUT_BYTES,
 ) -> Finished:
     """No shell is involved. Raises OSError if the command cannot be started."""
-    process = await start_group(argv, stderr=PIPE, cwd=cwd, env=env)
+    guard = Guard()
+    try:
+        process = await asyncio.create_subprocess_exec(
+            *argv, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=cwd, env=env, **guard.options
+        )
+    except BaseException:
+        guard.release()
+        raise
     assert process.stdin and process.stdout and process.stderr
     stdout, stderr = bytearray(), bytearray()
     stopped_for: Literal["time", "output"] | None = None
@@ -84,7 +52,7 @@ async def run_command(
             if len(collected) > max_output:
                 del collected[max_output:]
                 stopped_for = "output"
-                _kill_group(process)
+                kill_group(process)
 
     try:
         process.stdin.write(stdin)
@@ -95,5 +63,10 @@ async def run_command(
     except TimeoutError:
         stopped_for = "time"
     finally:
-        await end_group(process)
+        kill_group(process)
+        guard.release()
+        # A descendant that left the group can hold the pipes open, and asyncio has no public way
+        # to stop waiting for them.
+        process._transport.close()  # type: ignore[attr-defined]
+        await process.wait()
     return Finished(process.returncode or 0, bytes(stdout), bytes(stderr), stopped_for)

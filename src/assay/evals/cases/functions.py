@@ -6,22 +6,10 @@ import symtable
 from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec import Struct
-
 from assay.core.errors import InputError, likely_meant
 from assay.core.files.place import Place
 from assay.core.files.text import read_text
-
-
-class Function(Struct, frozen=True):
-    file: str
-    name: str
-    folder: str  # The working directory of a call.
-    search_path: tuple[str, ...]
-    code_digest: str  # Covers the project's own modules that the file imports.
-
-    def __str__(self) -> str:
-        return f"{Path(self.file).name}:{self.name}"
+from assay.runtime.workers.pool import Function as Function
 
 
 def find_function(

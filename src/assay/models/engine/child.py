@@ -1,26 +1,16 @@
-"""The engine's own process: llama.cpp's server, until standard input closes.
+"""What runs in the engine's own process: llama.cpp's server."""
 
-It reads one line of JSON, the server's parameters, and writes one line, the server's address.
-It is run by its path and imports nothing of Assay, so that it starts at once.
-"""
-
-import json
+import atexit
 import os
-import sys
-import threading
 from enum import Enum
 from functools import reduce
 from typing import Any
 
+_servers: list[object] = []
 
-def main() -> None:
-    settings = json.loads(sys.stdin.buffer.readline())
-    # llama.cpp prints to both streams, so the address gets a descriptor of its own.
-    answer = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)
-    watcher = threading.Thread(target=_exit_with_parent, daemon=True)
-    watcher.start()
 
+def start_server(settings: dict[str, Any]) -> str:
+    """Load the model, and return the address at which it is served until the process ends."""
     # A thread that spins for long while it waits starves the others when cores are shared.
     os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     import xllamacpp
@@ -31,20 +21,10 @@ def main() -> None:
     parameters = xllamacpp.CommonParams()
     for name, value in settings.items():
         _assign(parameters, name, value)
-    try:
-        server = xllamacpp.Server(parameters)
-    except RuntimeError as error:
-        print(error, file=sys.stderr, flush=True)
-        os._exit(1)
-    print(server.listening_address, file=answer, flush=True)
-    watcher.join()
-
-
-def _exit_with_parent() -> None:
-    # The system closes the pipe however the parent ends, kill -9 included.
-    while os.read(0, 1024):
-        pass
-    os._exit(0)
+    server = xllamacpp.Server(parameters)
+    _servers.append(server)
+    atexit.register(os._exit, 0)  # An orderly end would wait for the requests under way.
+    return str(server.listening_address)
 
 
 def _assign(parameters: Any, dotted_name: str, value: Any) -> None:
@@ -54,13 +34,9 @@ def _assign(parameters: Any, dotted_name: str, value: Any) -> None:
 
 
 def _like(default: Any, value: Any) -> Any:
-    """JSON has no enumerations: their members travel by name."""
+    """The parent does not load the library, so members of its enumerations travel by name."""
     if isinstance(default, Enum):
         return type(default)[value]
     if isinstance(default, list) and default:
         return [_like(default[0], item) for item in value]
     return value
-
-
-if __name__ == "__main__":
-    main()

@@ -1,12 +1,7 @@
-"""Building an index and manifests again and again, in processes that order their sets otherwise.
-
-Run as a module, this is one of those processes.
-"""
+"""Building an index and manifests again and again, in processes that order sets otherwise."""
 
 import asyncio
 import datetime
-import os
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +11,7 @@ from msgspec.structs import replace
 
 from assay.core.encoding import digest, shorten, to_json
 from assay.core.errors import CallError, Cause
-from assay.core.processes.interpreter import argv_for
-from assay.core.processes.running import Finished, run_command
+from assay.core.processes.child import Child
 from assay.knowledge.retrieve.manifest import manifest_from
 from assay.knowledge.retrieve.standing import Audience
 from assay.knowledge.store.base import KnowledgeBase
@@ -54,24 +48,22 @@ class _Order(Struct):
 async def build_repeatedly(base: KnowledgeBase, probes: list[Probe], scratch: Path) -> list[Build]:
     config, today = base.config, datetime.date.today()
 
-    async def build_with(hash_seed: str) -> Finished:
+    async def build_with(hash_seed: str) -> list[Build]:
         state = str(scratch / hash_seed)
         order = _Order(str(config.root), str(base.folder), state, config.projects, probes, today)
-        return await run_command(
-            argv_for(__name__),
-            seconds=_SECONDS,
-            stdin=to_json(order),
-            env=os.environ | {"PYTHONHASHSEED": hash_seed},
-        )
+        child = Child(environment={"PYTHONHASHSEED": hash_seed})
+        try:
+            return await asyncio.wait_for(child.call_async(_builds, to_json(order)), _SECONDS)
+        except Exception as error:
+            why = shorten(f"{type(error).__name__}: {error}")
+            raise CallError(
+                Cause.CHECK_ERROR, f"A process could not build the index. {why}"
+            ) from None
+        finally:
+            child.kill()
 
-    builds = []
-    for finished in await asyncio.gather(*(build_with(str(n + 1)) for n in range(PROCESSES))):
-        if finished.exit_code or finished.stopped_for:
-            last = finished.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            why = shorten(last) or "It was stopped."
-            raise CallError(Cause.CHECK_ERROR, f"A process could not build the index. {why}")
-        builds += msgspec.json.decode(finished.stdout, type=list[Build])
-    return builds
+    batches = await asyncio.gather(*(build_with(str(n + 1)) for n in range(PROCESSES)))
+    return [build for batch in batches for build in batch]
 
 
 def _build(order: _Order) -> Build:
@@ -84,10 +76,6 @@ def _build(order: _Order) -> Build:
         return Build(index.digest(), tuple(digest(manifest.document()) for manifest in manifests))
 
 
-def _main() -> None:
-    order = msgspec.json.decode(sys.stdin.buffer.read(), type=_Order)
-    sys.stdout.buffer.write(to_json([_build(order) for _ in range(_BUILDS_IN_EACH)]))
-
-
-if __name__ == "__main__":
-    _main()
+def _builds(encoded: bytes) -> list[Build]:
+    order = msgspec.json.decode(encoded, type=_Order)
+    return [_build(order) for _ in range(_BUILDS_IN_EACH)]

@@ -60,7 +60,7 @@ async def find_breaches(sandbox: Sandbox, canary: str) -> list[str]:
             "port": listener.getsockname()[1],
         }
         finished = await sandbox.run(
-            [sys.executable, "-I", "-c", _PROBE],
+            [sys.executable, "-I", "-S", "-c", _PROBE],  # -S: a `sitecustomize` might print.
             workspace=workspace,
             read_only=[kept],
             hidden=[secret.parent],

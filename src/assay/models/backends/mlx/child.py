@@ -1,8 +1,4 @@
-"""mlx-lm's server in a process of its own, until standard input closes.
-
-It reads one line of JSON, the model's folder and a key, and writes one line, the port.
-It is run by its path and imports nothing of Assay.
-"""
+"""What runs in a process of its own: mlx-lm's server."""
 
 import hmac
 import json
@@ -10,18 +6,16 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Callable
 from http.server import ThreadingHTTPServer
 from importlib import import_module
 from typing import Any
 
 
-def main() -> None:
-    told = json.loads(sys.stdin.buffer.readline())
-    # Libraries may print to either stream, so the port gets a descriptor of its own.
-    answer = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)
-    threading.Thread(target=_end_when_orphaned, daemon=True).start()
+def start_server(folder: str, key: str) -> int:
+    """Load the model, and return the port at which it is served until the process ends."""
     mlx_server: Any = import_module("mlx_lm.server")
+    ports: list[int] = []
 
     def serve(host: str, port: int, provider: Any) -> None:
         generator = mlx_server.ResponseGenerator(provider, mlx_server.LRUPromptCache())
@@ -29,25 +23,26 @@ def main() -> None:
             time.sleep(0.02)
         if not generator.is_healthy:
             os._exit(1)
-        handler = _private_handler(mlx_server, provider.tokenizer, told["key"])
+        handler = _private_handler(mlx_server, provider.tokenizer, key)
         server = ThreadingHTTPServer((host, port), lambda *request: handler(generator, *request))
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        print(server.server_port, file=answer, flush=True)
-        # Without its generating thread the server can only refuse. The parent starts another.
-        generator.join()
-        os._exit(1)
+        threading.Thread(target=_end_with, args=[generator.join], daemon=True).start()
+        # The generating thread is no daemon, so an orderly end would wait for it for ever.
+        threading.Thread(target=_end_with, args=[threading.main_thread().join], daemon=True).start()
+        ports.append(server.server_port)
 
     # Its own `run` neither tells which port it got nor takes a handler.
     mlx_server.run = serve
-    sys.argv[1:] = ["--model", told["folder"], "--host", "127.0.0.1", "--port", "0"]
+    sys.argv[1:] = ["--model", folder, "--host", "127.0.0.1", "--port", "0"]
     sys.argv += ["--log-level", "WARNING"]
     mlx_server.main()
+    return ports[0]
 
 
-def _end_when_orphaned() -> None:
-    # The read returns when the parent's end of the pipe closes, as it does even on kill -9.
-    os.read(0, 1)
-    os._exit(0)
+def _end_with(join: Callable[[], None]) -> None:
+    """Without that thread the server is of no use. A parent that needs one starts another."""
+    join()
+    os._exit(1)
 
 
 def _private_handler(mlx_server: Any, tokenizer: Any, key: str) -> Any:
@@ -92,7 +87,3 @@ def _render(mlx_server: Any, tokenizer: Any, body: dict[str, Any]) -> dict[str, 
         **body.get("chat_template_kwargs", {}),
     )
     return {"prompt": prompt, "tokens": len(tokenizer.encode(prompt, add_special_tokens=False))}
-
-
-if __name__ == "__main__":
-    main()

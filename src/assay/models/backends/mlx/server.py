@@ -1,21 +1,17 @@
 """Starts and stops mlx-lm's server."""
 
-import os
 import secrets
-import sys
 import tempfile
-from asyncio.subprocess import Process
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Self
 
-from assay.core.encoding import shorten, to_json
+from assay.core.encoding import shorten
 from assay.core.errors import CallError, Cause, missing_extra
-from assay.core.processes.running import end_group, start_group
+from assay.core.processes.child import Child, ChildEnded
 from assay.models.backends.endpoint import Endpoint
-
-_CHILD = Path(__file__).with_name("child.py")
+from assay.models.backends.mlx.child import start_server
 
 
 def require_mlx() -> None:
@@ -26,37 +22,32 @@ def require_mlx() -> None:
 @dataclass(frozen=True, slots=True)
 class Server:
     endpoint: Endpoint
-    process: Process
+    child: Child
 
     @classmethod
     async def start(cls, folder: Path) -> Self:
         """Returns once the model in `folder` is loaded."""
         key = secrets.token_urlsafe(32)
         with tempfile.TemporaryFile() as log:
-            process = await start_group(
-                [sys.executable, "-P", str(_CHILD)],
-                stderr=log,
-                env=os.environ | {"HF_HUB_OFFLINE": "1"},  # No download without consent.
-            )
-            assert process.stdin and process.stdout
+            child = Child(log, {"HF_HUB_OFFLINE": "1"})  # No download without consent.
             try:
-                process.stdin.write(to_json({"folder": folder, "key": key}) + b"\n")
-                if port := (await process.stdout.readline()).strip():
-                    return cls(Endpoint(f"http://127.0.0.1:{int(port)}/v1", key), process)
-                await process.wait()
+                port = await child.call_async(start_server, str(folder), key)
+            except Exception as error:
+                child.kill()
                 log.seek(0)
-                raise _load_failure(folder, log.read().decode(errors="replace"))
-            except BaseException:
-                await end_group(process)
-                raise
+                said = (
+                    log.read().decode(errors="replace") if isinstance(error, ChildEnded) else error
+                )
+                raise _load_failure(folder, str(said)) from None
+        return cls(Endpoint(f"http://127.0.0.1:{port}/v1", key), child)
 
     @property
     def alive(self) -> bool:
-        return self.process.returncode is None
+        return self.child.alive
 
     async def stop(self) -> None:
         await self.endpoint.close()
-        await end_group(self.process)
+        self.child.kill()
 
 
 def _load_failure(folder: Path, log: str) -> CallError:

@@ -1,0 +1,88 @@
+"""Calling a user's function, whether here or in a worker.
+
+It imports only the standard library, so that a worker starts quickly.
+"""
+
+import inspect
+import json
+import traceback
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+
+class Returned(NamedTuple):
+    value: Any = None
+    assertion: str | None = None  # The function's own `assert` failed: a verdict, not an accident.
+    crash: str | None = None
+    timed_out: bool = False
+
+
+class FoldedVariables(dict[str, Any]):
+    """Finds a spreadsheet's column under any spelling of its header."""
+
+    def __missing__(self, name: str) -> Any:
+        from assay.core.files.tables import fold_name
+
+        for known, value in self.items():
+            if fold_name(known) == fold_name(str(name)):
+                return value
+        raise KeyError(name)
+
+    def get(self, name: str, default: Any = None, /) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            return default
+
+
+def arity_of(function: Callable[..., Any]) -> int | None:
+    """How many of our arguments it takes, or None for all. It is slow, so keep the answer."""
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except ValueError:  # Some built-ins do not tell.
+        return 1
+    if any(parameter.kind is parameter.VAR_POSITIONAL for parameter in parameters):
+        return None
+    # A later parameter with a default is the user's own, unless it is called `vars`.
+    return sum(
+        parameter.kind <= parameter.POSITIONAL_OR_KEYWORD
+        and (index == 0 or parameter.default is parameter.empty or parameter.name == "vars")
+        for index, parameter in enumerate(parameters)
+    )
+
+
+def call(function: Callable[..., Any], arity: int | None, arguments: Sequence[Any]) -> Any:
+    """What it returns, which may be an awaitable. It gets its own copy of each mapping."""
+    return function(*[FoldedVariables(a) if isinstance(a, dict) else a for a in arguments[:arity]])
+
+
+def as_json(value: object) -> bytes:
+    return json.dumps(value, default=_plain, allow_nan=False, ensure_ascii=False).encode()
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):  # NumPy's scalars and arrays.
+        return value.tolist()
+    raise TypeError(f"it returned a {type(value).__name__}, which is not JSON data")
+
+
+def raised(error: BaseException, file: str | None) -> Returned:
+    """The error in words, with the last line of `file` that it passed through."""
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [f" (line {frame.lineno})" for frame in frames if frame.filename == file]
+    described = f"{type(error).__name__}: {error}".removesuffix(": ") + "".join(lines[-1:])
+    described = described[:2000].encode(errors="replace").decode()
+    if isinstance(error, AssertionError):
+        return Returned(assertion=described)
+    return Returned(crash=described)
+
+
+async def call_here(
+    function: Callable[..., Any], arity: int | None, arguments: Sequence[Any]
+) -> Returned:
+    """As a worker would call it, but in this process, on this thread and with no time limit."""
+    try:
+        value = call(function, arity, arguments)
+        return Returned(json.loads(as_json(await value if inspect.isawaitable(value) else value)))
+    except (Exception, SystemExit) as error:
+        return raised(error, getattr(getattr(function, "__code__", None), "co_filename", None))
