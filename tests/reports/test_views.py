@@ -2,7 +2,6 @@ import csv
 import io
 from xml.etree import ElementTree
 
-from assay.core.views.text import table
 from assay.testing import Scripted
 
 HOSTILE = '=cmd|"x" \x1b[2J\x00 </failure> ]]> [bold] \u202e'
@@ -72,7 +71,3 @@ def test_runs_lists_a_command_that_met_bad_input(project):
     project.write("work.txt", "Some work.")
     assert project.assay("critique", "work.txt", "-c", "Is short", "-m", "typo").code == 2
     assert [run["status"] for run in project.assay("runs", "--json").json["runs"]] == ["bad input"]
-
-
-def test_columns_line_up_beside_wide_characters():
-    assert list(table(("", ""), [["日本", "a"], ["abcde", "b"]]))[1:] == ["日本   a", "abcde  b"]

@@ -7,22 +7,22 @@ from pathlib import Path
 import click
 
 from assay.cli.common import flags
+from assay.cli.common.output import Output, prints_output
 from assay.core.errors import InputError
 
 
 @click.command()
 @flags.limit("The most runs to list.", 20)
-@flags.as_json
-def runs(limit: int, as_json: bool) -> None:
+@prints_output
+def runs(limit: int) -> Output:
     """List the latest runs."""
-    from assay.cli.common.console import print_report
     from assay.core.config import load_config
     from assay.ledger.database import Ledger
-    from assay.reports.run_list import run_lines, run_rows
+    from assay.reports.run_list import run_rows, run_table
 
     with Ledger(load_config().state_dir, create=False) as ledger:
         rows = run_rows(ledger, limit)
-    print_report({"runs": rows}, run_lines(rows), as_json)
+    return Output({"runs": rows}, [run_table(rows)])
 
 
 @click.command()
@@ -44,21 +44,19 @@ def show(
 
     RUN is a name from `assay runs`, `previous`, or by default `latest`. CASE is an id, or SUITE/ID.
     """
-    from assay.cli.common.console import print_lines
+    from assay.cli.common.console import print_view
     from assay.cli.run import print_result
     from assay.evals.results.run import find_case
-    from assay.reports.documents import full_sample_row, write_json
-    from assay.reports.exchange import exchange_lines
-    from assay.reports.trace import event_row, trace_lines
+    from assay.reports.documents import event_row, full_sample_row, write_json
+    from assay.reports.exchange import exchange_view, trace_view
 
     result, case_name = find_case(first, second)
     if case_name is None and not result.record.suites and result.record.command != "run":
         if as_json:
             write_json(sys.stdout, {"run": result.name}, "trace", map(event_row, result.events()))
         else:
-            print_lines(
-                [f"assay {result.record.command}, run {result.name}", *trace_lines(result.events())]
-            )
+            title = f"assay {result.record.command}, run {result.name}"
+            print_view(chain([title], trace_view(result.events())))
         return
     if case_name is None:
         print_result(result, as_json, sys.stdout)
@@ -81,8 +79,8 @@ def show(
         write_json(sys.stdout, {"run": result.name}, "samples", rows)
     else:
         for case, sample in chain([head], samples):
-            print_lines(exchange_lines(case, sample))
-            print_lines(trace_lines(result.events(sample)))
+            print_view(chain(exchange_view(case, sample), trace_view(result.events(sample))))
+            click.echo()
 
 
 @click.command()

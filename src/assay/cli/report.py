@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from assay.cli.common import flags
+from assay.cli.common.output import Output, prints_output
 
 
 @click.command()
@@ -20,20 +21,20 @@ def report(run_name: str | None, form: str, out: Path | None, launch: bool, as_j
     RUN is a name from `assay runs`, by default the latest run of suites. Without --out, the page
     goes in reports/ in the state folder, and Markdown goes to standard output.
     """
-    from assay.cli.common.console import Console, print_lines
+    from assay.cli.common.console import Console, print_view
     from assay.core.files.writing import replacing
-    from assay.core.views.text import one_line
+    from assay.core.views.markdown import as_markdown
     from assay.evals.results.run import load_suite_run
     from assay.reports.documents import write_run
     from assay.reports.history import history_of
     from assay.reports.html.page import save_page
-    from assay.reports.run_markdown import run_markdown
+    from assay.reports.run import report_view
 
     if launch and form != "html":
         raise click.UsageError("--open goes with the format html.")
     result = load_suite_run(run_name)
     if form == "markdown" and not (out or as_json):
-        print_lines(run_markdown(result))
+        click.echo(as_markdown(report_view(result)), nl=False)
         return
     suffix = "html" if form == "html" else "md"
     path = out or result.state_dir / "reports" / f"{result.name}.{suffix}"
@@ -41,11 +42,11 @@ def report(run_name: str | None, form: str, out: Path | None, launch: bool, as_j
         save_page(path, result)
     else:
         with replacing(path) as file:
-            file.writelines(f"{line}\n" for line in run_markdown(result))
+            file.write(as_markdown(report_view(result)))
     if as_json:
         write_run(sys.stdout, result, {"report": path, "history": history_of(result)})
     else:
-        click.echo(one_line(str(path)))
+        print_view([str(path)])
     if launch:
         import webbrowser
 
@@ -57,8 +58,8 @@ def report(run_name: str | None, form: str, out: Path | None, launch: bool, as_j
 @click.argument("a")
 @click.argument("b")
 @flags.form("text", "markdown")
-@flags.as_json
-def compare(a: str, b: str, form: str, as_json: bool) -> None:
+@prints_output
+def compare(a: str, b: str, form: str) -> Output:
     """Tell whether B is better or worse than A, case by case.
 
     Each is a run (a name from `assay runs`, `latest` or `previous`), a model, the name of a
@@ -67,11 +68,11 @@ def compare(a: str, b: str, form: str, as_json: bool) -> None:
     from msgspec import structs
 
     from assay.api import suites
-    from assay.cli.common.console import print_report
-    from assay.core.views.blocks import as_markdown, as_terminal
-    from assay.reports.comparison import comparison_blocks, conclusion
+    from assay.core.views.blocks import Verbatim
+    from assay.core.views.markdown import as_markdown
+    from assay.reports.comparison import comparison_view, conclusion
 
     comparison = suites.compare(a, b)
-    show = as_markdown if form == "markdown" else as_terminal
     document = {"conclusion": conclusion(comparison), **structs.asdict(comparison)}
-    print_report(document, ["\n".join(show(comparison_blocks(comparison))).rstrip()], as_json)
+    view = comparison_view(comparison)
+    return Output(document, [Verbatim(as_markdown(view).rstrip())] if form == "markdown" else view)

@@ -99,13 +99,13 @@ def report_run(
 def print_result(
     result: "RunResult", as_json: bool, out: TextIO, more: dict[str, Any] | None = None
 ) -> None:
-    from assay.cli.common.console import Console, print_lines
+    from assay.cli.common.console import Console, print_view
     from assay.reports.documents import write_run
-    from assay.reports.terminal import summary_lines
+    from assay.reports.run import summary_view
     from assay.reports.wording import notes
 
     if not as_json:
-        print_lines(summary_lines(result), out)
+        print_view(summary_view(result), out)
         return
     for note in notes(result):
         Console().notice(note)

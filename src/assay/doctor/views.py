@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from assay.api.status import Role, Status, Watcher
 from assay.core.encoding import count_of
+from assay.core.views.terminal import as_terminal
 from assay.core.views.text import (
     case_title,
     coloured,
@@ -15,7 +16,7 @@ from assay.core.views.text import (
     table,
 )
 from assay.doctor.inventory import Listed
-from assay.reports.run_list import run_lines
+from assay.reports.run_list import run_table
 
 _REGRESSIONS_SHOWN = 10
 
@@ -46,7 +47,7 @@ def status_lines(status: Status) -> Iterator[str]:
         yield f"\n{coloured('fail', 'Ledger')} {one_line(status.ledger_error)}"
         return
     yield f"\n{heading('Last runs')}"
-    yield from run_lines(status.runs)
+    yield from as_terminal([run_table(status.runs)])
     yield f"\n{heading('Watching')}"
     yield from map(_watcher_line, status.daemons) if status.daemons else ["No daemon has run."]
     yield f"\n{heading('Open regressions')}"

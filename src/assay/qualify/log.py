@@ -1,8 +1,13 @@
 """The knowledge base's log. It is for people to read: no gate ever does."""
 
 from assay.core.files.writing import append_lines
-from assay.core.views import markdown
-from assay.core.views.blocks import Block, Heading, Lines, as_markdown
+from assay.core.views.blocks import (
+    Block,
+    Heading,
+    Items,
+    Verbatim,
+)
+from assay.core.views.markdown import as_markdown
 from assay.evals.results.run import RunResult
 from assay.knowledge.store.base import LOG_NAME, KnowledgeBase
 from assay.reports.documents import timestamp
@@ -15,11 +20,11 @@ def append_entry(base: KnowledgeBase, result: RunResult, command: str) -> None:
     counts = counts_in_words(result.counts)
     blocks: list[Block] = [
         Heading(f"{timestamp(record.started)} {record.command}: {VERDICTS[result.exit_code][1]}"),
-        Lines([f"Run {record.name} of Assay {record.assay_version}. Cases: {counts or 'none'}."]),
-        Lines([f"Model {name}, {model.identity}." for name, model in record.models.items()]),
+        f"Run {record.name} of Assay {record.assay_version}. Cases: {counts or 'none'}.",
+        Items([f"Model {name}, {model.identity}." for name, model in record.models.items()]),
         metric_table(result.metrics),
-        Lines(["To reproduce it:"]),
+        "To reproduce it:",
+        Verbatim(command, "sh"),
     ]
-    lines = ["", *as_markdown(blocks), markdown.block(command, "sh"), ""]
     base.folder.mkdir(parents=True, exist_ok=True)
-    append_lines(base.folder / LOG_NAME, "\n".join(lines))
+    append_lines(base.folder / LOG_NAME, "\n" + as_markdown(blocks))

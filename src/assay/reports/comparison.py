@@ -3,8 +3,15 @@
 from collections.abc import Callable, Iterator
 
 from assay.core.encoding import count_of
-from assay.core.views.blocks import Block, Heading, Lines, Table
-from assay.core.views.text import duration, percent
+from assay.core.views.blocks import (
+    Block,
+    Heading,
+    Items,
+    Table,
+    Text,
+    and_more,
+)
+from assay.core.views.text import count_or_blank, duration, percent
 from assay.evals.comparison.records import CaseResult, Change, Comparison, Gate, SideFacts
 from assay.evals.statistics.paired import Difference
 from assay.evals.statistics.rates import Interval
@@ -69,7 +76,7 @@ def _in_words(rate: Difference) -> str:
     )
 
 
-def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
+def comparison_view(comparison: Comparison) -> Iterator[Block]:
     yield Table(
         ("", "run", "model", "prompt", "samples", "model errors", "lost to the surroundings"),
         [_side_row("A", comparison.a), _side_row("B", comparison.b)],
@@ -80,26 +87,26 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
         ("suite", "model", "prompt", "cases", "A", "B", "B - A", "joint interval", "B is"),
         [
             [
-                *(part.suite, part.model or "", part.prompt or "", f"{part.pass_rate.cases:,}"),
+                *(part.suite, part.model, part.prompt, f"{part.pass_rate.cases:,}"),
                 *_rate_cells(part.pass_rate),
                 part.pass_rate.verdict if part.pass_rate.shown_by else "",
             ]
             for part in comparison.parts
         ],
     )
-    yield from _change_blocks(comparison)
-    yield Lines(comparison.notes)
-    yield Lines([conclusion(comparison)])
+    yield from _changes(comparison)
+    yield Items(comparison.notes)
+    yield conclusion(comparison)
 
 
-def gate_blocks(gate: Gate) -> Iterator[Block]:
+def gate_view(gate: Gate) -> Iterator[Block]:
     if gate.comparison:
         yield Heading("The baseline (A) and this run (B)")
-        yield from comparison_blocks(gate.comparison)
+        yield from comparison_view(gate.comparison)
 
 
 def _side_row(letter: str, side: SideFacts) -> list[str]:
-    counts = (f"{n:,}" if n else "" for n in (side.samples, side.model_errors, side.lost))
+    counts = map(count_or_blank, (side.samples, side.model_errors, side.lost))
     return [letter, side.run, ", ".join(side.models), ", ".join(side.prompts), *counts]
 
 
@@ -116,11 +123,11 @@ def _measure_rows(comparison: Comparison) -> Iterator[list[str]]:
         yield [label, show(measure.a), show(measure.b), difference, _span(measure.interval, show)]
 
 
-def _change_blocks(comparison: Comparison) -> Iterator[Block]:
+def _changes(comparison: Comparison) -> Iterator[Block]:
     changes = comparison.changes
     flips = [change.b.outcome == "pass" for change in changes if change.flipped]
     if not flips:
-        yield Lines(["No case flipped."])
+        yield "No case flipped."
     else:
         yield Heading(
             f"{count_of(len(flips), 'case')} flipped: "
@@ -129,15 +136,14 @@ def _change_blocks(comparison: Comparison) -> Iterator[Block]:
     telling = [change for change in changes if change.flipped or change.beyond_chance]
     rows = [_change_row(change, comparison.b) for change in telling[:_CHANGES_SHOWN]]
     yield Table(("case", "model", "prompt", "A", "B", ""), rows)
-    if len(telling) > _CHANGES_SHOWN:
-        yield Lines([f"And {len(telling) - _CHANGES_SHOWN:,} more, which --json has."])
+    yield and_more(len(telling) - _CHANGES_SHOWN)
 
 
-def _change_row(change: Change, side: SideFacts) -> list[str]:
+def _change_row(change: Change, side: SideFacts) -> list[Text]:
     return [
         change.id if change.id == change.suite else f"{change.suite}/{change.id}",
-        change.b.model or "" if len(side.models) > 1 else "",
-        change.b.prompt or "" if len(side.prompts) > 1 else "",
+        change.b.model if len(side.models) > 1 else "",
+        change.b.prompt if len(side.prompts) > 1 else "",
         result_words(change.a),
         result_words(change.b),
         "beyond chance" if change.beyond_chance else "",

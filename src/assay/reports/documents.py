@@ -12,7 +12,7 @@ from assay.core.encoding import to_json_text
 from assay.core.views.text import printable
 from assay.evals.results.run import RunResult
 from assay.evals.results.summary import Totals
-from assay.ledger.records import CaseRecord, SampleRecord, Usage
+from assay.ledger.records import CaseRecord, Event, SampleRecord, Usage
 from assay.reports.findings import case_interval, describe_check, marker_hits, skill_samples
 from assay.reports.wording import notes
 
@@ -150,6 +150,10 @@ def full_sample_row(run: str, case: CaseRecord, sample: SampleRecord) -> dict[st
         "earlier_turns": sample.earlier_turns,
         "evidence": sample.evidence,
     }
+
+
+def event_row(event: Event) -> dict[str, Any]:
+    return {"kind": event.kind, "time": timestamp(event.at), **event.data}
 
 
 def write_samples_json(out: TextIO, result: RunResult) -> None:

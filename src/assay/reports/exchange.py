@@ -1,33 +1,51 @@
-"""One sample in full: the exact request, the answer, its reasoning and each check."""
+"""One sample in full: the exact request, the answer, each check, and the trace."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from assay.core.encoding import to_json_text
+from assay.core.encoding import shorten, to_json_text
 from assay.core.files.scalars import as_text
+from assay.core.views.blocks import (
+    Block,
+    Heading,
+    Section,
+    Verbatim,
+    badge,
+    bold,
+    dim,
+)
 from assay.core.views.remedies import REMEDIES
-from assay.core.views.text import case_title, coloured, dim, duration, heading, indented, one_line
-from assay.ledger.records import CaseRecord, SampleRecord
+from assay.core.views.text import case_title, duration
+from assay.ledger.records import CaseRecord, Event, SampleRecord
 from assay.reports.findings import describe_check
 
 
-def exchange_lines(case: CaseRecord, sample: SampleRecord) -> Iterator[str]:
-    yield f"{coloured(sample.outcome)} {case_title(case)}"
-    yield dim("  " + ", ".join(_facts(case, sample)))
+def exchange_view(case: CaseRecord, sample: SampleRecord) -> Iterator[Block]:
+    facts = dim(", ".join(_facts(case, sample)))
+    yield Section((badge(sample.outcome), case_title(case)), [facts])
     if sample.cause:
         yield from _section(str(sample.cause), f"{sample.detail}\n{REMEDIES[sample.cause]}")
     if sample.pruned:
         yield "The text of this sample has been pruned."
-    yield from _request(sample.request)
+    if sample.request:
+        yield Section(bold("Request"), list(_request(sample.request)))
     yield from _section("Reasoning", sample.reasoning)
     yield from _section("Answer", sample.output)
     yield from _section("Tool calls", "\n".join(map(str, sample.tool_calls)))
-    if sample.checks:
-        yield heading("Checks")
-    for result in sample.checks:
-        yield f"  {coloured(result.outcome)} {result.check}: {one_line(describe_check(result))}"
-    yield ""
+    if checks := [(badge(c.outcome), f"{c.check}: {describe_check(c)}") for c in sample.checks]:
+        yield Section(bold("Checks"), checks)
+
+
+def trace_view(events: Iterable[Event]) -> Iterator[Block]:
+    """What happened on the way: each call, verdict and tool use."""
+    started = None
+    for event in events:
+        if started is None:
+            started = event.at
+            yield Heading("Trace")
+        summary = event.data.get("summary") or shorten(to_json_text(event.data))
+        yield dim(f"  {event.at - started:6.1f} s  {event.kind:<8}"), str(summary)
 
 
 def _facts(case: CaseRecord, sample: SampleRecord) -> Iterator[str]:
@@ -42,20 +60,16 @@ def _facts(case: CaseRecord, sample: SampleRecord) -> Iterator[str]:
         yield case.source
 
 
-def _section(title: str, text: str) -> Iterator[str]:
+def _section(title: str, text: str) -> Iterator[Block]:
     if text:
-        yield heading(title)
-        yield indented(text, 2)
+        yield Section(bold(title), [Verbatim(text)])
 
 
-def _request(sent: str) -> Iterator[str]:
-    if not sent:
-        return
+def _request(sent: str) -> Iterator[Block]:
     body = msgspec.json.decode(sent)
     messages = body.pop("messages", [])
-    yield from _section("Request", to_json_text(body))
+    yield Verbatim(to_json_text(body))
     for message in messages:
-        yield dim(f"  {one_line(message.pop('role'))}:")
-        yield indented(
-            as_text(message.pop("content")) + (to_json_text(message) if message else ""), 4
-        )
+        role, content = message.pop("role"), as_text(message.pop("content"))
+        rest = to_json_text(message) if message else ""
+        yield Section(dim(f"{role}:"), [Verbatim(content + rest)])

@@ -1,7 +1,7 @@
 """Why a case did not pass: what was expected, what came, and what to do."""
 
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from assay.core.encoding import shorten
 from assay.core.views.remedies import REMEDIES
@@ -40,6 +40,11 @@ def marker_hits(sample: SampleRecord) -> tuple[int, int] | None:
     return (sum(hit for hit, _ in hits), sum(total for _, total in hits)) if hits else None
 
 
+def markers_in_words(sample: SampleRecord) -> str:
+    hits = marker_hits(sample)
+    return f"{hits[0]}/{hits[1]}" if hits else ""
+
+
 def describe_check(result: CheckResult) -> str:
     return f"{result.expected} ({result.reason})" if result.reason else result.expected
 
@@ -61,24 +66,33 @@ def repeats_note(case: CaseRecord) -> str:
     return f"{note}; 95% interval {interval}" if interval else note
 
 
-def explain(case: CaseRecord, sample: SampleRecord | None) -> list[tuple[str, str]]:
-    """Labelled lines, not yet made printable."""
+def evidence(sample: SampleRecord | None) -> list[tuple[str, str]]:
+    """What was expected and what came, as labelled lines."""
     if sample is None:
         return []
-    failed = [result for result in sample.checks if result.outcome == "fail"]
-    lines = [("expected", describe_check(result)) for result in failed]
+    lines = [("expected", describe_check(result)) for result in _failed_checks(sample)]
     if sample.cause:
         lines.append((str(sample.cause), sample.detail))
     if answer := answer_of(sample):
         lines.append(("got", shorten(answer, 300)))
-    if sample.cause:
-        return [*lines, ("to do", REMEDIES[sample.cause])]
+    return lines
+
+
+def explain(case: CaseRecord, sample: SampleRecord | None) -> list[tuple[str, str]]:
+    """The evidence, and what to do."""
+    if sample is None:
+        return []
     look = f"`assay show {shlex.quote(case.id)}` has the whole exchange."
-    return [*lines, ("to do", f"{_advice(case, failed)} {look}")]
+    to_do = REMEDIES[sample.cause] if sample.cause else f"{_advice(case, sample)} {look}"
+    return [*evidence(sample), ("to do", to_do)]
 
 
-def _advice(case: CaseRecord, failed: Iterable[CheckResult]) -> str:
-    for result in failed:
+def _failed_checks(sample: SampleRecord) -> Iterator[CheckResult]:
+    return (result for result in sample.checks if result.outcome == "fail")
+
+
+def _advice(case: CaseRecord, sample: SampleRecord) -> str:
+    for result in _failed_checks(sample):
         if result.check == "evaluation":
             return "See what it found."
         if result.reason == "it is in a code fence":

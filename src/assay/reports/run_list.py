@@ -1,12 +1,12 @@
 """The list of runs."""
 
-from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
 from assay.core.encoding import shorten
 from assay.core.errors import ExitCode
-from assay.core.views.text import coloured, one_line, table
+from assay.core.views.blocks import Table, badge
+from assay.core.views.text import count_or_blank
 from assay.ledger.database import Ledger
 from assay.ledger.queries import outcome_counts
 from assay.ledger.records import OUTCOMES, RunRecord
@@ -36,19 +36,17 @@ def _row(ledger: Ledger, run: RunRecord) -> dict[str, Any]:
     }
 
 
-def run_lines(rows: list[dict[str, Any]]) -> Iterator[str]:
-    if not rows:
-        yield "There are no runs yet. Start with `assay init`, then `assay run`."
-        return
+def run_table(rows: list[dict[str, Any]]) -> Table:
     cells = [
         [
             row["run"],
             datetime.fromisoformat(row["started"]).astimezone().strftime("%Y-%m-%d %H:%M"),
             row["command"],
-            coloured(_COLOUR_OF.get(row["status"]), row["status"]),
-            *(f"{count:,}" if count else "" for count in row["counts"].values()),
-            *(one_line(shorten(", ".join(row[key]), 50)) for key in ("suites", "models")),
+            badge(_COLOUR_OF.get(row["status"]), row["status"]),
+            *map(count_or_blank, row["counts"].values()),
+            *(shorten(", ".join(row[key]), 50) for key in ("suites", "models")),
         ]
         for row in rows
     ]
-    yield from table(("run", "started", "command", "status", *OUTCOMES, "suites", "models"), cells)
+    header = ("run", "started", "command", "status", *OUTCOMES, "suites", "models")
+    return Table(header, cells, "There are no runs yet. Start with `assay init`, then `assay run`.")

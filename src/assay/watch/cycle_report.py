@@ -6,10 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from assay.core.encoding import count_of, shorten
-from assay.core.views import markdown
+from assay.core.views.blocks import (
+    Block,
+    Fields,
+    Heading,
+    Items,
+    Section,
+    Table,
+    Verbatim,
+)
+from assay.core.views.markdown import as_markdown
 from assay.core.views.text import case_title, duration, one_line
 from assay.reports.documents import timestamp
-from assay.reports.findings import answer_of, explain, marker_hits
+from assay.reports.findings import answer_of, evidence, marker_hits, markers_in_words
 from assay.reports.wording import counts_in_words
 from assay.watch.cycle import Cycle, Observation
 
@@ -80,29 +89,32 @@ def recovery_text(seen: Observation) -> str:
     return f"Recovered: {case_title(seen.case)} passed {seen.level}; its baseline is {baseline}."
 
 
-def report_lines(cycle: Cycle, warnings: list[str], outages: list[str]) -> Iterator[str]:
-    yield f"# Cycle {cycle.stamp}\n"
-    run = f" Run `{cycle.result.name}`." if cycle.result else ""
-    yield f"{timestamp(cycle.started)}: {headline(cycle)}.{run}\n"
+def report_lines(cycle: Cycle, warnings: list[str], outages: list[str]) -> list[str]:
+    return as_markdown(cycle_view(cycle, warnings, outages)).split("\n")[:-1]
+
+
+def cycle_view(cycle: Cycle, warnings: list[str], outages: list[str]) -> Iterator[Block]:
+    yield Heading(f"Cycle {cycle.stamp}", level=1)
+    run = f" Run {cycle.result.name}." if cycle.result else ""
+    yield f"{timestamp(cycle.started)}: {headline(cycle)}.{run}"
     recoveries = [recovery_text(seen) for seen in cycle.observations if seen.finding == "recovered"]
     for title, items in (("Warnings", warnings), ("Outage", outages), ("Recovered", recoveries)):
         if items:
-            yield f"## {title}\n"
-            yield from (f"- {markdown.text(item)}" for item in items)
-            yield ""
+            yield Heading(title)
+            yield Items(items)
     failures = [s for s in cycle.observations if s.sample.outcome != "pass" and s.level.trials]
     if failures:
-        yield "## Failures\n"
+        yield Heading("Failures")
     for seen in sorted(failures, key=lambda seen: not seen.watched.standing.regressed):
-        yield from _failure(seen)
+        yield Section(f"{case_title(seen.case)}: {seen.finding}", list(_failure(seen)))
     if cycle.observations:
-        yield "## Cases\n"
+        yield Heading("Cases")
         header = ("Case", "Outcome", "Finding", "Passed", "Baseline", "Markers", "Time", "Length")
-        yield from markdown.table(header, map(_row, cycle.observations))
+        yield Table(header, [_row(seen) for seen in cycle.observations])
 
 
 def _row(seen: Observation) -> list[str]:
-    case, sample, hits = seen.case, seen.sample, marker_hits(seen.sample)
+    case, sample = seen.case, seen.sample
     ran = bool(seen.level.trials)
     return [
         case_title(case),
@@ -110,26 +122,23 @@ def _row(seen: Observation) -> list[str]:
         seen.finding or "",
         str(seen.level) if ran else "",
         str(seen.watched.standing.baseline or ""),
-        f"{hits[0]}/{hits[1]}" if hits else "",
+        markers_in_words(sample),
         duration(sample.usage.seconds) if ran else "",
         count_of(len(sample.output), "character") if ran else "",
     ]
 
 
-def _failure(seen: Observation) -> Iterator[str]:
-    yield f"### {markdown.text(case_title(seen.case))}: {seen.finding}\n"
+def _failure(seen: Observation) -> Iterator[Block]:
     baseline = seen.watched.standing.baseline or "not yet set"
     facts = [("passed", f"{seen.level} in this cycle; its baseline is {baseline}")]
-    facts += [line for line in explain(seen.case, seen.sample) if line[0] != "to do"]
+    facts += evidence(seen.sample)
     if seen.green:
         changed = ", ".join(seen.changed_since_green) or "nothing"
         facts.append(("last green", f"{seen.green.stamp}; changed since then: {changed}"))
     else:
         facts.append(("last green", "never"))
-    yield from (f"- **{markdown.text(label)}**: {markdown.text(text)}" for label, text in facts)
-    yield ""
+    yield Fields(facts)
     if seen.green:
         before, now = seen.green.answer.splitlines(), seen.sample.output[:2000].splitlines()
         lines = list(difflib.unified_diff(before, now, "last green", "now", lineterm="", n=1))
-        if lines:
-            yield markdown.block("\n".join(lines[:_DIFF_LINES]), "diff") + "\n"
+        yield Verbatim("\n".join(lines[:_DIFF_LINES]), "diff")

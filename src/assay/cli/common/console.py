@@ -11,6 +11,8 @@ import click
 
 from assay.core.encoding import to_json_text
 from assay.core.observer import Advance, Observer, Unit
+from assay.core.views.blocks import Block
+from assay.core.views.terminal import as_terminal
 from assay.core.views.text import duration, one_line
 
 if TYPE_CHECKING:
@@ -21,6 +23,11 @@ _SECONDS_BETWEEN_LINES = 5.0
 
 def print_lines(lines: Iterable[str], out: TextIO | None = None) -> None:
     for line in lines:
+        click.echo(line, out)
+
+
+def print_view(view: Iterable[Block], out: TextIO | None = None) -> None:
+    for line in as_terminal(view):
         click.echo(line, out)
 
 

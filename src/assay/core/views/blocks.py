@@ -1,49 +1,91 @@
-"""A short document, written once and shown in a terminal or as Markdown."""
+"""What a view is made of. `terminal`, `markdown` and `html` each draw these.
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+A view yields blocks that hold raw text. Escaping is the drawer's work, never the view's. A string
+is a block of one line, and so is a tuple of spans. Empty lines, lists and tables are left out.
+"""
 
-from assay.core.views import markdown
-from assay.core.views.text import heading, one_line, table
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+Style = Literal["pass", "fail", "error", "skip", "dim", "bold"]
 
 
-class Heading(NamedTuple):
+class Styled(Struct, frozen=True):
     text: str
+    style: Style
 
 
-class Lines(NamedTuple):
-    lines: Sequence[str]
+Span = str | Styled | None
+Text = Span | tuple[Span, ...]  # One line. Its spans are joined by spaces.
 
 
-class Table(NamedTuple):
+class Heading(Struct, frozen=True):
+    text: str
+    level: int = 2
+
+
+class Items(Struct, frozen=True):
+    """Lines that make a list."""
+
+    lines: Sequence[Text]
+
+
+class Fields(Struct, frozen=True):
+    """Labelled values."""
+
+    pairs: Sequence[tuple[str, Text]]
+
+
+class Table(Struct, frozen=True):
     header: Sequence[str]
-    rows: Sequence[Sequence[str]]
+    rows: Sequence[Sequence[Text]]
+    if_empty: str = ""
+
+    def grid(self) -> list[list[Text]]:
+        """The header and the rows, without the columns that are empty in every row."""
+        kept = [i for i in range(len(self.header)) if any(spans(row[i]) for row in self.rows)]
+        return [[row[i] for i in kept] for row in (self.header, *self.rows)] if kept else []
 
 
-Block = Heading | Lines | Table
+class Verbatim(Struct, frozen=True):
+    """Text whose line breaks matter, such as an answer or a diff."""
+
+    text: str
+    language: str = ""
 
 
-def as_terminal(blocks: Iterable[Block]) -> Iterator[str]:
-    for block in blocks:
-        match block:
-            case Heading(text):
-                yield heading(one_line(text))
-            case Lines(lines) if lines:
-                yield from (*map(one_line, lines), "")
-            case Table(header, rows) if rows:
-                yield from (*table(header, [[*map(one_line, row)] for row in rows]), "")
+class Section(Struct, frozen=True):
+    """A title and what belongs to it, such as a failed case and why it failed."""
+
+    title: Text
+    blocks: Sequence["Block"]
 
 
-def as_markdown(blocks: Iterable[Block]) -> Iterator[str]:
-    for block in blocks:
-        match block:
-            case Heading(text):
-                yield f"## {markdown.text(text)}\n"
-            case Lines([line]):
-                yield f"{markdown.text(line)}\n"
-            case Lines(lines) if lines:
-                yield from (*(f"- {markdown.text(line)}" for line in lines), "")
-            case Table(header, rows) if rows:
-                kept = [index for index in range(len(header)) if any(row[index] for row in rows)]
-                head, *body = ([row[index] for index in kept] for row in (header, *rows))
-                yield from (*markdown.table(head, body), "")
+Block = Text | Heading | Items | Fields | Table | Verbatim | Section
+
+_STYLE_OF: dict[str | None, Style] = {o: o for o in ("pass", "fail", "error", "skip")}
+
+
+def spans(text: Text) -> list[str | Styled]:
+    parts = text if isinstance(text, tuple) else (text,)
+    return [part for part in parts if part and (isinstance(part, str) or part.text)]
+
+
+def badge(outcome: str | None, word: str | None = None) -> Styled:
+    """A word in the colour of an outcome. By default, the outcome in capitals."""
+    return Styled(word or (outcome or "open").upper(), _STYLE_OF.get(outcome, "bold"))
+
+
+def dim(text: str) -> Styled:
+    return Styled(text, "dim")
+
+
+def bold(text: str) -> Styled:
+    return Styled(text, "bold")
+
+
+def and_more(count: int, where: str = "--json has") -> str:
+    """The line under a list that was cut short, if it was."""
+    return f"And {count:,} more, which {where}." if count > 0 else ""

@@ -74,6 +74,10 @@ def case_title(case: NamedCase) -> str:
     return one_line(f"{name} on {case.model}" if case.model else name)
 
 
+def count_or_blank(count: int) -> str:
+    return f"{count:,}" if count else ""
+
+
 def percent(share: float | None) -> str:
     """Never rounds to 0% or 100% what is not."""
     if share is None:

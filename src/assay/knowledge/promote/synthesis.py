@@ -64,7 +64,9 @@ async def synthesize(
     worker = await router.worker("synthesize", [project], secrecy)
     points = await _points(worker, claims)
     cites = tuple(dict.fromkeys(cited for point in points for cited in point.cites))
-    lines = (f"- {markdown.text(p.text)} ({', '.join(f'`{c}`' for c in p.cites)})" for p in points)
+    lines = (
+        f"- {markdown.escape(p.text)} ({', '.join(f'`{c}`' for c in p.cites)})" for p in points
+    )
     body = body_of(f"Summary: {name}", "\n".join(lines))
     by = worker.signature(VERSION, _INSTRUCTIONS)
     cited = (claim for claim in claims if claim.id in cites)

@@ -75,8 +75,8 @@ def record_of(**properties: dict[str, Any]) -> dict[str, Any]:
 def cited_line(page: Page) -> str:
     """A Markdown list item by which a person can check the page."""
     where = f", {page.source} {page.locator}" if page.source and page.locator else ""
-    line = f"- {markdown.text(page.title)} (`{page.id}`, {markdown.text(page.scope + where)})"
-    return f"{line}\n  > {markdown.text(' '.join(page.quote.split()))}" if page.quote else line
+    line = f"- {markdown.escape(page.title)} (`{page.id}`, {markdown.escape(page.scope + where)})"
+    return f"{line}\n  > {markdown.escape(' '.join(page.quote.split()))}" if page.quote else line
 
 
 def projects_of(pages: Iterable[Page]) -> tuple[str, ...]:

@@ -5,7 +5,17 @@ from typing import Any
 
 from assay.core.encoding import count_of
 from assay.core.errors import MODEL_CAUSES, InputError
-from assay.core.views.blocks import Block
+from assay.core.views.blocks import (
+    Block,
+    Fields,
+    Heading,
+    Items,
+    Section,
+    Table,
+    Text,
+    Verbatim,
+    spans,
+)
 from assay.core.views.remedies import REMEDIES
 from assay.core.views.text import one_line
 from assay.evals.comparison.cases import compare_sides
@@ -14,7 +24,7 @@ from assay.evals.comparison.sides import Side
 from assay.evals.results.run import RunResult
 from assay.evals.results.summary import Column, Totals
 from assay.ledger.database import Ledger
-from assay.reports.comparison import comparison_blocks, conclusion, difference_words
+from assay.reports.comparison import comparison_view, conclusion, difference_words
 from assay.reports.history import Pace, PastRun, history_of, short_identity
 from assay.reports.html.cells import Grid
 from assay.reports.metrics import metric_line
@@ -130,16 +140,27 @@ def _past_run(run: PastRun, columns: list[Column]) -> dict[str, Any]:
 
 
 def _baseline(comparison: Comparison) -> dict[str, Any]:
-    blocks = [_block(block) for block in comparison_blocks(comparison)]
+    blocks = [_block(block) for block in comparison_view(comparison) if block]
     return {"conclusion": one_line(conclusion(comparison)), "blocks": blocks}
 
 
 def _block(block: Block) -> dict[str, Any]:
-    return {name: _spelled_out(value) for name, value in block._asdict().items()}
+    """In the form that the page's script draws."""
+    match block:
+        case Heading(text):
+            return {"text": _plain(text)}
+        case Items(lines):
+            return {"lines": [*map(_plain, lines)]}
+        case Table(header, rows):
+            return {"header": header, "rows": [[*map(_plain, row)] for row in rows]}
+        case Fields() | Section() | Verbatim():
+            raise TypeError(f"The page cannot draw {type(block).__name__}.")
+        case _:
+            return {"lines": [_plain(block)]}
 
 
-def _spelled_out(value: Any) -> Any:
-    return one_line(value) if isinstance(value, str) else [*map(_spelled_out, value)]
+def _plain(text: Text) -> str:
+    return one_line(" ".join(s if isinstance(s, str) else s.text for s in spans(text)))
 
 
 def _limits(grid: Grid) -> Iterator[str]:
