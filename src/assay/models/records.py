@@ -41,6 +41,7 @@ class Request(Struct, frozen=True, omit_defaults=True):
     local_only: bool = False  # Sent only to a model on this machine, and kept off tapes...
     may_be_taped: bool = False  # ...unless the user allows that.
     render_only: bool = False  # The reply is the prompt as the model would see it. No inference.
+    top_tokens: int = 0  # Asks for `Reply.tokens`, each with this many of the likeliest, up to 20.
 
     def seeded(self, seed: int) -> "Request":
         return structs.replace(self, settings=structs.replace(self.settings, seed=seed))
@@ -50,11 +51,25 @@ class Request(Struct, frozen=True, omit_defaults=True):
         settings = self.settings
         if settings.timeout is not None or settings.keep_alive is not None:
             settings = structs.replace(settings, timeout=None, keep_alive=None)
-        asked = {"messages": self.messages, "settings": settings, "tools": self.tools}
+        asked: dict[str, Any] = {
+            "messages": self.messages,
+            "settings": settings,
+            "tools": self.tools,
+        }
+        if self.top_tokens:
+            asked["top_tokens"] = self.top_tokens
         return asked | {"render_only": True} if self.render_only else asked
 
     def digest(self) -> str:
         return digest(self.essentials())
+
+
+class Token(Struct, frozen=True):
+    """A token that the model wrote. Probabilities run from 0 to 1."""
+
+    text: str
+    probability: float | None  # None where the server did not measure it.
+    top: dict[str, float] = {}  # The likeliest tokens at this place, by their text.
 
 
 class Reply(Struct, kw_only=True, omit_defaults=True):
@@ -63,6 +78,8 @@ class Reply(Struct, kw_only=True, omit_defaults=True):
     text: str = ""
     reasoning: str = ""
     tool_calls: tuple[ToolCall, ...] = ()
+    # If asked for, and the server gives them. They cover all that was written, reasoning too.
+    tokens: tuple[Token, ...] = ()
     finish: str | None = None
     usage: Usage
     sent: str = ""  # The request's body, exactly as it went out.

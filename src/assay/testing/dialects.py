@@ -1,7 +1,9 @@
 """The bodies that real servers send."""
 
 import json
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
+from operator import itemgetter
 from typing import Any
 
 from assay.testing.script import Call, Scripted
@@ -17,10 +19,25 @@ def reply_body(call: Call, reply: Scripted) -> bytes:
     read = sum(len(str(message["content"]).split()) for message in call.body["messages"])
     written = len(f"{reply.reasoning} {reply.text}".split())
     build = _ollama if call.dialect == "ollama" else _openai
-    whole = {"model": call.model} | build(reply, read, written)
+    whole: dict[str, Any] = {"model": call.model} | build(reply, read, written)
+    if reply.tokens and call.body.get("logprobs"):
+        positions = [_position(token, call.body.get("top_logprobs", 0)) for token in reply.tokens]
+        if call.dialect == "ollama":
+            whole["logprobs"] = positions
+        else:
+            whole["choices"][0]["logprobs"] = {"content": positions}
     if not reply.streamed:
         return json.dumps(whole).encode()
     return "".join(_lines(whole) if call.dialect == "ollama" else _events(whole)).encode()
+
+
+def _position(candidates: Mapping[str, float], count: int) -> dict[str, Any]:
+    spelled = [
+        {"token": text, "logprob": math.log(probability) if probability else -9999.0}
+        for text, probability in candidates.items()
+    ]
+    likeliest = sorted(spelled, key=itemgetter("logprob"), reverse=True)
+    return spelled[0] | {"top_logprobs": likeliest[:count]}
 
 
 def _pieces(message: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -43,6 +60,8 @@ def _events(whole: dict[str, Any]) -> Iterator[str]:
     [choice] = whole["choices"]
     for piece in _pieces(choice["message"]):
         yield f"data: {json.dumps({'choices': [{'index': 0, 'delta': piece}]})}\n\n"
+    for position in choice.get("logprobs", {}).get("content", ()):
+        yield f"data: {json.dumps({'choices': [{'logprobs': {'content': [position]}}]})}\n\n"
     if finish := choice["finish_reason"]:
         yield f"data: {json.dumps({'choices': [{'delta': {}, 'finish_reason': finish}]})}\n\n"
         yield f"data: {json.dumps({'choices': [], 'usage': whole['usage']})}\n\n"

@@ -50,3 +50,5 @@ class Scripted:
     streamed: bool = False  # In frames, though the request asks for it whole.
     raw: bytes | None = None  # Sent in place of a completion.
     breaks: Literal["before reply", "mid reply", "drips", "never ends"] | None = None
+    # For each token, the probabilities of its candidates, the written one first. Sent if asked for.
+    tokens: Sequence[Mapping[str, float]] = ()

@@ -31,6 +31,7 @@ from assay.models.backends.ollama.installed import (
     show,
     version_of,
 )
+from assay.models.backends.probabilities import Probabilities, tokens_of
 from assay.models.backends.streams import Replies, Stream, out_of_order
 from assay.models.records import Message, ModelInfo, Reply, Request
 from assay.models.references import ModelSpec, is_loopback
@@ -65,6 +66,7 @@ class _Chat(Envelope):
     message: _Message | None = None
     done: bool | None = None
     done_reason: str | None = None
+    logprobs: list[Any] | None = None
     prompt_eval_count: Count | None = None
     eval_count: Count | None = None
     load_duration: float | None = None
@@ -79,6 +81,7 @@ _chat_decoder = msgspec.json.Decoder(_Chat)
 def _assemble(stream: Stream) -> _Chat:
     """The last frame, which holds the counts, with all that the frames said."""
     last, messages = _Chat(), []
+    positions: list[Any] = []
     for frame in stream.frames(_chat_decoder):
         if frame.error:
             return frame
@@ -86,6 +89,8 @@ def _assemble(stream: Stream) -> _Chat:
             raise out_of_order()
         last = frame
         messages.append(frame.message or _Message())
+        positions += frame.logprobs or ()
+    last.logprobs = positions
     last.message = _Message(
         content="".join(message.content or "" for message in messages),
         thinking="".join(message.thinking or "" for message in messages),
@@ -104,6 +109,7 @@ class Ollama:
         self._spec = spec
         self._endpoint = Endpoint(spec.url, key_for(spec))
         self._replies = Replies(_Chat, _assemble, key_for(spec))
+        self._probabilities = Probabilities()
 
     async def probe(self) -> ModelInfo:
         name, endpoint = self._spec.name, self._endpoint
@@ -144,6 +150,7 @@ class Ollama:
             "truncate": False,
             "shift": False,
             "options": options,
+            **self._probabilities.fields(request, info),
         }
         if request.render_only:
             if _release(info) < _RENDERS_SINCE:
@@ -170,6 +177,7 @@ class Ollama:
         except CallError as error:
             if error.cause is Cause.MODEL_MISSING:
                 error.detail += f". Fetch it with `ollama pull {self._spec.name}`."
+            self._probabilities.notice(error, request, body)
             raise
         if request.render_only:
             if chat.debug is None:
@@ -185,6 +193,7 @@ class Ollama:
                 ToolCall(call.function.name, shallow(call.function.arguments), call.id)
                 for call in message.tool_calls or ()
             ),
+            tokens=tokens_of(chat.logprobs) if request.top_tokens else (),
             finish=chat.done_reason if chat.done else None,
             usage=Usage(
                 prompt_tokens=chat.prompt_eval_count,

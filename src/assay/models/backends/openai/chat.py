@@ -12,6 +12,7 @@ from assay.models.backends.base import add_extra, cannot_render, declared, token
 from assay.models.backends.endpoint import Endpoint, Envelope, key_for
 from assay.models.backends.openai.probe import describe_server, probe_server
 from assay.models.backends.openai.replies import Completion, assemble, reply_of
+from assay.models.backends.probabilities import Probabilities
 from assay.models.backends.streams import Replies
 from assay.models.records import Message, ModelInfo, Reply, Request
 from assay.models.references import ModelSpec
@@ -37,6 +38,7 @@ class OpenAI:
         self._observer = observer
         self._replies = Replies(Completion, assemble, key_for(spec))
         self._budget_field = "max_tokens"
+        self._probabilities = Probabilities()
 
     async def probe(self) -> ModelInfo:
         return await probe_server(self._endpoint, self._spec, self._observer)
@@ -55,6 +57,7 @@ class OpenAI:
             "stream": False,
             self._budget_field: token_budget(settings, info),
             **settings.sampling(),
+            **self._probabilities.fields(request, info),
         }
         if settings.repeat_penalty is not None:
             body |= _repeat_penalty_fields(body.pop("repeat_penalty"), info)
@@ -79,8 +82,9 @@ class OpenAI:
             if "max_completion_tokens" in error.detail and b'"max_tokens":' in body:
                 self._budget_field = "max_completion_tokens"
                 error.transient = error.cause is Cause.UNSUPPORTED
+            self._probabilities.notice(error, request, body)
             raise
-        return reply_of(completion)
+        return reply_of(completion, with_tokens=request.top_tokens > 0)
 
     async def _render(self, body: bytes) -> Reply:
         rendered = await self._endpoint.call("../apply-template", body, _rendered_decoder.decode)

@@ -12,6 +12,7 @@ from assay.core.errors import CallError, Cause
 from assay.ledger.records import ToolCall, Usage
 from assay.models.backends.base import Count, shallow
 from assay.models.backends.endpoint import Envelope
+from assay.models.backends.probabilities import tokens_of
 from assay.models.backends.streams import Stream, out_of_order
 from assay.models.records import Reply
 from assay.models.schemas import parse_json
@@ -48,6 +49,7 @@ class _Message(_Words):
 class _Choice(Struct):
     message: _Message
     finish_reason: str | None = None
+    logprobs: Any = None
 
 
 class _PromptDetails(Struct):
@@ -95,6 +97,7 @@ class _ChoicePiece(Struct):
     delta: _Delta | None = None
     message: _Delta | None = None  # Some servers send the whole reply as one event.
     finish_reason: str | None = None
+    logprobs: Any = None
 
 
 class _Chunk(_Counted):
@@ -104,7 +107,7 @@ class _Chunk(_Counted):
 _chunk_decoder = msgspec.json.Decoder(_Chunk)
 
 
-def reply_of(completion: Completion) -> Reply:
+def reply_of(completion: Completion, *, with_tokens: bool) -> Reply:
     if not completion.choices:
         raise CallError(Cause.BAD_REPLY, "The reply holds no choices.", transient=True)
     choice = completion.choices[0]
@@ -113,6 +116,7 @@ def reply_of(completion: Completion) -> Reply:
         text=text,
         reasoning=reasoning,
         tool_calls=tuple(map(_tool_call, choice.message.tool_calls or ())),
+        tokens=tokens_of(_positions(choice.logprobs)) if with_tokens else (),
         finish=choice.finish_reason,
         usage=_usage(completion.usage or _Tokens(), completion.timings or _Timings()),
     )
@@ -123,6 +127,7 @@ def assemble(stream: Stream) -> Completion:
     whole, calls = Completion(), _Calls()
     texts: list[str] = []
     thoughts: list[str] = []
+    positions: list[Any] = []
     finish = None
     for chunk in stream.frames(_chunk_decoder):
         if chunk.error:
@@ -135,6 +140,7 @@ def assemble(stream: Stream) -> Completion:
                 raise out_of_order()
             texts.append(text)
             thoughts.append(thought)
+            positions += _positions(choice.logprobs)
             for piece in delta.tool_calls or ():
                 calls.add(piece)
             if finish in (None, "stop"):  # A later `length` overrules it.
@@ -142,8 +148,13 @@ def assemble(stream: Stream) -> Completion:
     message = _Message(
         content="".join(texts), reasoning="".join(thoughts), tool_calls=calls.whole()
     )
-    whole.choices = [_Choice(message, finish if stream.is_whole else None)]
+    whole.choices = [_Choice(message, finish if stream.is_whole else None, {"content": positions})]
     return whole
+
+
+def _positions(logprobs: Any) -> list[Any]:
+    content = logprobs.get("content") if isinstance(logprobs, dict) else None
+    return content if isinstance(content, list) else []
 
 
 @dataclass
