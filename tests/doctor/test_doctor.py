@@ -6,7 +6,7 @@ import pytest
 from assay.core.config import load_config
 from assay.core.observer import Observer
 from assay.core.threads import block_on
-from assay.doctor.probes.effort import effort_control
+from assay.models.effort import effort_control
 from assay.models.pool import ModelPool
 from assay.models.tapes.recording import Track, open_deck
 from assay.runtime.sandbox.base import NoSandbox

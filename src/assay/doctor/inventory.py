@@ -11,7 +11,7 @@ from assay.core.config import Config
 from assay.core.errors import AssayError, CallError, InputError
 from assay.core.observer import Observer
 from assay.doctor.wanted import Wanted, project_models
-from assay.models.availability import State, endpoint_of, fetch, stock_of
+from assay.models.availability import State, availability_of, endpoint_of, fetch
 from assay.models.backends.ollama.installed import list_models
 from assay.models.backends.openai.probe import offered_names
 from assay.models.references import resolve
@@ -44,8 +44,8 @@ async def look_up(wanted: Wanted, config: Config, seconds: float | None = None) 
         spec = resolve(wanted.reference, config, wanted.base)
     except InputError as error:
         return structs.replace(row, detail=str(error))
-    stock = await stock_of(spec, seconds)
-    return structs.replace(row, profile=spec.profile.name, **structs.asdict(stock))
+    availability = await availability_of(spec, seconds)
+    return structs.replace(row, profile=spec.profile.name, **structs.asdict(availability))
 
 
 async def look_up_all(

@@ -10,7 +10,7 @@ from msgspec import Struct
 from assay.core.errors import ADD_YES, AssayError, CallError, Cause, InputError, likely_meant
 from assay.core.observer import Observer
 from assay.models.backends.endpoint import Endpoint, key_for
-from assay.models.backends.ollama import installed as ollama_shelf
+from assay.models.backends.ollama import installed
 from assay.models.backends.openai.probe import offered_names, probe_server
 from assay.models.pool import open_backend
 from assay.models.references import ModelSpec, public_url, require_url
@@ -18,7 +18,7 @@ from assay.models.references import ModelSpec, public_url, require_url
 State = Literal["ready", "unprepared", "missing", "unreachable", "unknown", "invalid"]
 
 
-class Stock(Struct, frozen=True, kw_only=True):
+class Availability(Struct, frozen=True, kw_only=True):
     state: State
     detail: str | None = None  # Unless it is ready: why not, and what to do.
     identity: str | None = None
@@ -48,7 +48,7 @@ async def endpoint_of(spec: ModelSpec) -> AsyncIterator[Endpoint]:
         await endpoint.close()
 
 
-async def stock_of(spec: ModelSpec, seconds: float | None = None) -> Stock:
+async def availability_of(spec: ModelSpec, seconds: float | None = None) -> Availability:
     """Downloads, converts and loads nothing, and asks no server but the model's own."""
     try:
         if spec.provider in ("local", "mlx"):
@@ -58,16 +58,16 @@ async def stock_of(spec: ModelSpec, seconds: float | None = None) -> Stock:
             return await look(spec, endpoint)
     except TimeoutError:
         detail = f"{public_url(spec.url)} did not answer within {seconds:g} s."
-        return Stock(state="unreachable", detail=f"{detail} {how_to_reach(spec)}")
+        return Availability(state="unreachable", detail=f"{detail} {how_to_reach(spec)}")
     except CallError as error:
         if error.cause is not Cause.UNREACHABLE:
-            return Stock(state="invalid", detail=error.detail)
-        return Stock(state="unreachable", detail=f"{error.detail} {how_to_reach(spec)}")
+            return Availability(state="invalid", detail=error.detail)
+        return Availability(state="unreachable", detail=f"{error.detail} {how_to_reach(spec)}")
     except AssayError as error:
-        return Stock(state="invalid", detail=str(error))
+        return Availability(state="invalid", detail=str(error))
 
 
-def _on_disk(spec: ModelSpec) -> Stock:
+def _on_disk(spec: ModelSpec) -> Availability:
     if spec.provider == "mlx":
         from assay.models.backends.mlx.server import require_mlx
         from assay.models.backends.mlx.weights import prepared
@@ -79,41 +79,45 @@ def _on_disk(spec: ModelSpec) -> Stock:
     with suppress(OSError):  # Preparing it will say what is wrong with the path.
         if record := prepared(spec.name, spec.base):
             size = sum(size for size, *_ in record.served.values())
-            return Stock(state="ready", identity=record.digest, size=size)
+            return Availability(state="ready", identity=record.digest, size=size)
         if (spec.base / spec.name).exists():
             detail = f"It is here, but not yet checked and hashed. {how_to_fetch(spec)}"
-            return Stock(state="unprepared", detail=detail)
-    return Stock(state="missing", detail=f"It has not been fetched. {how_to_fetch(spec)}")
+            return Availability(state="unprepared", detail=detail)
+    return Availability(state="missing", detail=f"It has not been fetched. {how_to_fetch(spec)}")
 
 
-async def _on_ollama(spec: ModelSpec, endpoint: Endpoint) -> Stock:
-    models = await ollama_shelf.look_up_models(endpoint, "api/tags")
+async def _on_ollama(spec: ModelSpec, endpoint: Endpoint) -> Availability:
+    models = await installed.look_up_models(endpoint, "api/tags")
     if models is None:
         return _unlisted(endpoint)
-    listed = ollama_shelf.called(spec.name, models)
-    if ollama_shelf.is_cloud(listed or ollama_shelf.ListedModel(spec.name)):
-        return Stock(state="ready", identity=f"{endpoint.public_url} {spec.name}", cloud=True)
+    listed = installed.called(spec.name, models)
+    if installed.is_cloud(listed or installed.ListedModel(spec.name)):
+        return Availability(
+            state="ready", identity=f"{endpoint.public_url} {spec.name}", cloud=True
+        )
     if listed is None:
-        return Stock(state="missing", detail=f"Ollama does not have it. {how_to_fetch(spec)}")
-    identity = ollama_shelf.identity_of(listed) or f"{endpoint.public_url} {spec.name}"
-    return Stock(state="ready", identity=identity, size=listed.size or None)
+        return Availability(
+            state="missing", detail=f"Ollama does not have it. {how_to_fetch(spec)}"
+        )
+    identity = installed.identity_of(listed) or f"{endpoint.public_url} {spec.name}"
+    return Availability(state="ready", identity=identity, size=listed.size or None)
 
 
-async def _on_server(spec: ModelSpec, endpoint: Endpoint) -> Stock:
+async def _on_server(spec: ModelSpec, endpoint: Endpoint) -> Availability:
     names = await offered_names(endpoint)
     if names is None:
         return _unlisted(endpoint)
     info = await probe_server(endpoint, spec, Observer())
     answers_any_name = info.server == "llama-server" and len(names) == 1
     if answers_any_name or {spec.name, f"{spec.name}:latest"} & set(names):
-        return Stock(state="ready", identity=info.identity)
+        return Availability(state="ready", identity=info.identity)
     detail = f"The server does not list it. {likely_meant(spec.name, names)}"
-    return Stock(state="missing", detail=detail)
+    return Availability(state="missing", detail=detail)
 
 
-def _unlisted(endpoint: Endpoint) -> Stock:
+def _unlisted(endpoint: Endpoint) -> Availability:
     detail = f"{endpoint.public_url} gives no list of models. Check the URL and the key."
-    return Stock(state="unknown", detail=detail)
+    return Availability(state="unknown", detail=detail)
 
 
 async def fetch(spec: ModelSpec, observer: Observer, *, yes: bool) -> None:
@@ -123,6 +127,6 @@ async def fetch(spec: ModelSpec, observer: Observer, *, yes: bool) -> None:
         if not (yes or observer.confirm(f"Pull {spec.name} into {where}?")):
             raise InputError(f"{spec.name} must be pulled into {where}. {ADD_YES}")
         async with endpoint_of(spec) as endpoint:
-            await ollama_shelf.pull(endpoint, spec.name, observer)
+            await installed.pull(endpoint, spec.name, observer)
     elif spec.provider != "openai":
         await open_backend(spec, observer, yes).probe()

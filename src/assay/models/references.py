@@ -14,6 +14,7 @@ from assay.models.settings import UNSET, Settings, read_settings
 
 PROVIDERS = ("local", "mlx", "ollama", "openai")
 _OLLAMA_PORT = 11434
+_OLLAMA_CLOUD = "https://ollama.com"
 
 
 class ModelSpec(Struct, frozen=True, kw_only=True):
@@ -41,10 +42,12 @@ def resolve(reference: str, config: Config, base: Path | None = None) -> ModelSp
     check_reference(reference, config)
     provider, _, name = alias.model.partition(":")
     url, key_env = alias.url or "", alias.key_env
+    # The usual key belongs to the usual address, and is not sent to an alias's own server.
     if provider == "ollama":
         url = ollama_url(url)
+        if not alias.url or url == _OLLAMA_CLOUD:
+            key_env = key_env or "OLLAMA_API_KEY"
     elif provider == "openai":
-        # OPENAI_API_KEY belongs to OPENAI_BASE_URL, and is not sent to an alias's own server.
         key_env = key_env or (None if url else "OPENAI_API_KEY")
         url = _openai_url(url)
     profile = profile_for(name, config, alias.profile)
@@ -58,7 +61,8 @@ def resolve(reference: str, config: Config, base: Path | None = None) -> ModelSp
         key_env=key_env,
         profile=profile,
         settings=profile.settings if settings is UNSET else settings.over(profile.settings),
-        vouched_local=alias.local,
+        # OPENAI_BASE_URL can change under an alias, which then vouches for no other host.
+        vouched_local=alias.local and (bool(alias.url) or is_loopback(url)),
         base=base or Path.cwd(),
     )
 

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct, structs
 
 from assay.core.errors import MODEL_CAUSES, CallError, Cause, ExitCode, ended_by, worst_of
-from assay.doctor.probes.effort import EffortControl, effort_control
+from assay.models.effort import EffortControl, effort_control
 from assay.models.model import Model
 from assay.models.records import Fault, Message, Request
 from assay.models.settings import Settings

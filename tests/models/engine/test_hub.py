@@ -107,10 +107,22 @@ def test_no_near_miss_is_taken(quantization, said):
     [
         (["model.gguf", "mmproj.gguf"], "model.gguf"),
         (["m-F16.gguf", "m-Q8_0.gguf", "m-Q2_K.gguf"], "m-Q8_0.gguf"),
+        (["m-BF16.gguf", "m-Q8_0.gguf", "m-UD-Q4_K_XL.gguf"], "m-UD-Q4_K_XL.gguf"),
+        (["m-Q8_0.gguf", "m-UD-Q4_K_M.gguf", "m-UD-Q4_K_XL.gguf"], "m-UD-Q4_K_M.gguf"),
+        (["m-BF16.gguf", "mtp-m-Q8_0.gguf", "MTP/m-Q4_0-MTP.gguf"], "m-BF16.gguf"),
+        (["m-Q8_0.gguf", "m-mtp-Q4_K_M.gguf", "dflash-m-Q4_K_M.gguf"], "m-Q8_0.gguf"),
+        (["m-mtp-kl-Q8_0.gguf", "mtp-m-mtp-kl-Q8_0.gguf"], "m-mtp-kl-Q8_0.gguf"),
     ],
 )
 def test_the_default_without_q4_k_m(files, expected):
     assert choose(REPOSITORY, files, None) == [expected]
+
+
+def test_a_drafter_is_no_quantization_and_ud_may_be_left_out():
+    files = ["m-UD-Q4_K_XL.gguf", "mtp-m-Q8_0.gguf"]
+    assert choose(REPOSITORY, files, "Q4_K_XL") == ["m-UD-Q4_K_XL.gguf"]
+    with pytest.raises(CallError, match=r"has no Q8_0 file.*one of: UD-Q4_K_XL\."):
+        choose(REPOSITORY, files, "Q8_0")
 
 
 def test_only_the_wanted_file_is_fetched_after_asking(gguf_hub, capfd):

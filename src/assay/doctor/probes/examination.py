@@ -9,11 +9,12 @@ from assay.core.config import Config
 from assay.core.errors import CallError, Cause, LedgerError
 from assay.core.observer import Observer
 from assay.doctor.probes import defaults, sampling, schema, template, window
-from assay.doctor.probes.effort import LEVELS, effort_control
 from assay.doctor.probes.findings import Finding
 from assay.doctor.probes.subject import Subject, UnguardedModel, loading_settings
 from assay.ledger.database import Ledger
 from assay.models.availability import how_to_fetch, how_to_reach
+from assay.models.backends.http import Insecure
+from assay.models.effort import LEVELS, effort_control
 from assay.models.model import Model
 from assay.models.pool import open_backend
 from assay.models.proof.silent_cuts import SILENT_CUTS, server_key
@@ -26,6 +27,7 @@ _SERVER_NAMES = {
     "embedded": "llama.cpp, embedded",
     "mlx": "mlx-lm",
     "vllm": "vLLM",
+    "sglang": "SGLang",
     "lm-studio": "LM Studio",
     "openai": "A Chat Completions server",
 }
@@ -118,6 +120,8 @@ def _present(subject: Subject) -> Finding:
 def _absent(spec: ModelSpec, error: CallError) -> Finding:
     if error.cause is Cause.UNREACHABLE and spec.url:
         return Finding("server", "problem", error.detail, how_to_reach(spec))
+    if isinstance(error, Insecure):
+        return Finding("server", "problem", error.detail)
     if error.cause is Cause.AUTH and spec.url:
         key = spec.key_env or "a variable, and name it as `key_env` of an alias in assay.toml"
         return Finding("server", "problem", error.detail, f"Put the server's key in {key}.")

@@ -11,7 +11,7 @@ import msgspec
 
 from assay.core.encoding import digest, shorten, to_json
 from assay.core.errors import CallError, Cause, InputError
-from assay.models.backends.http import Connection, Response
+from assay.models.backends.http import Connection, Insecure, Response
 from assay.models.backends.refusals import refusal
 from assay.models.references import ModelSpec, public_url
 
@@ -71,7 +71,7 @@ class Endpoint:
         return decoded
 
     async def look_up(self, path: str, kind: type[T], body: object = None) -> T | None:
-        """Ask for something that not every server offers. Only an absent server is an error."""
+        """Ask for something that not every server offers. Only a failure to connect is raised."""
         try:
             async with asyncio.timeout(_PROBE_SECONDS):
                 response = await self._request(path, None if body is None else to_json(body))
@@ -81,7 +81,7 @@ class Endpoint:
             detail = f"{self.public_url} did not answer within {_PROBE_SECONDS} s."
             raise CallError(Cause.UNREACHABLE, detail) from None
         except CallError as error:
-            if error.cause is Cause.UNREACHABLE:
+            if error.cause is Cause.UNREACHABLE or isinstance(error, Insecure):
                 raise
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             pass

@@ -21,6 +21,10 @@ class Dropped(CallError):
     """The server took the connection, and then let go of it."""
 
 
+class Insecure(CallError):
+    """A server is there, but no secure connection to it could be made."""
+
+
 class Response(NamedTuple):
     status: int
     headers: Mapping[str, str]
@@ -98,8 +102,16 @@ async def _read_within_limit(response: aiohttp.ClientResponse) -> bytes:
 
 def _translate(error: Exception, url: str) -> CallError:
     # aiohttp's own messages can quote the URL with its credentials, so none is passed on.
+    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+        reason = getattr(error.certificate_error, "verify_message", "it cannot be verified")
+        return Insecure(
+            Cause.AUTH,
+            f"The TLS certificate of {url} is not trusted: {reason}. If you trust its issuer, "
+            "set SSL_CERT_FILE to a file that holds the issuer's certificate.",
+        )
     if isinstance(error, aiohttp.ClientSSLError):
-        return CallError(Cause.UNREACHABLE, f"No secure connection to {url}: {error.os_error}.")
+        detail = f"No secure connection to {url}: {error.os_error}. Should it begin with http://?"
+        return Insecure(Cause.BAD_REPLY, detail)
     if isinstance(error, aiohttp.ClientConnectorError):
         number = error.os_error.errno or 0
         reason = os.strerror(number) if number > 0 else error.os_error.strerror

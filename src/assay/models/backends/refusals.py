@@ -10,9 +10,32 @@ from assay.core.errors import CallError, Cause
 from assay.models.schemas import parse_json
 
 _OVERFLOW = re.compile(
-    r"exceed_context_size|context_length_exceeded|maximum (context|model) length"
-    r"|(exceeds?|longer than|greater than|larger than|overflows?) [^.]{0,40}context"
-    r"|context the overflows|prompt is too long",
+    r"exceed_context_size|maximum (context|model|prompt|sequence) length"
+    r"|(exceed\w*|longer than|greater than|larger than|overflows?|too (long|large) for)"
+    r" [^.]{0,40}(context|max_model_len|max_num_tokens|max_seq_len|token limit|allowed length)"
+    r"|context[ _](length|window|size|limit)[ _](\w+ ){0,2}(exceed|overflow)|context the overflows"
+    r"|(prompt|input)\b[^.]{0,30} too long|reduce the length of the (messages|input|prompt)"
+    r"|(input|prompt) (token count|tokens|length)[^.]{0,40} (exceeds?|should not exceed)"
+    r"|`inputs` (tokens \+|must have less than)|range of input length|n_keep[^.]{0,20}>= n_ctx"
+    r"|reached context length|too many (input )?tokens(?!,| per)",
+    re.IGNORECASE,
+)
+# The server could not parse what its own model wrote. Asking again would hide how often that is.
+_GARBLED = re.compile(
+    r"tool_use_failed|output_parse_failed|(parsing|parse) (\w+ ){0,2}tool.?call"
+    r"|output that does not match|Failed to parse input at pos|remaining in message header",
+    re.IGNORECASE,
+)
+# Ollama's parsers of tool calls. Under HTTP 400, the same words would be about the request.
+_GARBLED_IF_NOT_OUR_REQUEST = re.compile(
+    r"XML syntax error|expected element type <|failed to parse (XML|JSON|arguments|function call)"
+    r"|(invalid|incomplete|malformed) (\w+ )?(tool|function) call|empty function name|ATEM "
+    r"|mismatched arg_key|tool '[^']*' not found"
+)
+_RATE_LIMIT = re.compile(r"rate.?limit|per min|\bTPM\b", re.IGNORECASE)
+# No wait that a run could sit out would end these.
+_LASTING_LIMIT = re.compile(
+    r"insufficient.(quota|balance)|per.?day|daily|(weekly|monthly) |\b[TR]PD\b|request too large",
     re.IGNORECASE,
 )
 _UNSUPPORTED = re.compile(r"(does not|doesn't|not) support|requires --", re.IGNORECASE)
@@ -34,9 +57,14 @@ def refusal(status: int, headers: Mapping[str, str], body: bytes) -> CallError:
     wait = _retry_after(headers)
     if status in (401, 403):
         return CallError(Cause.AUTH, said)
-    if status == 429:
-        transient = "insufficient_quota" not in whole
+    if status in (402, 429) or (status == 413 and _RATE_LIMIT.search(whole)):
+        transient = status != 402 and not _LASTING_LIMIT.search(whole)
         return Busy(Cause.RATE_LIMITED, said, transient=transient, retry_after=wait)
+    # These errors quote the model, whose words must not be taken for the server's.
+    if "json_validate_failed" in whole:
+        return CallError(Cause.SCHEMA_IGNORED, f"The model's JSON is invalid. {said}")
+    if _GARBLED.search(whole) or (status != 400 and _GARBLED_IF_NOT_OUR_REQUEST.search(whole)):
+        return CallError(Cause.TOOL_CALL_LEAKED, f"The model garbled its output. {said}")
     if status == 503 or _POOL_FULL in whole:
         return Busy(Cause.SERVER_ERROR, said, transient=True, retry_after=wait)
     if status == 413 or _OVERFLOW.search(whole):
@@ -56,6 +84,8 @@ def _message(body: str) -> str:
         found = parse_json(body)
     except ValueError:
         return body or "nothing"
+    if isinstance(found, list) and found:  # Gemini puts its error in a list.
+        found = found[0]
     for key in ("error", "message"):
         if isinstance(found, dict):
             found = found.get(key) or found

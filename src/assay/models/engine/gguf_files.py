@@ -14,15 +14,20 @@ from assay.core.errors import CallError, Cause
 # The usual balance of size and quality first, then better ones, then what is left.
 _PREFERRED = (
     "Q4_K_M", "Q4_K_XL", "Q4_K_S", "Q4_K", "Q5_K_M", "Q5_K_S", "Q6_K", "Q8_0", "Q4_0", "MXFP4",
-    "F16", "FP16", "BF16",
+    "Q5_K_XL", "Q6_K_XL", "Q8_K_XL", "F16", "FP16", "BF16",
 )  # fmt: skip
 _PART = re.compile(r"-\d{5}-of-(\d{5})(?=\.gguf$)", re.IGNORECASE)
 _LABEL = re.compile(
     r"(?<![A-Z0-9])(?:UD-)?(?:[IT]?Q\d(?:_[A-Z0-9]{1,3})*|(?:B?F|FP|MXFP|NVFP)\d+(?:_MOE)?)"
     r"(?![A-Z0-9])"
 )
-# Vision projectors and calibration data are GGUF files too, but no models.
-_COMPANION = re.compile(r"mmproj|(?:^|/)imatrix[^/]*$|\.imatrix\.gguf$", re.IGNORECASE)
+_DRAFTER = "(?:mtp|eagle3?|dflash|dspark)"
+# Vision projectors, calibration data and drafters are GGUF files too, but no models.
+_COMPANION = re.compile(
+    rf"mmproj|(?:^|/)(?:imatrix[^/]*$|{_DRAFTER}[-_/])|\.imatrix\.gguf$", re.IGNORECASE
+)
+# Further on in a name, the word marks a drafter or else a model that has one built in.
+_MAYBE_DRAFTER = re.compile(rf"[-_.]{_DRAFTER}[-_.]", re.IGNORECASE)
 
 _STRING, _ARRAY = 8, 9
 _SCALAR_FORMATS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
@@ -38,15 +43,21 @@ def parts_of(name: str) -> list[str]:
 
 def choose(repository: str, files: Collection[str], quantization: str | None) -> list[str]:
     """The files of the wanted GGUF model among a repository's, or none if it holds no GGUF."""
-    models = sorted(
-        {parts_of(f)[0] for f in files if f.lower().endswith(".gguf") and not _COMPANION.search(f)}
-    )
+    ggufs = sorted({parts_of(file)[0] for file in files if file.lower().endswith(".gguf")})
+    models = [file for file in ggufs if not _COMPANION.search(file)]
     if not models:
         return []
+    named = [model for model in models if _stem(model).upper() == quantization]
+    if not _MAYBE_DRAFTER.search(f"{repository}."):
+        models = [model for model in models if not _MAYBE_DRAFTER.search(model)] or models
     labels = {model: _label(model) for model in models}
     wanted = quantization or _default(set(labels.values()))
-    matches = [model for model in models if labels[model] == wanted]
-    matches = matches or [model for model in models if _stem(model).upper() == wanted]
+    matches = (
+        [model for model in models if labels[model] == wanted]
+        or named
+        # As in llama.cpp, Q4_K_XL also names unsloth's UD-Q4_K_XL.
+        or [model for model in models if labels[model] == f"UD-{wanted}"]
+    )
     if not matches:
         problem = f"has no {wanted} file" if wanted else "has none of the usual quantizations"
         raise CallError(
@@ -83,7 +94,8 @@ def _label(name: str) -> str:
 def _default(labels: set[str]) -> str | None:
     if len(labels) == 1:
         return next(iter(labels))
-    return next((label for label in _PREFERRED if label in labels), None)
+    usual = (prefix + label for label in _PREFERRED for prefix in ("", "UD-"))
+    return next((label for label in usual if label in labels), None)
 
 
 @dataclass(frozen=True, slots=True)

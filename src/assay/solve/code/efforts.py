@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 
 from assay.core.errors import CallError, InputError
 from assay.core.files.writing import replacing
-from assay.doctor.probes.effort import effort_control
+from assay.models.effort import effort_control
 from assay.models.model import Model
 from assay.models.settings import Effort
 from assay.runtime.session import Session

@@ -6,7 +6,7 @@ from msgspec import Struct, field
 
 from assay.core.observer import Observer
 from assay.models.backends.endpoint import Endpoint
-from assay.models.backends.ollama import installed as ollama_shelf
+from assay.models.backends.ollama import installed
 from assay.models.records import ModelInfo
 from assay.models.references import ModelSpec
 from assay.models.serving import Serving
@@ -79,7 +79,7 @@ async def probe_server(endpoint: Endpoint, spec: ModelSpec, observer: Observer) 
     # Ollama names the owner `library` only for its own catalogue, but tags every name.
     tagged = bool(models) and all(model.owned_by and ":" in model.id for model in models)
     if server == "ollama-v1" or (server == "openai" and tagged):
-        version = await ollama_shelf.version_of(endpoint, _OLLAMA_API)
+        version = await installed.version_of(endpoint, _OLLAMA_API)
         if version or server == "ollama-v1":
             return await _probe_ollama(endpoint, spec, identity, version)
     may_be_llama = server in ("openai", "llama-server")
@@ -119,8 +119,8 @@ async def _probe_ollama(
     endpoint: Endpoint, spec: ModelSpec, identity: str, version: str | None
 ) -> ModelInfo:
     """Ollama's /v1 says little, but its native API stands beside it."""
-    shown = await ollama_shelf.show(endpoint, spec.name, _OLLAMA_API)
-    forwarded = shown.remote_host or ollama_shelf.is_cloud(ollama_shelf.ListedModel(spec.name))
+    shown = await installed.show(endpoint, spec.name, _OLLAMA_API)
+    forwarded = shown.remote_host or installed.is_cloud(installed.ListedModel(spec.name))
     return ModelInfo(
         identity=identity,
         server="ollama-v1",
@@ -133,7 +133,7 @@ async def _probe_ollama(
 
 async def describe_server(endpoint: Endpoint, spec: ModelSpec, info: ModelInfo) -> Serving:
     if info.server == "ollama-v1":
-        return await ollama_shelf.describe(endpoint, spec.name, _OLLAMA_API)
+        return await installed.describe(endpoint, spec.name, _OLLAMA_API)
     is_llama = info.server in ("llama-server", "embedded")
     props = await endpoint.look_up("../props", _Props) if is_llama else None
     if props is None:
