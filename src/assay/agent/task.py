@@ -1,6 +1,5 @@
 """One instruction, carried out in a user's own folder: what `assay agent` does."""
 
-from collections.abc import Iterator
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,19 +8,17 @@ from typing import Any
 from msgspec import structs
 
 from assay.agent.outcome import Outcome
-from assay.agent.permissions import GRANTS
 from assay.agent.protection import guarded_workspace, no_imports_from
 from assay.agent.routing import Route
 from assay.agent.runner import AgentRun
 from assay.agent.steps import Crew
-from assay.agent.tools.base import NEEDED_GRANT, Grant
+from assay.agent.tools.base import Grant
 from assay.agent.tools.commands import SandboxOnDemand
 from assay.agent.tools.workspace import Workspace
 from assay.core.config import KNOWLEDGE_FOLDER
 from assay.core.encoding import count_of
 from assay.core.errors import CallError, ExitCode, InputError, ended_by
 from assay.core.observer import Observer
-from assay.core.views.text import one_line, table
 from assay.runtime.briefing import Briefing
 from assay.runtime.privacy import PrivateFiles
 from assay.runtime.session import Setup, open_session
@@ -51,24 +48,6 @@ class Report:
     def document(self) -> dict[str, Any]:
         head = {"run": self.run, **route_document(self.errand.route)}
         return head | structs.asdict(self.outcome) | {"exit_code": self.exit_code}
-
-    def closing_lines(self) -> Iterator[str]:
-        """What the answer cannot be trusted to say."""
-        outcome = self.outcome
-        if outcome.verdict == "pass":
-            yield "The critic passed this."
-        elif outcome.verdict == "fail":
-            yield f"FAILED: the critic failed all {outcome.steps[-1].drafts} drafts. Of the last:"
-            yield from (f"  - {issue}" for issue in outcome.issues)
-        if outcome.files_changed:
-            yield f"Changed: {', '.join(outcome.files_changed)}"
-        elif self.errand.route.recipe.tools & NEEDED_GRANT.keys():
-            yield "No file was changed."
-        if denied := [attempt for attempt in outcome.attempts if attempt.status == "denied"]:
-            wanted = [g for g in GRANTS if any(a.reason.startswith(f"`{g}`") for a in denied)]
-            advice = f" To grant more, add --allow {','.join(wanted)}." if wanted else ""
-            yield f"Denied: {count_of(len(denied), 'call')}.{advice}"
-        yield f"For the trace: assay show {self.run}"
 
 
 async def carry_out(errand: Errand, setup: Setup) -> Report:
@@ -133,18 +112,3 @@ def _exit_code(outcome: Outcome) -> ExitCode:
 
 def route_document(route: Route) -> dict[str, Any]:
     return {"recipe": route.recipe.name, "reason": route.reason, "scores": route.scores}
-
-
-def route_lines(route: Route) -> Iterator[str]:
-    yield one_line(f"Recipe {route.recipe.name}, because {route.reason}.")
-    rows = [
-        [
-            one_line(each.recipe),
-            str(each.score),
-            one_line(", ".join(each.matched)),
-            one_line(each.description),
-        ]
-        for each in route.scores
-    ]
-    if rows:
-        yield from table(("recipe", "score", "matched", "description"), rows)

@@ -1,12 +1,12 @@
 """`assay agent`."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from assay.cli.common import flags
+from assay.cli.common.output import Output, print_output
 from assay.cli.kb import flags as kb_flags
 
 if TYPE_CHECKING:
@@ -65,11 +65,11 @@ def agent(
     from assay.agent.permissions import read_grants
     from assay.agent.recipes import Cookbook, is_recipe_file
     from assay.agent.routing import route
-    from assay.agent.task import Errand, carry_out, route_document, route_lines
+    from assay.agent.task import Errand, carry_out, route_document
     from assay.agent.tools.toolbox import encodable
-    from assay.cli.common.console import print_json, print_report
+    from assay.agent.view import closing_notices, route_view
     from assay.core.threads import block_on
-    from assay.core.views.text import printable
+    from assay.core.views.blocks import Verbatim
     from assay.knowledge.store.private_files import open_private_files
 
     if not (instruction := encodable(instruction)).strip():
@@ -77,8 +77,7 @@ def agent(
     files = (Path(recipe).absolute(),) if recipe and is_recipe_file(recipe) else ()
     chosen = route(instruction, Cookbook([setup.config.root]), str(files[0]) if files else recipe)
     if explain_route:
-        print_report(route_document(chosen), route_lines(chosen), as_json)
-        return
+        print_output(Output(route_document(chosen), route_view(chosen)), as_json)
     if workspace is None:
         raise click.UsageError("Name the folder to work in, like --workspace .")
     briefer = None
@@ -99,11 +98,6 @@ def agent(
         private_files=open_private_files(setup.config, [workspace], folder),
     )
     report = block_on(carry_out(errand, setup))
-    if as_json:
-        print_json(report.document())
-    else:
-        if report.outcome.answer is not None:
-            click.echo(printable(report.outcome.answer))
-        for line in report.closing_lines():
-            setup.observer.notice(line)
-    sys.exit(report.exit_code)
+    answer = [Verbatim(report.outcome.answer or "")]
+    notices = () if as_json else closing_notices(report.outcome, chosen, report.run)
+    print_output(Output(report.document(), answer, report.exit_code, notices), as_json)

@@ -1,10 +1,9 @@
 """`assay doctor`."""
 
-import sys
-
 import click
 
 from assay.cli.common import flags
+from assay.cli.common.output import Output, prints_output
 
 
 @click.command()
@@ -12,19 +11,18 @@ from assay.cli.common import flags
 @flags.model
 @click.option("--thorough", is_flag=True, help="Try longer prompts, however long they take.")
 @flags.yes
-@flags.as_json
-def doctor(named: str | None, model: str | None, thorough: bool, yes: bool, as_json: bool) -> None:
+@prints_output
+def doctor(named: str | None, model: str | None, thorough: bool, yes: bool) -> Output:
     """Probe a model and this machine, and say what to fix.
 
     With no MODEL, it probes the models in the roles. It exits with 1 if it finds a problem.
     """
-    from assay.cli.common.console import Console, print_report
+    from assay.cli.common.console import Console
     from assay.core.threads import block_on
     from assay.doctor.diagnosis import diagnose
-    from assay.doctor.diagnosis_view import diagnosis_lines
+    from assay.doctor.views import diagnosis_view
     from assay.runtime.session import Setup
 
     reference = flags.one_model(named, model)
     diagnosis = block_on(diagnose(reference, Setup(observer=Console(), yes=yes), thorough=thorough))
-    print_report(diagnosis, diagnosis_lines(diagnosis), as_json)
-    sys.exit(diagnosis.exit_code)
+    return Output(diagnosis, diagnosis_view(diagnosis), diagnosis.exit_code)

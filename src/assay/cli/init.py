@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from assay.cli.common import flags
+from assay.cli.common.output import Output, prints_output
 from assay.core.errors import InputError
 
 
@@ -13,16 +14,15 @@ from assay.core.errors import InputError
 @click.argument("path", type=click.Path(path_type=Path), default="suite.yaml")
 @flags.model
 @click.option("--yes", "-y", is_flag=True, help="Take the first model on offer without asking.")
-@flags.as_json
-def init(path: Path, model: str | None, yes: bool, as_json: bool) -> None:
+@prints_output
+def init(path: Path, model: str | None, yes: bool) -> Output:
     """Write a starter suite."""
     import shlex
 
-    from assay.cli.common.console import print_report
+    from assay.cli.common.console import Console
     from assay.core.config import load_config
     from assay.core.files.writing import replacing
     from assay.core.threads import block_on
-    from assay.core.views.text import one_line
     from assay.evals.formats.starter import DEMONSTRATION_MODEL, models_on_offer, starter_suite
     from assay.models.references import check_reference
 
@@ -36,15 +36,15 @@ def init(path: Path, model: str | None, yes: bool, as_json: bool) -> None:
     choice = 1
     if len(offered) > 1:
         for number, reference in enumerate(offered, 1):
-            click.echo(f"  {number}. {one_line(reference)}", err=True)
+            Console().notice(f"  {number}. {reference}")
         if sys.stdin.isatty() and not yes:
             numbers = click.IntRange(1, len(offered))
             choice = click.prompt("Which model?", default=1, type=numbers, err=True)
     chosen = offered[choice - 1]
     with replacing(path) as file:
         file.write(starter_suite(chosen))
-    lines = [one_line(f"Wrote {path}, for {chosen}.")]
+    lines = [f"Wrote {path}, for {chosen}."]
     if chosen == DEMONSTRATION_MODEL:
         lines.append("That is a small model for trying Assay out. --model chooses a better one.")
     lines.append(f"Next: assay run {shlex.quote(str(path))}")
-    print_report({"path": path, "model": chosen, "offered": offered}, lines, as_json)
+    return Output({"path": path, "model": chosen, "offered": offered}, lines)

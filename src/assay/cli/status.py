@@ -2,18 +2,17 @@
 
 import click
 
-from assay.cli.common import flags
+from assay.cli.common.output import Output, prints_output
 
 
 @click.command()
-@flags.as_json
-def status(as_json: bool) -> None:
+@prints_output
+def status() -> Output:
     """Show the roles, last runs, daemons and open regressions."""
     from assay.api.status import read_status
-    from assay.cli.common.console import print_report
+    from assay.cli.status_view import status_view
     from assay.core.config import load_config
     from assay.core.threads import block_on
-    from assay.doctor.views import status_lines
 
     found = block_on(read_status(load_config()))
-    print_report(found, status_lines(found), as_json)
+    return Output(found, status_view(found))

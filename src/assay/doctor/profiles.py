@@ -1,6 +1,5 @@
 """The profile that a model has, as `assay models profile` shows it."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +7,6 @@ import msgspec
 from msgspec import Struct
 
 from assay.core.config import Config
-from assay.core.encoding import to_json_text
-from assay.core.views.text import one_line
 from assay.models.profiles.copying import copy_profile
 from assay.models.profiles.loading import Profile, Repair, profile_for
 from assay.models.references import resolve
@@ -53,20 +50,3 @@ def own_profile(reference: str | None, config: Config) -> Path:
 
 def _default(config: Config) -> Profile:
     return profile_for("", config, "default")
-
-
-def profile_lines(shown: Shown) -> Iterator[str]:
-    repair = shown.repair
-    rows = {
-        "model": shown.model,
-        "profile": f"{shown.profile} ({'shipped' if shown.shipped else 'yours'})",
-        "file": shown.path,
-        "match": ", ".join(shown.match),
-        "tool intent": shown.tool_calling["intent"],
-        "repair": repair.strategy
-        + f", max_attempts {repair.max_attempts}" * (repair.strategy == "llm"),
-        "settings": to_json_text(shown.settings) if shown.settings else "none",
-    }
-    for label, value in rows.items():
-        if value:
-            yield f"{label:<12} {one_line(str(value))}"

@@ -1,104 +1,95 @@
-"""Models and status, for the terminal."""
+"""Models, profiles and diagnoses, for people."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Protocol
 
-from assay.api.status import Role, Status, Watcher
-from assay.core.encoding import count_of
-from assay.core.views.terminal import as_terminal
-from assay.core.views.text import (
-    case_title,
-    coloured,
+from assay.core.encoding import count_of, to_json_text
+from assay.core.views.blocks import (
+    Block,
+    Fields,
+    Items,
+    Section,
+    Styled,
+    Table,
+    Text,
+    badge,
+    bold,
     dim,
-    duration,
-    heading,
-    one_line,
-    short_digest,
-    table,
 )
-from assay.doctor.inventory import Listed
-from assay.reports.run_list import run_table
+from assay.core.views.text import short_digest
 
-_REGRESSIONS_SHOWN = 10
+if TYPE_CHECKING:
+    from assay.doctor.diagnosis import Diagnosis
+    from assay.doctor.inventory import Listed
+    from assay.doctor.probes.findings import Finding
+    from assay.doctor.profiles import Shown
+
+_COLOURED_AS = {"ok": "pass", "problem": "fail", "warning": "error", "error": "error"}
 
 
-def model_lines(models: Sequence[Listed]) -> Iterator[str]:
-    if not models:
-        yield "No model is set up or on offer. `assay init` helps to choose one."
-        return
-    rows = [
+class LookedUp(Protocol):
+    @property
+    def model(self) -> str | None: ...
+    @property
+    def detail(self) -> str | None: ...
+
+
+def models_view(models: Sequence["Listed"]) -> Iterator[Block]:
+    rows: list[list[Text]] = [
         [
-            one_line(model.model + (f" = {model.stands_for}" if model.stands_for else "")),
-            coloured("pass", "fetched") if model.fetched else _state(model),
+            model.model + (f" = {model.stands_for}" if model.stands_for else ""),
+            badge("pass", "fetched") if model.fetched else state_badge(model.state, model.cloud),
             f"{model.size / 1e6:,.0f} MB" if model.size else "",
             short_digest(model.identity),
-            one_line(model.profile or ""),
-            one_line(", ".join(model.used_by)),
+            model.profile,
+            ", ".join(model.used_by),
         ]
         for model in models
     ]
-    yield from table(("model", "state", "size", "digest", "profile", "used by"), rows)
-    yield from _details(models)
+    header = ("model", "state", "size", "digest", "profile", "used by")
+    yield Table(header, rows, "No model is set up or on offer. `assay init` helps to choose one.")
+    yield model_details(models)
 
 
-def status_lines(status: Status) -> Iterator[str]:
-    yield heading("Roles")
-    yield from _role_lines(status.roles)
-    if status.ledger_error:
-        yield f"\n{coloured('fail', 'Ledger')} {one_line(status.ledger_error)}"
-        return
-    yield f"\n{heading('Last runs')}"
-    yield from as_terminal([run_table(status.runs)])
-    yield f"\n{heading('Watching')}"
-    yield from map(_watcher_line, status.daemons) if status.daemons else ["No daemon has run."]
-    yield f"\n{heading('Open regressions')}"
-    for regression in status.regressions[:_REGRESSIONS_SHOWN]:
-        since = f", since {regression.since}" if regression.since else ""
-        yield f"{case_title(regression)}{since}"
-    if (more := len(status.regressions) - _REGRESSIONS_SHOWN) > 0:
-        yield f"And {more:,} more, which `assay baseline list` shows."
-    if not status.regressions:
-        yield "None."
+def state_badge(state: str, cloud: bool) -> Styled:
+    if cloud:
+        return badge("error", "cloud")
+    return dim(state) if state == "unset" else badge("pass" if state == "ready" else "fail", state)
 
 
-def _role_lines(roles: Sequence[Role]) -> Iterator[str]:
-    if not any(role.model for role in roles):
-        yield "No role has a model. Set `default` under [roles] in assay.toml."
-        return
-    rows = [
-        [
-            role.role,
-            one_line(role.model or ""),
-            _state(role),
-            short_digest(role.identity),
-            one_line(role.qualification or ""),
-        ]
-        for role in roles
-    ]
-    yield from table(("role", "model", "state", "digest", "qualification"), rows)
-    yield from _details(roles)
+def model_details(rows: Iterable[LookedUp]) -> Items:
+    return Items(list(dict.fromkeys(f"{row.model}: {row.detail}" for row in rows if row.detail)))
 
 
-def _watcher_line(watcher: Watcher) -> str:
-    parts = [
-        f"running as process {watcher.pid}, every {duration(watcher.every)}"
-        if watcher.running
-        else "stopped",
-        f"last cycle {watcher.last_cycle}" if watcher.last_cycle else "no cycle yet",
-    ]
-    if watcher.outages:
-        parts.append(f"out of reach: {', '.join(watcher.outages)}")
-    if watcher.undelivered:
-        parts.append(f"{count_of(watcher.undelivered, 'notice')} undelivered")
-    return one_line(f"{watcher.out}: {'; '.join(parts)}")
+def profile_view(shown: "Shown") -> Iterator[Block]:
+    repair = shown.repair
+    attempts = f", max_attempts {repair.max_attempts}" if repair.strategy == "llm" else ""
+    values = {
+        "model": shown.model,
+        "profile": f"{shown.profile} ({'shipped' if shown.shipped else 'yours'})",
+        "file": str(shown.path),
+        "match": ", ".join(shown.match),
+        "tool intent": shown.tool_calling["intent"],
+        "repair": repair.strategy + attempts,
+        "settings": to_json_text(shown.settings) if shown.settings else "none",
+    }
+    yield Fields([(label, value) for label, value in values.items() if value])
 
 
-def _state(row: Listed | Role) -> str:
-    if row.cloud:
-        return coloured("error", "cloud")
-    if row.state == "unset":
-        return dim("unset")
-    return coloured("pass" if row.state == "ready" else "fail", row.state)
+def diagnosis_view(diagnosis: "Diagnosis") -> Iterator[Block]:
+    for model in diagnosis.models:
+        roles = f" ({', '.join(model.roles)})" if model.roles else ""
+        yield Section(bold(f"{model.model}{roles}"), list(_findings(model.findings)))
+    yield Section(bold("This machine"), list(_findings(diagnosis.machine)))
+    counts = diagnosis.counts
+    found = [count_of(counts[s], s) for s in ("problem", "error", "warning") if counts[s]]
+    yield f"Found {', '.join(found)}." if found else "Found nothing to fix."
 
 
-def _details(rows: Iterable[Listed | Role]) -> Iterable[str]:
-    return dict.fromkeys(one_line(f"{row.model}: {row.detail}") for row in rows if row.detail)
+def _findings(findings: Iterable["Finding"]) -> Iterator[Text]:
+    """The columns have fixed widths, so that they line up from one section to the next."""
+    for finding in findings:
+        status = badge(_COLOURED_AS.get(finding.status, "skip"), f"{finding.status:<8}")
+        yield status, f"{finding.check:<8}  {finding.detail}"
+        if finding.fix:
+            yield dim(f"{'':9}{'to do':<9}"), finding.fix

@@ -1,25 +1,38 @@
-"""Jobs and scores for a terminal."""
+"""Jobs and scores, for people."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from assay.core.encoding import count_of, shorten
 from assay.core.errors import Cause
+from assay.core.views.blocks import (
+    Block,
+    Section,
+    Table,
+    Verbatim,
+    and_more,
+    badge,
+)
 from assay.core.views.remedies import REMEDIES_OUTSIDE_SUITES
-from assay.core.views.text import coloured, indented, one_line, table
 from assay.solve.checkpoint import RESULT_FILE
 from assay.solve.preflight import Preflight
 from assay.solve.report import Report
 
+if TYPE_CHECKING:
+    from assay.solve.graph.scoring import Score
+
 _COLOURS = {"complete": "pass", "paused": "skip", "stuck": "fail", "error": "error"}
 _MOST_SHOWN = 10
+_MISSES_SHOWN = 20
 
 
-def report_lines(report: Report, by_chance: float | None = None) -> Iterator[str]:
+def job_view(report: Report, by_chance: float | None = None) -> Iterator[Block]:
     total = report.total
-    status = coloured(_COLOURS[report.status], report.status.upper())
+    kinds = ", ".join(f"{kind}: {count:,}" for kind, count in total.rejected_as.items())
     yield (
-        f"{status} {count_of(len(report.state), 'step')} accepted, {total.rejected:,} rejected"
-        + (f" ({_kinds(total.rejected_as)})" if total.rejected else "")
+        badge(_COLOURS[report.status], report.status.upper()),
+        f"{count_of(len(report.state), 'step')} accepted, {total.rejected:,} rejected",
+        f"({kinds})" if total.rejected else "",
     )
     yield (
         f"{count_of(total.calls, 'call')} in {count_of(total.rounds, 'round')}, "
@@ -29,52 +42,54 @@ def report_lines(report: Report, by_chance: float | None = None) -> Iterator[str
         chance = "" if by_chance is None else f"; chance would give {by_chance:,.1f}"
         yield f"Right at the first try: {sum(report.first_tries.values()):,} of {tried:,}{chance}"
     for stuck in report.stuck[:_MOST_SHOWN]:
-        yield f"Stuck: {one_line(stuck.step)}, rejected {count_of(stuck.tries, 'time')}"
-        yield indented(stuck.reason[:1000], 2)
-    if len(report.stuck) > _MOST_SHOWN:
-        yield f"{len(report.stuck) - _MOST_SHOWN:,} more are stuck. --json lists them all."
+        title = f"Stuck: {stuck.step}, rejected {count_of(stuck.tries, 'time')}"
+        yield Section(title, [Verbatim(stuck.reason[:1000])])
+    yield and_more(len(report.stuck) - _MOST_SHOWN)
     yield from _what_next(report)
 
 
-def _kinds(counts: Mapping[str, int]) -> str:
-    return one_line(", ".join(f"{kind}: {count:,}" for kind, count in counts.items()))
-
-
-def _what_next(report: Report) -> Iterator[str]:
+def _what_next(report: Report) -> Iterator[Block]:
     if report.status == "complete":
         caveat = ", as it came: nothing in it is verified" if report.strategy == "monolith" else ""
-        yield one_line(f"The result is in {report.folder / RESULT_FILE}{caveat}.")
+        yield f"The result is in {report.folder / RESULT_FILE}{caveat}."
     elif report.status == "paused":
         yield f"{report.detail} Run the same command to resume."
     elif report.status == "stuck":
         yield "Run again for more tries, perhaps with a stronger --model or with --escalate-to."
     elif report.cause:
-        yield from _fault_lines(report.cause, report.detail)
+        yield from _fault(report.cause, report.detail)
         yield "Accepted steps are kept. Run the same command to resume."
 
 
-def _fault_lines(cause: Cause, detail: str) -> Iterator[str]:
-    yield f"{cause}: {one_line(shorten(detail, 600))}"
-    if remedy := REMEDIES_OUTSIDE_SUITES.get(cause):
-        yield remedy
+def _fault(cause: Cause, detail: str) -> Iterator[Block]:
+    yield f"{cause}: {shorten(detail, 600)}"
+    yield REMEDIES_OUTSIDE_SUITES.get(cause)
 
 
-def preflight_lines(preflight: Preflight) -> Iterator[str]:
-    pins = [[one_line(name), sha256] for name, sha256 in preflight.inputs.items()]
-    if pins:
-        yield from table(("input", "SHA-256"), pins[:_MOST_SHOWN])
-    if len(pins) > _MOST_SHOWN:
-        yield f"And {len(pins) - _MOST_SHOWN:,} more."
+def preflight_view(preflight: Preflight) -> Iterator[Block]:
+    yield Table(("input", "SHA-256"), list(preflight.inputs.items())[:_MOST_SHOWN])
+    yield and_more(len(preflight.inputs) - _MOST_SHOWN)
     for model in preflight.models:
-        name = one_line(model.reference)
         if model.cause:
-            yield f"{coloured('error')} {name}"
-            yield from _fault_lines(model.cause, model.detail)
+            yield badge("error"), model.reference
+            yield from _fault(model.cause, model.detail)
         elif model.effort:
             verdict = {
                 True: "Its effort levels differ.",
                 False: "It has no effort control, so drafts are plain and bounded.",
                 None: "Whether its effort levels differ is unknown.",
             }[model.effort.differs]
-            yield f"{coloured('pass', 'READY')} {name}. {verdict} {one_line(model.effort.detail)}"
+            yield badge("pass", "READY"), f"{model.reference}.", verdict, model.effort.detail
     yield "Nothing was solved."
+
+
+def score_view(score: "Score") -> Iterator[Block]:
+    yield (
+        badge("pass" if score.is_perfect else "fail"),
+        f"{score.cases_correct:,} of {score.cases:,} cases,",
+        f"{score.fields_correct:,} of {score.fields:,} fields",
+    )
+    yield from score.problems
+    for miss in score.misses[:_MISSES_SHOWN]:
+        yield f"{miss.case}: {miss.detail or 'wrong ' + ', '.join(miss.fields)}"
+    yield and_more(len(score.misses) - _MISSES_SHOWN)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from assay.cli.common import flags
+from assay.cli.common.output import Output, prints_output
 from assay.cli.kb import flags as kb_flags
 from assay.core.files.text import text_or_standard_input
 
@@ -101,30 +102,24 @@ def _reasons(manifest: "Manifest") -> list[str]:
 @_domains
 @flags.limit("The most pages to list.", 20)
 @kb_flags.folder
-@flags.as_json
+@prints_output
 def search(
     query: str,
     project: str | None,
     domains: tuple[str, ...],
     limit: int,
     folder: Path | None,
-    as_json: bool,
-) -> None:
+) -> Output:
     """List the pages in force that hold any of some words."""
-    from assay.cli.common.console import Console, print_report
-    from assay.core.views.text import one_line, table
+    from assay.cli.kb import views
     from assay.knowledge.retrieve import lookup
     from assay.knowledge.retrieve.standing import Audience
     from assay.knowledge.store.index import open_index
 
     with open_index(_base_to_read(folder)) as index:
         hits = lookup.search(index, query, Audience(project=project, domains=domains), limit)
-        for problem in index.problems():
-            Console().notice(f"Not used: {problem.message}")
-    rows = [[hit.tier, one_line(hit.id), hit.label, one_line(hit.title)] for hit in hits]
-    no_hit = f"No page matches.{'' if project else ' --project searches a project too.'}"
-    lines = table(("tier", "id", "type", "title"), rows) if hits else [no_hit]
-    print_report({"pages": hits}, lines, as_json)
+        unused = [f"Not used: {problem.message}" for problem in index.problems()]
+    return Output({"pages": hits}, views.searched(hits, project), notices=unused)
 
 
 @click.command()

@@ -1,6 +1,5 @@
 """The `kb` commands that lead from sources to claims, and from claims to policy."""
 
-import sys
 from collections.abc import Awaitable, Callable
 from functools import wraps
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from assay.cli.common import flags
+from assay.cli.common.output import Output, prints_output
 from assay.cli.kb import flags as kb_flags
 
 if TYPE_CHECKING:
@@ -67,21 +67,19 @@ def _models(command: Callable[..., None]) -> Callable[..., None]:
 @_paths
 @kb_flags.project
 @kb_flags.folder
-@flags.as_json
-def capture(
-    paths: tuple[Path, ...], project: str | None, folder: Path | None, as_json: bool
-) -> None:
+@prints_output
+def capture(paths: tuple[Path, ...], project: str | None, folder: Path | None) -> Output:
     """Keep hashed copies of files, or of a folder's documents.
 
     The claims of a changed file are relocated, or turn stale. No model is called.
     """
-    from assay.cli.common.console import Console, print_report
+    from assay.cli.common.console import Console
     from assay.cli.kb import views
     from assay.knowledge.ingest.capture import Capture
 
     taken = Capture(kb_flags.open_base(folder), paths, project, Console())
     taken.store()
-    print_report(taken.document(), views.captured(taken), as_json)
+    return Output(taken.document(), views.captured(taken))
 
 
 @click.command()
@@ -90,31 +88,27 @@ def capture(
 @kb_flags.folder
 @click.option("--fresh", is_flag=True, help="Read again the passages that this model has read.")
 @_models
-@flags.as_json
+@prints_output
 def ingest(
     paths: tuple[Path, ...],
     project: str | None,
     folder: Path | None,
     fresh: bool,
     models: _Models,
-    as_json: bool,
-) -> None:
+) -> Output:
     """Capture files, and extract claims with their proof.
 
     PATHS are files, or folders of documents. Run it again to resume, or after a change.
     """
-    from assay.cli.common.console import print_report
     from assay.cli.kb import views
     from assay.knowledge.ingest.capture import Capture
     from assay.knowledge.ingest.running import ingest as read
 
-    base, observer = kb_flags.open_base(folder), models.setup.observer
-    taken = Capture(base, paths, project, observer)
+    base = kb_flags.open_base(folder)
+    taken = Capture(base, paths, project, models.setup.observer)
     done = models.run("ingest", base, lambda router: read(taken, router, fresh=fresh))
-    print_report(done.document(), views.ingested(done), as_json)
-    for _, problem in done.problems:
-        observer.notice(problem)
-    sys.exit(done.exit_code)
+    problems = [problem for _, problem in done.problems]
+    return Output(done.document(), views.ingested(done), done.exit_code, problems)
 
 
 @click.command()
@@ -123,25 +117,22 @@ def ingest(
 @kb_flags.folder
 @flags.count("--max-tokens", default=3000, help="The most tokens in the manifest.")
 @_models
-@flags.as_json
+@prints_output
 def ask(
     question: str,
     project: str | None,
     folder: Path | None,
     max_tokens: int,
     models: _Models,
-    as_json: bool,
-) -> None:
+) -> Output:
     """Answer from the pages with verified citations, or say that it is not known."""
-    from assay.cli.common.console import print_report
     from assay.cli.kb import views
     from assay.knowledge.retrieve.answering import answer
     from assay.knowledge.retrieve.budget import Budget
 
     base, budget = kb_flags.open_base(folder), Budget(tokens=max_tokens)
     given = models.run("ask", base, lambda router: answer(base, router, question, project, budget))
-    print_report(given, views.answered(given), as_json)
-    sys.exit(given.exit_code)
+    return Output(given, views.answered(given), given.exit_code)
 
 
 @click.command()
@@ -150,17 +141,15 @@ def ask(
 @kb_flags.folder
 @click.option("--replace", is_flag=True, help="Overwrite a summary that a person has edited.")
 @_models
-@flags.as_json
+@prints_output
 def synthesize(
     topic: str | None,
     project: str | None,
     folder: Path | None,
     replace: bool,
     models: _Models,
-    as_json: bool,
-) -> None:
+) -> Output:
     """Sum up a project's claims, on TOPIC or on all, in a page that cites them."""
-    from assay.cli.common.console import print_report
     from assay.cli.kb import views
     from assay.knowledge.promote.synthesis import synthesize as sum_up
 
@@ -168,26 +157,22 @@ def synthesize(
     summary = models.run(
         "synthesize", base, lambda router: sum_up(base, router, topic, project, replace=replace)
     )
-    print_report(summary, views.summed_up(summary), as_json)
+    return Output(summary, views.summed_up(summary))
 
 
 @click.command()
 @kb_flags.folder
 @flags.limit("The most new dossiers to write.")
 @_models
-@flags.as_json
-def mine(folder: Path | None, limit: int | None, models: _Models, as_json: bool) -> None:
+@prints_output
+def mine(folder: Path | None, limit: int | None, models: _Models) -> Output:
     """Write a dossier on each lesson that recurs in two or more projects."""
-    from assay.cli.common.console import print_report
     from assay.cli.kb import views
     from assay.knowledge.promote.mining import mine as find_lessons
 
     base = kb_flags.open_base(folder)
     mined = models.run("mine", base, lambda router: find_lessons(base, router, limit))
-    print_report(mined, views.mined(mined), as_json)
-    for problem in mined.problems:
-        models.setup.observer.notice(problem)
-    sys.exit(mined.exit_code)
+    return Output(mined, views.mined(mined), mined.exit_code, mined.problems)
 
 
 @click.command()
@@ -204,7 +189,7 @@ def mine(folder: Path | None, limit: int | None, models: _Models, as_json: bool)
 @click.option("--by", "approver", metavar="NAME", help="Who approves, for the record.")
 @kb_flags.folder
 @_models
-@flags.as_json
+@prints_output
 def promote(
     dossier: str,
     kind: str | None,
@@ -214,11 +199,10 @@ def promote(
     approver: str | None,
     folder: Path | None,
     models: _Models,
-    as_json: bool,
-) -> None:
+) -> Output:
     """Make a dossier a pattern or an anti-pattern, on your approval."""
-    from assay.cli.common.console import Console, print_report
-    from assay.core.views.text import one_line, printable
+    from assay.cli.common.console import Console
+    from assay.core.views.text import printable
     from assay.knowledge.promote import promotion
 
     base = kb_flags.open_base(folder)
@@ -234,5 +218,5 @@ def promote(
             )
     page = promotion.promote(base, found, policy, approver)
     document = {key: getattr(page, key) for key in ("id", "type", "scope", "title", "path")}
-    line = one_line(f"Wrote the {page.type} {base.folder / (page.path or '')}.")
-    print_report(document | {"dossier": found.id}, [line], as_json)
+    line = f"Wrote the {page.type} {base.folder / (page.path or '')}."
+    return Output(document | {"dossier": found.id}, [line])

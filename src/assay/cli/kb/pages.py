@@ -1,12 +1,11 @@
 """The `kb` commands that look after pages: add, lint, reindex and symbols."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-from assay.cli.common import flags
+from assay.cli.common.output import Output, prints_output
 from assay.cli.kb import flags as kb_flags
 from assay.core.errors import ExitCode
 from assay.core.files.text import text_or_standard_input
@@ -30,7 +29,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--source", type=_FILE, help="The file that proves it.")
 @click.option("--quote", help="The words in that file that prove it.")
 @kb_flags.folder
-@flags.as_json
+@prints_output
 def add(
     kind: Any,
     title: str,
@@ -40,16 +39,14 @@ def add(
     page_id: str | None,
     source: Path | None,
     folder: Path | None,
-    as_json: bool,
     **keys: Any,
-) -> None:
+) -> Output:
     """Write a page.
 
     TYPE is claim, pattern, anti-pattern, decision, constraint, commitment, dossier or entity.
     TITLE states the rule or fact in one line.
     """
-    from assay.cli.common.console import Console, print_report
-    from assay.core.views.text import one_line
+    from assay.cli.common.console import Console
     from assay.knowledge.store.adding import add_page
     from assay.knowledge.store.pages import Page, body_of, scope_of, slug
 
@@ -70,22 +67,19 @@ def add(
     base = kb_flags.open_base(folder)
     page = add_page(base, page, source, Console())
     path = base.folder / (page.path or "")
-    print_report(
+    return Output(
         {"id": page.id, "type": page.type, "scope": page.scope, "path": path},
-        [one_line(f"Wrote {page.id} to {path}")],
-        as_json,
+        [f"Wrote {page.id} to {path}"],
     )
 
 
 @click.command()
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @kb_flags.folder
-@flags.as_json
-def lint(strict: bool, folder: Path | None, as_json: bool) -> None:
+@prints_output
+def lint(strict: bool, folder: Path | None) -> Output:
     """Find broken pages, quotes and links, repeated ids and overdue reviews."""
-    from assay.cli.common.console import print_report
     from assay.core.encoding import count_of
-    from assay.core.views.text import one_line
     from assay.knowledge.store.lint import lint as find
 
     base = kb_flags.open_base(folder)
@@ -94,23 +88,21 @@ def lint(strict: bool, folder: Path | None, as_json: bool) -> None:
     errors = sum(finding.severity == "error" for finding in findings)
     counts = {"page": pages, "error": errors, "warning": len(findings) - errors}
     document = {f"{noun}s": count for noun, count in counts.items()} | {"findings": findings}
-    lines = [one_line(f"{finding.severity}: {finding.message}") for finding in findings]
+    lines = [f"{finding.severity}: {finding.message}" for finding in findings]
     lines.append(", ".join(count_of(count, noun) for noun, count in counts.items()))
-    print_report(document, lines, as_json)
     if errors or (strict and findings):
-        sys.exit(ExitCode.FAILED)
-    sys.exit(ExitCode.PASSED if pages else ExitCode.NOTHING_RAN)
+        return Output(document, lines, ExitCode.FAILED)
+    return Output(document, lines, ExitCode.PASSED if pages else ExitCode.NOTHING_RAN)
 
 
 @click.command()
 @kb_flags.folder
-@flags.as_json
-def reindex(folder: Path | None, as_json: bool) -> None:
+@prints_output
+def reindex(folder: Path | None) -> Output:
     """Rebuild the index from the pages, and print its digest.
 
     The index refreshes itself, so this is seldom needed. The same pages give the same digest.
     """
-    from assay.cli.common.console import Console, print_report
     from assay.core.encoding import count_of
     from assay.knowledge.store.index import open_index
 
@@ -118,12 +110,10 @@ def reindex(folder: Path | None, as_json: bool) -> None:
     base.require_folder()
     with open_index(base, rebuild=True) as index:
         pages, digest, problems = len(index), index.digest(), index.problems()
-    for problem in problems:
-        Console().notice(f"Not used: {problem.message}")
-    print_report(
+    return Output(
         {"pages": pages, "digest": digest, "problems": problems},
         [f"Indexed {count_of(pages, 'page')}. Digest: {digest}"],
-        as_json,
+        notices=[f"Not used: {problem.message}" for problem in problems],
     )
 
 
@@ -133,13 +123,13 @@ def reindex(folder: Path | None, as_json: bool) -> None:
 )
 @kb_flags.project
 @kb_flags.folder
-@flags.as_json
-def symbols(repository: Path, project: str | None, folder: Path | None, as_json: bool) -> None:
+@prints_output
+def symbols(repository: Path, project: str | None, folder: Path | None) -> Output:
     """Write an entity page for each file of code, which a task finds by a symbol or file name.
 
     It reads Python, JavaScript, TypeScript, Go and Rust, and obeys .gitignore.
     """
-    from assay.cli.common.console import Console, print_report
+    from assay.cli.common.console import Console
     from assay.core.encoding import count_of
     from assay.knowledge.ingest.symbols import index_symbols
 
@@ -153,7 +143,7 @@ def symbols(repository: Path, project: str | None, folder: Path | None, as_json:
         f"{count_of(report.symbols, 'symbol')} in {count_of(report.files, 'file')}. Pages: "
         f"{report.written:,} written, {report.unchanged:,} unchanged, {report.stale:,} stale."
     )
-    print_report(report, [summary], as_json)
-    if not report.files and not report.stale:
-        console.notice(f"No Python, JavaScript, TypeScript, Go or Rust was read in {repository}.")
-        sys.exit(ExitCode.NOTHING_RAN)
+    if report.files or report.stale:
+        return Output(report, [summary])
+    nothing = f"No Python, JavaScript, TypeScript, Go or Rust was read in {repository}."
+    return Output(report, [summary], ExitCode.NOTHING_RAN, [nothing])

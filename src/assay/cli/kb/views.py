@@ -1,12 +1,18 @@
-"""What the commands of `kb_models` print."""
+"""What the `kb` commands print."""
 
 import shlex
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from assay.core.encoding import count_of
-from assay.core.views.text import dim, one_line, printable
+from assay.core.encoding import count_of, shorten
+from assay.core.views.blocks import (
+    Block,
+    Section,
+    Table,
+    Verbatim,
+    dim,
+)
 
 if TYPE_CHECKING:
     from assay.knowledge.ingest.capture import Capture
@@ -14,21 +20,23 @@ if TYPE_CHECKING:
     from assay.knowledge.promote.mining import Mined
     from assay.knowledge.promote.synthesis import Summary
     from assay.knowledge.retrieve.answering import Answer
+    from assay.knowledge.retrieve.lookup import Hit
+    from assay.knowledge.retrieve.receipts import Receipt, Verification
 
 
-def captured(capture: "Capture") -> Iterator[str]:
+def captured(capture: "Capture") -> Iterator[Block]:
     for entry in capture.captured:
         if entry.state != "unchanged":
-            yield one_line(f"{entry.state:<8} {entry.digest[:12]}  {entry.source}")
+            yield f"{entry.state:<8} {entry.digest[:12]}  {entry.source}"
     yield from _totals(capture)
 
 
-def _totals(capture: "Capture") -> Iterator[str]:
+def _totals(capture: "Capture") -> Iterator[Block]:
     states = Counter(entry.state for entry in capture.captured)
     yield f"Sources: {', '.join(f'{count:,} {state}' for state, count in states.items())}."
     changes = capture.claims.changes
     for page_id in changes.stale:
-        yield one_line(f"Now stale: {page_id}")
+        yield f"Now stale: {page_id}"
     if changes.relocated or changes.stale or changes.revived:
         yield (
             f"Pages: {len(changes.relocated):,} relocated, {len(changes.stale):,} stale, "
@@ -36,10 +44,10 @@ def _totals(capture: "Capture") -> Iterator[str]:
         )
 
 
-def ingested(done: "Ingested") -> Iterator[str]:
+def ingested(done: "Ingested") -> Iterator[Block]:
     for page in done.claims.values():
         if page.id in done.new:
-            yield f"{dim(one_line(f'{page.source} {page.locator}'))}  {one_line(page.title)}"
+            yield dim(f"{page.source} {page.locator} "), page.title
     yield from _totals(done.capture)
     quotes, rejected = done.quotes, sum(len(reading.rejected) for reading in done.readings)
     claims = count_of(len(done.claims), "claim")
@@ -53,29 +61,29 @@ def ingested(done: "Ingested") -> Iterator[str]:
     authors = sorted({page.extracted_by.model for page in unvetted if page.extracted_by})
     if authors:
         command = f"assay eval golden --model {shlex.quote(authors[0])}"
-        yield one_line(f"{len(unvetted):,} are unvetted, until their model passes `{command}`.")
+        yield f"{len(unvetted):,} are unvetted, until their model passes `{command}`."
 
 
-def answered(answer: "Answer") -> Iterator[str]:
-    yield printable(" ".join(filter(None, (answer.answer, answer.reason))))
+def answered(answer: "Answer") -> Iterator[Block]:
+    yield Verbatim(" ".join(filter(None, (answer.answer, answer.reason))))
     for citation in answer.citations:
         where = " ".join(filter(None, (citation.source or citation.path, citation.locator)))
-        yield dim(one_line(f'  [{citation.id}] {where}: "{" ".join(citation.quote.split())}"'))
+        yield dim(f'  [{citation.id}] {where}: "{" ".join(citation.quote.split())}"')
 
 
-def summed_up(summary: "Summary") -> Iterator[str]:
-    yield from (one_line(f"- {point.text}") for point in summary.points)
-    yield one_line(f"Wrote {summary.path}, which cites {count_of(len(summary.cites), 'claim')}.")
+def summed_up(summary: "Summary") -> Iterator[Block]:
+    yield from (f"- {point.text}" for point in summary.points)
+    yield f"Wrote {summary.path}, which cites {count_of(len(summary.cites), 'claim')}."
     if summary.uncited:
-        yield one_line(f"No verified point covers: {', '.join(summary.uncited)}")
+        yield f"No verified point covers: {', '.join(summary.uncited)}"
 
 
-def mined(found: "Mined") -> Iterator[str]:
+def mined(found: "Mined") -> Iterator[Block]:
     for lesson in found.dossiers:
-        yield one_line(f"{lesson.kind}: {lesson.lesson}")
+        yield f"{lesson.kind}: {lesson.lesson}"
         evidence = f"{len(lesson.supporting)} for, {len(lesson.opposing)} against"
-        yield one_line(f"  {evidence}; from {', '.join(lesson.projects)}")
-        yield dim(one_line(f"  assay kb promote {lesson.id}"))
+        yield f"  {evidence}; from {', '.join(lesson.projects)}"
+        yield dim(f"  assay kb promote {lesson.id}")
     if found.unvetted:
         yield (
             f"Left out {count_of(found.unvetted, 'unvetted page')}. Ingest their sources with a "
@@ -88,3 +96,24 @@ def mined(found: "Mined") -> Iterator[str]:
         f"{count_of(len(found.dossiers), 'new dossier')} from {count_of(found.groups, 'group')} of "
         f"pages; {found.already_mined:,} had one, and {found.no_lesson:,} shared no lesson."
     )
+
+
+def searched(hits: Iterable["Hit"], project: str | None) -> Iterator[Block]:
+    rows = [[hit.tier, hit.id, hit.label, hit.title] for hit in hits]
+    advice = "" if project else " --project searches a project too."
+    yield Table(("tier", "id", "type", "title"), rows, f"No page matches.{advice}")
+
+
+def receipts(stored: Iterable["Receipt"]) -> Iterator[Block]:
+    rows = [[r.id, r.created[:19], str(len(r.pages)), shorten(r.task, 60)] for r in stored]
+    none_yet = "There is no receipt yet. `assay kb context --receipt` stores one."
+    yield Table(("receipt", "created (UTC)", "pages", "task"), rows, none_yet)
+
+
+def verified(result: "Verification", created: str) -> Iterator[Block]:
+    if not result.intact:
+        yield f"Receipt {result.receipt} was altered, and proves nothing."
+        return
+    title = f"Receipt {result.receipt} is intact. Of the pages delivered at {created}:"
+    pages = [f"{page.state:<9}  {page.id}" for page in result.pages]
+    yield Section(title, pages or ["there were none"])

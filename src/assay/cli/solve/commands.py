@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from assay.cli.common import flags
-from assay.cli.solve.flags import FOLDER, Job, Outcome, finish, job_flags, reported
+from assay.cli.common.output import Output, prints_output
+from assay.cli.solve.flags import FOLDER, Job, finish, job_flags, reported
 from assay.core.errors import ExitCode, InputError, likely_meant, worst_of
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def solve() -> None:
 @click.argument("reference", metavar="FILE.py:TASK")
 @click.argument("arguments", nargs=-1)
 @job_flags
-def _own_task(reference: str, arguments: tuple[str, ...], job: Job) -> Outcome:
+def _own_task(reference: str, arguments: tuple[str, ...], job: Job) -> Output:
     """Work your own task.
 
     TASK is a task, or a class or function that makes one from ARGUMENTS.
@@ -65,14 +66,14 @@ def _own_task(reference: str, arguments: tuple[str, ...], job: Job) -> Outcome:
 @click.argument("corpus", type=_FILE)
 @click.option("--sha256", metavar="HEX", help="Refuse a corpus whose bytes have another digest.")
 @job_flags
-def graph_audit(corpus: Path, sha256: str | None, job: Job) -> Outcome:
+def graph_audit(corpus: Path, sha256: str | None, job: Job) -> Output:
     """Follow chains of pointers, one verified hop at a time."""
     from assay.solve import run_job
     from assay.solve.graph.task import GraphAudit
 
     task = GraphAudit(corpus, sha256)
 
-    async def run(session: "Session", model: "Model", folder: Path, options: "Options") -> Outcome:
+    async def run(session: "Session", model: "Model", folder: Path, options: "Options") -> Output:
         report = await run_job(session, task, model, folder, options)
         return reported(report, task.right_by_chance(report.first_tries))
 
@@ -105,7 +106,7 @@ def code(
     max_tokens: int | None,
     test_timeout: float,
     job: Job,
-) -> Outcome:
+) -> Output:
     """Write a Python file that passes your tests.
 
     SPEC is a text file that says what the code must do. The tests run in the sandbox.
@@ -117,7 +118,7 @@ def code(
     user_tests = read_tests(tests, file, include)
     task = block_on(open_code_task(spec, user_tests, job.setup.config, test_timeout, max_tokens))
 
-    async def run(session: "Session", model: "Model", folder: Path, options: "Options") -> Outcome:
+    async def run(session: "Session", model: "Model", folder: Path, options: "Options") -> Output:
         return await _write_code(session, task, model, folder, options, levels)
 
     return job.work(f"code-{user_tests.module}", task, run, [spec, tests, *include])
@@ -130,17 +131,17 @@ async def _write_code(
     folder: Path,
     options: "Options",
     levels: tuple[Any, ...],
-) -> Outcome:
+) -> Output:
     from assay.solve.code import efforts, view
 
     if levels:
         reports = await efforts.compare_efforts(session, task, model, folder, options, levels)
     else:
         reports = {"default": await efforts.write_code(session, task, model, folder, options)}
-    return Outcome(
-        worst_of(r.exit_code for r in reports.values()),
+    return Output(
         view.document(task, reports),
-        view.lines(task, reports),
+        view.code_view(task, reports),
+        worst_of(r.exit_code for r in reports.values()),
     )
 
 
@@ -151,15 +152,14 @@ async def _write_code(
 )
 @flags.count("--cases", default=12, most=10_000, help="The chains to follow.")
 @click.option("--flaw", type=_FLAWS, help="Put this in the way of the last case.")
-@flags.as_json
-def generate(folder: Path, seed: int, cases: int, flaw: Any, as_json: bool) -> None:
+@prints_output
+def generate(folder: Path, seed: int, cases: int, flaw: Any) -> Output:
     """Write a graph-audit corpus and its oracle into FOLDER."""
-    from assay.core.views.text import one_line
     from assay.solve.graph.generator import write_generated
 
     written = write_generated(folder, seed, cases, flaw)
-    line = one_line(f"Wrote {written.corpus} (SHA-256 {written.sha256}) and {written.oracle}.")
-    finish(Outcome(ExitCode.PASSED, written, [line]), as_json)
+    line = f"Wrote {written.corpus} (SHA-256 {written.sha256}) and {written.oracle}."
+    return Output(written, [line])
 
 
 @click.command()
@@ -172,7 +172,8 @@ def score(result: Path, oracle: Path, as_json: bool) -> None:
     RESULT is final_results.json, or the job's folder.
     """
     from assay.solve.graph import scoring
+    from assay.solve.view import score_view
 
     scored = scoring.score(result, oracle)
     exit_code = ExitCode.PASSED if scored.is_perfect else ExitCode.FAILED
-    finish(Outcome(exit_code, scored, scored.lines()), as_json)
+    finish(Output(scored, score_view(scored), exit_code), as_json)

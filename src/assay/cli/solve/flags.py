@@ -5,12 +5,12 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from assay.cli.common import flags
-from assay.core.errors import ExitCode
+from assay.cli.common.output import Output, print_output
 
 if TYPE_CHECKING:
     from assay.models.model import Model
@@ -36,12 +36,6 @@ _OPTIONS = (
 )
 
 
-class Outcome(NamedTuple):
-    exit_code: ExitCode
-    document: object
-    lines: Iterable[str]
-
-
 @dataclass(frozen=True)
 class Job:
     """What the flags that all tasks share have asked for."""
@@ -57,9 +51,9 @@ class Job:
         self,
         name: str,
         task: "Task",
-        run: Callable[["Session", "Model", Path, "Options"], Awaitable[Outcome]] | None = None,
+        run: Callable[["Session", "Model", Path, "Options"], Awaitable[Output]] | None = None,
         files: Iterable[Path] = (),
-    ) -> Outcome:
+    ) -> Output:
         """`files` are those behind the inputs that the task gives as bytes."""
         from assay.core.threads import block_on
         from assay.knowledge.store.private_files import confinement_of
@@ -72,48 +66,47 @@ class Job:
         confinement = confinement_of(self.setup.config, [*files, *given])
         options = replace(self.options, confinement=confinement)
 
-        async def in_session() -> Outcome:
+        async def in_session() -> Output:
             async with open_session("solve", self.setup) as session:
                 model = session.model(self.model)
                 if self.check_only:
-                    outcome = await _checked(session, task, model, folder, options)
+                    output = await _checked(session, task, model, folder, options)
                 elif run:
-                    outcome = await run(session, model, folder, options)
+                    output = await run(session, model, folder, options)
                 else:
-                    outcome = reported(await run_job(session, task, model, folder, options))
-                session.exit_code = outcome.exit_code
-            return outcome
+                    output = reported(await run_job(session, task, model, folder, options))
+                session.exit_code = output.exit_code
+            return output
 
         return block_on(in_session())
 
 
-def finish(outcome: Outcome, as_json: bool) -> None:
-    from assay.cli.common.console import print_lines, print_report
+def finish(output: Output, as_json: bool) -> None:
+    from assay.cli.common.console import print_view
 
-    print_report(outcome.document, outcome.lines, as_json)
-    if as_json and outcome.exit_code:
-        print_lines(outcome.lines, sys.stderr)
-    sys.exit(outcome.exit_code)
+    if as_json and output.exit_code:
+        print_view(output.view, sys.stderr)
+    print_output(output, as_json)
 
 
-def reported(report: "Report", by_chance: float | None = None) -> Outcome:
-    from assay.solve.view import report_lines
+def reported(report: "Report", by_chance: float | None = None) -> Output:
+    from assay.solve.view import job_view
 
-    return Outcome(report.exit_code, report.document(by_chance), report_lines(report, by_chance))
+    return Output(report.document(by_chance), job_view(report, by_chance), report.exit_code)
 
 
 async def _checked(
     session: "Session", task: "Task", model: "Model", folder: Path, options: "Options"
-) -> Outcome:
+) -> Output:
     from assay.solve.preflight import check
-    from assay.solve.view import preflight_lines
+    from assay.solve.view import preflight_view
 
     preflight = await check(session, task, model, folder, options)
-    return Outcome(preflight.exit_code, preflight.document(), preflight_lines(preflight))
+    return Output(preflight.document(), preflight_view(preflight), preflight.exit_code)
 
 
-def job_flags(command: Callable[..., Outcome]) -> Callable[..., None]:
-    """Adds the flags that all tasks share, passes them on as one `job`, and prints the outcome."""
+def job_flags(command: Callable[..., Output]) -> Callable[..., None]:
+    """Adds the flags that all tasks share, passes them on as one `job`, and prints the output."""
 
     @wraps(command)
     def with_job(

@@ -1,6 +1,5 @@
 """Scoring a result against an oracle. Nothing that solves a job imports this."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +7,10 @@ from msgspec import Struct
 
 from assay.core.errors import InputError
 from assay.core.files.text import read_text
-from assay.core.views.text import coloured, one_line
 from assay.runtime.decoding import decode_json
 from assay.solve.checkpoint import RESULT_FILE
 
 FIELDS = ("case", "terminal", "team", "seal", "path")
-_MOST_SHOWN = 20
 
 
 class Miss(Struct, frozen=True):
@@ -33,17 +30,6 @@ class Score(Struct, frozen=True):
     @property
     def is_perfect(self) -> bool:
         return self.cases_correct == self.cases and not self.problems
-
-    def lines(self) -> Iterator[str]:
-        yield (
-            f"{coloured('pass' if self.is_perfect else 'fail')} {self.cases_correct:,} of "
-            f"{self.cases:,} cases, {self.fields_correct:,} of {self.fields:,} fields"
-        )
-        yield from map(one_line, self.problems)
-        for miss in self.misses[:_MOST_SHOWN]:
-            yield one_line(f"{miss.case}: {miss.detail or 'wrong ' + ', '.join(miss.fields)}")
-        if len(self.misses) > _MOST_SHOWN:
-            yield f"And {len(self.misses) - _MOST_SHOWN:,} more. --json lists them all."
 
 
 def score(result: Path, oracle: Path) -> Score:
