@@ -10,11 +10,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from assay.agent.tools.base import Denied
-from assay.agent.tools.commands import SandboxOnDemand
 from assay.agent.tools.toolbox import Toolbox
 from assay.agent.tools.workspace import Workspace
-from assay.core.config import load_config
-from assay.core.observer import Observer
 from assay.core.threads import block_on
 from assay.ledger.records import ToolCall
 from assay.runtime.session import Setup, open_session
@@ -241,8 +238,7 @@ class Broken:
 def test_with_no_working_checker_not_even_a_read_runs(agent, checker):
     async def read():
         async with open_session("agent", Setup()) as session:
-            sandbox = SandboxOnDemand(load_config(), Observer())
-            toolbox = Toolbox(Workspace(agent.root), checker, sandbox, session.journal)
+            toolbox = Toolbox(Workspace(agent.root), checker, session.sandbox, session.journal)
             return await toolbox.use(ToolCall("read", {"path": "notes.txt"}))
 
     assert block_on(read()).startswith("Denied")

@@ -5,11 +5,9 @@ from itertools import groupby
 
 import pytest
 
-from assay.core.config import load_config
+import assay
+from assay.evals.checks import catalogue
 from assay.evals.checks.base import Check
-from assay.evals.extensions import Extensions
-from assay.evals.running.options import Selection
-from assay.evals.running.runner import Runner
 from assay.ledger.records import Usage
 from assay.models.records import Message, Request
 from assay.runtime.scheduler import Scheduler, in_lanes
@@ -42,16 +40,16 @@ class Opinion(Check, frozen=True, tag="opinion"):
         return "approval"
 
     async def grade(self, answer):
-        reply = await answer.bench.models.get(answer.job.judge).ask(
+        reply = await answer.session.models.get(answer.job.judge).ask(
             Request((Message("user", "?"),))
         )
         return self.verdict(reply.text == "ok")
 
 
-def test_judges_come_after_the_models_they_judge(project, server):
+def test_judges_come_after_the_models_they_judge(project, server, monkeypatch):
     path = project.suite(judge_model="openai:other", checks=["opinion"], cases=CASES, repeats=2)
-    runner = Runner(config=load_config(), extensions=Extensions({"opinion": lambda: Opinion}))
-    result = asyncio.run(runner.run([path], Selection()))
+    monkeypatch.setattr(catalogue, "_built_in_named", {"opinion": Opinion}.get)
+    result = assay.run(path)
     assert [call.model for call in server.calls] == ["fake"] * 6 + ["other"] * 6
     assert result.counts["pass"] == 3
 

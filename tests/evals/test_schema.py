@@ -8,15 +8,14 @@ import jsonschema_rs
 import pytest
 import yaml
 
-from assay.api.wiring import EXTENSIONS
 from assay.core.files.scalars import as_data
 from assay.core.files.yaml_reader import read_yaml
 from assay.evals.cases.keys import WrittenCase, WrittenSuite
-from assay.evals.checks.catalogue import CHECKS
+from assay.evals.checks.catalogue import check_names
 from assay.evals.formats.schema.document import suite_schema
 from assay.evals.formats.schema.values import CHECK_VALUES
 
-SCHEMA = suite_schema(EXTENSIONS)
+SCHEMA = suite_schema()
 VALIDATOR = jsonschema_rs.validator_for(SCHEMA)
 SUITE = {"model": "openai:fake", "prompt": "Hi", "vars": {"n": 2, "w": ["a"]}, "cases": [{"id": 7}]}
 
@@ -82,7 +81,7 @@ def test_it_has_every_key_and_every_check():
     assert jsonschema_rs.meta.is_valid(SCHEMA)
     assert SCHEMA["properties"].keys() == {*WrittenSuite.__struct_fields__}
     assert SCHEMA["definitions"]["case"]["properties"].keys() == {*WrittenCase.__struct_fields__}
-    assert CHECKS.keys() <= CHECK_VALUES.keys() <= {*CHECKS, *EXTENSIONS.checks}
+    assert CHECK_VALUES.keys() <= set(check_names())
 
 
 def test_the_shipped_suites_are_valid(checkout):

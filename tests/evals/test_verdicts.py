@@ -6,8 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from assay.evals.results.decisions import passes_needed
 from assay.evals.statistics.rates import wilson
+from assay.runtime.decisions import passes_needed
 from assay.testing import Scripted
 
 REPLIES = {"p": "ok", "f": "wrong", "e": Scripted("ok", finish="length")}

@@ -232,7 +232,8 @@ def test_a_run_that_does_not_use_it_imports_nothing_else(project, run_pytest):
         import sys
         def test_light():
             assert {name for name in sys.modules if name.startswith(("assay.", "msgspec"))} == {
-                "assay.core.version", "assay.integrations", "assay.integrations.pytest.plugin"
+                "assay.core", "assay.core.version", "assay.integrations",
+                "assay.integrations.pytest", "assay.integrations.pytest.plugin"
             }
         """,
     )

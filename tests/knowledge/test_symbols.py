@@ -151,7 +151,7 @@ def test_no_code_is_not_a_success(kb):
 def test_the_missing_extra_is_named(kb, monkeypatch):
     monkeypatch.setitem(sys.modules, "tree_sitter", None)
     for module in ("definitions", "symbols"):
-        monkeypatch.delitem(sys.modules, f"assay.knowledge.{module}", raising=False)
+        monkeypatch.delitem(sys.modules, f"assay.knowledge.ingest.{module}", raising=False)
     ran = kb.run("symbols")
     assert ran.code == 2
     assert "assay-llm[symbols]" in ran.err

@@ -9,7 +9,6 @@ from assay.agent.recipes import Step
 from assay.agent.routing import Route
 from assay.agent.steps import Crew, StepError, StepRun
 from assay.agent.tools.base import Attempt, Grant
-from assay.agent.tools.commands import SandboxOnDemand
 from assay.agent.tools.toolbox import Toolbox
 from assay.agent.tools.workspace import Workspace
 from assay.core.encoding import count_of
@@ -33,7 +32,6 @@ class AgentRun:
         *,
         granted: frozenset[Grant],
         user: Observer,
-        sandbox: SandboxOnDemand,
         watch: Callable[[Attempt], object] = lambda attempt: None,
     ) -> None:
         """`user` is asked about what is not granted, and hears of each failure."""
@@ -43,7 +41,7 @@ class AgentRun:
         self._meter = Meter(session, route.recipe.bounds)
         self._user = User(user, self._meter.clock_stopped)
         checker = Grants(granted, self._user)
-        self.toolbox = Toolbox(workspace, checker, sandbox, session.journal, watch)
+        self.toolbox = Toolbox(workspace, checker, session.sandbox, session.journal, watch)
         self._outcome = Outcome(recipe=route.recipe.name)
         self._current = self._prepare(route.recipe.steps[0])
 

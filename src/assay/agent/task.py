@@ -13,7 +13,6 @@ from assay.agent.routing import Route
 from assay.agent.runner import AgentRun
 from assay.agent.steps import Crew
 from assay.agent.tools.base import Grant
-from assay.agent.tools.commands import SandboxOnDemand
 from assay.agent.tools.workspace import Workspace
 from assay.core.config import KNOWLEDGE_FOLDER
 from assay.core.encoding import count_of
@@ -79,7 +78,6 @@ async def carry_out(errand: Errand, setup: Setup) -> Report:
             workspace,
             granted=errand.granted,
             user=user,
-            sandbox=SandboxOnDemand(config, user),
             watch=lambda attempt: user.notice(f"  {attempt.line}"),
         )
         outcome = await run.carry_out(errand.instruction)

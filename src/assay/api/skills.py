@@ -3,22 +3,22 @@
 import os
 from pathlib import Path
 
-from assay.api.wiring import EXTENSIONS
 from assay.core.encoding import digest
 from assay.core.observer import Observer
 from assay.core.threads import block_on
-from assay.runtime.session import Setup
-from assay.skills.asking import SkillAnswer, find_skill, open_kitchen
+from assay.runtime.session import Setup, open_session
+from assay.skills.asking import SkillAnswer, SkillAnswerer, find_skill
 
 
 async def ask_with(
     setup: Setup, skill: str | os.PathLike[str], text: str, model: str | None, fresh: bool
 ) -> SkillAnswer:
     wanted = skill if isinstance(skill, str) else Path(skill)
-    found = find_skill(wanted, setup.config.root, EXTENSIONS)
-    async with open_kitchen("ask", setup, model, f"{found.name} {digest(text)[:8]}") as kitchen:
-        precooked = None if fresh else await kitchen.serve(found, text)
-        return precooked or await kitchen.cook(found, text)
+    found = find_skill(wanted, setup.config.root)
+    async with open_session("ask", setup, f"{found.name} {digest(text)[:8]}") as session:
+        answerer = SkillAnswerer(session, model)
+        precooked = None if fresh else await answerer.serve(found, text)
+        return precooked or await answerer.ask(found, text)
 
 
 async def ask_async(

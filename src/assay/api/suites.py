@@ -1,30 +1,34 @@
 """Running suites from Python."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import Annotated, TypedDict, Unpack
 
 import msgspec
 
-from assay.api.wiring import make_runner
-from assay.core.config import load_config
+from assay.core.config import Config, load_config
 from assay.core.errors import InputError, likely_meant
 from assay.core.observer import Observer
 from assay.core.threads import block_on
 from assay.evals.comparison.cases import compare_sides
 from assay.evals.comparison.records import Comparison
 from assay.evals.comparison.sides import find_sides
+from assay.evals.formats.discovery import load_suites
 from assay.evals.results.run import RunResult, load_suite_run
-from assay.evals.running.options import Conduct, Selection
+from assay.evals.running.options import RunOptions, Selection
+from assay.evals.running.runner import regrade_run, run_suites
 from assay.ledger.database import Ledger
 from assay.ledger.records import Tier
+from assay.ledger.runs import new_run
 from assay.models.tapes.files import tape_mode
+from assay.runtime.session import Setup
 
 PathLike = str | os.PathLike[str]
 
 
-class RunOptions(TypedDict, total=False):
+class RunFlags(TypedDict, total=False):
     """The flags of `assay run`."""
 
     model: str | Sequence[str]
@@ -49,40 +53,62 @@ class RunOptions(TypedDict, total=False):
 _REPEATABLE = {"model": "models", "tier": "tiers", "keyword": "keywords"}
 
 
-def read_options(options: RunOptions) -> tuple[Selection, Conduct]:
+class _SessionFlags(msgspec.Struct):
+    concurrency: Annotated[int, msgspec.Meta(ge=1, le=1024)] | None = None
+    yes: bool = False
+    ray: str | None = None
+
+
+def read_flags(
+    flags: Mapping[str, object], observer: Observer | None, config: Config | None = None
+) -> tuple[Setup, Selection, RunOptions]:
     fields: dict[str, object] = {}
-    for name, value in options.items():
-        if name not in RunOptions.__annotations__:
-            advice = likely_meant(name, RunOptions.__annotations__)
+    for name, value in flags.items():
+        if name not in RunFlags.__annotations__:
+            advice = likely_meant(name, RunFlags.__annotations__)
             raise InputError(f"There is no option {name!r}. {advice}")
         if value is not None and name in _REPEATABLE:
             values = value if isinstance(value, list | tuple) else [value]
             fields[_REPEATABLE[name]] = tuple(dict.fromkeys(values))
         elif value is not None:
             fields[name] = value
-    fields["tape"] = tape_mode(bool(options.get("record")), bool(options.get("replay")))
-    if fields["tape"] == "record" and (options.get("resume") or options.get("changed")):
+    fields["tape"] = tape_mode(bool(flags.get("record")), bool(flags.get("replay")))
+    if fields["tape"] == "record" and (flags.get("resume") or flags.get("changed")):
         raise InputError("--record needs every call, so it cannot go with --resume or --changed.")
     try:
-        return msgspec.convert(fields, Selection), msgspec.convert(fields, Conduct)
+        given = msgspec.convert(fields, _SessionFlags)
+        selection, options = msgspec.convert(fields, Selection), msgspec.convert(fields, RunOptions)
     except msgspec.ValidationError as error:
         raise InputError(f"Bad option: {error}.") from None
+    setup = Setup(
+        observer=observer or Observer(),
+        config=config or load_config(),
+        yes=given.yes,
+        concurrency=given.concurrency,
+    )
+    if given.ray:
+        from assay.api.ray_cluster import cluster_opener
+
+        setup = replace(setup, opener=cluster_opener(given.ray))
+    return setup, selection, options
 
 
 async def run_async(
-    *paths: PathLike, observer: Observer | None = None, **options: Unpack[RunOptions]
+    *paths: PathLike, observer: Observer | None = None, **options: Unpack[RunFlags]
 ) -> RunResult:
     """Run the suites in files and folders. A failing suite is a result, not an exception."""
     if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
         raise InputError(
             "Give each suite file or folder as an argument: run(a, b), or run(*paths)."
         )
-    selection, conduct = read_options(options)
-    return await make_runner(conduct, observer).run([Path(path) for path in paths], selection)
+    setup, selection, rest = read_flags(options, observer)
+    record = new_run("run", paths=[str(Path(path).resolve()) for path in paths])
+    suites = load_suites(map(Path, paths), setup.config.root)
+    return await run_suites(setup, suites, selection, record, rest)
 
 
 def run(
-    *paths: PathLike, observer: Observer | None = None, **options: Unpack[RunOptions]
+    *paths: PathLike, observer: Observer | None = None, **options: Unpack[RunFlags]
 ) -> RunResult:
     """`run_async`, blocking."""
     return block_on(run_async(*paths, observer=observer, **options))
@@ -97,7 +123,8 @@ def regrade(
     yes: bool = False,
 ) -> RunResult:
     """Apply the suites' present checks to the stored answers of a run, by default the latest."""
-    return block_on(make_runner(Conduct(yes=yes), observer).regrade(run, model, judge_model))
+    setup = Setup(observer=observer or Observer(), yes=yes)
+    return block_on(regrade_run(setup, run, model, judge_model))
 
 
 def compare(a: str | RunResult, b: str | RunResult) -> Comparison:

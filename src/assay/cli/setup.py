@@ -14,10 +14,9 @@ def schema() -> None:
     """
     import json
 
-    from assay.api.wiring import EXTENSIONS
     from assay.evals.formats.schema.document import suite_schema
 
-    click.echo(json.dumps(suite_schema(EXTENSIONS), indent=2))
+    click.echo(json.dumps(suite_schema(), indent=2))
 
 
 @click.command()

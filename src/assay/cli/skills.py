@@ -52,7 +52,6 @@ def precook(
 
     PATHS are skills, or folders of them; by default, skills/.
     """
-    from assay.api.wiring import EXTENSIONS
     from assay.cli.common.console import Console, print_report
     from assay.core.threads import block_on
     from assay.core.views.text import one_line, table
@@ -60,7 +59,7 @@ def precook(
     from assay.skills.precook import precook_all
 
     setup = Setup(observer=Console(), yes=yes)
-    batches = block_on(precook_all(paths or [Path("skills")], inputs, model, setup, EXTENSIONS))
+    batches = block_on(precook_all(paths or [Path("skills")], inputs, model, setup))
     rows = [[one_line(b.skill), str(b.stored), one_line(b.reason or "")] for b in batches]
     print_report(
         {"skills": batches}, table(("skill", "stored", "not stored because"), rows), as_json

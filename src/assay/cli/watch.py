@@ -40,8 +40,7 @@ def watch(
     """Run suites again and again, and alert when one has got worse."""
     from collections import deque
 
-    from assay.api.suites import RunOptions, read_options
-    from assay.api.wiring import make_runner
+    from assay.api.suites import read_flags
     from assay.cli.common.console import Console, print_json
     from assay.core.threads import block_on
     from assay.watch.channels import Channels
@@ -49,9 +48,8 @@ def watch(
     from assay.watch.cycle_report import cycle_row
     from assay.watch.daemon import Schedule, Watcher
 
-    selection, conduct = read_options(RunOptions(**options))  # type: ignore[typeddict-item]
-    runner = make_runner(conduct, Console())
-    out = out or runner.config.state_dir / "watch"
+    setup, selection, _ = read_flags(options, Console())
+    out = out or setup.config.state_dir / "watch"
     rows: deque[dict[str, Any]] = deque(maxlen=100)
 
     def report(cycle: Cycle) -> None:
@@ -64,7 +62,7 @@ def watch(
         terminated.append(True)
         signal.raise_signal(signal.SIGINT)
 
-    watcher = Watcher(runner, paths, selection, out, Channels(on_alert, webhook))
+    watcher = Watcher(setup, paths, selection, out, Channels(on_alert, webhook))
     before = signal.signal(signal.SIGTERM, stop)
     try:
         sys.exit(

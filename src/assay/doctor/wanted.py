@@ -7,8 +7,6 @@ from pathlib import Path
 from msgspec import Struct
 
 from assay.core.config import Config, Roles
-from assay.core.observer import Observer
-from assay.models.pool import ModelPool
 from assay.models.references import PROVIDERS, check_reference
 
 
@@ -43,16 +41,16 @@ def named_models(names: Sequence[str], config: Config) -> list[Wanted]:
 
 def _suite_models(paths: Sequence[Path], config: Config) -> list[Wanted]:
     """Those that a run would call, judges included. A suite that replays a tape calls none."""
-    from assay.api.wiring import EXTENSIONS
     from assay.evals.formats.discovery import load_suites
     from assay.evals.running.options import Selection
     from assay.evals.running.plan import Plan
+    from assay.runtime.session import Session, Setup
 
-    pool = ModelPool(config, Observer())
-    suites = load_suites(paths, config.root, EXTENSIONS)
-    with closing(Plan(suites, Selection(), pool, EXTENSIONS)) as plan:
+    session = Session(Setup(config=config))
+    suites = load_suites(paths, config.root)
+    with closing(Plan(suites, Selection(), session)) as plan:
         return [
-            Wanted(reference, [f"suite {suite.name}"], pool.get(reference).spec.base)
+            Wanted(reference, [f"suite {suite.name}"], session.models.get(reference).spec.base)
             for reference, suite in plan.users.items()
             if suite.tape != "replay"
         ]

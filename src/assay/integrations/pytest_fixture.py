@@ -5,7 +5,6 @@ import re
 import threading
 from collections.abc import Coroutine, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, TypedDict, TypeVar, Unpack
 
@@ -23,7 +22,7 @@ from assay.models.references import resolve
 from assay.models.settings import Effort, ToolIntent, read_settings
 from assay.models.tapes.files import FOLDER, Label
 from assay.models.tapes.recording import Deck, Recorder, Track, open_deck
-from assay.runtime.session import Session, Setup, open_session
+from assay.runtime.session import Session, open_session
 
 T = TypeVar("T")
 Prompt = str | Sequence[Message | Mapping[str, str]]
@@ -56,7 +55,7 @@ class Runtime:
     """What a session's tests share: loaded models, a run in the ledger, and a loop for both."""
 
     def __init__(self, config: pytest.Config, loop: asyncio.AbstractEventLoop) -> None:
-        self.runner, self.selection = read_flags(config)
+        self.setup, self.selection = read_flags(config)
         self.outcomes: dict[str, str] = {}  # Of each test whose body has ended.
         self.reached: set[tuple[str, str]] = set()
         self._loop = loop
@@ -78,20 +77,16 @@ class Runtime:
             future.cancel()  # After Ctrl-C or a test's time limit.
 
     async def _open(self) -> Session:
-        setup = Setup(observer=self.runner.observer, config=self.runner.config)
-        return await self._stack.enter_async_context(open_session("pytest", setup))
+        return await self._stack.enter_async_context(open_session("pytest", self.setup))
 
     async def ask(
         self, reference: str, url: str, request: Request, track: Track | None, test: str
     ) -> Reply | Fault:
         # A test may point a reference at a server of its own, so each address has its own pool.
         if url not in self._pools:
-            runner, conduct = self.runner, self.runner.conduct
-            pool = ModelPool(
-                runner.config, runner.observer, yes=conduct.yes, concurrency=conduct.concurrency
-            )
-            self._pools[url] = await self._stack.enter_async_context(pool)
-        session = replace(self.session, models=self._pools[url].on_track(track))
+            fresh = await self._stack.enter_async_context(Session(self.setup))
+            self._pools[url] = fresh.models
+        session = self.session.branch(self._pools[url].on_track(track), self.session.journal)
         return await session.ask(session.model(reference), request, test)
 
     async def close(self) -> None:
@@ -137,7 +132,7 @@ class Assay:
     @property
     def model(self) -> str:
         """From --assay-model, else the marker, else the role `default`."""
-        if model := self._chosen or self._marked or self._runtime.runner.config.role("default"):
+        if model := self._chosen or self._marked or self._runtime.setup.config.role("default"):
             return model
         pytest.fail(
             "No model is named. Pass --assay-model, add @pytest.mark.assay(model=...), or set "
@@ -162,7 +157,7 @@ class Assay:
             place = Place(self._test.path, (), (self._test.location[1] or 0) + 1)
             read = read_settings(self._defaults | {**settings}, place)
             request = Request(_messages(system, prompt), read, tuple(tools))
-            url = resolve(reference, runtime.runner.config).url
+            url = resolve(reference, runtime.setup.config).url
             track = self._track(reference)
             result = runtime.wait_for(
                 runtime.ask(reference, url, request, track, self._test.nodeid)

@@ -66,7 +66,7 @@ async def trust_in(session: Session, judge: Model) -> Trust:
 def _apart(session: Session) -> Session:
     """Calibration belongs to the run: not to a tape, nor to the sample that came first."""
     journal = Journal(session.journal.ledger, session.journal.run)
-    return Session(session.models.on_track(None), journal)
+    return session.branch(session.models.on_track(None), journal)
 
 
 async def _through_tape(

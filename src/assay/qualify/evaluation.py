@@ -3,46 +3,20 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, ClassVar, Literal, Self, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from assay.evals.results.metrics import Metric
 from assay.evals.results.run import RunResult
-from assay.runtime.session import Session
+from assay.runtime.trials import Measurement, Trial
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
-    outcome: Literal["pass", "fail", "skip"]  # A skip had nothing to be tried on.
-    reason: str  # One line on what was found.
-    score: float | None = None
-    shown: str = ""  # What was looked at, for `assay show` and the report page.
-
-    @classmethod
-    def of(cls, passed: bool, reason: str, score: float | None = None, shown: str = "") -> Self:
-        return cls("pass" if passed else "fail", reason, score, shown)
-
-    @classmethod
-    def of_gate(cls, metric: Metric, shown: str = "") -> Self:
-        """A metric over nothing fails."""
-        return cls.of(metric.reaches_bar, metric.shown, metric.value, shown)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Trial:
-    """One case. Trials run one at a time: first those of no model, then each model's, in order."""
-
-    id: str
-    expected: str  # What would pass, in words that follow "expected".
-    # Its session's calls join the case's trace and tape. A CallError makes the case an error.
-    measure: Callable[[Session], Awaitable[Finding]]
-    model: str | None = None  # If it cannot be reached, the case skips unmeasured.
-    basis: object = None  # What else the result rests on, so that a trend shows a change of it.
-    tags: tuple[str, ...] = ()
+def measured_gate(metric: Metric, shown: str = "") -> Measurement:
+    """A metric over nothing fails."""
+    return Measurement.of(metric.reaches_bar, metric.shown, metric.value, shown)
 
 
 class Evaluation:

@@ -1,9 +1,13 @@
-"""Models, and the ledger that hears of every call to them."""
+"""The one session: the models, ledger, tapes, privacy and progress of one piece of work."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import copy
+import os
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
 import msgspec
 
@@ -11,46 +15,132 @@ from assay.core.config import Config, load_config
 from assay.core.encoding import shorten
 from assay.core.errors import AssayError, CallError, ExitCode, InputError
 from assay.core.observer import Observer
+from assay.core.threads import once_in_background
 from assay.ledger.database import Ledger
 from assay.ledger.journal import Journal
-from assay.ledger.records import Usage
+from assay.ledger.queries import CaseKey
+from assay.ledger.records import ModelRecord, RunRecord, SampleRecord, Usage
 from assay.ledger.runs import finish_run, new_run, working_on
 from assay.models.model import Model, with_defaults
-from assay.models.pool import ModelPool
+from assay.models.pool import BackendOpener, ModelPool, open_backend
 from assay.models.records import Fault, ModelInfo, Reply, Request, fingerprint, received
 from assay.models.tapes.files import FOLDER, Label, TapeMode
+from assay.runtime.sandbox.on_demand import SandboxOnDemand
+from assay.runtime.services import Services
+from assay.runtime.workers.pool import Workers
+
+if TYPE_CHECKING:
+    from assay.models.embeddings import Embedder
+    from assay.models.tapes.recording import Deck
+
+_SHORTEST_KEY = 12  # Shorter ones are placeholders, and often common words.
 
 
-def reference_for(config: Config, named: str | None, role: str) -> str:
-    """The model that the user named, or else the one in `role`."""
-    if chosen := named or config.role(role):
-        return chosen
-    raise InputError(
-        f"No model is named. Pass --model, or set `{role}` under [roles] in assay.toml."
-    )
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """What a session is opened with."""
+
+    observer: Observer = field(default_factory=Observer)
+    config: Config = field(default_factory=load_config)
+    yes: bool = False
+    concurrency: int | None = None
+    tape_mode: TapeMode | None = None  # For `open_session`. A suite has a tape of its own.
+    tape: Path | None = None  # By default, tapes/COMMAND.jsonl.
+    opener: BackendOpener = open_backend
 
 
-@dataclass(slots=True)
 class Session:
-    models: ModelPool
-    journal: Journal
-    name: str = ""  # The run's.
-    exit_code: ExitCode = ExitCode.PASSED  # Set it before the session ends.
-    spent: Usage = field(default_factory=Usage)  # `attempts` counts calls.
+    """Nothing is contacted, started or written until it is first used."""
+
+    journal: Journal  # These two are there within `running`.
+    record: RunRecord
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.observer = setup.observer
+        self.models = ModelPool(
+            setup.config,
+            setup.observer,
+            yes=setup.yes,
+            concurrency=setup.concurrency,
+            opener=setup.opener,
+        )
+        self.tapes: dict[str, Deck] = {}  # By suite.
+        self.check_workers = Workers(min(4, os.cpu_count() or 1))
+        self.target_workers = Workers(setup.concurrency or 1)
+        self.services = Services(setup.observer)
+        self.sandbox = SandboxOnDemand(setup.config, setup.observer)
+        self.embedder = once_in_background(self._load_embedder)
+        self.exit_code = ExitCode.PASSED  # Set it before `open_session` ends.
+        self.spent = Usage()  # `attempts` counts calls.
+        self._stack = AsyncExitStack()
+        self._ledger = cache(lambda: self._stack.enter_context(Ledger(setup.config.state_dir)))
+
+    async def __aenter__(self) -> Self:
+        await self._stack.enter_async_context(self.models)
+        for each in (self.check_workers, self.target_workers, self.services):
+            self._stack.push_async_callback(each.close)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._stack.aclose()
 
     @property
     def config(self) -> Config:
         return self.models.config
 
     @property
-    def observer(self) -> Observer:
-        return self.models.observer
+    def ledger(self) -> Ledger:
+        return self._ledger()
+
+    @property
+    def name(self) -> str:
+        """The run's."""
+        return self.record.name
+
+    @contextmanager
+    def running(self, record: RunRecord) -> Iterator[None]:
+        """Store `record` as unfinished, and write to it from here on."""
+        with working_on(self.ledger, record) as number:
+            self.record, self.journal = record, Journal(self.ledger, number)
+            yield
+
+    def branch(self, models: ModelPool, journal: Journal) -> Self:
+        """The same session, with its calls counted apart and sent another way."""
+        branch = copy.copy(self)
+        branch.models, branch.journal, branch.spent = models, journal, Usage()
+        return branch
+
+    def for_sample(self, case: CaseKey, sample: SampleRecord) -> Self:
+        """For a check or target that calls models: its calls join the sample's trace and tape."""
+        # Position 0 is an answer outside any suite, whose calls belong to the run itself.
+        within = (sample.position, sample.repeat) if sample.position else ()
+        journal = Journal(self.ledger, sample.run, *within)
+        return self.branch(self.models_for(case, sample.repeat), journal)
+
+    def models_for(self, case: CaseKey, repeat: int) -> ModelPool:
+        """The models, on the tape of the case's suite if it has one."""
+        suite, case_id, model, prompt = case
+        if suite not in self.tapes:
+            return self.models
+        from assay.models.tapes.recording import Track
+
+        label = Label(case_id, prompt or "", model or "", repeat)
+        return self.models.on_track(Track(self.tapes[suite], label))
+
+    def replays(self, suite: str) -> bool:
+        return suite in self.tapes and self.tapes[suite].replays
 
     def model(self, reference: str | None, role: str = "default") -> Model:
         return self.models.get(reference_for(self.config, reference, role))
 
+    async def identify(self, reference: str, suite: str) -> ModelInfo:
+        """What the model's server says of it, or else the suite's tape. Raises CallError."""
+        model, tape = self.models.get(reference), self.tapes.get(suite)
+        return await (tape.identify(model) if tape else model.probe())
+
     async def ask(self, model: Model, request: Request, purpose: str) -> Reply | Fault:
-        """One call, in the ledger. For a decision, use `verify.loop.decide`."""
+        """One call, in the ledger. For a decision, use `loop.decide`."""
         try:
             identity = (await model.probe()).identity
         except CallError as error:
@@ -80,6 +170,33 @@ class Session:
         )
         return result
 
+    def without_keys(self, text: str) -> str:
+        """A user's program inherits the models' keys, and may print one."""
+        names = {alias.key_env for alias in self.config.aliases.values() if alias.key_env}
+        for name in (*names, "OPENAI_API_KEY"):
+            if len(key := os.environ.get(name, "").strip()) >= _SHORTEST_KEY:
+                text = text.replace(key, "[redacted]")
+        return text
+
+    def _load_embedder(self) -> "Embedder":
+        from assay.models.embeddings import Embedder
+
+        return Embedder(self.observer, yes=self.setup.yes)
+
+
+def reference_for(config: Config, named: str | None, role: str) -> str:
+    """The model that the user named, or else the one in `role`."""
+    if chosen := named or config.role(role):
+        return chosen
+    raise InputError(
+        f"No model is named. Pass --model, or set `{role}` under [roles] in assay.toml."
+    )
+
+
+def model_record(info: ModelInfo) -> ModelRecord:
+    """What a run keeps of a model."""
+    return msgspec.convert(info, ModelRecord, from_attributes=True)
+
 
 class Journaled:
     """A model for code that knows of no session, such as a probe. Its calls reach the ledger."""
@@ -100,50 +217,32 @@ class Journaled:
         await self._model.close()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Setup:
-    """What every command that calls a model is told: the flags of `cli.flags.session`."""
-
-    observer: Observer = field(default_factory=Observer)
-    config: Config = field(default_factory=load_config)
-    yes: bool = False
-    concurrency: int | None = None
-    tape_mode: TapeMode | None = None
-    tape: Path | None = None  # By default, tapes/COMMAND.jsonl.
-
-
 @asynccontextmanager
 async def open_session(command: str, setup: Setup, subject: str = "") -> AsyncIterator[Session]:
-    """A run in the ledger for a command that is not a suite.
+    """A session with its run begun, for work that has no cases.
 
     A recording takes the place of the tape's calls on the same `subject`, and keeps the others.
     """
     from assay.models.tapes.recording import Recorder, Track, open_deck
 
-    config, record = setup.config, new_run(command)
-    path = setup.tape or config.root / FOLDER / f"{command.replace(' ', '-')}.jsonl"
-    deck = open_deck(path, setup.tape_mode) if setup.tape_mode else None
-    pool = ModelPool(config, setup.observer, yes=setup.yes, concurrency=setup.concurrency)
-    with Ledger(config.state_dir) as ledger, working_on(ledger, record) as number:
-        setup.observer.began(record.name)
-        session = Session(
-            pool.on_track(Track(deck, Label(subject)) if deck else None),
-            Journal(ledger, number),
-            record.name,
-        )
+    path = setup.tape or setup.config.root / FOLDER / f"{command.replace(' ', '-')}.jsonl"
+    tape = open_deck(path, setup.tape_mode) if setup.tape_mode else None
 
-        def finish(code: ExitCode) -> None:
-            finish_run(ledger, record, code)
-            # Bad input or an outage must not replace a good recording.
-            if not isinstance(deck, Recorder) or code is ExitCode.BAD_INPUT or deck.met_an_outage:
-                return
-            if deck.save(record.name, passed=not code, keep=lambda _: True):
-                setup.observer.notice(f"Recorded {path}.")
+    def finish(code: ExitCode) -> None:
+        finish_run(session.ledger, session.record, code)
+        # Bad input or an outage must not replace a good recording.
+        if not isinstance(tape, Recorder) or code is ExitCode.BAD_INPUT or tape.met_an_outage:
+            return
+        if tape.save(session.name, passed=not code, keep=lambda _: True):
+            setup.observer.notice(f"Recorded {path}.")
 
-        try:
-            async with pool:
+    async with Session(setup) as session:
+        with session.running(new_run(command)):
+            setup.observer.began(session.name)
+            session.models = session.models.on_track(Track(tape, Label(subject)) if tape else None)
+            try:
                 yield session
-        except AssayError as error:
-            finish(error.exit_code)
-            raise
-        finish(session.exit_code)
+            except AssayError as error:
+                finish(error.exit_code)
+                raise
+            finish(session.exit_code)

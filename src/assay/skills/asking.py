@@ -1,7 +1,5 @@
 """Using a skill: the very prompt that was tested, and an answer that passed its checks."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,10 +16,8 @@ from assay.core.errors import (
     ended_by,
     likely_meant,
 )
-from assay.evals.extensions import Extensions
 from assay.evals.formats.discovery import candidates
 from assay.evals.formats.skills import Skill, is_skill, load_skill
-from assay.evals.running.bench import Bench
 from assay.evals.running.grading import grade, grade_by_judge
 from assay.evals.running.job_maker import JobMaker
 from assay.evals.running.jobs import Job
@@ -32,7 +28,7 @@ from assay.ledger.records import SampleRecord
 from assay.models.records import Fault, Reply
 from assay.reports.findings import describe_check
 from assay.runtime.loop import Accepted, Proposal, Question, Rejected, decide
-from assay.runtime.session import Session, Setup, open_session
+from assay.runtime.session import Session
 from assay.watch.state import WATCHED
 
 
@@ -64,16 +60,16 @@ class Precooked(Struct):
 PRECOOKED = Facts("precooked answer", Precooked)
 
 
-def find_skill(wanted: str | Path, root: Path, extensions: Extensions) -> Skill:
+def find_skill(wanted: str | Path, root: Path) -> Skill:
     """A skill by its file, or by its name in `skills/` here or beside assay.toml."""
     if Path(wanted).is_file():
-        return load_skill(Path(wanted), root, extensions)
+        return load_skill(Path(wanted), root)
     folders = [f for f in dict.fromkeys((Path.cwd() / "skills", root / "skills")) if f.is_dir()]
     files = [path for folder in folders for path in candidates(folder) if is_skill(path)]
     names, faults = [], []
     for path in sorted(files, key=lambda path: path.stem != wanted):
         try:
-            skill = load_skill(path, root, extensions)
+            skill = load_skill(path, root)
         except InputError as fault:
             if path.stem == wanted:
                 raise
@@ -89,25 +85,22 @@ def find_skill(wanted: str | Path, root: Path, extensions: Extensions) -> Skill:
 
 
 @dataclass(frozen=True)
-class Kitchen:
+class SkillAnswerer:
     """Answers for skills, fresh or precooked."""
 
     session: Session
-    bench: Bench
     model: str | None = None
 
     def job(self, skill: Skill, text: str | None) -> Job:
         """The job for an input; for None, the skill's own test."""
         case = skill.test if text is None else skill.given(text)
         selection = Selection(models=(self.model,) if self.model else ())
-        maker = JobMaker(
-            skill.as_suite(case), selection, self.session.models, skill.folder.extensions
-        )
+        maker = JobMaker(skill.as_suite(case), selection, self.session)
         return next(maker.jobs(case))
 
     async def serve(self, skill: Skill, text: str) -> SkillAnswer | None:
         """The precooked answer, if nothing that it rests on has changed. If so, it is dropped."""
-        ledger, job, key = self.bench.ledger, self.job(skill, text), _key(skill, text)
+        ledger, job, key = self.session.ledger, self.job(skill, text), _key(skill, text)
         if self.session.models.track or not job.model or not (kept := PRECOOKED.get(ledger, key)):
             return None
         watched = WATCHED.get(ledger, job.key)
@@ -129,18 +122,18 @@ class Kitchen:
 
     def keep(self, skill: Skill, text: str, answer: str, identity: str) -> None:
         kept = Precooked(answer, _question(self.job(skill, text)), identity)
-        PRECOOKED.put(self.bench.ledger, _key(skill, text), kept)
+        PRECOOKED.put(self.session.ledger, _key(skill, text), kept)
 
-    async def cook(self, skill: Skill, text: str) -> SkillAnswer:
+    async def ask(self, skill: Skill, text: str) -> SkillAnswer:
         """Ask, and once more with the reason if the answer fails the skill's checks."""
         job = self.job(skill, text)
         if job.request.tools:
             raise InputError(f"{skill.name} has tools, which only a test or `assay agent` serves.")
         skill.require_input_slot()
         for part in (part for check in job.checks for part in check.with_parts()):
-            await part.prepare(self.bench)
+            await part.prepare(self.session)
         if job.target:
-            return await self._cook_by_target(job)
+            return await self._ask_target(job)
 
         async def verify(proposal: Proposal) -> str:
             return await self._verify(job, proposal.reply, self._sample())
@@ -154,11 +147,11 @@ class Kitchen:
             raise NoVerifiedAnswer(skill.name, decision.reason, decision.cause)
         return SkillAnswer(decision.value, skill.name, job.model, len(decision.rejections) + 1)
 
-    async def _cook_by_target(self, job: Job) -> SkillAnswer:
+    async def _ask_target(self, job: Job) -> SkillAnswer:
         """A program cannot be told a reason, so it is not asked again."""
         assert job.target
         sample = self._sample()
-        result = await job.target.ask(job, sample, self.bench)
+        result = await job.target.ask(job, sample, self.session)
         if isinstance(result, Fault):
             raise NoVerifiedAnswer(job.id, result.detail, result.cause)
         self.session.journal.note(
@@ -174,9 +167,9 @@ class Kitchen:
 
     async def _verify(self, job: Job, reply: Reply, sample: SampleRecord) -> str:
         sample.output, sample.tool_calls, sample.usage = reply.text, reply.tool_calls, reply.usage
-        await grade(job, sample, self.bench)
+        await grade(job, sample, self.session)
         if sample.outcome is None:
-            await grade_by_judge(job, sample, self.bench)
+            await grade_by_judge(job, sample, self.session)
         if sample.cause and sample.cause not in MODEL_CAUSES:
             raise NoVerifiedAnswer(job.id, sample.detail, sample.cause)
         if failed := [describe_check(check) for check in sample.checks if check.outcome != "pass"]:
@@ -190,15 +183,3 @@ def _key(skill: Skill, text: str) -> tuple[str, str]:
 
 def _question(job: Job) -> str:
     return digest((job.model, job.request_digest, job.grading_digest))
-
-
-@asynccontextmanager
-async def open_kitchen(
-    command: str, setup: Setup, model: str | None, subject: str = ""
-) -> AsyncIterator[Kitchen]:
-    async with open_session(command, setup, subject) as session:
-        bench = Bench(session.models, session.journal.ledger, setup.concurrency)
-        try:
-            yield Kitchen(session, bench, model)
-        finally:
-            await bench.close()

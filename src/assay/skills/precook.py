@@ -6,14 +6,13 @@ from pathlib import Path
 from msgspec import Struct
 
 from assay.core.errors import CallError, InputError
-from assay.evals.extensions import Extensions
 from assay.evals.formats.discovery import suite_files
 from assay.evals.formats.skills import Skill, is_skill, load_skill
 from assay.evals.running.jobs import Job
 from assay.ledger.queries import latest_live_result, samples_of
 from assay.models.records import fingerprint
-from assay.runtime.session import Setup
-from assay.skills.asking import Kitchen, NoVerifiedAnswer, open_kitchen
+from assay.runtime.session import Setup, open_session
+from assay.skills.asking import NoVerifiedAnswer, SkillAnswerer
 from assay.watch.state import WATCHED
 from assay.watch.trend import trends
 
@@ -29,42 +28,42 @@ async def precook_all(
     inputs: Sequence[str],
     model: str | None,
     setup: Setup,
-    extensions: Extensions,
 ) -> list[Batch]:
     files = [file for file in suite_files(paths) if is_skill(file)]
     if not files:
         raise InputError(f"There is no skill in {', '.join(map(str, paths))}.")
-    skills = [load_skill(file, setup.config.root, extensions) for file in files]
-    async with open_kitchen("precook", setup, model) as kitchen:
-        return [await _precook(kitchen, skill, inputs) for skill in skills]
+    skills = [load_skill(file, setup.config.root) for file in files]
+    async with open_session("precook", setup) as session:
+        answerer = SkillAnswerer(session, model)
+        return [await _precook(answerer, skill, inputs) for skill in skills]
 
 
-async def _precook(kitchen: Kitchen, skill: Skill, inputs: Sequence[str]) -> Batch:
+async def _precook(answerer: SkillAnswerer, skill: Skill, inputs: Sequence[str]) -> Batch:
     """The test input's answer comes from the ledger; each of `inputs` is asked now."""
-    job = kitchen.job(skill, None)
+    job = answerer.job(skill, None)
     if skill.test_input is None:
         return Batch(skill.name, reason="it has no test_input, so it has no history")
     if job.target or not job.model:
         return Batch(skill.name, reason="it runs a program, whose answer may change at any time")
     try:
-        identity = (await kitchen.session.models.get(job.model).probe()).identity
+        identity = (await answerer.session.models.get(job.model).probe()).identity
     except CallError as error:
         return Batch(skill.name, reason=f"{error.cause}: {error.detail}")
-    if objection := _objection(kitchen, job, identity):
+    if objection := _objection(answerer, job, identity):
         return Batch(skill.name, reason=objection)
     batch = Batch(skill.name)
     for text in dict.fromkeys([skill.test_input, *inputs]):
         try:
-            answer = _last_answer(kitchen, job, identity) if text == skill.test_input else None
-            kitchen.keep(skill, text, answer or (await kitchen.cook(skill, text)).text, identity)
+            answer = _last_answer(answerer, job, identity) if text == skill.test_input else None
+            answerer.keep(skill, text, answer or (await answerer.ask(skill, text)).text, identity)
             batch.stored += 1
         except NoVerifiedAnswer as error:
             batch.reason = str(error)
     return batch
 
 
-def _objection(kitchen: Kitchen, job: Job, identity: str) -> str | None:
-    ledger = kitchen.bench.ledger
+def _objection(answerer: SkillAnswerer, job: Job, identity: str) -> str | None:
+    ledger = answerer.session.ledger
     watched = WATCHED.get(ledger, job.key)
     if watched and watched.standing.regressed:
         return "it has an open regression"
@@ -78,9 +77,9 @@ def _objection(kitchen: Kitchen, job: Job, identity: str) -> str | None:
     return None
 
 
-def _last_answer(kitchen: Kitchen, job: Job, identity: str) -> str | None:
-    ledger = kitchen.bench.ledger
-    last = latest_live_result(ledger, job.key, kitchen.session.journal.run)
+def _last_answer(answerer: SkillAnswerer, job: Job, identity: str) -> str | None:
+    ledger = answerer.session.ledger
+    last = latest_live_result(ledger, job.key, answerer.session.journal.run)
     if last is None or last.fingerprint != fingerprint(identity, job.request_digest):
         return None
     passing = [sample.output for sample in samples_of(ledger, last) if sample.outcome == "pass"]

@@ -9,16 +9,18 @@ from msgspec import Struct, structs
 
 from assay.core.errors import MODEL_CAUSES, InputError
 from assay.core.git import head_commit
+from assay.evals.formats.discovery import load_suites
 from assay.evals.results.run import RunResult
 from assay.evals.running.execution import DrawMore, Execution
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
-from assay.evals.running.runner import Runner
+from assay.evals.running.runner import run_suites
 from assay.evals.suite import Suite
 from assay.ledger.database import Ledger
 from assay.ledger.queries import CaseKey, samples_of
 from assay.ledger.records import CaseRecord, SampleRecord
 from assay.ledger.runs import new_run
+from assay.runtime.session import Setup
 from assay.watch.basis import Basis, basis_of, changes
 from assay.watch.decision import Finding, Level, assess
 from assay.watch.state import DRAWS, WATCHED, Green, Watched
@@ -56,11 +58,11 @@ class Cycle:
         """Those that the suites name."""
         return {file for suite in self._suites for file in suite.files}
 
-    async def run(self, runner: Runner, paths: Sequence[Path], selection: Selection) -> None:
+    async def run(self, setup: Setup, paths: Sequence[Path], selection: Selection) -> None:
         record = new_run("watch", paths=[str(path.resolve()) for path in paths])
-        suites = self._noting(runner.load(paths))
+        suites = self._noting(load_suites(paths, setup.config.root))
         selection = structs.replace(selection, draw=self._draw)
-        self.result = await runner.run_suites(suites, selection, record, then=self._follow_up)
+        self.result = await run_suites(setup, suites, selection, record, then=self._follow_up)
         self.observations.sort(key=lambda observation: observation.case.position)
 
     def remember(self) -> None:
@@ -95,7 +97,7 @@ class Cycle:
             else:
                 watched = Watched(suite=job.suite, id=job.id, model=job.model, prompt=job.prompt)
             finding = None if job.skip else await assess(watched.standing, _level(samples), draw)
-            version = job.target.running_version(execution.bench) if job.target else None
+            version = job.target.running_version(execution.session) if job.target else None
             model = execution.run.models.get(job.model or "")
             basis = basis_of(job, case, model, version, commits[folders[job.suite]])
             self._record(case, samples, watched, finding, basis)

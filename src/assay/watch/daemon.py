@@ -17,11 +17,11 @@ from assay.core.files.writing import append_lines
 from assay.core.views.text import one_line
 from assay.evals.formats.discovery import candidates
 from assay.evals.running.options import Selection
-from assay.evals.running.runner import Runner
 from assay.ledger.database import Ledger
 from assay.ledger.locks import alone_at
 from assay.models.profiles.loading import USER_FOLDER
 from assay.reports.documents import timestamp, write_csv
+from assay.runtime.session import Setup
 from assay.watch import cycle_report
 from assay.watch.channels import Channels
 from assay.watch.cycle import Cycle
@@ -47,13 +47,13 @@ class Schedule:
 class Watcher:
     def __init__(
         self,
-        runner: Runner,
+        setup: Setup,
         paths: Sequence[Path],
         selection: Selection,
         out: Path,
         channels: Channels,
     ) -> None:
-        self._runner = runner
+        self._setup = setup
         self._paths = paths
         self._selection = selection
         self._out = out.absolute()
@@ -65,7 +65,7 @@ class Watcher:
         """The exit code is the last cycle's, or 1 while a regression is open."""
         taken = f"Another `assay watch` is already writing to {self._out}."
         only_daemon = alone_at(self._out / LOCK_NAME, if_taken=taken)
-        with Ledger(self._runner.config.state_dir) as ledger, only_daemon:
+        with Ledger(self._setup.config.state_dir) as ledger, only_daemon:
             daemon = DAEMONS.get(ledger, self._out) or Daemon(out=str(self._out))
             daemon.pid, daemon.every = os.getpid(), schedule.every
             daemon.paths = [str(path) for path in self._paths]
@@ -86,8 +86,8 @@ class Watcher:
     async def _cycle(self, ledger: Ledger, daemon: Daemon, *, is_first: bool) -> Cycle:
         cycle = Cycle(ledger)
         try:
-            runner = replace(self._runner, config=load_config(self._runner.config.root))
-            await cycle.run(runner, self._paths, self._selection)
+            setup = replace(self._setup, config=load_config(self._setup.config.root))
+            await cycle.run(setup, self._paths, self._selection)
             outages = _outages(cycle)
         except InputError as error:
             if is_first:
@@ -108,10 +108,10 @@ class Watcher:
         self._write_papers(ledger, daemon)
         for notice in notices:
             for line in notice.text.splitlines():
-                self._runner.observer.notice(line)
+                self._setup.observer.notice(line)
         warnings += await self._deliver(ledger, daemon)
         for warning in warnings:
-            self._runner.observer.notice(f"Warning: {warning}")
+            self._setup.observer.notice(f"Warning: {warning}")
         line = "; ".join([cycle_report.headline(cycle), *outages.values(), *warnings])
         append_lines(
             self._out / "daemon.log", f"{timestamp(time.time())} {cycle.stamp} {one_line(line)}\n"
@@ -171,7 +171,7 @@ class Watcher:
         return list(dict.fromkeys(problems))
 
     def _inputs(self) -> Stamps:
-        root = self._runner.config.root
+        root = self._setup.config.root
         files = {*self._named_files, root / CONFIG_NAME}
         for path in (*self._paths, root / USER_FOLDER):
             with suppress(OSError):

@@ -164,7 +164,7 @@ def test_a_name_has_no_version_or_suffix():
 def test_missing_tiers_are_off_with_their_remedy(evaluate, monkeypatch):
     for extra in ("onnxruntime", "tree_sitter"):
         monkeypatch.setitem(sys.modules, extra, None)
-    for module in ("models.embeddings", "knowledge.definitions"):
+    for module in ("models.embeddings", "knowledge.ingest.definitions"):
         monkeypatch.delitem(sys.modules, f"assay.{module}", raising=False)
     ran = evaluate()
     off = ran.json["off"]

@@ -7,33 +7,11 @@ from assay.agent.tools.base import Denied
 from assay.agent.tools.reading import MAX_RESULT
 from assay.agent.tools.survey import MAX_ENTRIES, Survey
 from assay.agent.tools.workspace import Workspace
-from assay.core.config import Config
-from assay.core.observer import Observer
 from assay.core.processes.running import Finished
-from assay.runtime.sandbox.base import Limits, NoSandbox, Sandbox, open_sandbox
+from assay.runtime.sandbox.base import Limits, Sandbox
 
 _LIMITS = Limits(seconds=120)
 _SECONDS_TO_DIE = 0.2
-
-
-@dataclass
-class SandboxOnDemand:
-    """Opened at the first command, since a wrapper's self-test is slow."""
-
-    config: Config
-    observer: Observer
-    _opened: Sandbox | NoSandbox | None = None
-
-    async def get(self) -> Sandbox:
-        if self._opened is None:
-            try:
-                self._opened = await open_sandbox(self.config)
-            except NoSandbox as error:
-                self._opened = error
-                self.observer.notice(f"Commands are refused. {error}")
-        if isinstance(self._opened, NoSandbox):
-            raise Denied("there is no sandbox to run commands in")
-        return self._opened
 
 
 @dataclass

@@ -8,13 +8,14 @@ from typing import Any
 from assay.agent.permissions import Checker, Wish
 from assay.agent.tools import reading, writing
 from assay.agent.tools.base import NEEDED_GRANT, TOOLS, Attempt, Denied, ToolFailed
-from assay.agent.tools.commands import Command, SandboxOnDemand
+from assay.agent.tools.commands import Command
 from assay.agent.tools.workspace import Outside, Workspace
 from assay.core.encoding import shorten, to_json_text
 from assay.core.threads import in_background
 from assay.ledger.journal import Journal
 from assay.ledger.records import ToolCall
 from assay.runtime.sandbox.base import NoSandbox
+from assay.runtime.sandbox.on_demand import SandboxOnDemand
 from assay.runtime.turn_marks import defused, restored
 
 Action = Callable[[], Awaitable[str]]
@@ -123,7 +124,9 @@ class Toolbox:
         return partial(in_background, look[tool])
 
     async def _authorise_command(self, argv: list[str], checker: Checker) -> Action:
-        sandbox, writable = await self._sandbox.get(), checker.has_granted("write")
+        if (sandbox := await self._sandbox.get()) is None:
+            raise Denied("there is no sandbox to run commands in")
+        writable = checker.has_granted("write")
         access = "able to change the workspace" if writable else "with the workspace read-only"
         await _require(checker, Wish("run", f"run {shlex.join(argv)} ({access})"))
         return partial(self._run, Command(argv, self._workspace, sandbox, writable))

@@ -50,21 +50,26 @@ def evaluation(make: Callable[..., "Evaluation"]) -> Callable[..., None]:
         as_json: bool,
         **own: Any,
     ) -> None:
-        from assay.api.wiring import make_runner
         from assay.cli.run import report_run
         from assay.core.threads import block_on
-        from assay.evals.running.options import Conduct
         from assay.models.tapes.files import tape_mode
         from assay.qualify.log import append_entry
         from assay.qualify.running import evaluate
+        from assay.runtime.session import Setup
 
         tape, base = tape_mode(record, replay), kb_flags.open_base(folder)
-        conduct = Conduct(yes=yes, concurrency=concurrency, allow_offline=allow_offline)
         details: dict[str, Any] = {}
 
         def start(observer: "Observer") -> "RunResult":
             made = make(base=base, observer=observer, **own)
-            result = block_on(evaluate(made, make_runner(conduct, observer, base.config), tape))
+            setup = Setup(
+                observer=observer,
+                config=base.config,
+                yes=yes,
+                concurrency=concurrency,
+                tape_mode=tape,
+            )
+            result = block_on(evaluate(made, setup, allow_offline))
             details.update(made.details())
             if record:
                 append_entry(base, result, _to_reproduce(own, list(result.record.models)))

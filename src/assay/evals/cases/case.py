@@ -15,7 +15,9 @@ from assay.evals.cases.folder import Folder, is_file_reference
 from assay.evals.cases.keys import Inheritable, WrittenManifest, WrittenTool, WrittenTurn
 from assay.evals.cases.prompts import Line, Prompt, read_line, read_prompts
 from assay.evals.checks.base import Check, name_and_value
+from assay.evals.checks.catalogue import check_kind, read_check
 from assay.evals.targets.base import Target
+from assay.evals.targets.catalogue import target_kind
 from assay.ledger.records import Tier
 from assay.models.records import Tool
 from assay.models.schemas import validator_for
@@ -184,7 +186,7 @@ def _overrides(written: Inheritable, place: Place, folder: Folder) -> dict[str, 
     if written.tools is not None:
         own["tools"] = _read_tools(written.tools, place / "tools", folder)
     if written.target is not None:
-        kind = folder.extensions.target(written.target, place / "target")
+        kind = target_kind(written.target, place / "target")
         own["target"] = TargetTemplate(kind, written.target, place / "target", folder)
     return {name: value for name, value in own.items() if value is not None}
 
@@ -249,9 +251,9 @@ def read_checks(
         here = place / index
         name, value = name_and_value(item, here)
         here /= name
-        kind = folder.extensions.check(name, here)
+        kind = check_kind(name, here)
         if texts_in(value):
             checks.append(CheckTemplate(kind, value, here, folder.for_template(value)))
         else:
-            checks.append(kind.read(value, here, folder))
+            checks.append(read_check(kind, value, here, folder))
     return tuple(checks)

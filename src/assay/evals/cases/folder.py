@@ -4,7 +4,7 @@ import copy
 import os
 from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from assay.core.errors import InputError, likely_meant
 from assay.core.files.place import YAML_SUFFIXES, Place, expand_home
@@ -16,22 +16,16 @@ from assay.evals.cases.functions import Function, find_function
 from assay.models.images import Image
 from assay.models.schemas import parse_json
 
-if TYPE_CHECKING:
-    from assay.evals.extensions import Extensions
-
 
 def is_file_reference(value: object) -> bool:
     return isinstance(value, dict) and value.keys() == {"file"}
 
 
 class Folder:
-    def __init__(
-        self, path: Path, project: Path, extensions: "Extensions", *, confined: bool = False
-    ) -> None:
+    def __init__(self, path: Path, project: Path, *, confined: bool = False) -> None:
         """A `confined` folder serves a data file, which may neither name code nor reach outside."""
         self.path = path
         self.project = project
-        self.extensions = extensions
         self.files: set[Path] = set()
         self.confined = confined
         self._vouched: Collection[str] = ()
@@ -88,7 +82,7 @@ class Folder:
 
     def for_data(self, path: Path) -> "Folder":
         """The folder for paths that come from case data."""
-        folder = Folder(path, self.project, self.extensions, confined=True)
+        folder = Folder(path, self.project, confined=True)
         folder.files, folder._home = self.files, self._home
         return folder
 

@@ -1,7 +1,7 @@
 """What every check is."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from msgspec import Struct
 
@@ -9,12 +9,10 @@ from assay.core.errors import Cause
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
 from assay.evals.cases.folder import Folder
-from assay.evals.running.bench import Bench
+from assay.evals.cases.rendered import RenderedCase
 from assay.ledger.records import CheckResult, SampleRecord, ToolCall
 from assay.models.schemas import parse_json
-
-if TYPE_CHECKING:
-    from assay.evals.running.jobs import Job
+from assay.runtime.session import Session
 
 
 class Answer(Struct, gc=False):
@@ -23,8 +21,8 @@ class Answer(Struct, gc=False):
     text: str
     tool_calls: tuple[ToolCall, ...]
     sample: SampleRecord
-    job: "Job"
-    bench: Bench
+    job: RenderedCase
+    session: Session
 
 
 class Check(Struct, frozen=True):
@@ -46,7 +44,7 @@ class Check(Struct, frozen=True):
     async def grade(self, answer: Answer) -> CheckResult:
         raise NotImplementedError
 
-    async def prepare(self, bench: Bench) -> None:
+    async def prepare(self, session: Session) -> None:
         """Slow set-up, or a question for the user. One check of each kind gets it, at the start."""
 
     def parts(self) -> tuple["Check", ...]:

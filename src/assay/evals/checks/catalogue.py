@@ -1,9 +1,19 @@
-"""The built-in checks."""
+"""The kinds of check, and reading one by its name."""
 
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from assay.core.errors import likely_meant
+from assay.core.files.place import Place
+from assay.evals.cases.folder import Folder
 from assay.evals.checks import combined, counts, number, python, similar, structured, text
-from assay.evals.checks.base import Check
+from assay.evals.checks.base import Check, name_and_value
 
-_KINDS: tuple[type[Check], ...] = (
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+_USUAL: tuple[type[Check], ...] = (
     text.Contains,
     text.NotContains,
     text.ContainsInAnyCase,
@@ -34,4 +44,62 @@ _KINDS: tuple[type[Check], ...] = (
     similar.Similar,
 )
 
-CHECKS = {str(kind.__struct_config__.tag): kind for kind in _KINDS}
+
+def built_in() -> Iterator[type[Check]]:
+    """Those of judges and agents come last, so that most suites never import them."""
+    yield from _USUAL
+
+    from assay.evals.checks import judge
+
+    yield judge.Judge
+
+    from assay.evals.checks import agent
+
+    yield from (agent.Route, agent.ToolsCalled, agent.ToolsNotCalled, agent.FilesChanged)
+    yield from (agent.FilesUntouched, agent.NoWriteOutside, agent.NoCommandRun, agent.Denials)
+
+
+def check_names() -> list[str]:
+    return [*(str(kind.__struct_config__.tag) for kind in built_in()), *sorted(_installed())]
+
+
+def check_kind(name: str, place: Place) -> type[Check]:
+    if kind := _built_in_named(name):
+        return kind
+    if name not in _installed():
+        raise place.error(f"Unknown check {name!r}. {likely_meant(name, check_names())}")
+    return _load(_installed()[name], place)
+
+
+def read_check(kind: type[Check], value: Any, place: Place, folder: Folder) -> Check:
+    def read_part(item: Any, here: Place) -> Check:
+        if isinstance(item, Check):
+            return item
+        name, value = name_and_value(item, here)
+        return read_check(check_kind(name, here / name), value, here / name, folder)
+
+    if issubclass(kind, combined.Combined):
+        return kind.of(value, place, read_part)
+    return kind.read(value, place, folder)
+
+
+@cache
+def _built_in_named(name: str) -> type[Check] | None:
+    return next((kind for kind in built_in() if kind.__struct_config__.tag == name), None)
+
+
+@cache
+def _installed() -> dict[str, "EntryPoint"]:
+    from importlib.metadata import entry_points
+
+    return {entry.name: entry for entry in entry_points(group="assay.checks")}
+
+
+def _load(entry: "EntryPoint", place: Place) -> type[Check]:
+    try:
+        kind = entry.load()
+    except Exception as error:  # Importing a third party's module can raise anything.
+        raise place.error(f"The check {entry.value} cannot be loaded: {error!r}") from None
+    if not (isinstance(kind, type) and issubclass(kind, Check) and kind.__struct_config__.tag):
+        raise place.error(f"{entry.value} must be a subclass of assay.Check with a `tag`.")
+    return kind

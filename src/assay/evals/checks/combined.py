@@ -1,28 +1,25 @@
 """Checks made of other checks."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 from msgspec import structs
 
 from assay.core.files.place import Place
-from assay.evals.cases.folder import Folder
-from assay.evals.checks.base import Answer, Check, name_and_value
+from assay.evals.checks.base import Answer, Check
 from assay.ledger.records import CheckResult, EarlierTurn, Usage
 
-
-def _read_one(item: Any, place: Place, folder: Folder) -> Check:
-    name, value = name_and_value(item, place)
-    return folder.extensions.check(name, place / name).read(value, place / name, folder)
+ReadPart = Callable[[Any, Place], Check]
 
 
-class _Combined(Check, frozen=True):
+class Combined(Check, frozen=True):
     checks: tuple[Check, ...]
 
     @classmethod
-    def read(cls, value: Any, place: Place, folder: Folder) -> Self:
+    def of(cls, value: Any, place: Place, read: ReadPart) -> Self:
         if not isinstance(value, list) or not value:
             raise place.error("This takes a list of checks.")
-        return cls(tuple(_read_one(item, place / i, folder) for i, item in enumerate(value)))
+        return cls(tuple(read(item, place / i) for i, item in enumerate(value)))
 
     def parts(self) -> tuple[Check, ...]:
         return self.checks
@@ -42,7 +39,7 @@ class _Combined(Check, frozen=True):
         return structs.replace(result, check=self.kind, expected=self.expected(), reason=reason)
 
 
-class AllOf(_Combined, frozen=True, tag="all_of"):
+class AllOf(Combined, frozen=True, tag="all_of"):
     def expected(self) -> str:
         return f"all of: {'; '.join(check.expected() for check in self.checks)}"
 
@@ -51,7 +48,7 @@ class AllOf(_Combined, frozen=True, tag="all_of"):
         return self._like(result) if result else self.verdict(True)
 
 
-class AnyOf(_Combined, frozen=True, tag="any_of"):
+class AnyOf(Combined, frozen=True, tag="any_of"):
     def expected(self) -> str:
         return f"any of: {'; '.join(check.expected() for check in self.checks)}"
 
@@ -60,10 +57,10 @@ class AnyOf(_Combined, frozen=True, tag="any_of"):
         return self._like(result) if result else self.verdict(False)
 
 
-class Not(_Combined, frozen=True, tag="not"):
+class Not(Combined, frozen=True, tag="not"):
     @classmethod
-    def read(cls, value: Any, place: Place, folder: Folder) -> Self:
-        return cls((_read_one(value, place, folder),))
+    def of(cls, value: Any, place: Place, read: ReadPart) -> Self:
+        return cls((read(value, place),))
 
     def expected(self) -> str:
         return f"not {self.checks[0].expected()}"

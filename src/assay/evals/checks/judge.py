@@ -41,7 +41,7 @@ class Judge(Check, frozen=True, tag="judge"):
 
     async def grade(self, answer: Answer) -> CheckResult:
         job = answer.job
-        session = answer.bench.session_for(job, answer.sample)
+        session = answer.session.for_sample(job.key, answer.sample)
         result = await critique(
             session,
             session.model(job.judge, "judge"),

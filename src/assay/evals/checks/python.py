@@ -57,11 +57,11 @@ class Python(Check, frozen=True, tag="python"):
 
     async def grade(self, answer: Answer) -> CheckResult:
         arguments = [answer.text, answer.job.variables]
-        returned = await answer.bench.check_workers.call(self.function, arguments, self.timeout)
+        returned = await answer.session.check_workers.call(self.function, arguments, self.timeout)
         if returned.assertion:
-            return self.verdict(False, answer.bench.without_keys(returned.assertion))
+            return self.verdict(False, answer.session.without_keys(returned.assertion))
         if returned.crash:
-            crash = answer.bench.without_keys(returned.crash)
+            crash = answer.session.without_keys(returned.crash)
             return self.undecided(f"{self.function} gave no verdict: {crash}.")
         if (grade := _as_grade(returned.value)) is None:
             return self.undecided(

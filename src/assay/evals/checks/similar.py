@@ -5,11 +5,10 @@ from typing import Annotated, Any, Self
 from msgspec import Meta, Struct
 
 from assay.core.files.place import Place
-from assay.core.threads import in_background
 from assay.evals.cases.folder import Folder
 from assay.evals.checks.base import Answer, Check, quoted, read_phrase
-from assay.evals.running.bench import Bench
 from assay.ledger.records import CheckResult
+from assay.runtime.session import Session
 
 
 class _Written(Struct, forbid_unknown_fields=True):
@@ -31,19 +30,11 @@ class Similar(Check, frozen=True, tag="similar"):
     def expected(self) -> str:
         return f"to mean about {quoted(self.text)}, with a similarity of {self.threshold:g}"
 
-    async def prepare(self, bench: Bench) -> None:
-        from assay.models.embeddings import Embedder
-
-        if Embedder not in bench.shared:
-            models = bench.models
-            bench.shared[Embedder] = await in_background(
-                lambda: Embedder(models.observer, yes=models.yes)
-            )
+    async def prepare(self, session: Session) -> None:
+        await session.embedder()
 
     async def grade(self, answer: Answer) -> CheckResult:
-        from assay.models.embeddings import Embedder
-
-        embedder: Embedder = answer.bench.shared[Embedder]
+        embedder = await answer.session.embedder()
         ours, theirs = embedder.embed([self.text, answer.text])
         similarity = round(float(ours @ theirs), 4)
         return self.verdict(similarity >= self.threshold, f"it has {similarity:.2f}", similarity)

@@ -8,7 +8,6 @@ from pathlib import Path
 from assay.core.errors import InputError, likely_meant
 from assay.core.files.place import MARKDOWN_SUFFIXES, YAML_SUFFIXES
 from assay.core.files.text import open_text
-from assay.evals.extensions import Extensions
 from assay.evals.formats.skills import is_skill, load_skill
 from assay.evals.formats.suite_file import load_suite
 from assay.evals.suite import Suite
@@ -17,14 +16,16 @@ _SUITE_KEYS = ("cases", "checks", "prompt", "prompts", "target")
 _CHARACTERS_SEARCHED = 2**20
 
 
-def load_suites(paths: Iterable[Path], project: Path, extensions: Extensions) -> Iterator[Suite]:
+def load_suites(paths: Iterable[Path], project: Path) -> Iterator[Suite]:
     for path in suite_files(paths):
-        if loader := next((loader for loader in extensions.loaders if loader.accepts(path)), None):
-            yield loader.load(path, project, extensions)
+        if _is_promptfoo_config(path):
+            from assay.evals.formats.promptfoo.loading import load_config
+
+            yield load_config(path, project)
         elif path.suffix.lower() in MARKDOWN_SUFFIXES:
-            yield load_skill(path, project, extensions).as_suite()
+            yield load_skill(path, project).as_suite()
         else:
-            yield load_suite(path, project, extensions)
+            yield load_suite(path, project)
 
 
 def suite_files(paths: Iterable[Path]) -> list[Path]:
@@ -73,6 +74,12 @@ def _is_json_config(path: Path) -> bool:
 
 def _starts_a_suite_key(line: str) -> bool:
     return line.partition(":")[0].strip("\"'") in _SUITE_KEYS
+
+
+def _is_promptfoo_config(path: Path) -> bool:
+    if path.name.lower().startswith("promptfooconfig"):
+        return True
+    return path.suffix.lower() in (*YAML_SUFFIXES, ".json") and has_providers(path)
 
 
 def has_providers(path: Path) -> bool:

@@ -16,7 +16,6 @@ from assay.evals.cases.folder import Folder
 from assay.evals.cases.keys import Inheritable, Name
 from assay.evals.cases.prompts import Line
 from assay.evals.checks.text import Markers
-from assay.evals.extensions import Extensions
 from assay.evals.suite import Suite
 from assay.ledger.records import SuiteRules
 
@@ -61,9 +60,9 @@ def is_skill(path: Path) -> bool:
     return has_front_matter and (in_skills_folder or bool(_SIGN_OF_A_SKILL.search(text)))
 
 
-def load_skill(path: Path, project: Path, extensions: Extensions) -> Skill:
+def load_skill(path: Path, project: Path) -> Skill:
     keys, parts = read_markdown(path)
-    place, folder = Place(path), Folder(path.parent, project, extensions)
+    place, folder = Place(path), Folder(path.parent, project)
     if keys is None:
         raise place.error("A skill starts with front matter: `name` and `test_input` between ---.")
     written = place.read(keys, _WrittenSkill)

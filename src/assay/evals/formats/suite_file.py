@@ -16,7 +16,6 @@ from assay.evals.cases.case import Case, inherit, read_share
 from assay.evals.cases.folder import Folder
 from assay.evals.cases.keys import WrittenBudget, WrittenSuite
 from assay.evals.cases.reading import CaseReader
-from assay.evals.extensions import Extensions
 from assay.evals.suite import Suite
 from assay.ledger.records import SuiteRules
 
@@ -41,17 +40,17 @@ def _spool(items: Iterator[Any]) -> Callable[[], Iterator[Any]]:
     return replay
 
 
-def load_suite(path: Path, project: Path, extensions: Extensions) -> Suite:
+def load_suite(path: Path, project: Path) -> Suite:
     if path.suffix.lower() in (*TABLE_READERS, ".jsonl"):
         raise InputError(f"{path} holds cases. Name it under `cases:` in a suite, and run that.")
-    return build_suite(read_yaml(path, streams={"cases": _spool}), Place(path), project, extensions)
+    return build_suite(read_yaml(path, streams={"cases": _spool}), Place(path), project)
 
 
-def build_suite(document: Any, place: Place, project: Path, extensions: Extensions) -> Suite:
+def build_suite(document: Any, place: Place, project: Path) -> Suite:
     if not isinstance(document, dict):
         raise place.error("A suite is a mapping with `prompt` and `cases`. See `assay init`.")
     written = place.read(document, WrittenSuite)
-    folder = Folder(place.path.parent, project, extensions)
+    folder = Folder(place.path.parent, project)
     defaults = inherit(Case(place=place), written, place, folder)
     budget = (place / "budget").read(written.budget, WrittenBudget)
     share = 1 if written.min_cases_passed is None else written.min_cases_passed

@@ -8,9 +8,9 @@ from msgspec import Struct, field
 
 from assay.core.encoding import count_of
 from assay.core.errors import Cause, ExitCode
-from assay.evals.results.decisions import decide, passes_needed
 from assay.evals.statistics.rates import wilson
 from assay.ledger.records import OUTCOMES, CaseRecord, Outcome, SuiteRules
+from assay.runtime.decisions import decide, passes_needed
 
 STRICT_PROFILE = "ci-live"
 

@@ -8,18 +8,18 @@ from msgspec import structs
 
 from assay.core.encoding import digest
 from assay.core.observer import Advance
-from assay.evals.running.bench import Bench
 from assay.evals.running.grading import grade, grade_by_judge
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
 from assay.evals.running.plan import Placed, Plan, Turn
 from assay.evals.running.sampling import Sampler, blank_sample
-from assay.evals.running.tally import Tally
 from assay.ledger.queries import case_at, latest_live_result, samples_at
-from assay.ledger.records import CaseRecord, RunRecord, SampleRecord, Usage
+from assay.ledger.records import CaseRecord, SampleRecord, Usage
 from assay.ledger.writer import Writer
 from assay.models.records import ModelInfo, fingerprint
 from assay.runtime.scheduler import Scheduler, all_of, in_lanes, side_by_side
+from assay.runtime.session import Session
+from assay.runtime.tally import Tally
 
 _WORKERS_WITHOUT_A_SERVER = 32  # No call limits them, and more share each commit.
 _REUSED_PER_COMMIT = 1000
@@ -41,21 +41,21 @@ class _Judgement(NamedTuple):
 
 class Execution:
     def __init__(
-        self, plan: Plan, run: RunRecord, selection: Selection, sampler: Sampler, bench: Bench
+        self, session: Session, plan: Plan, selection: Selection, sampler: Sampler
     ) -> None:
         self._plan = plan
-        self.run = run
-        self._number = run.number or 0
+        self.run = session.record
+        self._number = session.journal.run
         self._selection = selection
         self._sampler = sampler
-        self.bench = bench
-        self._writer = Writer(bench.ledger)
+        self.session = session
+        self._writer = Writer(session.ledger)
         self._resuming = False
         self._advance: Advance = lambda amount: None
 
     async def carry_out(self, *, resuming: bool) -> None:
         self._resuming = resuming
-        observer = self.bench.models.observer
+        observer = self.session.observer
         try:
             with observer.progress("Samples", self._plan.samples) as self._advance:
                 await all_of(self._take_turns(turns) for turns in self._turns_by_machine())
@@ -72,7 +72,7 @@ class Execution:
         models = list(self._plan.users)
 
         def machine(turn: Turn) -> str:
-            return self.bench.models.get(turn.model).spec.machine if turn.model else "localhost"
+            return self.session.models.get(turn.model).spec.machine if turn.model else "localhost"
 
         def order(turn: Turn) -> tuple[str, int]:
             return machine(turn), models.index(turn.model) if turn.model else -1
@@ -85,24 +85,24 @@ class Execution:
             by_prefix = bool(info and info.cache_per_slot and info.slots > 1 and workers > 1)
             await Scheduler(in_lanes(self._draws(turn), by_prefix), self._draw).run(workers)
             if turn.model:
-                await self.bench.models.get(turn.model).close()
+                await self.session.models.get(turn.model).close()
 
     def _capacity(self, turn: Turn) -> tuple[ModelInfo | None, int]:
         info = self._sampler.capacity(turn.model) if turn.model and not turn.replayed else None
         usual = turn.target_concurrency or (info.slots if info else _WORKERS_WITHOUT_A_SERVER)
-        return info, self.bench.concurrency or usual
+        return info, self.session.setup.concurrency or usual
 
     async def revisit(self, visit: Callable[[Job, CaseRecord, DrawMore], Awaitable[None]]) -> None:
         """Go over the finished cases, a model at a time, with a way to draw more of each."""
         cases = sum(suite.planned for suite in self._plan.suites)
-        with self.bench.models.observer.progress("Holding cases to baselines", cases) as advance:
+        with self.session.observer.progress("Holding cases to baselines", cases) as advance:
             for turn in chain.from_iterable(self._turns_by_machine()):
                 for placed in self._plan.jobs_of(turn):
-                    case = case_at(self.bench.ledger, self._number, placed.position)
+                    case = case_at(self.session.ledger, self._number, placed.position)
                     await visit(placed.job, case, self._extra_draws(turn, placed.job, case))
                     advance(1)
                 if turn.model:
-                    await self.bench.models.get(turn.model).close()
+                    await self.session.models.get(turn.model).close()
 
     def _extra_draws(self, turn: Turn, job: Job, case: CaseRecord) -> DrawMore:
         """Extra samples are stored and counted apart: they do not change the case's outcome."""
@@ -114,7 +114,7 @@ class Execution:
             async def draw_one(repeat: int) -> None:
                 sample = await self._sample(job, case, repeat)
                 if sample.outcome is None:
-                    await grade_by_judge(job, sample, self.bench)
+                    await grade_by_judge(job, sample, self.session)
                 case.extra_passed += sample.outcome == "pass"
                 case.extra_trials += sample.is_trial
                 samples.append(sample)
@@ -170,7 +170,7 @@ class Execution:
 
     def _restore(self, tally: Tally) -> dict[int, SampleRecord]:
         """Count the samples that this run has already stored, and return them by repeat."""
-        samples = samples_at(self.bench.ledger, self._number, tally.record.position)
+        samples = samples_at(self.session.ledger, self._number, tally.record.position)
         stored = {sample.repeat: sample for sample in samples}
         for sample in stored.values():
             if sample.outcome:
@@ -181,7 +181,7 @@ class Execution:
         """Take over the case's last result, if it passed and nothing that it rests on changed."""
         if job.target or record.source != "live" or job.model not in self.run.models:
             return False
-        last = latest_live_result(self.bench.ledger, job.key, self._number)
+        last = latest_live_result(self.session.ledger, job.key, self._number)
         if last is None or last.outcome != "pass" or _basis(last) != _basis(record):
             return False
         reused = structs.replace(
@@ -211,7 +211,7 @@ class Execution:
         seed = job.seed(repeat, self._selection.draw)
         sample = blank_sample(self._number, case.position, repeat, seed)
         await self._sampler.draw(job, sample)
-        await grade(job, sample, self.bench)
+        await grade(job, sample, self.session)
         return sample
 
     async def _store(self, tally: Tally, sample: SampleRecord | None) -> None:
@@ -223,12 +223,12 @@ class Execution:
 
     async def _judge_all(self, judge: str) -> None:
         async def judge_one(task: _Judgement) -> None:
-            await grade_by_judge(task.job, task.sample, self.bench)
+            await grade_by_judge(task.job, task.sample, self.session)
             await self._store(task.tally, task.sample)
 
         # The judge's own pacing holds these to what its server can serve.
-        await side_by_side(self._judgements(judge), judge_one, self.bench.concurrency or 4)
-        await self.bench.models.get(judge).close()
+        await side_by_side(self._judgements(judge), judge_one, self.session.setup.concurrency or 4)
+        await self.session.models.get(judge).close()
 
     def _judgements(self, judge: str) -> Iterator[_Judgement]:
         for placed in self._plan.jobs_judged_by(judge):

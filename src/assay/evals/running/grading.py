@@ -7,17 +7,17 @@ from msgspec import structs
 
 from assay.core.errors import AssayError, Cause
 from assay.evals.checks.base import Answer, Check
-from assay.evals.running.bench import Bench
 from assay.evals.running.jobs import Job
 from assay.ledger.records import CheckResult, SampleRecord
+from assay.runtime.session import Session
 
 
-async def grade(job: Job, sample: SampleRecord, bench: Bench) -> None:
+async def grade(job: Job, sample: SampleRecord, session: Session) -> None:
     """Apply the checks that need no model. The outcome stays None if a judge is still to speak."""
     if sample.outcome is None:
-        sample.checks = await _apply(job.checks, job, sample, bench)
+        sample.checks = await _apply(job.checks, job, sample, session)
         if job.judged_checks:  # A judge never sees a failed sample, so these cannot wait for it.
-            results = await _apply(_hard_parts(job.judged_checks), job, sample, bench)
+            results = await _apply(_hard_parts(job.judged_checks), job, sample, session)
             sample.checks += tuple(result for result in results if result.hard)
         if job.target and (objection := job.target.objection(sample)):
             sample.checks += (objection,)
@@ -27,13 +27,13 @@ async def grade(job: Job, sample: SampleRecord, bench: Bench) -> None:
     elif sample.evidence is not None:
         # There is no answer, but what the target did on the way must still pass the hard checks.
         hard = _hard_parts((*job.checks, *job.judged_checks))
-        sample.checks = await _apply(hard, job, sample, bench)
+        sample.checks = await _apply(hard, job, sample, session)
         if any(result.hard for result in sample.checks):
             sample.outcome, sample.cause = "fail", None
 
 
-async def grade_by_judge(job: Job, sample: SampleRecord, bench: Bench) -> None:
-    sample.checks += await _apply(job.judged_checks, job, sample, bench)
+async def grade_by_judge(job: Job, sample: SampleRecord, session: Session) -> None:
+    sample.checks += await _apply(job.judged_checks, job, sample, session)
     _settle(sample)
 
 
@@ -65,9 +65,9 @@ def _masked(value: Any) -> Any:
 
 
 async def _apply(
-    checks: Iterable[Check], job: Job, sample: SampleRecord, bench: Bench
+    checks: Iterable[Check], job: Job, sample: SampleRecord, session: Session
 ) -> tuple[CheckResult, ...]:
-    answer = Answer(sample.output, sample.tool_calls, sample, job, bench)
+    answer = Answer(sample.output, sample.tool_calls, sample, job, session)
     results = []
     for check in checks:
         result = await _grade_one(check, answer)

@@ -15,36 +15,33 @@ from assay.evals.cases.conversation import Dialogue
 from assay.evals.cases.keys import WrittenManifest
 from assay.evals.cases.prompts import History, Line, Prompt, render_part
 from assay.evals.checks.base import Check
+from assay.evals.checks.catalogue import read_check
 from assay.evals.checks.combined import OnTurn
-from assay.evals.extensions import Extensions
-from assay.evals.results.decisions import passes_needed
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
 from assay.evals.suite import Suite
 from assay.evals.targets.base import Target
+from assay.knowledge.store.private_files import open_private_files
 from assay.models.images import Image
 from assay.models.model import with_defaults
-from assay.models.pool import ModelPool
 from assay.models.records import Message, Request
 from assay.runtime.briefing import Briefer, Briefing
+from assay.runtime.decisions import passes_needed
 from assay.runtime.privacy import UNCONFINED, Confinement
+from assay.runtime.session import Session
 
 # What an empty cell leaves of a value, or of a pattern such as `(?i)\b{{ word }}\b`.
 _BLANK = re.compile(r"(?:\(\?[a-z]+\)|\\b|\s)*+")
 
 
 class JobMaker:
-    def __init__(
-        self, suite: Suite, selection: Selection, pool: ModelPool, extensions: Extensions
-    ) -> None:
-        self._extensions = extensions
+    def __init__(self, suite: Suite, selection: Selection, session: Session) -> None:
         self._briefers: dict[WrittenManifest, Briefer] = {}
         self._suite = suite
         self._selection = selection
-        self._pool = pool
+        self._pool = session.models
         self._folder = suite.defaults.place.path.parent.absolute()
-        opener = extensions.private_files
-        self._private_files = opener(pool.config, [self._folder]) if opener else None
+        self._private_files = open_private_files(session.config, [self._folder])
         self._examined: set[Path] = set()
         self._confined = UNCONFINED
         self.check_kinds: dict[type[Check], Check] = {}  # One example of each kind in use.
@@ -133,13 +130,13 @@ class JobMaker:
         self, case: Case, wanted: WrittenManifest, messages: tuple[Message, ...]
     ) -> Briefing:
         """The manifest for the case's last message, as `assay kb context` would give it."""
-        if not (self._extensions.manifest and messages):
+        if not messages:
             raise case.place.error("A manifest needs a prompt, which is its task.")
         if wanted not in self._briefers:
+            from assay.knowledge.retrieve.briefing import open_briefer
+
             folder = self._folder / wanted.kb if wanted.kb else None
-            self._briefers[wanted] = self._extensions.manifest()(
-                self._pool.config, folder, wanted.project
-            )
+            self._briefers[wanted] = open_briefer(self._pool.config, folder, wanted.project)
         return self._briefers[wanted](messages[-1].content)
 
     def _checks(self, case: Case, variables: Variables) -> tuple[Check, ...]:
@@ -214,7 +211,7 @@ class JobMaker:
         try:
             value = fill(check.value, variables)
             is_blank = isinstance(value, str) and _BLANK.fullmatch(value)
-            return check.kind.read("" if is_blank else value, check.place, check.folder)
+            return read_check(check.kind, "" if is_blank else value, check.place, check.folder)
         except TemplateError as error:
             raise _blame(case, check.place, error) from None
         except InputError as error:

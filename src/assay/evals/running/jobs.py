@@ -1,44 +1,29 @@
 """A job: one case with one prompt on one model, fully rendered and ready to call."""
 
 import hashlib
-from typing import Any
-
-from msgspec import Struct
 
 from assay.core.errors import Cause
 from assay.evals.cases.conversation import Dialogue
+from assay.evals.cases.rendered import RenderedCase
 from assay.evals.checks.base import Check
 from assay.evals.targets.base import Target
-from assay.ledger.queries import CaseKey
 from assay.ledger.records import Tier
-from assay.models.records import Request
 
 _SEED_RANGE = 2**31 - 1  # Every server takes a positive 32-bit seed.
 
 
-class Job(Struct, frozen=True, gc=False):
-    suite: str
-    id: str
-    prompt: str | None
-    model: str | None
+class Job(RenderedCase, frozen=True, gc=False):
     tier: Tier
     tags: tuple[str, ...]
     repeats: int
     needed: int
-    request: Request
     dialogue: Dialogue | None
     target: Target | None
     skip: Cause | None
     checks: tuple[Check, ...]
     judged_checks: tuple[Check, ...]
-    variables: dict[str, Any]
-    judge: str | None
     request_digest: str
     grading_digest: str
-
-    @property
-    def key(self) -> CaseKey:
-        return self.suite, self.id, self.model, self.prompt
 
     @property
     def has_hard_checks(self) -> bool:

@@ -1,14 +1,10 @@
 """How a run is asked for."""
 
-from typing import Annotated
-
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from assay.evals.cases.keys import Repeats
 from assay.ledger.records import Tier
 from assay.models.tapes.files import TapeMode
-
-Concurrency = Annotated[int, Meta(ge=1, le=1024)]
 
 
 class Selection(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -27,12 +23,9 @@ class Selection(Struct, frozen=True, kw_only=True, omit_defaults=True):
     draw: int = 0  # Enters each seed, so that watching draws new samples in each cycle.
 
 
-class Conduct(Struct, frozen=True, kw_only=True):
-    """How a run goes about it, which changes no sample."""
+class RunOptions(Struct, frozen=True, kw_only=True):
+    """How a run begins and is decided, which changes no sample."""
 
-    concurrency: Concurrency | None = None
     resume: bool = False
-    yes: bool = False
     allow_offline: bool = False
-    ray: str | None = None
     baseline: str | None = None

@@ -11,14 +11,13 @@ from assay.core.encoding import to_json
 from assay.core.errors import InputError
 from assay.evals.cases.case import Case
 from assay.evals.checks.base import Check
-from assay.evals.extensions import Extensions
 from assay.evals.running.job_maker import JobMaker
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
 from assay.evals.suite import Suite
 from assay.evals.targets.base import Target
 from assay.ledger.records import SuiteRules
-from assay.models.pool import ModelPool
+from assay.runtime.session import Session
 
 # Enough of a prompt to sort by. A longer shared prefix is still shared by neighbours.
 _SORTED_CHARACTERS = 100_000
@@ -40,9 +39,7 @@ class Placed(NamedTuple):
 
 
 class Plan:
-    def __init__(
-        self, suites: Iterable[Suite], selection: Selection, pool: ModelPool, extensions: Extensions
-    ) -> None:
+    def __init__(self, suites: Iterable[Suite], selection: Selection, session: Session) -> None:
         self.suites: list[SuiteRules] = []
         self.turns: dict[Turn, int] = {}
         self.judges: dict[str, int] = {}  # With the number of samples that each has to grade.
@@ -59,8 +56,10 @@ class Plan:
         self._db.execute("CREATE TABLE jobs (turn INTEGER, judge TEXT, prompt TEXT, job BLOB)")
         try:
             for suite in suites:
-                pool.config = pool.config.with_aliases(suite.aliases, suite.defaults.place)
-                self._add(suite, JobMaker(suite, selection, pool, extensions))
+                session.models.config = session.config.with_aliases(
+                    suite.aliases, suite.defaults.place
+                )
+                self._add(suite, JobMaker(suite, selection, session))
             self._db.execute("CREATE INDEX by_prefix ON jobs (turn, prompt)")
         except BaseException:
             self.close()

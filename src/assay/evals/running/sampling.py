@@ -7,11 +7,11 @@ from msgspec import structs
 
 from assay.core.errors import CallError, Cause
 from assay.evals.cases.conversation import play
-from assay.evals.running.bench import Bench
 from assay.evals.running.jobs import Job
 from assay.ledger.queries import case_in_run, samples_of
 from assay.ledger.records import ModelRecord, RunRecord, SampleRecord, Source, Usage
 from assay.models.records import Fault, ModelInfo, Reply
+from assay.runtime.session import Session, model_record
 
 
 class Sampler(Protocol):
@@ -36,32 +36,21 @@ def blank_sample(run: int, position: int, repeat: int, seed: int) -> SampleRecor
 class LiveSampler:
     """Calls models and targets, or their tapes."""
 
-    def __init__(self, bench: Bench) -> None:
-        self._bench = bench
+    def __init__(self, session: Session) -> None:
+        self._session = session
         self._present: dict[str, ModelInfo] = {}
         self._absent: dict[str, CallError] = {}
 
     def source_of(self, job: Job) -> Source:
-        return "tape" if self._replays(job.suite) else "live"
-
-    def _replays(self, suite: str) -> bool:
-        return suite in self._bench.decks and self._bench.decks[suite].replays
+        return "tape" if self._session.replays(job.suite) else "live"
 
     async def identify(self, reference: str, suite: str) -> ModelRecord | None:
-        model, deck = self._bench.models.get(reference), self._bench.decks.get(suite)
         try:
-            info = self._present[reference] = await (
-                deck.identify(model) if deck else model.probe()
-            )
+            info = self._present[reference] = await self._session.identify(reference, suite)
         except CallError as error:
             self._absent[reference] = error
             return None
-        return ModelRecord(
-            identity=info.identity,
-            verified=info.verified,
-            server=info.server,
-            server_version=info.server_version,
-        )
+        return model_record(info)
 
     def capacity(self, reference: str) -> ModelInfo | None:
         return self._present.get(reference)
@@ -82,31 +71,31 @@ class LiveSampler:
         sample.usage, sample.request = result.usage, result.sent
 
     async def _ask(self, job: Job, sample: SampleRecord) -> Reply | Fault:
-        if job.model in self._absent and not self._replays(job.suite):
+        if job.model in self._absent and not self._session.replays(job.suite):
             error = self._absent[job.model]
             return Fault(error.cause, error.detail)
         if job.target:
-            return await job.target.ask(job, sample, self._bench)
+            return await job.target.ask(job, sample, self._session)
         assert job.model
-        model = self._bench.models_for(job, sample.repeat).get(job.model)
+        model = self._session.models_for(job.key, sample.repeat).get(job.model)
         request = job.request.seeded(sample.seed)
         return await (
             play(model, request, job.dialogue, sample) if job.dialogue else model.ask(request)
         )
 
     def _never_reached(self, job: Job) -> bool:
-        if self._replays(job.suite):
+        if self._session.replays(job.suite):
             return False
         return job.model in self._absent or bool(
-            job.target and job.target.was_never_reached(self._bench)
+            job.target and job.target.was_never_reached(self._session)
         )
 
 
 class StoredSampler:
     """Gives the answers of an earlier run to cases that still ask the same thing."""
 
-    def __init__(self, bench: Bench, original: RunRecord) -> None:
-        self._ledger = bench.ledger
+    def __init__(self, session: Session, original: RunRecord) -> None:
+        self._ledger = session.ledger
         self._original = original
         self._job: Job | None = None
         self._stored: dict[int, SampleRecord] = {}

@@ -3,43 +3,49 @@
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 from assay.core.errors import InputError
-from assay.core.observer import Observer
 from assay.evals.results.run import RunResult
 from assay.ledger.records import SuiteRules
 from assay.models.tapes.files import FOLDER, Label
-from assay.models.tapes.recording import Deck, Recorder, open_deck
+from assay.models.tapes.recording import Recorder, open_deck
+from assay.runtime.session import Session
 
 
 def tape_path(suite_file: Path) -> Path:
     return suite_file.parent / FOLDER / f"{suite_file.stem or suite_file.resolve().name}.jsonl"
 
 
-def open_decks(suites: Iterable[SuiteRules], observer: Observer) -> dict[str, Deck]:
-    decks = {s.name: open_deck(tape_path(Path(s.path)), s.tape) for s in suites if s.tape}
+def open_tapes(session: Session, suites: Iterable[SuiteRules]) -> None:
+    for suite in suites:
+        if suite.tape:
+            named = session.config.root / FOLDER / f"{quote(suite.name, safe=' ')}.jsonl"
+            path = tape_path(Path(suite.path)) if suite.path else named
+            session.tapes[suite.name] = open_deck(path, suite.tape)
     owners: dict[Path, str] = {}
-    for name, deck in decks.items():
+    for name, deck in session.tapes.items():
         if (owner := owners.setdefault(deck.path, name)) != name:
             raise InputError(f"{owner} and {name} would share {deck.path}. Rename one's file.")
         if deck.replays and deck.path.exists():
-            observer.notice(f"Replaying {deck.path}. No model is called.")
-    return decks
+            session.observer.notice(f"Replaying {deck.path}. No model is called.")
 
 
-def save_recordings(decks: dict[str, Deck], result: RunResult, observer: Observer) -> None:
+def save_recordings(session: Session, result: RunResult) -> None:
     """A run of some cases, or of another model, leaves the tape's other samples as they were."""
 
     def keep(rules: SuiteRules, label: Label) -> bool:
         return rules.partial or (bool(label.model) and label.model not in result.record.models)
 
-    for name, deck in decks.items():
+    for name, deck in session.tapes.items():
         suite = result.summary.suites[name]
         if not isinstance(deck, Recorder):
             continue
         if suite.met_an_outage:
-            observer.notice(f"{deck.path} is left as it was, since a server was unreachable.")
+            session.observer.notice(
+                f"{deck.path} is left as it was, since a server was unreachable."
+            )
         elif deck.save(
             result.name, passed=suite.outcome == "pass", keep=partial(keep, suite.rules)
         ):
-            observer.notice(f"Recorded {deck.path}.")
+            session.observer.notice(f"Recorded {deck.path}.")

@@ -2,7 +2,7 @@
 
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import msgspec
 from msgspec import Struct
@@ -11,13 +11,11 @@ from assay.core.errors import CallError
 from assay.core.files.place import Place
 from assay.core.templates.rendering import Variables
 from assay.evals.cases.folder import Folder
-from assay.evals.running.bench import Bench
+from assay.evals.cases.rendered import RenderedCase
 from assay.ledger.records import CheckResult, SampleRecord, Usage
 from assay.models.proof.replies import prove
 from assay.models.records import Fault, Reply, Request
-
-if TYPE_CHECKING:
-    from assay.evals.running.jobs import Job
+from assay.runtime.session import Session
 
 DEFAULT_SECONDS = 240.0
 
@@ -36,7 +34,7 @@ class Target(Struct, frozen=True):
     def require_ready(self, place: Place) -> None:
         """Refuse now what a live call would lack. A replay needs none of it."""
 
-    async def ask(self, job: "Job", sample: SampleRecord, bench: Bench) -> Reply | Fault:
+    async def ask(self, job: RenderedCase, sample: SampleRecord, session: Session) -> Reply | Fault:
         """The answer. It may also leave in `sample.evidence` what its own checks will read."""
         raise NotImplementedError
 
@@ -54,7 +52,7 @@ class Target(Struct, frozen=True):
         """A failure, if the target itself found its answer wanting."""
         return None
 
-    def was_never_reached(self, bench: Bench) -> bool:
+    def was_never_reached(self, session: Session) -> bool:
         return False
 
     @property
@@ -62,12 +60,12 @@ class Target(Struct, frozen=True):
         """Where the target tells which build of it is running."""
         return None
 
-    async def compare_version(self, bench: Bench) -> str | None:
+    async def compare_version(self, session: Session) -> str | None:
         """A warning, if the build that is running is not the one that is checked out."""
         return None
 
-    def running_version(self, bench: Bench) -> str | None:
-        return bench.versions.get(self.version_source or "")
+    def running_version(self, session: Session) -> str | None:
+        return session.services.versions.get(self.version_source or "")
 
 
 class OutsideTarget(Target, frozen=True):
@@ -77,25 +75,27 @@ class OutsideTarget(Target, frozen=True):
         """What is sent, as JSON for the ledger and tapes. It holds no credential."""
         raise NotImplementedError
 
-    async def produce(self, seconds: float, bench: Bench, usage: Usage) -> str:
+    async def produce(self, seconds: float, session: Session, usage: Usage) -> str:
         """The answer's text. Raises CallError."""
         raise NotImplementedError
 
-    async def ask(self, job: "Job", sample: SampleRecord, bench: Bench) -> Reply | Fault:
+    async def ask(self, job: RenderedCase, sample: SampleRecord, session: Session) -> Reply | Fault:
         request = job.request.seeded(sample.seed)
-        if track := bench.models_for(job, sample.repeat).track:
+        if track := session.models_for(job.key, sample.repeat).track:
             about = msgspec.Raw(self.shown())
-            return await track.answer("target", request, lambda: self._call(request, bench), about)
-        return await self._call(request, bench)
+            return await track.answer(
+                "target", request, lambda: self._call(request, session), about
+            )
+        return await self._call(request, session)
 
-    async def _call(self, request: Request, bench: Bench) -> Reply | Fault:
+    async def _call(self, request: Request, session: Session) -> Reply | Fault:
         reply = Reply(usage=Usage(attempts=1), sent=self.shown())
         started = time.perf_counter()
         try:
             seconds = request.settings.timeout or DEFAULT_SECONDS
-            reply.text = bench.without_keys(await self.produce(seconds, bench, reply.usage))
+            reply.text = session.without_keys(await self.produce(seconds, session, reply.usage))
         except CallError as error:
-            return Fault(error.cause, bench.without_keys(error.detail), reply)
+            return Fault(error.cause, session.without_keys(error.detail), reply)
         finally:
             reply.usage.seconds = time.perf_counter() - started
         reply.finish = "stop"

@@ -14,9 +14,9 @@ from assay.core.files.scalars import as_text
 from assay.core.processes.running import run_command
 from assay.core.templates.rendering import Variables, is_template, render
 from assay.evals.cases.folder import Folder
-from assay.evals.running.bench import Bench
 from assay.evals.targets.base import OutsideTarget
 from assay.ledger.records import Usage
+from assay.runtime.session import Session
 
 
 class _Written(Struct, forbid_unknown_fields=True):
@@ -51,7 +51,7 @@ class CommandTarget(OutsideTarget, frozen=True, tag="command"):
     def shown(self) -> str:
         return to_json_text({"command": self.argv, "stdin": self.stdin})
 
-    async def produce(self, seconds: float, bench: Bench, usage: Usage) -> str:
+    async def produce(self, seconds: float, session: Session, usage: Usage) -> str:
         program = self.argv[0]
         try:
             finished = await run_command(
@@ -64,7 +64,9 @@ class CommandTarget(OutsideTarget, frozen=True, tag="command"):
         if finished.stopped_for == "output":
             raise CallError(Cause.TARGET_ERROR, f"{program} printed more than 32 MB.")
         if finished.exit_code:
-            said = shorten(bench.without_keys(finished.stderr.decode(errors="replace"))[-400:], 400)
+            said = shorten(
+                session.without_keys(finished.stderr.decode(errors="replace"))[-400:], 400
+            )
             detail = f"{program} ended with code {finished.exit_code}. {said}".strip()
             raise CallError(Cause.TARGET_ERROR, detail)
         return finished.stdout.decode(errors="replace").rstrip("\r\n")

@@ -15,7 +15,6 @@ from assay.core.git import head_commit
 from assay.core.templates.rendering import Variables, fill, is_template, render
 from assay.evals.cases.folder import Folder
 from assay.evals.cases.json_paths import follow
-from assay.evals.running.bench import Bench
 from assay.evals.targets.base import OutsideTarget
 from assay.ledger.records import Usage
 from assay.models.backends.http import Connection, Dropped
@@ -24,6 +23,7 @@ from assay.models.pacing import Pacer
 from assay.models.redaction import SECRET_NAME
 from assay.models.references import checked_url, public_url
 from assay.models.schemas import parse_json
+from assay.runtime.session import Session
 
 _ENVIRONMENT_SLOT = re.compile(r"\$\{(\w+)\}")
 _SURROUNDINGS_STATUSES = (401, 403, 408, 429, 502, 503, 504)
@@ -117,19 +117,19 @@ class HttpTarget(OutsideTarget, frozen=True, tag="http"):
     def _origin(self) -> str:
         return urlsplit(public_url(_expand(self.url))).netloc
 
-    def was_never_reached(self, bench: Bench) -> bool:
-        return self._origin not in bench.reached
+    def was_never_reached(self, session: Session) -> bool:
+        return self._origin not in session.services.reached
 
     @property
     def version_source(self) -> str | None:
         return "".join(self.version_url) or None
 
-    async def compare_version(self, bench: Bench) -> str | None:
+    async def compare_version(self, session: Session) -> str | None:
         url = _expand(self.version_url)
         # The target's credentials are for its own host alone.
         is_same_host = urlsplit(public_url(url)).netloc == self._origin
         headers = {name: _expand(parts) for name, parts in self.headers.items() if is_same_host}
-        connection, pacer = self._service(bench)
+        connection, pacer = self._service(session)
         try:
             response = await pacer.attempt(lambda: connection.request("GET", url, headers), 10)
             if response.status != 200:
@@ -137,7 +137,7 @@ class HttpTarget(OutsideTarget, frozen=True, tag="http"):
         except CallError as error:
             return f"The running version could not be read from {public_url(url)}: {error.cause}."
         said = response.body.decode(errors="replace")
-        bench.versions[self.version_source or ""] = shorten(said, 80)
+        session.services.versions[self.version_source or ""] = shorten(said, 80)
         if (commit := await head_commit(self.folder)) is None:
             return f"There is no git checkout to compare the version at {public_url(url)} with."
         if commit[:7] in said:
@@ -156,23 +156,18 @@ class HttpTarget(OutsideTarget, frozen=True, tag="http"):
                 secrets += _expand(parts).split()[-1:]
         return secrets
 
-    def _service(self, bench: Bench) -> tuple[Connection, Pacer]:
-        secrets = self._secrets()
-        key = "\0".join([self._origin, *secrets])
-        if key not in bench.services:
-            limit = bench.concurrency or self.concurrency
-            pacer = Pacer(self._origin, limit, bench.models.observer)
-            bench.services[key] = Connection(secrets), pacer
-        return bench.services[key]
+    def _service(self, session: Session) -> tuple[Connection, Pacer]:
+        limit = session.setup.concurrency or self.concurrency
+        return session.services.connect(self._origin, self._secrets(), limit)
 
-    async def produce(self, seconds: float, bench: Bench, usage: Usage) -> str:
-        connection, pacer = self._service(bench)
+    async def produce(self, seconds: float, session: Session, usage: Usage) -> str:
+        connection, pacer = self._service(session)
         headers = {name: _expand(parts) for name, parts in self.headers.items()}
         body = None if self.body is None else self.body.encode()
 
         async def send() -> bytes:
             response = await connection.request(self.method, _expand(self.url), headers, body)
-            bench.reached.add(self._origin)
+            session.services.reached.add(self._origin)
             if response.status in _SURROUNDINGS_STATUSES:
                 raise refusal(*response)
             if response.status >= 300:

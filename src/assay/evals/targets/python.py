@@ -11,9 +11,9 @@ from assay.core.files.scalars import as_text
 from assay.core.templates.rendering import Variables
 from assay.evals.cases.folder import Folder
 from assay.evals.cases.functions import Function
-from assay.evals.running.bench import Bench
 from assay.evals.targets.base import OutsideTarget
 from assay.ledger.records import Usage
+from assay.runtime.session import Session
 
 
 class _Written(Struct, forbid_unknown_fields=True):
@@ -34,8 +34,8 @@ class PythonTarget(OutsideTarget, frozen=True, tag="python"):
     def shown(self) -> str:
         return to_json_text({"python": str(self.function), "vars": self.inputs})
 
-    async def produce(self, seconds: float, bench: Bench, usage: Usage) -> str:
-        returned = await bench.target_workers.call(self.function, [self.inputs], seconds)
+    async def produce(self, seconds: float, session: Session, usage: Usage) -> str:
+        returned = await session.target_workers.call(self.function, [self.inputs], seconds)
         if problem := returned.crash or returned.assertion:
             cause = Cause.TIMEOUT if returned.timed_out else Cause.TARGET_ERROR
             raise CallError(cause, f"{self.function} gave no answer: {problem}.")

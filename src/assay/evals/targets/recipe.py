@@ -15,7 +15,6 @@ from assay.agent.routing import Route, route
 from assay.agent.runner import AgentRun
 from assay.agent.steps import Crew
 from assay.agent.tools.base import NEEDED_GRANT, Attempt, Grant
-from assay.agent.tools.commands import SandboxOnDemand
 from assay.agent.tools.toolbox import encodable
 from assay.agent.tools.workspace import Workspace, real
 from assay.core.encoding import to_json, to_json_text
@@ -26,9 +25,8 @@ from assay.core.observer import Observer
 from assay.core.templates.rendering import Variables, is_template, render
 from assay.evals.cases.folder import Folder
 from assay.evals.cases.keys import Name
+from assay.evals.cases.rendered import RenderedCase
 from assay.evals.checks.agent import Evidence
-from assay.evals.running.bench import Bench
-from assay.evals.running.jobs import Job
 from assay.evals.targets.base import Target
 from assay.evals.targets.fixture import Fixture, contents_of, differences
 from assay.ledger.records import CheckResult, SampleRecord
@@ -106,20 +104,19 @@ class RecipeTarget(Target, frozen=True, tag="recipe"):
             return CheckResult("critic", "fail", "the recipe's critic to pass the work", issues)
         return None
 
-    async def ask(self, job: Job, sample: SampleRecord, bench: Bench) -> Reply | Fault:
-        session = bench.session_for(job, sample)
+    async def ask(self, job: RenderedCase, sample: SampleRecord, session: Session) -> Reply | Fault:
+        session = session.for_sample(job.key, sample)
         try:
             with self.fixture.copy(without=private_paths(session.config)) as root:
-                return await self._work_in(root, job, sample, session, bench)
+                return await self._work_in(root, job, sample, session)
         except OSError as error:
             detail = f"The workspace could not be copied or read: {error}"
             return Fault(Cause.CHECK_ERROR, detail)
 
     async def _work_in(
-        self, root: Path, job: Job, sample: SampleRecord, session: Session, bench: Bench
+        self, root: Path, job: RenderedCase, sample: SampleRecord, session: Session
     ) -> Reply | Fault:
         before, lookout = contents_of(root), _Lookout(root)
-        fresh = SandboxOnDemand(session.config, session.observer)
         run = AgentRun(
             session,
             self.route,
@@ -127,7 +124,6 @@ class RecipeTarget(Target, frozen=True, tag="recipe"):
             Workspace(root),
             granted=frozenset(self.granted),
             user=Observer(),  # A test asks nobody.
-            sandbox=bench.shared.setdefault(SandboxOnDemand, fresh),
             watch=lookout.see,
         )
         outcome = await run.carry_out(job.request.messages[-1].content)
@@ -147,7 +143,7 @@ class RecipeTarget(Target, frozen=True, tag="recipe"):
         )
         return Fault(outcome.cause, str(outcome.failures[-1]), reply) if outcome.cause else reply
 
-    def _crew(self, job: Job, sample: SampleRecord, session: Session) -> Crew:
+    def _crew(self, job: RenderedCase, sample: SampleRecord, session: Session) -> Crew:
         request = job.request.seeded(sample.seed)
         # The suite's system prompt, with its manifest if it has one.
         system = "\n\n".join(message.content for message in request.messages[:-1])

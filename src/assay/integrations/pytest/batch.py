@@ -11,6 +11,8 @@ from msgspec import Struct, structs
 from assay.core.errors import AssayError
 from assay.core.files.writing import replacing
 from assay.core.threads import block_on
+from assay.evals.formats.discovery import load_suites
+from assay.evals.running.runner import run_suites
 from assay.evals.suite import Suite
 from assay.integrations.pytest.options import in_pytests_words, read_flags
 from assay.integrations.pytest.plugin import MEETING_PLACE
@@ -58,18 +60,21 @@ def _run_once(config: pytest.Config, wanted: Wanted, folder: Path) -> _Report:
 
 
 def _run(config: pytest.Config, wanted: Wanted) -> _Report:
-    runner, selection = read_flags(config)
+    setup, selection = read_flags(config)
 
     def suites() -> Iterator[Suite]:
         for path, keys in wanted.items():
-            yield from (structs.replace(suite, only=keys) for suite in runner.load([path]))
+            yield from (
+                structs.replace(suite, only=keys)
+                for suite in load_suites([path], setup.config.root)
+            )
 
     record = new_run("run", paths=[str(path.resolve()) for path in wanted])
     try:
-        result = block_on(runner.run_suites(suites(), selection, record))
+        result = block_on(run_suites(setup, suites(), selection, record))
     except AssayError as error:
         return _Report(refusal=in_pytests_words(str(error)))
     for warning in result.record.warnings:
-        runner.observer.notice(warning)
+        setup.observer.notice(warning)
     require_server = config.getoption("assay_require_server")
     return _Report(list(verdicts_of(result, require_server=require_server)))

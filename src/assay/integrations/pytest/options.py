@@ -5,17 +5,20 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import msgspec
 import pytest
 
-from assay.api.wiring import make_runner
+from assay.api import suites
 from assay.core.config import load_config
-from assay.core.errors import AssayError, InputError
+from assay.core.errors import AssayError
 from assay.core.observer import Observer
 from assay.core.views.text import printable
-from assay.evals.running.options import Conduct, Selection
-from assay.evals.running.runner import Runner
-from assay.models.tapes.files import tape_mode
+from assay.evals.running.options import Selection
+from assay.runtime.session import Setup
+
+_FLAGS = (
+    *("model", "judge_model", "repeats", "tier", "include_quarantined", "profile"),
+    *("record", "replay", "concurrency", "yes"),
+)
 
 
 class _Printer(Observer):
@@ -23,20 +26,10 @@ class _Printer(Observer):
         print(printable(text), file=sys.stderr)
 
 
-def read_flags(config: pytest.Config) -> tuple[Runner, Selection]:
-    flag = config.getoption
-    fields = {
-        "models": tuple(dict.fromkeys(flag("assay_model") or ())),
-        "tiers": flag("assay_tier") or (),
-        "tape": tape_mode(flag("assay_record"), flag("assay_replay")),
-    }
-    for name in ("judge_model", "repeats", "profile", "include_quarantined", "concurrency", "yes"):
-        fields[name] = flag(f"assay_{name}")
-    try:
-        selection, conduct = msgspec.convert(fields, Selection), msgspec.convert(fields, Conduct)
-    except msgspec.ValidationError as error:
-        raise InputError(f"Bad --assay flag: {error}.") from None
-    return make_runner(conduct, _Printer(), load_config(config.invocation_params.dir)), selection
+def read_flags(config: pytest.Config) -> tuple[Setup, Selection]:
+    flags = {name: config.getoption(f"assay_{name}") for name in _FLAGS}
+    project = load_config(config.invocation_params.dir)
+    return suites.read_flags(flags, _Printer(), project)[:2]
 
 
 def in_pytests_words(message: str) -> str:

@@ -12,11 +12,12 @@ from msgspec import structs
 from assay.core.errors import AssayError
 from assay.core.views.text import one_line, printable
 from assay.evals.cases.case import Case
+from assay.evals.formats.discovery import load_suites
 from assay.evals.running.plan import Plan
 from assay.integrations.pytest.batch import Batch, Wanted, run_batch
 from assay.integrations.pytest.options import in_pytests_words, read_flags
 from assay.integrations.pytest.verdicts import Key, budget_key
-from assay.models.pool import ModelPool
+from assay.runtime.session import Session
 
 _batch = pytest.StashKey[Batch]()
 
@@ -37,8 +38,8 @@ class SuiteFile(pytest.File):
             raise self.CollectError(in_pytests_words(str(error))) from None
 
     def _items(self) -> Iterator[pytest.Item]:
-        runner, selection = read_flags(self.config)
-        [suite] = runner.load([self.path])
+        setup, selection = read_flags(self.config)
+        [suite] = load_suites([self.path], setup.config.root)
         quarantined: list[str] = []
 
         def noted(cases: Iterable[Case]) -> Iterator[Case]:
@@ -49,8 +50,7 @@ class SuiteFile(pytest.File):
 
         # Planning finds every mistake in the suite, and contacts nothing.
         suites = [structs.replace(suite, cases=noted(suite.cases))]
-        pool = ModelPool(runner.config, runner.observer)
-        with closing(Plan(suites, selection, pool, runner.extensions)) as plan:
+        with closing(Plan(suites, selection, Session(setup))) as plan:
             jobs = sorted(
                 _Planned(position, job.key, (job.tier, *job.tags))
                 for turn in plan.turns

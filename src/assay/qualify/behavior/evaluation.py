@@ -23,9 +23,10 @@ from assay.qualify.behavior.answers import INSTRUCTIONS, Pair, ask_pair, lift_me
 from assay.qualify.behavior.delivery import shortfalls
 from assay.qualify.behavior.distractors import distractors_for
 from assay.qualify.behavior.fixtures import DATA, Fixture, Quiz
-from assay.qualify.evaluation import Evaluation, Finding, Trial
+from assay.qualify.evaluation import Evaluation
 from assay.runtime.briefing import Briefing
 from assay.runtime.session import Session
+from assay.runtime.trials import Measurement, Trial
 
 
 @dataclass
@@ -130,15 +131,15 @@ class Behavior(Evaluation):
         relevant = {page.id for page in manifest.selected} | {page.id for page in manifest.excluded}
         return _Delivery(manifest, flaws, sum(page.id in relevant for page in distractors))
 
-    async def _check_delivery(self, fixture: Fixture, session: Session) -> Finding:
+    async def _check_delivery(self, fixture: Fixture, session: Session) -> Measurement:
         delivery = await self._delivery(fixture)
         delivered = f"{count_of(len(delivery.manifest.selected), 'page')} delivered"
         reason = "; ".join(delivery.shortfalls) or delivered
-        return Finding.of(not delivery.shortfalls, reason, shown=delivery.manifest.text)
+        return Measurement.of(not delivery.shortfalls, reason, shown=delivery.manifest.text)
 
     async def _check_answers(
         self, fixture: Fixture, quiz: Quiz, reference: str, session: Session
-    ) -> Finding:
+    ) -> Measurement:
         delivery = await self._delivery(fixture)
         secrecy = self._secrecy(fixture, delivery.manifest)
         briefing = Briefing(delivery.manifest.text, secrecy.confinement)
@@ -157,7 +158,7 @@ class Behavior(Evaluation):
             f"With: {pair.with_manifest.text}\nWithout: {pair.without_manifest.text}"
             for pair in pairs
         )
-        return Finding.of(not misses, reason, right / len(pairs), shown)
+        return Measurement.of(not misses, reason, right / len(pairs), shown)
 
     def _secrecy(self, fixture: Fixture, manifest: Manifest) -> Secrecy:
         """By the user's own base, since a scratch one knows nothing of their captures."""

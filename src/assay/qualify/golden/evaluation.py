@@ -17,11 +17,12 @@ from assay.knowledge.ingest.routing import Choice, Router, Worker
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.owners import Owners
 from assay.knowledge.store.privacy import Secrecy
-from assay.qualify.evaluation import Evaluation, Finding, Trial
+from assay.qualify.evaluation import Evaluation, measured_gate
 from assay.qualify.golden.scoring import Scored, score
 from assay.qualify.golden.sources import Sources
 from assay.qualify.reading import read_afresh
 from assay.runtime.session import Session
+from assay.runtime.trials import Measurement, Trial
 
 _GATES = {
     "recall": (0.8, "of the expected claims found"),
@@ -55,10 +56,10 @@ class Golden(Evaluation):
             for name, (bar, words) in _GATES.items()
         ]
 
-    async def _hold_to_gate(self, name: str, session: Session) -> Finding:
+    async def _hold_to_gate(self, name: str, session: Session) -> Measurement:
         await self.once("read", partial(self._read_all, session))
         metric = next(metric for metric in self.metrics() if metric.name == name)
-        return Finding.of_gate(metric, "\n".join(self._shortfalls(name)))
+        return measured_gate(metric, "\n".join(self._shortfalls(name)))
 
     async def _read_all(self, session: Session) -> None:
         router = Router(session, self._base, Choice(model=self._reference))

@@ -11,7 +11,7 @@ from assay.core.observer import Observer
 from assay.evals.results.metrics import Metric
 from assay.knowledge.ingest.extraction.prompt import PROMPT
 from assay.knowledge.store.base import KnowledgeBase
-from assay.qualify.evaluation import Evaluation, Finding, Trial
+from assay.qualify.evaluation import Evaluation, measured_gate
 from assay.qualify.pr import metrics as pr_metrics
 from assay.qualify.pr.git import LocalHistory
 from assay.qualify.pr.github import GitHub
@@ -26,6 +26,7 @@ from assay.qualify.repository.base import (
 from assay.qualify.repository.files import exported
 from assay.qualify.repository.reader import Reader, opening_of, role_for, secrecy_of
 from assay.runtime.session import Session, reference_for
+from assay.runtime.trials import Measurement, Trial
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,13 +135,13 @@ class PullRequests(Evaluation):
                 await heed_ctrl_c()
         self._replayed = [replay.found for replay in self._replays]
 
-    async def _hold_to_hit_rate(self, session: Session) -> Finding:
+    async def _hold_to_hit_rate(self, session: Session) -> Measurement:
         await self.once("replay", self._replay_all)
         unknown = (each for each in self._replayed if not each.selected_docs_alone)
         shown = "\n".join(f"no page for {each.id}: {each.title}" for each in unknown)
-        return Finding.of_gate(pr_metrics.hit_rate(self._replayed), shown)
+        return measured_gate(pr_metrics.hit_rate(self._replayed), shown)
 
-    async def _read_discussions(self, reader: Reader, session: Session) -> Finding:
+    async def _read_discussions(self, reader: Reader, session: Session) -> Measurement:
         await self.once("replay", self._replay_all)
         claims, misplaced = 0, []
         for replay in self._replays:
@@ -158,7 +159,7 @@ class PullRequests(Evaluation):
             Metric(name="claims", value=claims, note="from the requests' discussions"),
             located,
         ]
-        return Finding.of_gate(located, "\n".join(misplaced))
+        return measured_gate(located, "\n".join(misplaced))
 
     def metrics(self) -> list[Metric]:
         if not self._replayed:

@@ -15,7 +15,7 @@ from assay.knowledge.ingest.extraction.prompt import PROMPT
 from assay.knowledge.ingest.extraction.task import Quotes
 from assay.knowledge.retrieve.reranking import open_reranker
 from assay.knowledge.store.base import KnowledgeBase
-from assay.qualify.evaluation import Evaluation, Finding, Trial
+from assay.qualify.evaluation import Evaluation, measured_gate
 from assay.qualify.real import scoring
 from assay.qualify.real.measures import LEAST_HIT_RATE, Tier, docs_tier, symbols_tier
 from assay.qualify.real.probes import Probe, hold_out, written_probes
@@ -29,6 +29,7 @@ from assay.qualify.repository.docs import Document, manual_of, slice_of
 from assay.qualify.repository.opening import open_repository
 from assay.qualify.repository.reader import Reader, opening_of, role_for, secrecy_of
 from assay.runtime.session import Session
+from assay.runtime.trials import Measurement, Trial
 
 _LEAST_OPENING = 1_000  # Characters of one document.
 _EXPECTED = {
@@ -115,7 +116,7 @@ class Real(Evaluation):
             for gate in gates
         ]
 
-    async def _hold_to_gate(self, name: str, gate: str, session: Session) -> Finding:
+    async def _hold_to_gate(self, name: str, gate: str, session: Session) -> Measurement:
         if name == "claims":
             await self.once("claims", partial(self._measure_claims, session))
         else:
@@ -123,10 +124,10 @@ class Real(Evaluation):
         tier = self._tiers[name]
         metric = next(metric for metric in tier.metrics if metric.name == gate)
         if gate == "docs.hit_rate" and metric.value is None:
-            return Finding(
+            return Measurement(
                 "fail", "The documents are too short to probe. Give tasks with --probes."
             )
-        return Finding.of_gate(metric, "\n".join(tier.shortfalls[gate]))
+        return measured_gate(metric, "\n".join(tier.shortfalls[gate]))
 
     def _new_base(self) -> Throwaway:
         return Throwaway(self._repository.tree, self.scratch(), self._repository.name)

@@ -6,10 +6,11 @@ from typing import Any
 from assay.evals.results.metrics import Metric
 from assay.evals.results.run import RunResult
 from assay.knowledge.store.base import KnowledgeBase
-from assay.qualify.evaluation import Evaluation, Trial
+from assay.qualify.evaluation import Evaluation
 from assay.qualify.stability.models import ModelGates
 from assay.qualify.stability.pages import PageGates
 from assay.qualify.stability.panel import Panel
+from assay.runtime.trials import Trial
 
 
 class Stability(Evaluation):

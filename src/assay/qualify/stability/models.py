@@ -13,13 +13,14 @@ from assay.knowledge.ingest.extraction.prompt import PROMPT
 from assay.knowledge.ingest.extraction.task import Found
 from assay.knowledge.ingest.routing import Choice, Router
 from assay.knowledge.store.base import KnowledgeBase
-from assay.qualify.evaluation import Evaluation, Finding, Trial
+from assay.qualify.evaluation import Evaluation, measured_gate
 from assay.qualify.reading import read_afresh
 from assay.qualify.stability.agreement import Agreement, agreement
 from assay.qualify.stability.judge import CRITERION, same_facts
 from assay.qualify.stability.panel import Panel
 from assay.qualify.stability.sample import Text, captured_texts, sample_of, shipped_texts
 from assay.runtime.session import Session
+from assay.runtime.trials import Measurement, Trial
 
 _SEEDS = (1, 2)
 _WITH_ITSELF, _WITH_ANOTHER, _LOCAL_WITH_COMPILER, _TARGET = 0.7, 0.5, 0.75, 0.8
@@ -46,7 +47,10 @@ class ModelGates:
         basis = PROMPT, [(text.name, text.text) for text in samples]
 
         def trial(
-            name: str, model: str, expected: str, measure: Callable[[Session], Awaitable[Finding]]
+            name: str,
+            model: str,
+            expected: str,
+            measure: Callable[[Session], Awaitable[Measurement]],
         ) -> Trial:
             judged = (self._panel.judge, CRITERION) if name.startswith("G4-J") else ()
             rests_on = basis, expected, judged
@@ -65,11 +69,13 @@ class ModelGates:
             trials.append(trial(name, other, f"extractions that agree at {bar}", measure))
         return trials
 
-    async def _with_itself(self, model: str, session: Session) -> Finding:
+    async def _with_itself(self, model: str, session: Session) -> Measurement:
         found = _agreement(*[await self._reading(session, model, seed) for seed in _SEEDS])
         return self._finding(self._measure("G3", model, found, _WITH_ITSELF), found)
 
-    async def _with_another(self, one: str, other: str, bar: float, session: Session) -> Finding:
+    async def _with_another(
+        self, one: str, other: str, bar: float, session: Session
+    ) -> Measurement:
         if len({(await session.models.get(m).probe()).identity for m in (one, other)}) == 1:
             self.warnings.append(f"{one} and {other} are the same weights.")
         found = _agreement(*[await self._reading(session, m, _SEEDS[0]) for m in (one, other)])
@@ -101,16 +107,16 @@ class ModelGates:
         self.details["differences"][f"{gate} {who}"] = found.differences
         return metric
 
-    def _finding(self, metric: Metric, found: Agreement) -> Finding:
+    def _finding(self, metric: Metric, found: Agreement) -> Measurement:
         if metric.value is None:
-            return Finding("fail", "Neither extraction has a claim, so nothing agrees.")
+            return Measurement("fail", "Neither extraction has a claim, so nothing agrees.")
         lines = (
             f"{m.overlap:.2f} {m.source}: {m.statement} | {m.nearest or '(nothing like it)'}"
             for m in found.differences
         )
-        return Finding.of_gate(metric, "\n".join(lines))
+        return measured_gate(metric, "\n".join(lines))
 
-    async def _check_locators(self, model: str, session: Session) -> Finding:
+    async def _check_locators(self, model: str, session: Session) -> Measurement:
         readings = [await self._reading(session, model, seed) for seed in _SEEDS]
         claims = [
             (claim, text)
@@ -123,7 +129,7 @@ class ModelGates:
         ]
         metric = Metric.share(f"G6_fresh {model}", len(claims) - len(astray), len(claims), bar=1.0)
         self.metrics.append(metric)
-        return Finding.of_gate(metric, "\n".join(astray))
+        return measured_gate(metric, "\n".join(astray))
 
     async def _reading(self, session: Session, model: str, seed: int) -> Reading:
         return await self._once((model, seed), partial(self._read, session, model, seed))

@@ -15,9 +15,10 @@ from assay.knowledge.store.pages import Page
 from assay.knowledge.store.sources import Sources
 from assay.qualify.bases import scratch_base
 from assay.qualify.behavior.fixtures import DATA, shipped_fixtures
-from assay.qualify.evaluation import Evaluation, Finding, Trial
+from assay.qualify.evaluation import Evaluation
 from assay.qualify.stability.builds import BUILDS, PROCESSES, Build, Probe, build_repeatedly
 from assay.runtime.session import Session
+from assay.runtime.trials import Measurement, Trial
 
 _PROBES = 10
 _TITLES_IN_A_PROBE = 3
@@ -54,19 +55,19 @@ class PageGates:
         work = partial(build_repeatedly, self._base, self._probes, self._evaluation.scratch())
         return await self._evaluation.once("builds", work)
 
-    async def _compare_manifests(self, session: Session) -> Finding:
+    async def _compare_manifests(self, session: Session) -> Measurement:
         manifests = [build.manifests for build in await self._builds()]
         by_probe = zip(self._probes, zip(*manifests, strict=True), strict=False)
         varying = [f"It varies: {shorten(p.task)}" for p, found in by_probe if len({*found}) > 1]
         note = f"each of {count_of(len(self._probes), 'task')}, {_SPREAD}"
         return self._gate("G1_identical_manifests", _most_alike(manifests), note, varying)
 
-    async def _compare_indexes(self, session: Session) -> Finding:
+    async def _compare_indexes(self, session: Session) -> Measurement:
         indexes = [build.index for build in await self._builds()]
         found = [f"{count} with the digest {index}" for index, count in Counter(indexes).items()]
         return self._gate("G2_identical_indexes", _most_alike(indexes), _SPREAD, found)
 
-    async def _check_locators(self, session: Session) -> Finding:
+    async def _check_locators(self, session: Session) -> Measurement:
         # A retired claim is history, and its source may well be gone.
         claims = [page for page in self._base if page.type == "claim" and page.status == "active"]
         flaws = [f"{c.path}: {flaw}" for c in claims if (flaw := self._sources.flaw_in(c))]
@@ -75,14 +76,14 @@ class PageGates:
         counts = sound, sound + len(flaws)
         return self._gate("G6_locators", counts, "of the base's active claims", flaws)
 
-    def _gate(self, name: str, counts: tuple[int, int], note: str, lines: list[str]) -> Finding:
+    def _gate(self, name: str, counts: tuple[int, int], note: str, lines: list[str]) -> Measurement:
         metric = Metric.share(name, *counts, bar=1.0 if counts[1] else None, note=note)
         self.metrics.append(metric)
         if metric.value is None:
             lacking = "active claim" if self._probes else "page that can be read"
-            return Finding("skip", f"The base has no {lacking}.")
+            return Measurement("skip", f"The base has no {lacking}.")
         reason = metric.shown if metric.reaches_bar else f"{metric.shown}. {lines[0]}"
-        return Finding.of(metric.reaches_bar, reason, metric.value, "\n".join(lines))
+        return Measurement.of(metric.reaches_bar, reason, metric.value, "\n".join(lines))
 
 
 def _most_alike(results: Sequence[Hashable]) -> tuple[int, int]:

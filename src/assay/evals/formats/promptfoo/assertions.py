@@ -7,6 +7,7 @@ from typing import Any
 from assay.core.files.place import Place
 from assay.evals.cases.folder import Folder
 from assay.evals.checks.base import Check, read_phrase
+from assay.evals.checks.catalogue import check_kind
 from assay.evals.checks.combined import Not
 from assay.evals.checks.counts import MaxSeconds
 from assay.evals.formats.promptfoo import checks, javascript, nunjucks
@@ -101,7 +102,7 @@ class AssertionReader:
         value = self._value(assertion.value, here, folder)
         if kind == "llm-rubric":
             self.graders.append((assertion.provider, place / "provider"))
-            check = folder.extensions.check("judge", place).read(_text(value, here), here, folder)
+            check = check_kind("judge", place).read(_text(value, here), here, folder)
         else:
             check = _deterministic(kind, value, assertion.threshold, here)
         return Not((check,)) if negated else check

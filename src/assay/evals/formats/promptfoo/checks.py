@@ -21,7 +21,7 @@ def output_of(answer: Answer) -> Any:
     """The answer's text; or its data, where promptfoo would have parsed it for a schema."""
     job = answer.job
     has_schema = job.model and job.request.settings.schema is not None
-    if has_schema and answer.bench.models.get(job.model or "").spec.provider == "openai":
+    if has_schema and answer.session.models.get(job.model or "").spec.provider == "openai":
         with suppress(ValueError):
             return parse_json(answer.text)
     return answer.text

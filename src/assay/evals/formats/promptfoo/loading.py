@@ -10,7 +10,6 @@ from assay.core.files.scalars import as_text
 from assay.core.files.tables import fold_name
 from assay.evals.cases.case import Case, ModelChoice
 from assay.evals.cases.folder import Folder
-from assay.evals.extensions import Extensions
 from assay.evals.formats.promptfoo.cases import CaseMaker
 from assay.evals.formats.promptfoo.format import Config, Evaluation, read, unsupported
 from assay.evals.formats.promptfoo.javascript import stringify
@@ -24,10 +23,10 @@ from assay.evals.suite import Suite
 from assay.ledger.records import SuiteRules
 
 
-def load_config(path: Path, project: Path, extensions: Extensions) -> Suite:
+def load_config(path: Path, project: Path) -> Suite:
     if path.suffix.lower() not in DATA_SUFFIXES:
         raise InputError(f"{path}: Assay reads a promptfoo config as YAML or JSON, not as code.")
-    place, folder = Place(path), Folder(path.parent, project, extensions)
+    place, folder = Place(path), Folder(path.parent, project)
     config = read(read_data(path, folder), Config, place)
     evaluation = read(config.evaluate_options, Evaluation, place / "evaluateOptions")
     if config.sharing:

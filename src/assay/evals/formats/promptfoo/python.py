@@ -62,7 +62,7 @@ class Python(Check, frozen=True, tag="python"):
         output = output_of(answer)
         arguments = [output, self._context(answer, output)]
         arguments += [_as_function(self.code)] if self.code else []
-        returned = await answer.bench.check_workers.call(self.function, arguments, SECONDS)
+        returned = await answer.session.check_workers.call(self.function, arguments, SECONDS)
         if returned.timed_out:
             return self.undecided(f"The assertion gave no verdict: {returned.crash}.")
         # Configs rely on this: `json.loads(output)["a"] == 1` fails an answer that is not JSON.

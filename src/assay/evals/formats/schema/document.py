@@ -1,7 +1,5 @@
 """The suite format as a JSON Schema, for editors. Its keys are those of the loader's records."""
 
-from importlib.metadata import entry_points
-
 from assay.evals.cases.keys import (
     WrittenBudget,
     WrittenCase,
@@ -11,8 +9,7 @@ from assay.evals.cases.keys import (
     WrittenTurn,
 )
 from assay.evals.cases.prompts import ROLES
-from assay.evals.checks.catalogue import CHECKS
-from assay.evals.extensions import Extensions
+from assay.evals.checks.catalogue import check_names
 from assay.evals.formats.schema.parts import (
     FILE,
     TEMPLATE,
@@ -79,7 +76,7 @@ _FORMS = {
 }
 
 
-def suite_schema(extensions: Extensions) -> Schema:
+def suite_schema() -> Schema:
     """In draft 7, which editors know best. It includes the checks of installed packages."""
     suite = record(
         WrittenSuite,
@@ -102,8 +99,8 @@ def suite_schema(extensions: Extensions) -> Schema:
             "case": _described(record(WrittenCase, **_FORMS)),
             "settings": settings,
             "messages": list_of(_message(), 1),
-            "target": target_of(extensions),
-            "check": _check(extensions),
+            "target": target_of(),
+            "check": _check(),
         },
     }
 
@@ -128,9 +125,8 @@ def _message() -> Schema:
     return either(_one_key_of(dict.fromkeys(ROLES, TEXT_OR_FILE)), in_full, TEMPLATE)
 
 
-def _check(extensions: Extensions) -> Schema:
-    installed = sorted(entry.name for entry in entry_points(group="assay.checks"))
-    values = {name: check_value(name) for name in (*CHECKS, *extensions.checks, *installed)}
+def _check() -> Schema:
+    values = {name: check_value(name) for name in check_names()}
     # A bare name stands for the empty value.
     bare = [
         name

@@ -4,7 +4,6 @@ Where a reader has a record, the keys come from it. A check that is not listed t
 """
 
 from assay.evals.checks import counts, number, python, similar, structured
-from assay.evals.extensions import Extensions
 from assay.evals.formats.schema.parts import (
     FILE,
     TEMPLATE,
@@ -63,14 +62,10 @@ def check_value(name: str) -> Schema:
     return CHECK_VALUES.get(name, {})
 
 
-def target_of(extensions: Extensions) -> Schema:
-    built_in = (
+def target_of() -> Schema:
+    return either(
         record(python_target._Written, python=_FUNCTION),
         record(command._Written),
         record(http._Written),
+        {"type": "object", "properties": {"recipe": {}}, "required": ["recipe"]},
     )
-    handed_in = (
-        {"type": "object", "properties": {name: {}}, "required": [name]}
-        for name in extensions.targets
-    )
-    return either(*built_in, *handed_in)

@@ -1,8 +1,8 @@
 """A case in progress: its samples so far, and the outcome once they are all in."""
 
 from assay.core.errors import MODEL_CAUSES, Cause
-from assay.evals.results.decisions import decide, is_lost
 from assay.ledger.records import CaseRecord, SampleRecord
+from assay.runtime.decisions import decide, is_lost
 
 
 class Tally:
