@@ -71,3 +71,34 @@ def test_runs_lists_a_command_that_met_bad_input(project):
     project.write("work.txt", "Some work.")
     assert project.assay("critique", "work.txt", "-c", "Is short", "-m", "typo").code == 2
     assert [run["status"] for run in project.assay("runs", "--json").json["runs"]] == ["bad input"]
+
+
+def test_junit_has_only_what_strict_readers_allow_and_all_that_they_require(project, server):
+    replies = {"p": "ok", "f": "no", "e": ""}
+    server.script = lambda call: replies[call.prompt]
+    cases = [{"id": letter, "prompt": letter} for letter in replies]
+    keys = {"checks": [{"equals": "ok"}], "cases": cases, "budget": {"calls": 1}}
+    project.run(**keys)
+    project.run("--baseline", "latest", "--junit", "gated.xml", **keys)
+    server.stop()
+    project.run("--junit", "skipped.xml", **keys)
+    found = {
+        (element.tag, *sorted(element.attrib))
+        for name in ("gated.xml", "skipped.xml")
+        for element in ElementTree.parse(name).iter()
+    }
+    assert found == {
+        ("testsuites", "errors", "failures", "name", "tests"),
+        ("testsuite", "errors", "failures", "name", "skipped", "tests", "time"),
+        ("testcase", "classname", "name", "time"),
+        *((tag, "message", "type") for tag in ("failure", "error", "skipped")),
+    }
+
+
+def test_a_report_to_pass_on_names_no_address(project, server):
+    server.stop()
+    project.run()
+    assert server.url in project.assay("show").out
+    out = project.assay("report", "--format", "markdown").out
+    assert "| unreachable | 1 | no |" in out
+    assert "127.0.0.1" not in out
