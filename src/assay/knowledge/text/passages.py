@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
+from assay.core.sentences import sentences
 from assay.runtime.quotes.finding import find_quotes
 
 PASSAGE_CHARS = 700
@@ -21,8 +21,6 @@ _HEADING = re.compile(r"#{1,6}[ \t]+(.+)|(?:[=~^-]{3,}\n)?(.+)\n[=~^-]{3,}[ \t]*
 _UNSEEN = re.compile(r"!\[[^\]\n]*\]|\]\([^)\n]*\)|<[^<>\n]*>|https?://\S+|^\[[^\]\n]+\]:", re.M)
 _RST_IMAGE = re.compile(r"^\.\. (?:\|[^|\n]+\| )?image::.*(?:\n[ \t]+:.*)*", re.M)
 _LINE = re.compile(r".+\n?|\n")
-_ITEM_OR_ROW = re.compile(r"\n(?=[ \t]*(?:[-*+|]|\d+[.)]|#+) )|^#+ .*\n|^[=~^-]{3,}\n", re.M)
-_TAIL = re.compile(r"[)\]]*\s*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,18 +137,6 @@ def _pieces(source: str, start: int, end: int) -> Iterator[tuple[int, int]]:
             yield first, cut
             first = cut
         yield first, last
-
-
-def sentences(text: str) -> list[tuple[int, int]]:
-    """Ranges that cover `text`. A list item or table row is a sentence; a wrapped line is not."""
-    from sentencex import get_sentence_boundaries
-
-    unwrapped = re.sub(r"(?<!\n)\n(?!\n)", " ", text)
-    cuts = {found["start_index"] for found in get_sentence_boundaries("en", unwrapped)}
-    cuts |= {found.end() for found in _ITEM_OR_ROW.finditer(text)}
-    # A closing bracket and the space after it belong to the sentence that they end.
-    cuts = {tail.end() for cut in cuts if (tail := _TAIL.match(text, cut))}
-    return list(pairwise(sorted(cuts | {0, len(text)})))
 
 
 class Sentences:

@@ -11,8 +11,8 @@ from functools import lru_cache
 
 import regex
 
+from assay.core.sentences import sentences
 from assay.knowledge.text.numbers import in_figures, numbers_in, quantities_in
-from assay.knowledge.text.passages import sentences
 from assay.knowledge.text.words import stems
 from assay.runtime.denials import DENIAL, denies
 from assay.runtime.quotes.tokens import UNSPACED

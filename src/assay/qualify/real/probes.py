@@ -11,7 +11,8 @@ from assay.core.encoding import digest
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
 from assay.core.files.yaml_reader import read_yaml
-from assay.knowledge.text.passages import Passage, sentences
+from assay.core.sentences import sentences
+from assay.knowledge.text.passages import Passage
 from assay.knowledge.text.words import content_words
 from assay.qualify.repository.docs import Document
 from assay.qualify.repository.files import is_code

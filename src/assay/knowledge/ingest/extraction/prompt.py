@@ -4,8 +4,9 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from assay.core.sentences import sentences
 from assay.knowledge.store.evidence import TEXT, list_of, record_of
-from assay.knowledge.text.passages import Passage, sentences
+from assay.knowledge.text.passages import Passage
 
 VERSION = "extract-2"
 

@@ -11,11 +11,12 @@ from msgspec import Struct, structs
 
 from assay.core.encoding import digest, shorten
 from assay.core.errors import Cause
+from assay.core.sentences import sentences
 from assay.knowledge.ingest.extraction import prompt
 from assay.knowledge.ingest.extraction.checks import NO_FACT, flaw_in, rest_of
 from assay.knowledge.ingest.signatures import SETTINGS
 from assay.knowledge.store.privacy import Secrecy
-from assay.knowledge.text.passages import Passage, sentences, split_passages
+from assay.knowledge.text.passages import Passage, split_passages
 from assay.runtime.quotes.finding import Locator, find_quotes
 from assay.solve import Evidence, Options, State
 
