@@ -8,6 +8,7 @@ import click
 
 from assay.cli.common import flags
 from assay.cli.common.output import Output, prints_output
+from assay.cli.common.runs import print_result
 from assay.core.errors import InputError
 
 
@@ -45,7 +46,6 @@ def show(
     RUN is a name from `assay runs`, `previous`, or by default `latest`. CASE is an id, or SUITE/ID.
     """
     from assay.cli.common.console import print_view
-    from assay.cli.run import print_result
     from assay.evals.results.run import find_case
     from assay.reports.documents import event_row, full_sample_row, write_json
     from assay.reports.exchange import exchange_view, trace_view
@@ -84,7 +84,7 @@ def show(
 
 
 @click.command()
-@click.argument("run_name", metavar="[RUN]", required=False)
+@flags.run_name
 @flags.form("jsonl", "csv")
 @flags.out
 @flags.as_json

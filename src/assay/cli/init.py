@@ -11,7 +11,7 @@ from assay.core.errors import InputError
 
 
 @click.command()
-@click.argument("path", type=click.Path(path_type=Path), default="suite.yaml")
+@click.argument("path", type=flags.PATH, default="suite.yaml")
 @flags.model
 @click.option("--yes", "-y", is_flag=True, help="Take the first model on offer without asking.")
 @prints_output

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 )
 @click.option(
     "--examples",
-    type=click.Path(path_type=Path),
+    type=flags.PATH,
     metavar="FILE",
     help="Your own rows of criterion, work and verdict, instead of the shipped ones.",
 )

@@ -10,7 +10,7 @@ from assay.cli.common.output import Output, prints_output
 
 
 @click.command()
-@click.argument("run_name", metavar="[RUN]", required=False)
+@flags.run_name
 @flags.form("html", "markdown")
 @flags.out
 @click.option("--open", "launch", is_flag=True, help="Open the page in a browser.")

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import click
 
+from assay.cli.common import flags
 from assay.cli.common.output import Output, prints_output
-
-_paths = click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 
 
 @click.group()
@@ -15,7 +14,7 @@ def tape() -> None:
 
 
 @tape.command("list")
-@_paths
+@flags.paths
 @prints_output
 def list_tapes(paths: tuple[Path, ...]) -> Output:
     """List tapes, and mark those that are stale.
@@ -32,7 +31,7 @@ def list_tapes(paths: tuple[Path, ...]) -> Output:
 
 
 @tape.command()
-@_paths
+@flags.paths
 @prints_output
 def promote(paths: tuple[Path, ...]) -> Output:
     """Make a passing recording the tape that --replay plays."""

@@ -9,6 +9,11 @@ import click
 
 from assay.core.errors import AssayError, InputError
 
+PATH = click.Path(path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+EXISTING_PATH = click.Path(exists=True, path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 _INPUT_SUFFIXES = {
     ".yaml",
@@ -82,6 +87,9 @@ def duration(written: str) -> float:
     return as_seconds(written)
 
 
+paths = click.argument("paths", nargs=-1, type=PATH)
+required_paths = click.argument("paths", nargs=-1, required=True, type=PATH)
+run_name = click.argument("run_name", metavar="[RUN]", required=False)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 yes = click.option("--yes", "-y", is_flag=True, help="Agree to download a model.")
 model = click.option(

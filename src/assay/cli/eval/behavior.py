@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.argument("paths", nargs=-1, type=flags.EXISTING_PATH)
 @click.option(
     "--distractors",
     type=click.IntRange(0, 100_000),

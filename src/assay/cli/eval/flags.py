@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from assay.cli.common import flags
+from assay.cli.common.runs import report_run
 from assay.cli.kb import flags as kb_flags
 
 if TYPE_CHECKING:
@@ -50,7 +51,6 @@ def evaluation(make: Callable[..., "Evaluation"]) -> Callable[..., None]:
         as_json: bool,
         **own: Any,
     ) -> None:
-        from assay.cli.run import report_run
         from assay.core.threads import block_on
         from assay.models.tapes.files import tape_mode
         from assay.qualify.log import append_entry

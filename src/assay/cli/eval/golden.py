@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.option(
     "--sources",
-    type=click.Path(path_type=Path),
+    type=flags.PATH,
     metavar="PATH",
     help="Your own labelled sources, a YAML file or a folder, instead of the shipped ones.",
 )

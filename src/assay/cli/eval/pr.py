@@ -31,7 +31,7 @@ def _numbers(written: tuple[str, ...]) -> tuple[int, ...]:
 @click.option("--repo", metavar="OWNER/NAME", help="A repository on GitHub, fetched with gh.")
 @click.option(
     "--from-git",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=flags.EXISTING_FOLDER,
     metavar="PATH",
     help="A local repository, whose history is replayed instead.",
 )

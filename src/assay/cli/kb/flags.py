@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from assay.cli.common import flags
+
 if TYPE_CHECKING:
     from assay.knowledge.store.base import KnowledgeBase
 
@@ -19,7 +21,7 @@ def _project_name(context: click.Context, flag: click.Parameter, name: str | Non
 folder = click.option(
     "--kb",
     "folder",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=flags.FOLDER,
     metavar="DIR",
     help="The folder of pages. By default, knowledge/ beside assay.toml.",
 )

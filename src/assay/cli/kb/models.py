@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_paths = click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
-
 
 class _Models:
     """What the flags say of models, and a way to work with them."""
@@ -64,7 +62,7 @@ def _models(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @click.command()
-@_paths
+@flags.required_paths
 @kb_flags.project
 @kb_flags.folder
 @prints_output
@@ -83,7 +81,7 @@ def capture(paths: tuple[Path, ...], project: str | None, folder: Path | None) -
 
 
 @click.command()
-@_paths
+@flags.required_paths
 @kb_flags.project
 @kb_flags.folder
 @click.option("--fresh", is_flag=True, help="Read again the passages that this model has read.")

@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
+from assay.cli.common import flags
 from assay.cli.common.output import Output, prints_output
 from assay.cli.kb import flags as kb_flags
 from assay.core.errors import ExitCode
 from assay.core.files.text import text_or_standard_input
 
 _TYPES = "claim pattern anti-pattern decision constraint commitment dossier entity"
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
@@ -26,7 +26,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--supersedes", multiple=True, metavar="ID", help="A page that it replaces.")
 @click.option("--overrides", multiple=True, metavar="ID", help="A general page that it beats.")
 @click.option("--cites", multiple=True, metavar="ID", help="A page that it derives from.")
-@click.option("--source", type=_FILE, help="The file that proves it.")
+@click.option("--source", type=flags.EXISTING_FILE, help="The file that proves it.")
 @click.option("--quote", help="The words in that file that prove it.")
 @kb_flags.folder
 @prints_output
@@ -118,9 +118,7 @@ def reindex(folder: Path | None) -> Output:
 
 
 @click.command()
-@click.argument(
-    "repository", default=".", type=click.Path(exists=True, file_okay=False, path_type=Path)
-)
+@click.argument("repository", default=".", type=flags.EXISTING_FOLDER)
 @kb_flags.project
 @kb_flags.folder
 @prints_output

@@ -7,7 +7,7 @@ import click
 
 from assay.cli.common import flags
 from assay.cli.common.output import Output, prints_output
-from assay.cli.solve.flags import FOLDER, Job, finish, job_flags, reported
+from assay.cli.solve.flags import Job, finish, job_flags, reported
 from assay.core.errors import ExitCode, InputError, likely_meant, worst_of
 
 if TYPE_CHECKING:
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from assay.solve import Options
     from assay.solve.code.task import CodeTask
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
 _FLAWS = click.Choice(
     ["cycle", "dangling_pointer", "tied_revisions", "missing_team", "malformed_row"]
 )
@@ -63,7 +61,7 @@ def _own_task(reference: str, arguments: tuple[str, ...], job: Job) -> Output:
 
 
 @solve.command("graph-audit")
-@click.argument("corpus", type=_FILE)
+@click.argument("corpus", type=flags.EXISTING_FILE)
 @click.option("--sha256", metavar="HEX", help="Refuse a corpus whose bytes have another digest.")
 @job_flags
 def graph_audit(corpus: Path, sha256: str | None, job: Job) -> Output:
@@ -81,11 +79,14 @@ def graph_audit(corpus: Path, sha256: str | None, job: Job) -> Output:
 
 
 @solve.command()
-@click.argument("spec", type=_FILE)
-@click.option("--tests", required=True, type=_FILE_OR_FOLDER, help="A test file, or a folder.")
+@click.argument("spec", type=flags.EXISTING_FILE)
+@click.option("--tests", required=True, type=flags.EXISTING_PATH, help="A test file, or a folder.")
 @click.option("--file", metavar="NAME.py", help="What to write. By default, what the tests import.")
 @click.option(
-    "--include", multiple=True, type=_FILE_OR_FOLDER, help="A module or package to put beside it."
+    "--include",
+    multiple=True,
+    type=flags.EXISTING_PATH,
+    help="A module or package to put beside it.",
 )
 @click.option(
     "--effort",
@@ -146,7 +147,7 @@ async def _write_code(
 
 
 @solve.command()
-@click.argument("folder", type=FOLDER)
+@click.argument("folder", type=flags.FOLDER)
 @click.option(
     "--seed", type=int, default=1, show_default=True, metavar="N", help="Decides the corpus."
 )
@@ -163,8 +164,8 @@ def generate(folder: Path, seed: int, cases: int, flaw: Any) -> Output:
 
 
 @click.command()
-@click.argument("result", type=_FILE_OR_FOLDER)
-@click.option("--oracle", required=True, type=_FILE, help="The right answers.")
+@click.argument("result", type=flags.EXISTING_PATH)
+@click.option("--oracle", required=True, type=flags.EXISTING_FILE, help="The right answers.")
 @flags.as_json
 def score(result: Path, oracle: Path, as_json: bool) -> None:
     """Score a graph audit's result against its oracle.

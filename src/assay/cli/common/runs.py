@@ -1,0 +1,61 @@
+"""Showing a run of suites, whose cases are too many to hold as one document."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+if TYPE_CHECKING:
+    from assay.cli.common.console import Console
+    from assay.evals.results.run import RunResult
+
+
+def report_run(
+    start: "Callable[[Console], RunResult]",
+    junit: Path | None,
+    html: Path | None,
+    as_json: bool,
+    more: dict[str, Any] | None = None,
+) -> None:
+    """`more` holds further keys for --json, by the time that `start` returns."""
+    from assay.cli.common.console import Console
+    from assay.evals.results.run import load_run
+
+    console = Console()
+    # What Ray or a plugin prints, now or as the process ends, is no part of the result.
+    out, sys.stdout = sys.stdout, sys.stderr
+    try:
+        result = start(console)
+    except KeyboardInterrupt:
+        if console.run is None:
+            raise
+        result = load_run(console.run)
+    print_result(result, as_json, out, more)
+    out.flush()
+    if junit:
+        from assay.core.files.writing import replacing
+        from assay.reports.junit import write_junit
+
+        with replacing(junit) as file:
+            write_junit(file, result)
+    if html:
+        from assay.reports.html.page import save_page
+
+        save_page(html, result)
+    sys.exit(result.exit_code)
+
+
+def print_result(
+    result: "RunResult", as_json: bool, out: TextIO, more: dict[str, Any] | None = None
+) -> None:
+    from assay.cli.common.console import Console, print_view
+    from assay.reports.documents import write_run
+    from assay.reports.run import summary_view
+    from assay.reports.wording import notes
+
+    if not as_json:
+        print_view(summary_view(result), out)
+        return
+    for note in notes(result):
+        Console().notice(note)
+    write_run(out, result, more)
