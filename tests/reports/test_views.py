@@ -2,6 +2,10 @@ import csv
 import io
 from xml.etree import ElementTree
 
+import assay
+from assay.core.views.html import as_html
+from assay.reports.comparison import comparison_view
+from assay.reports.run import report_view
 from assay.testing import Scripted
 
 HOSTILE = '=cmd|"x" \x1b[2J\x00 </failure> ]]> [bold] \u202e'
@@ -102,3 +106,18 @@ def test_a_report_to_pass_on_names_no_address(project, server):
     out = project.assay("report", "--format", "markdown").out
     assert "| unreachable | 1 | no |" in out
     assert "127.0.0.1" not in out
+
+
+def test_a_run_and_a_comparison_are_tables_in_a_notebook(project, server):
+    def rows(view):
+        page = ElementTree.fromstring(as_html(view))
+        return [["".join(cell.itertext()) for cell in row] for row in page.iter("tr")]
+
+    cases = [{"id": name, "prompt": name} for name in "ab"]
+    for reply in ("ok", "<b>no</b>"):
+        server.script = reply
+        project.run(checks=[{"equals": "ok"}], cases=cases)
+    shown = rows(report_view(assay.load_run(), findings=1))
+    assert shown[1] == ["FAIL", "suite", "openai:fake", "0", "2", "0%", "0% to 66%"]
+    assert shown.count(["got", "<b>no</b>"]) == 1
+    assert ["suite/a", "pass", "fail"] in rows(comparison_view(assay.compare("previous", "latest")))

@@ -16,7 +16,8 @@ from assay.core.views.blocks import (
     Verbatim,
 )
 from assay.core.views.markdown import as_markdown
-from assay.core.views.text import case_title, duration, one_line
+from assay.core.views.terminal import as_terminal
+from assay.core.views.text import case_title, duration
 from assay.reports.documents import timestamp
 from assay.reports.findings import answer_of, evidence, marker_hits, markers_in_words
 from assay.reports.wording import counts_in_words
@@ -74,14 +75,13 @@ def trend_rows(cycle: Cycle) -> Iterator[list[object]]:
 def regression_text(seen: Observation) -> str:
     standing = seen.watched.standing
     lines = [
-        f"Regression: {case_title(seen.case)}",
-        f"  passed {standing.regressed}, against {standing.baseline} in its baseline",
-        f"  changed since the baseline: {', '.join(seen.changed_since_baseline) or 'nothing'}",
-        *(f"  {count_of(n, 'sample')}: {way}" for way, n in seen.ways_of_failing.most_common(3)),
-        f"  got: {shorten(answer_of(seen.sample), 300) or '(nothing)'}",
-        "  If this level is the one you want, run `assay baseline accept`.",
+        f"passed {standing.regressed}, against {standing.baseline} in its baseline",
+        f"changed since the baseline: {', '.join(seen.changed_since_baseline) or 'nothing'}",
+        *(f"{count_of(n, 'sample')}: {way}" for way, n in seen.ways_of_failing.most_common(3)),
+        f"got: {shorten(answer_of(seen.sample), 300) or '(nothing)'}",
+        "If this level is the one you want, run `assay baseline accept`.",
     ]
-    return "\n".join(map(one_line, lines))
+    return "\n".join(as_terminal([Section(f"Regression: {case_title(seen.case)}", lines)]))
 
 
 def recovery_text(seen: Observation) -> str:

@@ -62,5 +62,5 @@ def _line(text: Text) -> str:
 def _span(span: str | Styled) -> str:
     if isinstance(span, str):
         return escape(span)
-    text = escape(span.text)
-    return f"**{text}**" if text and span.style != "dim" else text
+    text, mark = escape(span.text), "*" if span.style == "dim" else "**"
+    return text and f"{mark}{text}{mark}"
