@@ -106,7 +106,7 @@ def test_reuse_is_never_the_default(project, server):
 def test_changed_sees_a_module_that_a_check_imports(project, server):
     project.write("rules.py", "WANTED = 'ok'")
     project.write("checks.py", "from rules import WANTED\ndef check(out): return out == WANTED")
-    project.run(checks=[{"python": "checks.py:check"}])
+    project.run(model="ollama:fake", checks=[{"python": "checks.py:check"}])
     assert asked_by(project, server)[0] == []
     project.write("rules.py", "WANTED = 'other'")
     assert asked_by(project, server)[1].code == 1

@@ -2,13 +2,13 @@
 
 import signal
 import sys
-import time
 from pathlib import Path
 from typing import Any
 
 import click
 
 from assay.cli.common import flags
+from assay.cli.common.output import Output, prints_output
 
 
 @click.command()
@@ -149,19 +149,22 @@ def accept(cases: tuple[str, ...], model: str | None, as_json: bool) -> None:
 @click.command()
 @flags.time("--older-than", default="30d", help="Spare whatever is newer.")
 @click.option("--dry-run", is_flag=True, help="Only count.")
-@flags.as_json
-def prune(older_than: float, dry_run: bool, as_json: bool) -> None:
-    """Drop the text of old answers from the ledger, and keep their outcomes.
+@prints_output
+def prune(older_than: float, dry_run: bool) -> Output:
+    """Drop the text of old answers from the state folder, and keep their outcomes.
 
-    The reports that `watch` wrote stay, with the answers that they quote.
+    Old reports in that folder go too. Those that were written elsewhere stay.
     """
-    from assay.cli.common.console import print_report
+    from assay.api import pruning
     from assay.core.config import load_config
-    from assay.ledger import pruning
-    from assay.ledger.database import Ledger
 
-    with Ledger(load_config().state_dir, create=False) as ledger:
-        pruned = pruning.prune(ledger, time.time() - older_than, dry_run=dry_run)
-    what = f"the text of {pruned.samples:,} samples and {pruned.events:,} other calls"
-    done = f"Dropped {what}, which freed {pruned.bytes_freed / 1e6:,.1f} MB."
-    print_report(pruned, [f"This would drop {what}." if dry_run else done], as_json)
+    pruned = pruning.prune(load_config(), older_than, dry_run=dry_run)
+    what = (
+        f"the text of {pruned.samples:,} samples and {pruned.events:,} steps of traces, "
+        f"and {pruned.reports:,} reports"
+    )
+    done = f"Dropped {what}. The ledger shrank by {pruned.bytes_freed / 1e6:,.1f} MB."
+    lines = [f"This would drop {what}." if dry_run else done]
+    if pruned.kept_runs:
+        lines.append(f"Unfinished, so kept whole for --resume: {', '.join(pruned.kept_runs)}.")
+    return Output(pruned, lines)

@@ -138,10 +138,21 @@ class Ledger:
         orphans = self.rows('SELECT DISTINCT "table", parent FROM pragma_foreign_key_check')
         return faults + [f"rows of {table} refer to missing {parent}" for table, parent in orphans]
 
+    def define(self, **functions: Callable[[Any], Any]) -> None:
+        """Let queries call these by name."""
+        for name, function in functions.items():
+            self._db.create_function(name, 1, function, deterministic=True)
+
     def compact(self) -> None:
+        """Leave nothing that was deleted, in free pages or in the write-ahead log."""
         with self._translating():
             self._db.execute("VACUUM")
-            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            [(is_busy, *_)] = self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        if is_busy:
+            raise LedgerError(
+                f"Another process is reading {self.path}, so the file still holds what was "
+                "dropped. Run this again when it has finished."
+            )
 
     def close(self) -> None:
         self._db.close()

@@ -27,6 +27,11 @@ class Facts(Generic[T]):
     def all(self, ledger: Ledger) -> Iterator[T]:
         return iter(self._select(ledger, "ORDER BY key"))
 
+    def under(self, ledger: Ledger, first: object) -> list[T]:
+        """Those whose key is a tuple that starts with `first`."""
+        start = to_json_text([first])[:-1]
+        return self._select(ledger, "AND key > ? AND key < ?", f"{start},", f"{start}-")
+
     def _select(self, ledger: Ledger, clause: str, *parameters: object) -> list[T]:
         def decode(row: tuple[str]) -> T:
             return msgspec.json.decode(row[0], type=self.record)
@@ -38,6 +43,10 @@ class Facts(Generic[T]):
         row = (self.kind, to_json_text(key), time.time(), to_json_text(value))
         with ledger.transaction() as db:
             db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?)", row)
+
+    def forget_before(self, ledger: Ledger, moment: float) -> None:
+        with ledger.transaction() as db:
+            db.execute("DELETE FROM facts WHERE kind = ? AND at < ?", (self.kind, moment))
 
     def forget(self, ledger: Ledger, key: object) -> None:
         with ledger.transaction() as db:

@@ -1,47 +1,67 @@
-"""Freeing the space of old answers. Their outcomes stay, so trends and baselines are whole."""
+"""Dropping the text of old runs. Their outcomes stay, so trends and baselines are whole."""
 
-from msgspec import Struct
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import structs
 
 from assay.core.encoding import to_json_text
 from assay.ledger.database import Ledger
-from assay.ledger.records import RunRecord
+from assay.ledger.records import CheckResult, RunRecord
 from assay.ledger.runs import is_running, recent_runs
 
 _OLD = "run IN (SELECT value FROM json_each(?))"
+# What is kept of an event is listed, so that a new kind of event is pruned without a word here.
+_NAMES = {
+    *("purpose", "model", "identity", "fingerprint", "source", "cause", "usage"),
+    *("tool", "status", "step", "phase", "recipe", "outcome"),
+}
 
 
-class Pruned(Struct):
-    samples: int
-    events: int
-    bytes_freed: int = 0
+def runs_to_prune(ledger: Ledger, before: float) -> Iterator[tuple[RunRecord, bool]]:
+    """Each run from before that time, and whether it is needed yet.
+
+    `--resume` could finish the latest run of some suites, and a judge may be owed its answers.
+    """
+    later = set()
+    for run in list(recent_runs(ledger)):
+        work = to_json_text((run.command, run.paths, run.options))
+        if (run.finished or run.started) < before:
+            is_open = (run.is_resumable and work not in later) or is_running(ledger, run)
+            yield run, is_open and not run.finished
+        later.add(work)
 
 
-def _is_over(ledger: Ledger, run: RunRecord) -> bool:
-    """An unfinished run of suites may yet be resumed, and a judge may be owed its answers."""
-    can_resume = bool(run.plan) and run.command != "watch"
-    return bool(run.finished) or not (can_resume or is_running(ledger, run))
+def drop_text(ledger: Ledger, runs: list[RunRecord], *, dry_run: bool) -> tuple[int, int]:
+    """How many samples and events lose text. The file holds it until it is compacted."""
+    old = (to_json_text([run.number for run in runs]),)
+    # An earlier Assay left the details and reasons of the samples that it pruned.
+    samples = f"{_OLD} AND (NOT pruned OR detail != '' OR checks != bare_checks(checks))"
+    events = f"{_OLD} AND data != bare_event(data)"
+    ledger.define(bare_checks=_bare_checks, bare_event=_bare_event)
+    [(sample_count,)] = ledger.rows(f"SELECT count(*) FROM samples WHERE {samples}", old)
+    [(event_count,)] = ledger.rows(f"SELECT count(*) FROM events WHERE {events}", old)
+    if not dry_run and sample_count + event_count:
+        with ledger.transaction() as db:
+            db.execute(
+                "UPDATE samples SET pruned = 1, output = '', reasoning = '', request = '', "
+                "tool_calls = '[]', earlier_turns = '[]', evidence = 'null', detail = '', "
+                f"checks = bare_checks(checks) WHERE {samples}",
+                old,
+            )
+            db.execute(f"UPDATE events SET data = bare_event(data) WHERE {events}", old)
+    return sample_count, event_count
 
 
-def prune(ledger: Ledger, before: float, *, dry_run: bool = False) -> Pruned:
-    early = [run for run in recent_runs(ledger) if (run.finished or run.started) < before]
-    old = to_json_text([run.number for run in early if _is_over(ledger, run)])
-    samples = f"{_OLD} AND NOT pruned"
-    calls = f"{_OLD} AND kind = 'call' AND json_type(data, '$.output') NOT NULL"
-    [(sample_count,)] = ledger.rows(f"SELECT count(*) FROM samples WHERE {samples}", (old,))
-    [(call_count,)] = ledger.rows(f"SELECT count(*) FROM events WHERE {calls}", (old,))
-    if dry_run or not sample_count + call_count:
-        return Pruned(sample_count, call_count)
-    size = ledger.size()
-    with ledger.transaction() as db:
-        db.execute(
-            "UPDATE samples SET pruned = 1, output = '', reasoning = '', request = '', "
-            f"tool_calls = '[]', earlier_turns = '[]', evidence = 'null' WHERE {samples}",
-            (old,),
-        )
-        db.execute(
-            "UPDATE events SET data = json_remove(data, '$.request', '$.output', '$.reasoning', "
-            f"'$.tool_calls', '$.summary') WHERE {calls}",
-            (old,),
-        )
-    ledger.compact()
-    return Pruned(sample_count, call_count, max(0, size - ledger.size()))
+def _bare_checks(stored: str) -> str:
+    """A reason quotes the answer, and what was expected quotes the case."""
+    results = msgspec.json.decode(stored, type=list[CheckResult])
+    return to_json_text(
+        [structs.replace(r, expected=f"to pass its {r.check} check", reason="") for r in results]
+    )
+
+
+def _bare_event(stored: str) -> str:
+    data = msgspec.json.decode(stored, type=dict[str, Any])
+    return to_json_text({k: v for k, v in data.items() if k in _NAMES or isinstance(v, int)})

@@ -87,6 +87,7 @@ class ModelRecord(Struct, kw_only=True):
     verified: bool
     server: str
     server_version: str | None = None
+    as_judge: str | None = None  # If it is one, the fingerprint of its weights and settings.
 
 
 class RunRecord(Struct, kw_only=True):
@@ -104,6 +105,10 @@ class RunRecord(Struct, kw_only=True):
     counts: dict[str, int] = {}
     warnings: list[str] = []
     assay_version: str
+
+    @property
+    def is_resumable(self) -> bool:
+        return bool(self.plan) and self.command not in ("watch", "regrade")
 
 
 class CaseContent(Struct, frozen=True, array_like=True, gc=False):

@@ -1,9 +1,10 @@
 """Using a skill: the very prompt that was tested, and an answer that passed its checks."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from assay.core.encoding import digest
 from assay.core.errors import (
@@ -22,9 +23,10 @@ from assay.evals.running.grading import grade, grade_by_judge
 from assay.evals.running.job_maker import JobMaker
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
+from assay.evals.running.reuse import judge_fingerprint, runs_users_code
 from assay.evals.running.sampling import blank_sample
 from assay.ledger.facts import Facts
-from assay.ledger.records import SampleRecord
+from assay.ledger.records import SampleRecord, Usage
 from assay.models.records import Fault, Reply
 from assay.reports.findings import describe_check
 from assay.runtime.loop import Accepted, Proposal, Question, Rejected, decide
@@ -55,6 +57,8 @@ class Precooked(Struct):
     text: str
     question: str  # The digest of the model's reference, the request and the checks.
     identity: str
+    usage: Usage = field(default_factory=Usage)  # For checks on time and tokens.
+    judge: str | None = None  # The fingerprint of the judge that passed it.
 
 
 PRECOOKED = Facts("precooked answer", Precooked)
@@ -105,7 +109,8 @@ class SkillAnswerer:
             return None
         watched = WATCHED.get(ledger, job.key)
         is_sound = kept.question == _question(job) and not (watched and watched.standing.regressed)
-        if not (is_sound and await self._has_same_weights(job.model, kept)):
+        is_sound = is_sound and await self._has_same_weights(job.model, kept)
+        if not (is_sound and await self._passes(job, kept)):
             if self.model is None:
                 PRECOOKED.forget(ledger, key)
             return None
@@ -114,15 +119,49 @@ class SkillAnswerer:
 
     async def _has_same_weights(self, reference: str, kept: Precooked) -> bool:
         try:
-            return (await self.session.models.get(reference).probe()).identity == kept.identity
+            info = await self.session.models.get(reference).probe()
         except CallError as error:
             if error.cause is Cause.UNREACHABLE:
                 self.session.observer.notice(f"{reference} is down, so its digest was not checked.")
             return error.cause is Cause.UNREACHABLE
+        return info.verified and info.identity == kept.identity
 
-    def keep(self, skill: Skill, text: str, answer: str, identity: str) -> None:
-        kept = Precooked(answer, _question(self.job(skill, text)), identity)
+    async def _passes(self, job: Job, kept: Precooked) -> bool:
+        """A check may read what no fingerprint covers, so each use of an answer is checked."""
+        await self._prepare(job)
+        sample = self._sample()
+        sample.output, sample.usage = kept.text, kept.usage
+        await grade(job, sample, self.session)
+        if sample.outcome is None:
+            try:
+                is_same_judge = kept.judge is not None and kept.judge == await self._judge_of(job)
+            except CallError as error:  # As for the model: an outage is what the answer is for.
+                is_same_judge = error.cause is Cause.UNREACHABLE
+            if is_same_judge and not runs_users_code(job.judged_checks):
+                return True
+            await grade_by_judge(job, sample, self.session)
+        return sample.outcome == "pass"
+
+    async def _judge_of(self, job: Job) -> str | None:
+        if job.judge and (info := await self.session.models.get(job.judge).probe()).verified:
+            return judge_fingerprint(self.session, job.judge, info.identity)
+        return None
+
+    async def keep(
+        self, skill: Skill, text: str, identity: str, tested: SampleRecord | None
+    ) -> None:
+        """Store the answer of `tested` if it passes the present checks, or else a new one."""
+        job = self.job(skill, text)
+        kept = tested and Precooked(tested.output, _question(job), identity, tested.usage)
+        if not (kept and await self._passes(job, kept)):
+            kept = Precooked((await self.ask(skill, text)).text, _question(job), identity)
+        with suppress(CallError):
+            kept.judge = await self._judge_of(job)
         PRECOOKED.put(self.session.ledger, _key(skill, text), kept)
+
+    async def _prepare(self, job: Job) -> None:
+        for part in (part for check in job.checks for part in check.with_parts()):
+            await part.prepare(self.session)
 
     async def ask(self, skill: Skill, text: str) -> SkillAnswer:
         """Ask, and once more with the reason if the answer fails the skill's checks."""
@@ -130,8 +169,7 @@ class SkillAnswerer:
         if job.request.tools:
             raise InputError(f"{skill.name} has tools, which only a test or `assay agent` serves.")
         skill.require_input_slot()
-        for part in (part for check in job.checks for part in check.with_parts()):
-            await part.prepare(self.session)
+        await self._prepare(job)
         if job.target:
             return await self._ask_target(job)
 

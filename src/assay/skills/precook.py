@@ -6,11 +6,12 @@ from pathlib import Path
 from msgspec import Struct
 
 from assay.core.errors import CallError, InputError
+from assay.core.fingerprints import fingerprint
 from assay.evals.formats.discovery import suite_files
 from assay.evals.formats.skills import Skill, is_skill, load_skill
 from assay.evals.running.jobs import Job
 from assay.ledger.queries import latest_live_result, samples_of
-from assay.models.records import fingerprint
+from assay.ledger.records import SampleRecord
 from assay.runtime.session import Setup, open_session
 from assay.skills.asking import NoVerifiedAnswer, SkillAnswerer
 from assay.watch.state import WATCHED
@@ -46,16 +47,19 @@ async def _precook(answerer: SkillAnswerer, skill: Skill, inputs: Sequence[str])
     if job.target or not job.model:
         return Batch(skill.name, reason="it runs a program, whose answer may change at any time")
     try:
-        identity = (await answerer.session.models.get(job.model).probe()).identity
+        info = await answerer.session.models.get(job.model).probe()
     except CallError as error:
         return Batch(skill.name, reason=f"{error.cause}: {error.detail}")
+    if not info.verified:
+        return Batch(skill.name, reason="its server gives no digest, so new weights would not show")
+    identity = info.identity
     if objection := _objection(answerer, job, identity):
         return Batch(skill.name, reason=objection)
     batch = Batch(skill.name)
     for text in dict.fromkeys([skill.test_input, *inputs]):
         try:
-            answer = _last_answer(answerer, job, identity) if text == skill.test_input else None
-            answerer.keep(skill, text, answer or (await answerer.ask(skill, text)).text, identity)
+            tested = _last_pass(answerer, job, identity) if text == skill.test_input else None
+            await answerer.keep(skill, text, identity, tested)
             batch.stored += 1
         except NoVerifiedAnswer as error:
             batch.reason = str(error)
@@ -77,10 +81,10 @@ def _objection(answerer: SkillAnswerer, job: Job, identity: str) -> str | None:
     return None
 
 
-def _last_answer(answerer: SkillAnswerer, job: Job, identity: str) -> str | None:
+def _last_pass(answerer: SkillAnswerer, job: Job, identity: str) -> SampleRecord | None:
     ledger = answerer.session.ledger
     last = latest_live_result(ledger, job.key, answerer.session.journal.run)
     if last is None or last.fingerprint != fingerprint(identity, job.request_digest):
         return None
-    passing = [sample.output for sample in samples_of(ledger, last) if sample.outcome == "pass"]
-    return passing[0] if passing and last.grading_digest == job.grading_digest else None
+    passing = [s for s in samples_of(ledger, last) if s.outcome == "pass" and not s.pruned]
+    return passing[0] if passing else None

@@ -9,11 +9,12 @@ import msgspec
 from msgspec import Struct
 
 from assay.core.errors import Cause, InputError
+from assay.core.fingerprints import Pins
 from assay.ledger.database import Ledger
 from assay.ledger.facts import Facts
 from assay.ledger.locks import alone_at
 from assay.models.records import Reply
-from assay.solve.pins import Pins, refuse_changes
+from assay.solve.pins import refuse_changes
 
 FORMAT = 1
 RESULT_FILE = "final_results.json"

@@ -6,19 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from assay.core.errors import InputError
+from assay.core.fingerprints import Pins as Pins
+from assay.core.fingerprints import differences, sha256_of
 from assay.solve.task import Task
-
-Pins = dict[str, str]
-_MOST_NAMED = 5
-
-
-def sha256_of(path: Path) -> str:
-    """Of the raw bytes: text mode turns CRLF into LF, and a published digest would not match."""
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 def pin(task: Task) -> Pins:
@@ -34,14 +24,8 @@ def pin(task: Task) -> Pins:
 
 
 def refuse_changes(then: Pins, now: Pins, folder: Path) -> None:
-    changes = [
-        f"{name} {'is new' if name not in then else 'has changed' if name in now else 'is gone'}"
-        for name in sorted(then.keys() | now.keys())
-        if then.get(name) != now.get(name)
-    ]
-    if changes:
-        more = f", and {len(changes) - _MOST_NAMED:,} more" if len(changes) > _MOST_NAMED else ""
+    if changes := differences(then, now):
         raise InputError(
-            f"The job in {folder} began with other inputs, by their SHA-256: "
-            f"{', '.join(changes[:_MOST_NAMED])}{more}. Restore them, or use a new --dir."
+            f"The job in {folder} began with other inputs, by their SHA-256: {changes}. "
+            "Restore them, or use a new --dir."
         )

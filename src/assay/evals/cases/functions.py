@@ -4,6 +4,7 @@ import ast
 import hashlib
 import symtable
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from assay.core.errors import InputError, likely_meant
@@ -16,25 +17,45 @@ def find_function(
     path: Path, name: str, folder: Path, project: Path, place: Place
 ) -> tuple[Function, list[Path]]:
     """The function, and the project's files that it rests on."""
-    path = path.absolute()
-    roots = list(dict.fromkeys(root.absolute() for root in (path.parent, folder, project)))
-    sources: dict[Path, str] = {}
-    try:
-        _gather_sources(path, roots, sources)
+    path, folder = absolute(path), absolute(folder)
+    roots = list(dict.fromkeys((path.parent, folder, project.absolute())))
+    sources = sources_of(path, roots)
+    with _reading(path):
         symbols = symtable.symtable(sources[path], str(path), "exec").get_symbols()
+    defined = [symbol.get_name() for symbol in symbols if symbol.is_local()]
+    if name not in defined and "import *" not in sources[path]:
+        raise place.error(f"{path.name} defines no {name!r}. {likely_meant(name, defined)}")
+    code_digest = hashlib.sha256("\0".join(sources.values()).encode()).hexdigest()
+    return Function(str(path), name, str(folder), tuple(map(str, roots)), code_digest), list(
+        sources
+    )
+
+
+def absolute(path: Path) -> Path:
+    """It enters fingerprints, so it must not tell from which folder the suite was named."""
+    path = path.absolute()
+    if ".." not in path.parts:
+        return path
+    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+
+
+def sources_of(path: Path, roots: list[Path]) -> dict[Path, str]:
+    """The text of a file, and of the modules under `roots` that it imports."""
+    sources: dict[Path, str] = {}
+    with _reading(path):
+        _gather_sources(path, roots, sources)
+    return sources
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
     except SyntaxError as error:
         where = f"{error.filename or path}:{error.lineno or 1}"
         raise InputError(f"{where}: This is not valid Python: {error.msg}.") from None
     except (ValueError, RecursionError, MemoryError) as error:  # A NUL, or too much nesting.
         raise InputError(f"{path}: This cannot be read as Python: {error!r}.") from None
-    defined = [symbol.get_name() for symbol in symbols if symbol.is_local()]
-    if name not in defined and "import *" not in sources[path]:
-        raise place.error(f"{path.name} defines no {name!r}. {likely_meant(name, defined)}")
-    code_digest = hashlib.sha256("\0".join(sources.values()).encode()).hexdigest()
-    function = Function(
-        str(path), name, str(folder.absolute()), tuple(map(str, roots)), code_digest
-    )
-    return function, list(sources)
 
 
 def _gather_sources(path: Path, roots: list[Path], sources: dict[Path, str]) -> None:

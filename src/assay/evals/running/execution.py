@@ -7,22 +7,24 @@ from typing import NamedTuple
 from msgspec import structs
 
 from assay.core.encoding import digest
+from assay.core.errors import InputError
+from assay.core.fingerprints import fingerprint
 from assay.core.observer import Advance
 from assay.evals.running.grading import grade, grade_by_judge
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
 from assay.evals.running.plan import Placed, Plan, Turn
+from assay.evals.running.reuse import Reuse, regraded, runs_users_code
 from assay.evals.running.sampling import Sampler, blank_sample
-from assay.ledger.queries import case_at, latest_live_result, samples_at
-from assay.ledger.records import CaseRecord, SampleRecord, Usage
+from assay.ledger.queries import case_at, samples_at
+from assay.ledger.records import CaseRecord, SampleRecord, Source, Usage
 from assay.ledger.writer import Writer
-from assay.models.records import ModelInfo, fingerprint
+from assay.models.records import ModelInfo
 from assay.runtime.scheduler import Scheduler, all_of, in_lanes, side_by_side
 from assay.runtime.session import Session
 from assay.runtime.tally import Tally
 
 _WORKERS_WITHOUT_A_SERVER = 32  # No call limits them, and more share each commit.
-_REUSED_PER_COMMIT = 1000
 
 DrawMore = Callable[[int], Awaitable[list[SampleRecord]]]
 
@@ -50,13 +52,18 @@ class Execution:
         self._sampler = sampler
         self.session = session
         self._writer = Writer(session.ledger)
-        self._resuming = False
+        self._has_samples = False  # From before the first call.
+        self._reused: set[int] = set()
         self._advance: Advance = lambda amount: None
 
     async def carry_out(self, *, resuming: bool) -> None:
-        self._resuming = resuming
+        self._has_samples = resuming or self._selection.changed
         observer = self.session.observer
         try:
+            if resuming:
+                await self._for_each_case("Checking stored answers", self._regrade_own)
+            if self._selection.changed:
+                await self._reuse_passes()
             with observer.progress("Samples", self._plan.samples) as self._advance:
                 await all_of(self._take_turns(turns) for turns in self._turns_by_machine())
             self._writer.flush()
@@ -132,14 +139,12 @@ class Execution:
         return draw_more
 
     def _draws(self, turn: Turn) -> Iterator[tuple[str, _Draw]]:
-        for number, placed in enumerate(self._plan.jobs_of(turn)):
+        for placed in self._plan.jobs_of(turn):
             job, tally = placed.job, self._tally(placed)
-            stored = self._restore(tally) if self._resuming else {}
-            if self._selection.changed and not stored and self._reuse(job, tally.record):
+            if placed.position in self._reused:
                 self._advance(job.repeats)
-                if number % _REUSED_PER_COMMIT == 0:
-                    self._writer.flush()
                 continue
+            stored = self._restore(tally) if self._has_samples else {}
             if stored:
                 self._advance(len(stored))
             for repeat in range(1, job.repeats + 1):
@@ -172,30 +177,72 @@ class Execution:
         """Count the samples that this run has already stored, and return them by repeat."""
         samples = samples_at(self.session.ledger, self._number, tally.record.position)
         stored = {sample.repeat: sample for sample in samples}
+        if stored and self._selection.changed:
+            ledger, record = self.session.ledger, tally.record
+            record.source = case_at(ledger, self._number, record.position).source
         for sample in stored.values():
             if sample.outcome:
                 tally.count(sample)
         return stored
 
-    def _reuse(self, job: Job, record: CaseRecord) -> bool:
-        """Take over the case's last result, if it passed and nothing that it rests on changed."""
-        if job.target or record.source != "live" or job.model not in self.run.models:
-            return False
-        last = latest_live_result(self.session.ledger, job.key, self._number)
-        if last is None or last.outcome != "pass" or _basis(last) != _basis(record):
-            return False
-        reused = structs.replace(
-            last,
-            run=self._number,
-            position=record.position,
-            tier=job.tier,
-            tags=job.tags,
-            source="reused",
-            origin_run=last.run,
-            origin_position=last.position,
-        )
-        self._writer.add(reused)
-        return True
+    async def _for_each_case(self, title: str, visit: Callable[[Placed], Awaitable[None]]) -> None:
+        async def visit_one(placed: Placed) -> None:
+            await visit(placed)
+            await self._writer.commit()
+            advance(placed.job.repeats)
+
+        jobs = chain.from_iterable(map(self._plan.jobs_of, self._plan.turns))
+        with self.session.observer.progress(title, self._plan.samples) as advance:
+            await side_by_side(jobs, visit_one, _WORKERS_WITHOUT_A_SERVER)
+
+    async def _regrade_own(self, placed: Placed) -> None:
+        """What a user's check reads may have changed since this run stopped."""
+        job, tally = placed.job, self._tally(placed)
+        if not runs_users_code((*job.checks, *job.judged_checks)):
+            return
+        stored = list(self._restore(tally).values())
+        if any(sample.pruned for sample in stored):
+            raise InputError(
+                f"Cannot resume {self.run.name}: its answers were pruned, so your checks cannot "
+                "grade them again. Run without --resume to start afresh."
+            )
+        samples = [await regraded(job, s, self.session, is_same_judge=True) for s in stored]
+        if samples != stored:
+            self._replace(placed, samples, tally.record.source)
+
+    async def _reuse_passes(self) -> None:
+        reuse, ledger = Reuse(self.session), self.session.ledger
+
+        async def reuse_one(placed: Placed) -> None:
+            job, position = placed.job, placed.position
+            found = reuse.last_pass(job, self._tally(placed).record)
+            if not found or list(samples_at(ledger, self._number, position)):
+                return
+            last, here = found[0], {"run": self._number, "position": position}
+            stored = [structs.replace(sample, **here) for sample in found[1]]
+            same = reuse.is_same_judge(job, last)
+            samples = [await regraded(job, s, self.session, is_same_judge=same) for s in stored]
+            if samples != stored:
+                self._replace(placed, samples, "regraded")
+                return
+            reused = structs.replace(last, **here, tier=job.tier, tags=job.tags, source="reused")
+            reused.origin_run, reused.origin_position = last.run, last.position
+            self._writer.add(reused)
+            self._reused.add(position)
+
+        await self._for_each_case("Checking earlier answers", reuse_one)
+        for model in sorted(reuse.unverified):
+            self.session.observer.notice(
+                f"Nothing is reused for {model}: its server gives no digest of its weights."
+            )
+
+    def _replace(self, placed: Placed, samples: list[SampleRecord], source: Source) -> None:
+        tally = self._tally(placed)
+        tally.record.source = source
+        for sample in samples:
+            if sample.outcome:
+                tally.count(sample)
+            self._writer.add(tally.record, sample)
 
     async def _draw(self, draw: _Draw) -> Usage | None:
         job, tally, repeat = draw
@@ -240,7 +287,3 @@ class Execution:
                 tally.forgo()
             for sample in waiting:
                 yield _Judgement(placed.job, tally, sample)
-
-
-def _basis(case: CaseRecord) -> tuple[str, str, int, int]:
-    return case.fingerprint, case.grading_digest, case.repeats, case.needed

@@ -32,6 +32,14 @@ async def grade(job: Job, sample: SampleRecord, session: Session) -> None:
             sample.outcome, sample.cause = "fail", None
 
 
+def reopen(sample: SampleRecord) -> None:
+    """Make a stored sample ready for `grade`. A call that was broken stays broken."""
+    if sample.outcome == "fail" and sample.detail:  # A broken call that failed a hard check.
+        sample.outcome, sample.cause = "error", Cause.TARGET_ERROR
+    elif sample.cause is None or any(check.cause is sample.cause for check in sample.checks):
+        sample.outcome = None
+
+
 async def grade_by_judge(job: Job, sample: SampleRecord, session: Session) -> None:
     sample.checks += await _apply(job.judged_checks, job, sample, session)
     _settle(sample)

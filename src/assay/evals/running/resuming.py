@@ -2,9 +2,10 @@
 
 from assay.core.encoding import to_json_text
 from assay.core.errors import Cause, InputError
-from assay.ledger.database import Ledger
+from assay.evals.targets.pins import changed_files
 from assay.ledger.records import RunRecord
 from assay.ledger.runs import runs_of
+from assay.runtime.session import Session
 
 # A sample with one of these causes never got its answer, so its call is still missing.
 UNANSWERED = (
@@ -20,9 +21,9 @@ UNANSWERED = (
 _AFRESH = "Run without --resume to start afresh."
 
 
-def run_to_resume(ledger: Ledger, wanted: RunRecord) -> RunRecord | None:
+def run_to_resume(session: Session, wanted: RunRecord) -> RunRecord | None:
     """The latest run of the same files with the same options, if there is one."""
-    runs = list(runs_of(ledger, wanted.command, to_json_text(wanted.paths)))
+    runs = list(runs_of(session.ledger, wanted.command, to_json_text(wanted.paths)))
     earlier = next((run for run in runs if run.options == wanted.options), None)
     if runs and not runs[0].finished and (earlier is None or earlier.finished):
         raise InputError(
@@ -35,11 +36,25 @@ def run_to_resume(ledger: Ledger, wanted: RunRecord) -> RunRecord | None:
         raise InputError(
             f"Cannot resume {earlier.name}: the suite has changed since it began. {_AFRESH}"
         )
+    if changes := changed_files(session, earlier):
+        raise InputError(
+            f"Cannot resume {earlier.name}: its target has changed since it began: {changes}. "
+            f"{_AFRESH}"
+        )
     for reference, model in wanted.models.items():
         before = earlier.models.setdefault(reference, model)
         if before.identity != model.identity:
             raise InputError(
                 f"Cannot resume {earlier.name}: the model {reference} has changed. Its digest was "
                 f"{before.identity} and is now {model.identity}. {_AFRESH}"
+            )
+        if before.as_judge not in (None, model.as_judge):
+            raise InputError(
+                f"Cannot resume {earlier.name}: the settings of the judge {reference} have "
+                f"changed. {_AFRESH}"
+            )
+        if not model.verified:
+            session.observer.notice(
+                f"The server of {reference} gives no digest, so a change of weights would not show."
             )
     return earlier

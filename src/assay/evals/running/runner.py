@@ -17,9 +17,11 @@ from assay.evals.running.execution import Execution
 from assay.evals.running.options import RunOptions, Selection
 from assay.evals.running.plan import Plan
 from assay.evals.running.resuming import UNANSWERED, run_to_resume
+from assay.evals.running.reuse import judge_fingerprint
 from assay.evals.running.sampling import LiveSampler, Sampler, StoredSampler
 from assay.evals.suite import Suite
 from assay.ledger.database import Ledger
+from assay.ledger.moves import follow_project
 from assay.ledger.queries import reopen_samples
 from assay.ledger.records import RunRecord
 from assay.ledger.runs import find_run, finish_run, new_run
@@ -49,11 +51,12 @@ async def run_suites(
         session = await stack.enter_async_context(Session(setup))
         plan = stack.enter_context(closing(Plan(suites, selection, session)))
         ledger, baseline = session.ledger, None
+        follow_project(ledger, setup.config.root)
         if options.baseline is not None:
             baseline = admit_baseline(ledger, options.baseline, plan, selection)
         record.warnings = await _prepare(session, plan)
         sampler = StoredSampler(session, answers_of) if answers_of else LiveSampler(session)
-        await _describe(record, plan, selection, sampler)
+        await _describe(session, record, plan, selection, sampler)
         earlier = _earlier_run(session, record, baseline) if options.resume else None
         record = earlier or record
         stack.enter_context(session.running(record))
@@ -80,6 +83,7 @@ async def regrade_run(
 ) -> RunResult:
     """Apply the suites' present checks to a run's stored answers, as a new run."""
     with Ledger(setup.config.state_dir, create=False) as ledger:
+        follow_project(ledger, setup.config.root)
         original = find_run(ledger, name, of_suites=True)
     if not original.suites:
         raise InputError(f"The run {original.name} holds no answers to grade.")
@@ -110,7 +114,7 @@ def _decide(
 
 
 def _earlier_run(session: Session, record: RunRecord, baseline: Side | None) -> RunRecord | None:
-    earlier = run_to_resume(session.ledger, record)
+    earlier = run_to_resume(session, record)
     if earlier and baseline and earlier.name == baseline.run.name:
         raise InputError(
             f"--resume would continue {earlier.name}, which is the baseline itself. "
@@ -137,9 +141,16 @@ async def _prepare(session: Session, plan: Plan) -> list[str]:
     return [warning for warning in warnings if warning]
 
 
-async def _describe(record: RunRecord, plan: Plan, selection: Selection, sampler: Sampler) -> None:
+async def _describe(
+    session: Session, record: RunRecord, plan: Plan, selection: Selection, sampler: Sampler
+) -> None:
     record.options = msgspec.json.decode(to_json(selection))
     record.plan, record.suites = plan.digest, plan.suites
     for reference, suite in plan.users.items():
-        if model := await sampler.identify(reference, suite.name):
+        # A judge speaks now, even of an earlier run's answers.
+        is_asked = any(turn.model == reference for turn in plan.turns)
+        source = sampler if is_asked else LiveSampler(session)
+        if model := await source.identify(reference, suite.name):
             record.models[reference] = model
+            if reference in plan.judges:
+                model.as_judge = judge_fingerprint(session, reference, model.identity)

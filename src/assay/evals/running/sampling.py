@@ -7,6 +7,7 @@ from msgspec import structs
 
 from assay.core.errors import CallError, Cause
 from assay.evals.cases.conversation import play
+from assay.evals.running.grading import reopen
 from assay.evals.running.jobs import Job
 from assay.ledger.queries import case_in_run, samples_of
 from assay.ledger.records import ModelRecord, RunRecord, SampleRecord, Source, Usage
@@ -123,11 +124,7 @@ class StoredSampler:
         for name, value in structs.asdict(stored).items():
             if name not in ("run", "position"):
                 setattr(sample, name, value)
-        # A call that was broken stays broken. Only a whole answer is graded again.
-        if stored.outcome == "fail" and stored.detail:  # A broken call that failed a hard check.
-            sample.outcome, sample.cause = "error", Cause.TARGET_ERROR
-        elif stored.cause is None or any(check.cause is stored.cause for check in stored.checks):
-            sample.outcome = None
+        reopen(sample)
 
     def _samples_of(self, job: Job) -> dict[int, SampleRecord]:
         case = case_in_run(self._ledger, self._original.number or 0, job.key)

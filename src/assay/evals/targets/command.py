@@ -14,7 +14,9 @@ from assay.core.files.scalars import as_text
 from assay.core.processes.running import run_command
 from assay.core.templates.rendering import Variables, is_template, render
 from assay.evals.cases.folder import Folder
+from assay.evals.cases.functions import absolute
 from assay.evals.targets.base import OutsideTarget
+from assay.evals.targets.scripts import pinning_scripts
 from assay.ledger.records import Usage
 from assay.runtime.session import Session
 
@@ -40,7 +42,7 @@ class CommandTarget(OutsideTarget, frozen=True, tag="command"):
             raise place.error("The program's name cannot come from a variable: data is not code.")
         argv = (program, *(render(argument, inputs) for argument in arguments))
         stdin = as_text(inputs["prompt"]) if "prompt" in inputs else to_json_text(inputs)
-        return cls(argv, stdin, str(folder.path.absolute()))
+        return cls(argv, stdin, str(absolute(folder.path)))
 
     def require_ready(self, place: Place) -> None:
         program = self.argv[0]
@@ -54,9 +56,10 @@ class CommandTarget(OutsideTarget, frozen=True, tag="command"):
     async def produce(self, seconds: float, session: Session, usage: Usage) -> str:
         program = self.argv[0]
         try:
-            finished = await run_command(
-                self.argv, seconds=seconds, stdin=self.stdin.encode(), cwd=self.folder
-            )
+            with pinning_scripts(session, self.argv, Path(self.folder)):
+                finished = await run_command(
+                    self.argv, seconds=seconds, stdin=self.stdin.encode(), cwd=self.folder
+                )
         except (OSError, ValueError) as error:
             raise CallError(Cause.TARGET_ERROR, f"{program} could not start: {error}.") from None
         if finished.stopped_for == "time":

@@ -1,5 +1,6 @@
 """`target: {python: file.py:function}`."""
 
+from pathlib import Path
 from typing import Any, Self
 
 from msgspec import Struct
@@ -10,14 +11,19 @@ from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
 from assay.core.templates.rendering import Variables
 from assay.evals.cases.folder import Folder
-from assay.evals.cases.functions import Function
 from assay.evals.targets.base import OutsideTarget
+from assay.evals.targets.pins import Use, pin_files
 from assay.ledger.records import Usage
 from assay.runtime.session import Session
+from assay.runtime.workers.pool import Function
 
 
 class _Written(Struct, forbid_unknown_fields=True):
     python: str
+
+
+def _use(name: str, was_written: bool) -> Use:
+    return "written" if was_written else "code" if name.endswith(".py") else "data"
 
 
 class PythonTarget(OutsideTarget, frozen=True, tag="python"):
@@ -35,7 +41,10 @@ class PythonTarget(OutsideTarget, frozen=True, tag="python"):
         return to_json_text({"python": str(self.function), "vars": self.inputs})
 
     async def produce(self, seconds: float, session: Session, usage: Usage) -> str:
-        returned = await session.target_workers.call(self.function, [self.inputs], seconds)
+        opened: dict[str, bool] | None = {} if session.record.is_resumable else None
+        returned = await session.target_workers.call(self.function, [self.inputs], seconds, opened)
+        if opened:
+            pin_files(session, {Path(name).resolve(): _use(name, opened[name]) for name in opened})
         if problem := returned.crash or returned.assertion:
             cause = Cause.TIMEOUT if returned.timed_out else Cause.TARGET_ERROR
             raise CallError(cause, f"{self.function} gave no answer: {problem}.")

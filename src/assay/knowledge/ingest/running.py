@@ -26,7 +26,7 @@ from assay.solve import Report, run_job
 from assay.solve.checkpoint import RESULT_FILE
 
 # By the extractor's fingerprint and the passage. They are checked afresh at each use.
-_REPLIES = Facts("passage replies", list[Reply])
+PASSAGE_REPLIES = Facts("passage replies", list[Reply])
 
 
 class Reading(Struct, kw_only=True):
@@ -134,7 +134,9 @@ class _Run:
         ledger, is_live = session.journal.ledger, session.models.track is None
         # A tape must hold every call, and what it replays must not pass for a live reading.
         if is_live and not self.fresh:
-            stored = ((key, _REPLIES.get(ledger, (by.fingerprint, key))) for key in task.passages)
+            stored = (
+                (key, PASSAGE_REPLIES.get(ledger, (by.fingerprint, key))) for key in task.passages
+            )
             task.known = {key: replies for key, replies in stored if replies}
         job = digest((source.scope, source.name, source.digest, by.fingerprint, self.fresh))
         folder = session.config.state_dir / "ingest" / job
@@ -147,7 +149,9 @@ class _Run:
             if task.findings(report.state).claims:
                 with ledger.transaction():
                     for key in task.passages.keys() & report.state.keys():
-                        _REPLIES.put(ledger, (by.fingerprint, key), task.replies(key, report.state))
+                        PASSAGE_REPLIES.put(
+                            ledger, (by.fingerprint, key), task.replies(key, report.state)
+                        )
             # First, since a result that outlived its checkpoint would bar the folder.
             (folder / RESULT_FILE).unlink(missing_ok=True)
             shutil.rmtree(folder, ignore_errors=True)

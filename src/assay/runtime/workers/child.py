@@ -14,10 +14,12 @@ from types import ModuleType
 from typing import Any
 
 from assay.runtime.workers.functions import Returned, arity_of, as_json, call, raised
+from assay.runtime.workers.opened_files import OpenedFiles
 
 _MOST_BYTES = 32 * 2**20
 
 _arity_of = cache(arity_of)
+_opened_files = cache(OpenedFiles)
 
 
 @cache
@@ -38,6 +40,11 @@ def _event_loop() -> Any:
     import asyncio
 
     return asyncio.new_event_loop()
+
+
+def answer_with_files(order: bytes, wanted: bool) -> tuple[Returned, dict[str, bool]]:
+    opened = _opened_files() if wanted else None
+    return answer(order), opened.take() if opened else {}
 
 
 def answer(order: bytes) -> Returned:

@@ -10,8 +10,8 @@ from typing import Any
 from assay.core.errors import InputError
 from assay.core.files.text import read_text
 from assay.core.files.writing import replacing
+from assay.core.fingerprints import sha256_of
 from assay.solve.graph.corpus import BEGIN, END, MAX_BYTES, STOP, Flaw
-from assay.solve.pins import sha256_of
 
 # Rows for each case that lie on no path. Twelve cases make about 1,750 rows in all.
 _BYSTANDERS, _TEAMS, _EVENTS = 50, 20, 15

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from assay.core.errors import InputError
+from assay.core.fingerprints import sha256_of
 from assay.models.schemas import closed_object
 from assay.models.settings import Settings
 from assay.runtime.loop import Rejected
 from assay.solve.graph import rules
 from assay.solve.graph.corpus import STOP, read_corpus
-from assay.solve.pins import sha256_of
 from assay.solve.prompts import shuffled
 from assay.solve.task import Evidence, State
 

@@ -1,0 +1,50 @@
+"""Dropping old prompts and answers from wherever the state folder keeps them."""
+
+import time
+from pathlib import Path
+
+from msgspec import Struct
+
+from assay.core.config import Config
+from assay.knowledge.ingest.running import PASSAGE_REPLIES
+from assay.ledger.database import Ledger
+from assay.ledger.pruning import drop_text, runs_to_prune
+from assay.ledger.records import RunRecord
+from assay.skills.asking import PRECOOKED
+from assay.watch.pruning import cycle_files_before, drop_quoted_answers
+
+
+class Pruned(Struct):
+    samples: int
+    events: int
+    reports: int
+    kept_runs: list[str]  # Old enough, but still going or waiting for `--resume`.
+    bytes_freed: int = 0
+
+
+def prune(config: Config, older_than: float, *, dry_run: bool = False) -> Pruned:
+    """`older_than` is in seconds."""
+    before = time.time() - older_than
+    with Ledger(config.state_dir, create=False) as ledger:
+        found = list(runs_to_prune(ledger, before))
+        runs, size = [run for run, is_needed in found if not is_needed], ledger.size()
+        reports = [*_reports_of(ledger, runs), *cycle_files_before(ledger.folder / "watch", before)]
+        samples, events = drop_text(ledger, runs, dry_run=dry_run)
+        pruned = Pruned(samples, events, len(reports), [r.name for r, needed in found if needed])
+        if dry_run or not found:
+            return pruned
+        with ledger.transaction():
+            PRECOOKED.forget_before(ledger, before)
+            PASSAGE_REPLIES.forget_before(ledger, before)
+            drop_quoted_answers(ledger, before)
+        for path in reports:
+            path.unlink(missing_ok=True)
+        # Even with nothing new to drop, since an earlier prune may have been stopped just here.
+        ledger.compact()
+        pruned.bytes_freed = max(0, size - ledger.size())
+    return pruned
+
+
+def _reports_of(ledger: Ledger, runs: list[RunRecord]) -> list[Path]:
+    names = {run.name for run in runs}
+    return [path for path in ledger.folder.glob("reports/*") if path.stem in names]
