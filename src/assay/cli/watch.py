@@ -12,14 +12,14 @@ from assay.cli.common.output import Output, prints_output
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
+@flags.required_paths
 @flags.time("--every", default="30m", help="From the start of one cycle to the next.")
 @flags.count("--cycles", help="Stop after this many.")
 @click.option("--on-change", is_flag=True, help="Also run when a suite or its files change.")
 @click.option(
     "--out",
     "-o",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=flags.FOLDER,
     help="Write to this folder. By default, watch/ in the state folder.",
 )
 @click.option("--on-alert", metavar="COMMAND", help="Run this, with the alert on standard input.")
@@ -41,7 +41,7 @@ def watch(
     from collections import deque
 
     from assay.api.suites import read_flags
-    from assay.cli.common.console import Console, print_json
+    from assay.cli.common.console import Console, print_json, print_view
     from assay.core.threads import block_on
     from assay.watch.channels import Channels
     from assay.watch.cycle import Cycle
@@ -54,7 +54,7 @@ def watch(
 
     def report(cycle: Cycle) -> None:
         rows.append(row := cycle_row(cycle, out))
-        click.echo(f"{row['summary']}  {row['report']}", err=as_json)
+        print_view([f"{row['summary']}  {row['report']}"], sys.stderr if as_json else None)
 
     terminated = []
 
@@ -88,18 +88,18 @@ def trend(suite: str | None, model: str | None, as_json: bool) -> None:
 
     SUITE is a suite's name, or a file or folder of suites; by default, all.
     """
-    from assay.cli.common.console import print_lines
+    from assay.cli.common.console import print_view
     from assay.core.config import load_config
     from assay.ledger.database import Ledger
     from assay.reports.documents import write_json
-    from assay.watch.trend_view import chosen_trends, trend_lines
+    from assay.watch.trend_view import chosen_trends, trend_view
 
     with Ledger(load_config().state_dir, create=False) as ledger:
         found = chosen_trends(ledger, suite, model)
         if as_json:
             write_json(sys.stdout, {}, "cases", found)
         else:
-            print_lines(trend_lines(list(found)))
+            print_view(trend_view(list(found)))
 
 
 @click.group()
@@ -108,30 +108,28 @@ def baseline() -> None:
 
 
 @baseline.command("list")
-@flags.as_json
-def list_baselines(as_json: bool) -> None:
+@prints_output
+def list_baselines() -> Output:
     """List each watched case's baseline."""
-    from assay.cli.common.console import print_report
     from assay.core.config import load_config
     from assay.ledger.database import Ledger
     from assay.watch.state import WATCHED
-    from assay.watch.trend_view import baseline_lines
+    from assay.watch.trend_view import baseline_table
 
     with Ledger(load_config().state_dir, create=False) as ledger:
         watched = list(WATCHED.all(ledger))
-    print_report({"baselines": watched}, baseline_lines(watched), as_json)
+    return Output({"baselines": watched}, [baseline_table(watched)])
 
 
 @baseline.command()
 @click.argument("cases", nargs=-1)
 @flags.only_model
-@flags.as_json
-def accept(cases: tuple[str, ...], model: str | None, as_json: bool) -> None:
+@prints_output
+def accept(cases: tuple[str, ...], model: str | None) -> Output:
     """Take the present level as the baseline. The next cycle measures it.
 
     CASES are ids, suites or SUITE/ID; by default, every case with an open regression.
     """
-    from assay.cli.common.console import print_report
     from assay.core.config import load_config
     from assay.core.views.text import case_title
     from assay.ledger.database import Ledger
@@ -143,7 +141,7 @@ def accept(cases: tuple[str, ...], model: str | None, as_json: bool) -> None:
         f"{case_title(watched)}: the next cycle measures a new baseline." for watched in accepted
     ]
     none_open = "No regression is open. Name a case to measure its baseline anew."
-    print_report({"accepted": accepted}, lines or [none_open], as_json)
+    return Output({"accepted": accepted}, lines or [none_open])
 
 
 @click.command()

@@ -1,10 +1,17 @@
-"""Trends and baselines, for the terminal."""
+"""Trends and baselines, for people."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from assay.core.errors import InputError, likely_meant
-from assay.core.views.text import case_title, coloured, one_line, percent_range, table
+from assay.core.views.blocks import (
+    Block,
+    Section,
+    Table,
+    Text,
+    badge,
+)
+from assay.core.views.text import case_title, count_or_blank, percent_range
 from assay.ledger.database import Ledger
 from assay.ledger.runs import recent_runs
 from assay.watch.state import Watched
@@ -33,38 +40,32 @@ def _suites_called(ledger: Ledger, wanted: str) -> list[str]:
     return sorted(below)
 
 
-def trend_lines(found: list[Trend]) -> Iterator[str]:
-    if not found:
-        yield "There is no history yet. `assay watch` and `assay run` make it."
-        return
+def trend_view(found: list[Trend]) -> Iterator[Block]:
     found.sort(key=lambda trend: list(_COLOURS).index(trend.verdict))
-    rows = [
+    rows: list[list[Text]] = [
         [
-            coloured(_COLOURS[trend.verdict], trend.verdict),
+            badge(_COLOURS[trend.verdict], trend.verdict),
             case_title(trend),
             f"{trend.passed} of {trend.trials}",
             percent_range(trend.interval),
-            str(trend.outages or ""),
+            count_or_blank(trend.outages),
             "".join(_MARKS[outcome] for outcome in trend.recent),
         ]
         for trend in found
     ]
-    yield from table(("", "case", "passed", "95% interval", "outages", "latest runs"), rows)
+    header = ("", "case", "passed", "95% interval", "outages", "latest runs")
+    yield Table(header, rows, "There is no history yet. `assay watch` and `assay run` make it.")
     for trend in found:
-        if advice := [line for line in (trend.tier_conflict, trend.remedy) if line]:
-            yield f"\n{case_title(trend)}"
-            yield from (f"  {one_line(line)}" for line in advice)
+        if trend.tier_conflict or trend.remedy:
+            yield Section(case_title(trend), [trend.tier_conflict, trend.remedy])
     if any(trend.verdict == "too few samples" for trend in found):
         yield (
-            f"\nA verdict needs {FEWEST_SAMPLES} samples since the last change. Running a suite "
+            f"A verdict needs {FEWEST_SAMPLES} samples since the last change. Running a suite "
             "again draws the same seeds: use --repeats or `assay watch`."
         )
 
 
-def baseline_lines(watched: list[Watched]) -> Iterator[str]:
-    if not watched:
-        yield "There are no baselines yet. `assay watch` measures them."
-        return
+def baseline_table(watched: list[Watched]) -> Table:
     rows = [
         [
             case_title(case),
@@ -75,4 +76,5 @@ def baseline_lines(watched: list[Watched]) -> Iterator[str]:
         ]
         for case in watched
     ]
-    yield from table(("case", "baseline", "open regression"), rows)
+    none_yet = "There are no baselines yet. `assay watch` measures them."
+    return Table(("case", "baseline", "open regression"), rows, none_yet)
