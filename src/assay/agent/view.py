@@ -7,10 +7,7 @@ from assay.agent.permissions import GRANTS
 from assay.agent.routing import Route
 from assay.agent.tools.base import NEEDED_GRANT
 from assay.core.encoding import count_of
-from assay.core.views.blocks import (
-    Block,
-    Table,
-)
+from assay.core.views.blocks import Block, Table
 
 
 def route_view(route: Route) -> Iterator[Block]:

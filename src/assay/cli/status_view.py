@@ -4,15 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from assay.api.status import Role, Status, Watcher
 from assay.core.encoding import count_of
-from assay.core.views.blocks import (
-    Block,
-    Heading,
-    Items,
-    Table,
-    Text,
-    and_more,
-    badge,
-)
+from assay.core.views.blocks import Block, Heading, Items, Table, Text, and_more, badge
 from assay.core.views.text import case_title, duration, short_digest
 from assay.doctor.views import model_details, state_badge
 from assay.reports.run_list import run_table

@@ -1,12 +1,7 @@
 """The knowledge base's log. It is for people to read: no gate ever does."""
 
 from assay.core.files.writing import append_lines
-from assay.core.views.blocks import (
-    Block,
-    Heading,
-    Items,
-    Verbatim,
-)
+from assay.core.views.blocks import Block, Heading, Items, Verbatim
 from assay.core.views.markdown import as_markdown
 from assay.evals.results.run import RunResult
 from assay.knowledge.store.base import LOG_NAME, KnowledgeBase

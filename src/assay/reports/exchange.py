@@ -6,15 +6,7 @@ import msgspec
 
 from assay.core.encoding import shorten, to_json_text
 from assay.core.files.scalars import as_text
-from assay.core.views.blocks import (
-    Block,
-    Heading,
-    Section,
-    Verbatim,
-    badge,
-    bold,
-    dim,
-)
+from assay.core.views.blocks import Block, Heading, Section, Verbatim, badge, bold, dim
 from assay.core.views.remedies import REMEDIES
 from assay.core.views.text import case_title, duration
 from assay.ledger.records import CaseRecord, Event, SampleRecord

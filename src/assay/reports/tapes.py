@@ -2,11 +2,7 @@
 
 from collections.abc import Iterable
 
-from assay.core.views.blocks import (
-    Table,
-    Text,
-    badge,
-)
+from assay.core.views.blocks import Table, Text, badge
 from assay.evals.tapes.stored import Shelved
 
 

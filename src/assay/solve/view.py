@@ -5,14 +5,7 @@ from typing import TYPE_CHECKING
 
 from assay.core.encoding import count_of, shorten
 from assay.core.errors import Cause
-from assay.core.views.blocks import (
-    Block,
-    Section,
-    Table,
-    Verbatim,
-    and_more,
-    badge,
-)
+from assay.core.views.blocks import Block, Section, Table, Verbatim, and_more, badge
 from assay.core.views.remedies import REMEDIES_OUTSIDE_SUITES
 from assay.solve.checkpoint import RESULT_FILE
 from assay.solve.preflight import Preflight

@@ -6,15 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from assay.core.encoding import count_of, shorten
-from assay.core.views.blocks import (
-    Block,
-    Fields,
-    Heading,
-    Items,
-    Section,
-    Table,
-    Verbatim,
-)
+from assay.core.views.blocks import Block, Fields, Heading, Items, Section, Table, Verbatim
 from assay.core.views.markdown import as_markdown
 from assay.core.views.terminal import as_terminal
 from assay.core.views.text import case_title, duration

@@ -4,13 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from assay.core.errors import InputError, likely_meant
-from assay.core.views.blocks import (
-    Block,
-    Section,
-    Table,
-    Text,
-    badge,
-)
+from assay.core.views.blocks import Block, Section, Table, Text, badge
 from assay.core.views.text import case_title, count_or_blank, percent_range
 from assay.ledger.database import Ledger
 from assay.ledger.runs import recent_runs

@@ -6,13 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from assay.core.encoding import count_of, shorten
-from assay.core.views.blocks import (
-    Block,
-    Section,
-    Table,
-    Verbatim,
-    dim,
-)
+from assay.core.views.blocks import Block, Section, Table, Verbatim, dim
 
 if TYPE_CHECKING:
     from assay.knowledge.ingest.capture import Capture

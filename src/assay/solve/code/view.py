@@ -6,11 +6,7 @@ from typing import Any
 from msgspec import structs
 
 from assay.core.encoding import count_of
-from assay.core.views.blocks import (
-    Block,
-    Heading,
-    Table,
-)
+from assay.core.views.blocks import Block, Heading, Table
 from assay.solve.checkpoint import Tally
 from assay.solve.code.efforts import Outcomes, outcomes_of
 from assay.solve.code.task import CodeTask
