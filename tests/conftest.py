@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -10,7 +11,9 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+import assay
 from assay.cli import assay as command
+from assay.ledger.database import Ledger
 from assay.models import pacing
 from assay.testing import FakeServer
 
@@ -156,6 +159,41 @@ def skill(project):
         return project.write(f"skills/{name}.md", f"---\nname: {name}\n{header}---\n{body}\n")
 
     return write
+
+
+@pytest.fixture
+def graded(project, server):
+    """Runs cases c0, c1... that pass on "ok". `reply` is given the call and the case's number."""
+
+    def run(reply, *flags, count=12, **keys):
+        server.script = lambda call: reply(call, int(call.prompt.split()[-1]))
+        cases = [{"id": f"c{number}", "vars": {"n": number}} for number in range(count)]
+        prompt = None if "prompts" in keys else "Case {{ n }}"
+        keys = {"prompt": prompt, "checks": [{"equals": "ok"}], "cases": cases} | keys
+        return project.run(*flags, **keys)
+
+    return run
+
+
+@pytest.fixture
+def as_format_2(project):
+    """Leaves the ledger's cases as its third migration leaves those of an older ledger."""
+
+    def rewrite():
+        script = next(Path(assay.__file__).parent.glob("ledger/migrations/0003*")).read_text()
+        with Ledger(project.path / ".assay") as ledger, ledger.transaction() as db:
+            db.execute(
+                "UPDATE cases SET content = 'null', greedy = 0, "
+                "model_errors = iif(cause = 'check_error', 0, model_errors)"
+            )
+            for update in re.findall(r"^UPDATE cases.*?;", script, re.M | re.S):
+                db.execute(update)
+            db.execute(
+                "UPDATE facts SET value = json_remove(value, '$.content', '$.chosen_by', '$.told', "
+                "'$.basis.model', '$.basis.content') WHERE kind = 'watched case'"
+            )
+
+    return rewrite
 
 
 @pytest.fixture

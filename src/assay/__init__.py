@@ -11,7 +11,7 @@ from assay.core.version import VERSION as __version__
 if TYPE_CHECKING:
     from assay.api.skills import ask, ask_async
     from assay.api.suites import compare, regrade, run, run_async, write_report
-    from assay.core.errors import AssayError, Cause, ExitCode, InputError, LedgerError
+    from assay.core.errors import AssayError, Cause, ExitCode, InputError, LedgerError, Outage
     from assay.core.observer import Observer
     from assay.evals.checks.base import Answer, Check
     from assay.evals.comparison.records import Comparison, Gate
@@ -26,7 +26,7 @@ _HOMES = {
     "assay.evals.checks.base": ("Answer", "Check"),
     "assay.skills.asking": ("NoVerifiedAnswer", "SkillAnswer"),
     "assay.api.suites": ("compare", "regrade", "run", "run_async", "write_report"),
-    "assay.core.errors": ("AssayError", "Cause", "ExitCode", "InputError", "LedgerError"),
+    "assay.core.errors": ("AssayError", "Cause", "ExitCode", "InputError", "LedgerError", "Outage"),
     "assay.ledger.records": ("CaseRecord", "SampleRecord"),
     "assay.core.observer": ("Observer",),
     "assay.evals.results.run": ("RunResult", "load_run"),
@@ -45,6 +45,7 @@ __all__ = [
     "LedgerError",
     "NoVerifiedAnswer",
     "Observer",
+    "Outage",
     "RunResult",
     "SampleRecord",
     "SkillAnswer",

@@ -155,9 +155,11 @@ def test_no_server_skips_unless_it_is_required(project, server, run_pytest):
     project.write("test_asking.py", ASKING)
     server.stop()
     tested = run_pytest()
-    assert (tested.code, {*tested.outcomes.values()}) == (0, {"skipped"})
+    assert (tested.code, {*tested.outcomes.values()}) == (5, {"skipped"})
     assert "unreachable" in tested.out
     assert {*run_pytest("--assay-require-server").outcomes.values()} == {"failure"}
+    project.write("test_other.py", "def test_other(): pass")
+    assert run_pytest().code == 0
 
 
 def test_a_broken_call_fails_the_test(project, server, run_pytest):

@@ -3,20 +3,6 @@ import shutil
 import pytest
 
 
-@pytest.fixture
-def graded(project, server):
-    """Runs cases c0, c1... that pass on "ok". `reply` is given the call and the case's number."""
-
-    def run(reply, *flags, count=12, **keys):
-        server.script = lambda call: reply(call, int(call.prompt.split()[-1]))
-        cases = [{"id": f"c{number}", "vars": {"n": number}} for number in range(count)]
-        prompt = None if "prompts" in keys else "Case {{ n }}"
-        keys = {"prompt": prompt, "checks": [{"equals": "ok"}], "cases": cases} | keys
-        return project.run(*flags, **keys)
-
-    return run
-
-
 @pytest.fixture(scope="module")
 def chromium():
     if not (program := shutil.which("chromium")):

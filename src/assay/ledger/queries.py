@@ -30,10 +30,6 @@ def case_at(ledger: Ledger, run: int, position: int) -> CaseRecord:
     return case
 
 
-def case_in_run(ledger: Ledger, run: int, key: CaseKey) -> CaseRecord | None:
-    return ledger.first(CASES, f"{_BY_KEY} AND run = ?", *key, run)
-
-
 def latest_live_result(ledger: Ledger, key: CaseKey, before_run: int) -> CaseRecord | None:
     clause = f"{_BY_KEY} AND run < ? AND source = 'live' ORDER BY run DESC"
     return ledger.first(CASES, clause, *key, before_run)
@@ -57,7 +53,10 @@ def outcome_counts(ledger: Ledger, run: int) -> dict[str, int]:
 
 def reopen_samples(ledger: Ledger, run: int, causes: Collection[Cause]) -> None:
     """Forget a run's samples that have one of `causes`, so that they are drawn again."""
-    chosen = f"FROM samples WHERE run = ? AND cause IN ({', '.join('?' * len(causes))})"
+    chosen = (
+        f"FROM samples WHERE run = ? AND cause IN ({', '.join('?' * len(causes))}) AND repeat <= "
+        "(SELECT repeats FROM cases WHERE run = samples.run AND position = samples.position)"
+    )
     with ledger.transaction() as db:
         db.execute(
             "UPDATE cases SET outcome = NULL, cause = NULL, skipped = 0, errors = model_errors "

@@ -14,7 +14,7 @@ from assay.ledger.locks import alone_at, is_held
 from assay.ledger.records import RunRecord
 from assay.ledger.tables import RUNS
 
-_STEPS_BACK = {"latest": 0, "previous": 1}
+STEPS_BACK = {"latest": 0, "previous": 1}
 
 
 def new_run(command: str, **fields: Any) -> RunRecord:
@@ -41,9 +41,9 @@ def match_run(ledger: Ledger, wanted: str, *, of_suites: bool = False) -> RunRec
 
     With `of_suites`, those two words pass over the runs of `doctor`, `ask` and the like.
     """
-    if wanted in _STEPS_BACK:
+    if wanted in STEPS_BACK:
         clause = "WHERE suites != '[]' OR NOT ? ORDER BY number DESC LIMIT 1 OFFSET ?"
-        found = list(ledger.select(RUNS, clause, of_suites, _STEPS_BACK[wanted]))
+        found = list(ledger.select(RUNS, clause, of_suites, STEPS_BACK[wanted]))
         return found[0] if found else None
     clause = "WHERE name = ? OR substr(name, 17) = ? ORDER BY number DESC"
     return ledger.first(RUNS, clause, wanted, wanted)

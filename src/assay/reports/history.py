@@ -8,6 +8,7 @@ from msgspec import Struct
 from assay.core.encoding import count_of
 from assay.core.views.text import short_digest
 from assay.evals.comparison.cases import lost_samples
+from assay.evals.comparison.pairing import Track, Tracks, same_grading, same_request, with_content
 from assay.evals.results.run import RunResult
 from assay.evals.results.summary import Column, Totals
 from assay.evals.statistics.rates import Interval
@@ -58,20 +59,20 @@ class Pace:
 
 def history_of(result: RunResult) -> list[PastRun]:
     """Oldest first, up to this run. Live samples only, and no run that had --stop-early."""
-    wanted = {(case.suite, case.id) for case in result.cases()}
     suites = [suite.name for suite in result.record.suites]
-    found: list[tuple[RunRecord, list[CaseRecord]]] = []
-    read = 0
+    found: list[tuple[RunRecord, list[tuple[Track, CaseRecord]]]] = []
+    read, tracks = 0, Tracks()
     with result.ledger() as ledger:
+        wanted = set(tracks.follow(with_content(ledger, result.cases())).values())
         for run in islice(_runs_with(ledger, suites, result.number), MOST_RUNS):
             if read >= _CASES_READ and len(found) >= _FEWEST_RUNS:
                 break
             clause = "WHERE run = ? AND source = 'live' AND outcome NOT NULL"
-            stored = list(ledger.select(CASES, clause, run.number))
+            stored = with_content(ledger, ledger.select(CASES, clause, run.number))
             read += len(stored)
-            cases = [
-                c for c in stored if (c.suite, c.id) in wanted and (c.trials or lost_samples(c))
-            ]
+            track_of = tracks.follow(stored)
+            tracked = ((track_of[case.suite, case.id], case) for case in stored)
+            cases = [(t, c) for t, c in tracked if t in wanted and (c.trials or lost_samples(c))]
             if cases:
                 found.append((run, cases))
     changes = _Changes()
@@ -98,15 +99,16 @@ class _Changes:
         self._identities: dict[str, str] = {}
         self._versions: dict[str, str | None] = {}
         self._last_models: list[str] = []
-        self._asked: dict[tuple[str, str, Column], tuple[str, str]] = {}
+        self._asked: dict[tuple[Track, Column], CaseRecord] = {}
 
-    def describe(self, run: RunRecord, cases: list[CaseRecord]) -> PastRun:
+    def describe(self, run: RunRecord, tracked: list[tuple[Track, CaseRecord]]) -> PastRun:
+        cases = [case for _, case in tracked]
         models = list(dict.fromkeys(case.model for case in cases if case.model))
         return PastRun(
             run=run.name,
             started=run.started,
             model_changes=list(self._model_changes(run, models)),
-            other_changes=[*self._server_changes(run, models), *self._case_changes(cases)],
+            other_changes=[*self._server_changes(run, models), *self._case_changes(tracked)],
             points=_points(cases),
         )
 
@@ -129,17 +131,16 @@ class _Changes:
                 yield f"The server of {model} went from version {before} to {now}"
             self._versions[model] = now
 
-    def _case_changes(self, cases: list[CaseRecord]) -> Iterator[str]:
-        edited: dict[str, set[tuple[str, str]]] = {"prompt or settings": set(), "checks": set()}
-        for case in filter(lambda case: case.trials, cases):
-            key = (case.suite, case.id, (case.model, case.prompt))
-            now = (case.request_digest, case.grading_digest)
-            for names, old, new in zip(
-                edited.values(), self._asked.get(key, now), now, strict=True
-            ):
-                if old != new:
-                    names.add(key[:2])
-            self._asked[key] = now
+    def _case_changes(self, tracked: list[tuple[Track, CaseRecord]]) -> Iterator[str]:
+        edited: dict[str, set[Track]] = {"prompt or settings": set(), "checks": set()}
+        for track, case in tracked:
+            if not case.trials:
+                continue
+            key = (track, (case.model, case.prompt))
+            for names, is_same in zip(edited.values(), (same_request, same_grading), strict=True):
+                if not is_same(self._asked.get(key, case), case):
+                    names.add(track)
+            self._asked[key] = case
         for what, names in edited.items():
             if names:
                 yield f"The {what} of {count_of(len(names), 'case')} changed"

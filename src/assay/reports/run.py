@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from assay.core.encoding import count_of
-from assay.core.errors import MODEL_CAUSES
+from assay.core.errors import MODEL_CAUSES, NOT_PASSING
 from assay.core.views.blocks import (
     Block,
     Fields,
@@ -165,7 +165,7 @@ def _tag_table(summary: Summary) -> Iterator[Block]:
 
 def _causes(summary: Summary) -> Iterator[Block]:
     rows = [
-        [cause, f"{count:,}", "yes" if cause in MODEL_CAUSES else "no", REMEDIES[cause]]
+        [cause, f"{count:,}", "yes" if cause in NOT_PASSING else "no", REMEDIES[cause]]
         for cause, count in summary.causes.most_common()
     ]
     if rows:

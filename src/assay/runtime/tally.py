@@ -1,6 +1,6 @@
 """A case in progress: its samples so far, and the outcome once they are all in."""
 
-from assay.core.errors import MODEL_CAUSES, Cause
+from assay.core.errors import NOT_PASSING, Cause
 from assay.ledger.records import CaseRecord, SampleRecord
 from assay.runtime.decisions import decide, is_lost
 
@@ -35,7 +35,7 @@ class Tally:
             record.skipped += 1
         else:
             record.errors += 1
-            record.model_errors += sample.cause in MODEL_CAUSES
+            record.model_errors += sample.cause in NOT_PASSING
         if sample.outcome == "fail" and any(result.hard for result in sample.checks):
             record.breached = True
         if sample.cause:

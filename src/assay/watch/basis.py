@@ -8,10 +8,11 @@ from msgspec import Struct
 from assay.core.encoding import digest, to_json, to_json_text
 from assay.core.views.text import short_digest
 from assay.evals.running.jobs import Job
-from assay.ledger.records import CaseRecord, ModelRecord
+from assay.ledger.records import CaseContent, CaseRecord, ModelRecord
 
 
 class Basis(Struct, frozen=True, kw_only=True):
+    model: str | None = None
     model_digest: str | None
     prompt: str
     target: str
@@ -19,6 +20,7 @@ class Basis(Struct, frozen=True, kw_only=True):
     settings: dict[str, Any]
     server_version: str | None
     git_commit: str | None
+    content: CaseContent | None = None
 
 
 def basis_of(
@@ -29,6 +31,7 @@ def basis_of(
     # These two can be long, and `extra` can hold a credential.
     settings |= {name: digest(settings[name])[:8] for name in settings.keys() & {"schema", "extra"}}
     return Basis(
+        model=job.model,
         model_digest=model.identity if model else None,
         prompt=digest((asked, job.dialogue)),
         target=digest(job.target),
@@ -36,14 +39,20 @@ def basis_of(
         settings=settings,
         server_version=model.server_version if model else version,
         git_commit=commit,
+        content=case.content,
     )
 
 
 def changes(before: Basis, now: Basis) -> list[str]:
-    found = []
+    found, unchanged = [], {"content"}
+    if before.content and now.content:  # The row's number is in the digests of these two.
+        if before.content.request == now.content.request:
+            unchanged.add("target")
+        if before.content.grading == now.content.grading and before.content.own:
+            unchanged.add("checks")
     for name in Basis.__struct_fields__:
         old, new = getattr(before, name), getattr(now, name)
-        if old == new:
+        if old == new or name in unchanged:
             continue
         if name == "settings":
             changed = [key for key in old | new if old.get(key) != new.get(key)]

@@ -23,24 +23,30 @@ class Channels:
         except ValueError as error:
             raise InputError(f"--on-alert is not a command: {error}.") from None
 
+    @property
+    def addresses(self) -> dict[str, str]:
+        """Where each channel that is in use leads."""
+        channels = {"command": self._command, "webhook": self._webhook}
+        return {channel: address for channel, address in channels.items() if address}
+
     def owed(self, kind: str) -> list[str]:
         """The command is for alerts alone, since it may page someone. The webhook hears all."""
         is_alert = kind in ("regression", "outage")
-        wanted = {"command": self._command and is_alert, "webhook": self._webhook}
-        return [channel for channel, is_wanted in wanted.items() if is_wanted]
+        return [channel for channel in self.addresses if is_alert or channel == "webhook"]
 
     async def deliver(self, notice: Notice) -> list[str]:
-        """Try each channel that is owed. Those that fail stay owed, and say why."""
+        """Try each channel that is owed. One that fails, or is not in use, stays owed."""
         problems = {}
         if self._command and "command" in notice.owed_to:
             problems["command"] = await _run(self._command, notice)
         if self._webhook and "webhook" in notice.owed_to:
             problems["webhook"] = await _post(self._webhook, notice)
-        notice.owed_to = [channel for channel, problem in problems.items() if problem]
+        notice.owed_to = [channel for channel in notice.owed_to if problems.get(channel, True)]
         return [
-            f"The {channel} did not take the {notice.kind} notice ({problems[channel]}). "
+            f"The {channel} did not take the {notice.kind} notice ({problem}). "
             "It is tried again after the next cycle."
-            for channel in notice.owed_to
+            for channel, problem in problems.items()
+            if problem
         ]
 
 

@@ -2,12 +2,13 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct, structs
 
-from assay.core.errors import MODEL_CAUSES, InputError
+from assay.core.errors import NOT_PASSING, InputError
 from assay.core.git import head_commit
 from assay.evals.formats.discovery import load_suites
 from assay.evals.results.run import RunResult
@@ -17,13 +18,14 @@ from assay.evals.running.options import Selection
 from assay.evals.running.runner import run_suites
 from assay.evals.suite import Suite
 from assay.ledger.database import Ledger
-from assay.ledger.queries import CaseKey, samples_of
+from assay.ledger.queries import CaseKey, cases_of, samples_of
 from assay.ledger.records import CaseRecord, SampleRecord
 from assay.ledger.runs import new_run
 from assay.runtime.session import Setup
+from assay.watch.baselines import carry_over
 from assay.watch.basis import Basis, basis_of, changes
 from assay.watch.decision import Finding, Level, assess
-from assay.watch.state import DRAWS, WATCHED, Green, Watched
+from assay.watch.state import DRAWS, WATCHED, Green, ModelSource, Watched
 
 _ANSWER_KEPT = 2000
 
@@ -38,6 +40,7 @@ class Observation(Struct):
     changed_since_baseline: list[str]
     green: Green | None  # Before this cycle.
     changed_since_green: list[str]
+    news: Literal["regression", "recovery"] | None = None  # What this watcher has yet to tell.
 
 
 class Cycle:
@@ -51,7 +54,8 @@ class Cycle:
         self.observations: list[Observation] = []
         self.result: RunResult | None = None
         self._suites: list[Suite] = []
-        self._known: set[CaseKey] = set()
+        self._source: ModelSource = "suite"
+        self._as_read: dict[CaseKey, str | None] = {}  # Since when each was regressed, if it was.
 
     @property
     def files(self) -> set[Path]:
@@ -61,17 +65,30 @@ class Cycle:
     async def run(self, setup: Setup, paths: Sequence[Path], selection: Selection) -> None:
         record = new_run("watch", paths=[str(path.resolve()) for path in paths])
         suites = self._noting(load_suites(paths, setup.config.root))
+        self._source = "flag" if selection.models else "suite"
         selection = structs.replace(selection, draw=self._draw)
         self.result = await run_suites(setup, suites, selection, record, then=self._follow_up)
         self.observations.sort(key=lambda observation: observation.case.position)
 
-    def remember(self) -> None:
-        """Called in the transaction that stores the cycle's alerts, so that none is lost."""
-        for observation in self.observations:
-            key = observation.watched.key
-            was_accepted_meanwhile = key in self._known and not WATCHED.get(self._ledger, key)
-            if observation.finding and not was_accepted_meanwhile:
-                WATCHED.put(self._ledger, key, observation.watched)
+    def remember(self, tell: Callable[[Observation], None]) -> None:
+        """Called in the transaction that stores the cycle's alerts, so that none is lost.
+
+        `tell` sees each case as it now stands, with what other watchers have found meanwhile.
+        """
+        for seen in self.observations:
+            key = seen.watched.key
+            stored = WATCHED.get(self._ledger, key)
+            was_accepted = key in self._as_read and not stored
+            has_moved = stored and stored.content != seen.watched.content
+            if not seen.finding or was_accepted or has_moved:
+                continue
+            if stored and stored.regressed_since != self._as_read.get(key):
+                seen.watched = stored
+            elif stored:
+                seen.watched.chosen_by = stored.chosen_by | {self._source}
+                seen.watched.told = set() if seen.finding == "regression" else stored.told
+            tell(seen)
+            WATCHED.put(self._ledger, key, seen.watched)
 
     def _noting(self, suites: Iterable[Suite]) -> Iterator[Suite]:
         for suite in suites:
@@ -83,6 +100,8 @@ class Cycle:
     async def _follow_up(self, execution: Execution) -> None:
         folders = {suite.rules.name: Path(suite.rules.path).parent for suite in self._suites}
         commits = {folder: await head_commit(folder) for folder in set(folders.values())}
+        cases = list(cases_of(self._ledger, execution.run.number or 0))
+        carry_over(self._ledger, cases, self._source)
 
         async def observe(job: Job, case: CaseRecord, draw_more: DrawMore) -> None:
             samples = list(samples_of(self._ledger, case))
@@ -93,9 +112,10 @@ class Cycle:
                 return _level(more)
 
             if watched := WATCHED.get(self._ledger, job.key):
-                self._known.add(job.key)
+                self._as_read[job.key] = watched.regressed_since
             else:
                 watched = Watched(suite=job.suite, id=job.id, model=job.model, prompt=job.prompt)
+                watched.content, watched.chosen_by = job.content, {self._source}
             finding = None if job.skip else await assess(watched.standing, _level(samples), draw)
             version = job.target.running_version(execution.session) if job.target else None
             model = execution.run.models.get(job.model or "")
@@ -147,6 +167,6 @@ def _level(samples: list[SampleRecord]) -> Level:
 
 
 def _ways_of_failing(sample: SampleRecord) -> list[str]:
-    if sample.cause in MODEL_CAUSES:
+    if sample.cause in NOT_PASSING:
         return [str(sample.cause)]
     return [f"expected {check.expected}" for check in sample.checks if check.outcome == "fail"]

@@ -14,7 +14,7 @@ from assay.core.files.writing import append_lines, replacing
 _TREND = "trend.csv"
 
 
-class Papers(Struct):
+class CycleFiles(Struct):
     files: dict[str, str]
     trend_rows: str
     trend_size: int  # Before these rows.

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from assay.core.config import CONFIG_NAME, load_config
-from assay.core.encoding import count_of
+from assay.core.encoding import count_of, digest
 from assay.core.errors import ExitCode, InputError
 from assay.core.files.writing import append_lines
 from assay.core.views.text import one_line
@@ -24,8 +24,8 @@ from assay.reports.documents import timestamp, write_csv
 from assay.runtime.session import Setup
 from assay.watch import cycle_report
 from assay.watch.channels import Channels
-from assay.watch.cycle import Cycle
-from assay.watch.cycle_files import Papers
+from assay.watch.cycle import Cycle, Observation
+from assay.watch.cycle_files import CycleFiles
 from assay.watch.state import DAEMONS, LOCK_NAME, Daemon, Notice
 
 OUTAGE_CYCLES = 3  # An outage is notified when it has lasted this many.
@@ -58,6 +58,14 @@ class Watcher:
         self._selection = selection
         self._out = out.absolute()
         self._channels = channels
+        folder = digest(str(self._out))[:8]
+        self._listeners = (
+            {"folder": folder}
+            | {  # Digests, since an address can be a password.
+                channel: folder + digest(address)[:8]
+                for channel, address in channels.addresses.items()
+            }
+        )
         self._own_code = _stamps(_OWN_CODE.rglob("*.py"))
         self._named_files: set[Path] = set()
 
@@ -69,7 +77,7 @@ class Watcher:
             daemon = DAEMONS.get(ledger, self._out) or Daemon(out=str(self._out))
             daemon.pid, daemon.every = os.getpid(), schedule.every
             daemon.paths = [str(path) for path in self._paths]
-            self._write_papers(ledger, daemon)
+            self._write_files(ledger, daemon)
             done = 0
             while True:
                 due = time.monotonic() + schedule.every
@@ -98,14 +106,15 @@ class Watcher:
         warnings = list(cycle.result.record.warnings if cycle.result else [])
         if _stamps(self._own_code) != self._own_code:
             warnings.append("The Assay that is running is older than the code on disk. Restart it.")
-        notices = list(self._notices(cycle, daemon, outages))
-        daemon.unwritten = self._papers(cycle, warnings, list(outages.values()), notices)
-        daemon.undelivered += notices
-        daemon.last_cycle = cycle.stamp
         with ledger.transaction():
-            cycle.remember()
+            unaware: set[str] = set()
+            cycle.remember(lambda seen: unaware.update(self._note_news(seen)))
+            notices = list(self._notices(cycle, daemon, outages, unaware))
+            daemon.unwritten = self._files(cycle, warnings, list(outages.values()), notices)
+            daemon.undelivered += notices
+            daemon.last_cycle = cycle.stamp
             DAEMONS.put(ledger, self._out, daemon)
-        self._write_papers(ledger, daemon)
+        self._write_files(ledger, daemon)
         for notice in notices:
             for line in notice.text.splitlines():
                 self._setup.observer.notice(line)
@@ -118,22 +127,48 @@ class Watcher:
         )
         return cycle
 
-    def _papers(
+    def _files(
         self, cycle: Cycle, warnings: list[str], outages: list[str], notices: list[Notice]
-    ) -> Papers:
+    ) -> CycleFiles:
         lines = cycle_report.report_lines(cycle, warnings, outages)
         files = {f"report-{cycle.stamp}.md": "".join(f"{line}\n" for line in lines)}
         files |= {Path(n.file).name: n.text for n in notices if n.kind == "regression"}
         header, rows = _csv([cycle_report.TREND_COLUMNS]), _csv(cycle_report.trend_rows(cycle))
-        return Papers.for_folder(self._out, files, header, rows)
+        return CycleFiles.for_folder(self._out, files, header, rows)
 
-    def _write_papers(self, ledger: Ledger, daemon: Daemon) -> None:
+    def _write_files(self, ledger: Ledger, daemon: Daemon) -> None:
         if daemon.unwritten:
             daemon.unwritten.write(self._out)
             daemon.unwritten = None
         DAEMONS.put(ledger, self._out, daemon)
 
-    def _notices(self, cycle: Cycle, daemon: Daemon, outages: dict[str, str]) -> Iterator[Notice]:
+    def _note_news(self, seen: Observation) -> list[str]:
+        """Baselines are shared, but each watcher tells its own channels, once.
+
+        Returns those that have not heard of the case's open regression.
+        """
+        watched, listeners = seen.watched, self._listeners
+        mine = {listener for listener in watched.told if listener.startswith(listeners["folder"])}
+        if not watched.standing.regressed:
+            if mine or seen.finding == "recovered":
+                seen.news, watched.told = "recovery", watched.told - mine
+            return []
+        if not seen.level.trials:
+            return []
+        # Before the ledger's format 3, only this file showed who had been told.
+        was_told = not mine and self._regressions_file(watched.regressed_since).exists()
+        unaware = [name for name in listeners if not was_told and listeners[name] not in mine]
+        watched.told = watched.told | set(listeners.values())
+        if unaware:
+            seen.news = seen.finding = "regression"
+        return unaware
+
+    def _regressions_file(self, stamp: str | None) -> Path:
+        return self._out / f"regressions-{stamp}.txt"
+
+    def _notices(
+        self, cycle: Cycle, daemon: Daemon, outages: dict[str, str], unaware: set[str]
+    ) -> Iterator[Notice]:
         # Suites that cannot be read say nothing of whether a server is back.
         unknown = daemon.outages if _UNREADABLE in outages else {}
         over = [
@@ -145,10 +180,8 @@ class Watcher:
         lasting = [outages[name] for name in outages if daemon.outages[name] == OUTAGE_CYCLES]
         seen = cycle.observations
         texts = {
-            "regression": [
-                cycle_report.regression_text(s) for s in seen if s.finding == "regression"
-            ],
-            "recovery": [cycle_report.recovery_text(s) for s in seen if s.finding == "recovered"],
+            "regression": [cycle_report.regression_text(s) for s in seen if s.news == "regression"],
+            "recovery": [cycle_report.recovery_text(s) for s in seen if s.news == "recovery"],
             "outage": [
                 one_line(f"Outage, for {OUTAGE_CYCLES} cycles now. {text}") for text in lasting
             ],
@@ -158,9 +191,11 @@ class Watcher:
             if not paragraphs:
                 continue
             text, path = "\n\n".join(paragraphs) + "\n", self._out / f"report-{cycle.stamp}.md"
+            owed = self._channels.owed(kind)
             if kind == "regression":
-                path = self._out / f"regressions-{cycle.stamp}.txt"
-            yield Notice(kind, cycle.stamp, text, str(path), self._channels.owed(kind))
+                path = self._regressions_file(cycle.stamp)
+                owed = [channel for channel in owed if channel in unaware]
+            yield Notice(kind, cycle.stamp, text, str(path), owed)
 
     async def _deliver(self, ledger: Ledger, daemon: Daemon) -> list[str]:
         problems: list[str] = []

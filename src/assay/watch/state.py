@@ -1,6 +1,7 @@
 """What watching remembers in the ledger, so that a restart keeps it."""
 
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct, field
 
@@ -9,11 +10,14 @@ from assay.ledger.database import Ledger
 from assay.ledger.facts import Facts
 from assay.ledger.locks import is_held
 from assay.ledger.queries import CaseKey
+from assay.ledger.records import CaseContent
 from assay.watch.basis import Basis
-from assay.watch.cycle_files import Papers
+from assay.watch.cycle_files import CycleFiles
 from assay.watch.decision import Standing
 
 LOCK_NAME = "daemon.lock"
+
+ModelSource = Literal["suite", "flag"]
 
 
 class Green(Struct):
@@ -29,11 +33,14 @@ class Watched(Struct, kw_only=True):
     id: str
     model: str | None
     prompt: str | None
+    content: CaseContent | None = None
+    chosen_by: set[ModelSource] = field(default_factory=lambda: {"suite"})
     standing: Standing = field(default_factory=Standing)
     basis: Basis | None = None  # That of the baseline.
     last_green: Green | None = None
     regressed_since: str | None = None
     regressed_run: int | None = None
+    told: set[str] = field(default_factory=set)  # Who knows the regression as open.
 
     @property
     def key(self) -> CaseKey:
@@ -57,7 +64,7 @@ class Daemon(Struct, kw_only=True):
     every: float = 0
     last_cycle: str | None = None
     outages: dict[str, int] = {}  # What is out, and for how many cycles in a row.
-    unwritten: Papers | None = None
+    unwritten: CycleFiles | None = None
     undelivered: list[Notice] = []
 
     @property

@@ -1,14 +1,16 @@
 """What a case's history says of it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import groupby, takewhile
 from typing import Literal
 
 from msgspec import Struct
 
+from assay.core.encoding import to_json_text
+from assay.evals.comparison.pairing import Track, Tracks, same_grading, same_request, with_content
 from assay.evals.statistics.rates import wilson
 from assay.ledger.database import Ledger
-from assay.ledger.queries import samples_of
+from assay.ledger.queries import CaseKey, samples_of
 from assay.ledger.records import CaseRecord, Tier
 from assay.ledger.tables import CASES
 from assay.watch.decision import Level
@@ -59,24 +61,56 @@ def trends(ledger: Ledger, suite: str | None = None) -> Iterator[Trend]:
         )
     )
     regressed = {watched.key: watched.regressed_run for watched in open_regressions(ledger)}
-    clause = (
-        f"INDEXED BY cases_history WHERE {'suite = ?' if suite else '? IS NULL'} "
-        "AND source = 'live' AND outcome NOT NULL AND cause IS NOT 'no_test_input' "
-        "ORDER BY suite, id"
-    )
-    records = (case for case in ledger.select(CASES, clause, suite) if case.run in draws)
-    for name, of_case in groupby(records, lambda case: (case.suite, case.id)):
+    query = "SELECT DISTINCT suite FROM cases INDEXED BY cases_history ORDER BY suite"
+    suites = [suite] if suite else [name for (name,) in ledger.rows(query)]
+    for of_case in (found for name in suites for found in _results_by_case(ledger, name, draws)):
         histories: dict[tuple[str | None, str | None], list[CaseRecord]] = {}
-        for case in sorted(of_case, key=lambda case: -case.run):
+        for case in of_case:
             histories.setdefault((case.model, case.prompt), []).append(case)
         found = [
-            (_trend(history, draws, regressed.get((*name, *column))), history)
-            for column, history in histories.items()
+            (_trend(history, draws, _regressed_run(history, draws, regressed)), history)
+            for history in histories.values()
         ]
         for trend, history in found:
+            trend.id = of_case[0].id
             trend.tier_conflict = _tier_conflict(trend, history[0])
             trend.remedy = _remedy(ledger, trend, history, [other for other, _ in found])
             yield trend
+
+
+def _results_by_case(
+    ledger: Ledger, suite: str, runs: Container[int]
+) -> Iterator[list[CaseRecord]]:
+    """Newest first. Only places are kept in memory, since a history can have millions of rows."""
+    clause = (
+        "INDEXED BY cases_history WHERE suite = ? AND source = 'live' AND outcome NOT NULL "
+        "AND cause IS NOT 'no_test_input' ORDER BY run DESC, position"
+    )
+    records = (case for case in ledger.select(CASES, clause, suite) if case.run in runs)
+    tracks = Tracks()
+    places: dict[Track, list[tuple[int, int]]] = {}
+    by_id: dict[str, Track] = {}  # A deleted row is left out once another has its number.
+    for _, of_run in groupby(records, lambda case: case.run):
+        cases = with_content(ledger, of_run)
+        track_of = tracks.follow(cases)
+        for case in cases:
+            if (track := track_of[suite, case.id]) not in places:
+                by_id.setdefault(case.id, track)
+            places.setdefault(track, []).append((case.run, case.position))
+    clause = (
+        "JOIN json_each(?) AS place ON run = json_extract(place.value, '$[0]') "
+        "AND position = json_extract(place.value, '$[1]') ORDER BY run DESC, position"
+    )
+    for _, track in sorted(by_id.items()):
+        yield with_content(ledger, ledger.select(CASES, clause, to_json_text(places[track])))
+
+
+def _regressed_run(
+    history: list[CaseRecord], draws: dict[int, int], regressed: dict[CaseKey, int | None]
+) -> int | None:
+    """Watching knows the case by the id that it had in its last cycle."""
+    last = next((case for case in history if draws[case.run]), history[0])
+    return regressed.get((last.suite, last.id, last.model, last.prompt))
 
 
 def _level(case: CaseRecord) -> Level:
@@ -86,19 +120,25 @@ def _level(case: CaseRecord) -> Level:
 def _since_last_change(history: list[CaseRecord]) -> list[CaseRecord]:
     """Newest first. An outage hides the model's digest, and is no change."""
     tested = [case for case in history if case.trials]
-    basis = [(case.fingerprint, case.grading_digest) for case in tested[:1]]
-    return list(takewhile(lambda case: [(case.fingerprint, case.grading_digest)] == basis, tested))
+
+    def is_unchanged(case: CaseRecord) -> bool:
+        latest = tested[0]
+        is_renumbered = not case.model and case.id != latest.id and same_request(case, latest)
+        is_asked_alike = case.fingerprint == latest.fingerprint or is_renumbered
+        return is_asked_alike and same_grading(case, latest)
+
+    return list(takewhile(is_unchanged, tested))
 
 
 def _independent(cases: list[CaseRecord], draws: dict[int, int]) -> Iterable[CaseRecord]:
     """Runs with the same seeds repeat the same samples, unless their results show otherwise."""
-    fullest: dict[int, CaseRecord] = {}
+    fullest: dict[tuple[int, str], CaseRecord] = {}  # Seeds come from the draw and the id.
     for case in cases:
-        if case.trials > fullest.setdefault(draws[case.run], case).trials:
-            fullest[draws[case.run]] = case
+        if case.trials > fullest.setdefault((draws[case.run], case.id), case).trials:
+            fullest[draws[case.run], case.id] = case
 
     def repeats_it(case: CaseRecord) -> bool:
-        whole = fullest[draws[case.run]]
+        whole = fullest[draws[case.run], case.id]
         return (
             case.passed <= whole.passed and case.trials - case.passed <= whole.trials - whole.passed
         )

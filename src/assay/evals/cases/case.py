@@ -64,6 +64,7 @@ class ModelChoice(Struct, frozen=True):
 class Case(Struct, frozen=True, kw_only=True):
     place: Place
     id: str = ""
+    numbered: bool = False  # Its id only tells where it stands among the others.
     models: ModelChoice | None = None
     judge: str | None = None
     tier: Tier = "stable"

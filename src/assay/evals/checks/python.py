@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from assay.core.encoding import shorten, to_json_text
+from assay.core.errors import Cause
 from assay.core.files.place import Place
 from assay.evals.cases.folder import Folder
 from assay.evals.cases.functions import Function
@@ -62,7 +63,8 @@ class Python(Check, frozen=True, tag="python"):
             return self.verdict(False, answer.session.without_keys(returned.assertion))
         if returned.crash:
             crash = answer.session.without_keys(returned.crash)
-            return self.undecided(f"{self.function} gave no verdict: {crash}.")
+            cause = Cause.UNREACHABLE if returned.outage else Cause.CHECK_ERROR
+            return self.undecided(f"{self.function} gave no verdict: {crash}.", cause)
         if (grade := _as_grade(returned.value)) is None:
             return self.undecided(
                 f"{self.function} returned {shorten(to_json_text(returned.value), 60)}. Return "

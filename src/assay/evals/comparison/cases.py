@@ -6,8 +6,9 @@ from statistics import fmean
 
 from assay.core.encoding import count_of
 from assay.core.errors import Cause, InputError
+from assay.evals.comparison.pairing import Pairing, same_grading, same_request
 from assay.evals.comparison.records import CaseResult, Change, Comparison, Measure, Part, SideFacts
-from assay.evals.comparison.sides import Pairing, Side
+from assay.evals.comparison.sides import Side
 from assay.evals.results.metrics import METRICS, Metric
 from assay.evals.statistics.paired import RISK, Paired, Rate, is_beyond_chance, weigh
 from assay.evals.statistics.rates import mean_interval
@@ -58,12 +59,7 @@ def compare_sides(ledger: Ledger, a: Side, b: Side) -> Comparison:
     pairs = [(old, new) for old, new in pairing.pairs if old.trials and new.trials]
     if not pairs:
         raise NothingInCommon(why_nothing_pairs(a, b.label, pairing.ambiguous))
-    paired = [
-        Paired((new.suite, new.id), _evidence(ledger, old), _evidence(ledger, new))
-        for old, new in pairs
-    ]
-    failing = [pair._replace(b=Rate(0, pair.b.trials)) for pair in paired]
-    at_worst = [weigh(failing), *(part.pass_rate for part in _parts(b, pairs, failing))]
+    paired = [Paired((new.suite, new.id), _evidence(old), _evidence(new)) for old, new in pairs]
     return Comparison(
         a=_facts(a, [old for old, _ in pairing.pairs]),
         b=_facts(b, [new for _, new in pairing.pairs]),
@@ -71,7 +67,6 @@ def compare_sides(ledger: Ledger, a: Side, b: Side) -> Comparison:
         parts=_parts(b, pairs, paired),
         changes=sorted(_changes(pairs, paired), key=lambda c: (not c.flipped, c.difference)),
         measures=dict(_measures(pairs)),
-        detectable=any(rate.verdict == "worse" for rate in at_worst),
         metrics=_shared_metrics(ledger, a, b),
         notes=[
             *_left_out(pairing, len(pairs)),
@@ -89,21 +84,14 @@ def why_nothing_pairs(a: Side, b: str, ambiguous: int) -> str:
         )
     return (
         f"{a.label} and {b} have no case with a result on both sides. "
-        "Cases are paired by the name of their suite and their id."
+        "Cases are paired by the name of their suite, and by their id or their content."
     )
 
 
-def _evidence(ledger: Ledger, case: CaseRecord) -> Rate:
+def _evidence(case: CaseRecord) -> Rate:
     """At temperature 0, repeats that agree are copies of one sample."""
-    if case.trials > 1 and case.passed in (0, case.trials):
-        query = (
-            "SELECT coalesce(json_extract(request, '$.temperature'), "
-            "json_extract(request, '$.options.temperature')) FROM samples "
-            "WHERE run = ? AND position = ? AND json_valid(request) LIMIT 1"
-        )
-        where = (case.origin_run or case.run, case.origin_position or case.position)
-        if list(ledger.rows(query, where)) == [(0,)]:
-            return Rate(min(case.passed, 1), 1)
+    if case.greedy and case.passed in (0, case.trials):
+        return Rate(min(case.passed, 1), 1)
     return Rate(case.passed, case.trials)
 
 
@@ -190,7 +178,7 @@ def _measures(pairs: list[Pair]) -> Iterator[tuple[str, Measure]]:
 def _left_out(pairing: Pairing[CaseRecord], compared: int) -> Iterator[str]:
     for count, why in (
         (pairing.only_in_a, "only in A"),
-        (pairing.only_in_b, "only in B"),
+        (len(pairing.only_in_b), "only in B"),
         (pairing.ambiguous, "that A has under several other models or prompts"),
         (len(pairing.pairs) - compared, "with no result on one side or both"),
     ):
@@ -217,7 +205,7 @@ def _what_differs(a: Side, b: Side, pairs: list[Pair]) -> Iterator[str]:
     same_column = [
         (old, new) for old, new in pairs if (old.model, old.prompt) == (new.model, new.prompt)
     ]
-    if edited := sum(old.request_digest != new.request_digest for old, new in same_column):
+    if edited := sum(not same_request(old, new) for old, new in same_column):
         yield f"The prompt or settings of {count_of(edited, 'case')} changed between A and B."
-    if regraded := sum(old.grading_digest != new.grading_digest for old, new in pairs):
+    if regraded := sum(not same_grading(old, new) for old, new in pairs):
         yield f"The checks of {count_of(regraded, 'case')} changed between A and B."

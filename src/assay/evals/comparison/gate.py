@@ -1,121 +1,147 @@
-"""`--baseline`: a run fails only when it is shown to be worse than an earlier one."""
+"""`--baseline`: a run fails when its cases are shown to be worse than in an earlier one."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from assay.core.encoding import count_of
-from assay.core.errors import ExitCode, InputError
-from assay.evals.comparison.cases import (
-    NOT_LIVE,
-    NothingInCommon,
-    compare_sides,
-    lost_samples,
-    why_nothing_pairs,
-)
-from assay.evals.comparison.records import Comparison, Gate
-from assay.evals.comparison.sides import Pairing, Side, find_side
+from assay.core.errors import Cause, ExitCode
+from assay.core.views.text import case_title
+from assay.evals.comparison.baseline import untested_in
+from assay.evals.comparison.cases import NothingInCommon, Pair, compare_sides
+from assay.evals.comparison.pairing import Pairing
+from assay.evals.comparison.records import GATES, UNPASSED_GATES, Gate, part_name
+from assay.evals.comparison.sides import Side
 from assay.evals.results.run import RunResult
-from assay.evals.running.options import Selection
-from assay.evals.running.plan import Plan
+from assay.evals.running.execution import DrawMore, Execution
+from assay.evals.running.jobs import Job
+from assay.evals.statistics.falls import (
+    CONFIRMING_SAMPLES,
+    Fall,
+    GatedCase,
+    could_fall,
+    find_fall,
+    to_confirm,
+)
+from assay.evals.statistics.paired import Rate
 from assay.ledger.database import Ledger
-from assay.ledger.records import CaseRecord
+from assay.ledger.records import CaseRecord, RunRecord
 
-_ONLY_LIVE = "Only live samples feed a gate"
-
-
-class _Planned(NamedTuple):
-    suite: str
-    id: str
-    model: str | None
-    prompt: str | None
+_CASES_NAMED = 5
 
 
-def admit_baseline(ledger: Ledger, name: str, plan: Plan, selection: Selection) -> Side:
-    """Refuses, before any call, a baseline or a run that could not be held to one."""
-    _require_live_plan(plan, selection)
-    baseline = find_side(ledger, name)
-    planned = (_Planned(*p.job.key) for turn in plan.turns for p in plan.jobs_of(turn))
-    pairing = Pairing(baseline.cases(ledger), planned)
-    cases = [case for case, _ in pairing.pairs]
-    if flaw := _flaw(baseline, cases):
-        raise InputError(f"The run {baseline.run.name} cannot be a baseline: {flaw}")
-    if pairing.ambiguous or not any(case.trials for case in cases):
-        raise InputError(why_nothing_pairs(baseline, "this run", pairing.ambiguous))
-    return baseline
+def open_gate(ledger: Ledger, run: RunRecord, baseline: Side | None) -> None:
+    """A gated run counts as failed until it passes, even if it is resumed with no baseline."""
+    earlier = GATES.get(ledger, run.name)
+    if baseline or (earlier and earlier.exit_code is not ExitCode.PASSED):
+        UNPASSED_GATES.put(ledger, run.name, True)
+    if earlier:
+        GATES.forget(ledger, run.name)
 
 
-def _require_live_plan(plan: Plan, selection: Selection) -> None:
-    for flag, is_given, harm in (
-        ("--changed", selection.changed, "reuses old passes"),
-        ("--stop-early", selection.stop_early, "draws too few samples of failing cases"),
-        ("--replay", selection.tape == "replay", "calls nothing"),
-    ):
-        if is_given:
-            raise InputError(f"--baseline cannot go with {flag}, which {harm}. {_ONLY_LIVE}.")
-    for suite in plan.suites:
-        if suite.tape == "replay":
-            raise InputError(f"{suite.path} replays a tape. {_ONLY_LIVE}: run that suite apart.")
+async def confirm_falls(ledger: Ledger, baseline: Side, execution: Execution) -> None:
+    """Ask again the cases that fell at temperature 0, unless the gate fails without that."""
+    _, cases = _pair(ledger, baseline, execution.run)
+    doubtful = {cases[case][1].position for case in to_confirm(list(cases))}
+    if not doubtful or find_fall(list(cases)):
+        return
 
+    async def ask_again(job: Job, case: CaseRecord, draw_more: DrawMore) -> None:
+        if case.position in doubtful and not case.extra_passed:
+            await draw_more(max(1, CONFIRMING_SAMPLES - case.trials - case.extra_trials))
 
-def _flaw(baseline: Side, cases: list[CaseRecord]) -> str | None:
-    if not baseline.run.finished:
-        return "it is unfinished. Finish it with --resume, or name another."
-    if baseline.run.options.get("stop_early"):
-        return "it ran with --stop-early, so its rates lean towards failure. Name another."
-    for source, words in NOT_LIVE.items():
-        if count := sum(case.source == source for case in cases):
-            return f"it has {count_of(count, 'case')} {words}. {_ONLY_LIVE}: name another."
-    if untested := [case for case in cases if lost_samples(case) and not case.trials]:
-        return (
-            f"it has no result for {count_of(len(untested), 'case')} ({untested[0].cause}), so a "
-            "fall there would go unseen. Finish it with --resume, or name another."
-        )
-    return None
+    await execution.revisit(ask_again)
 
 
 def hold_to_baseline(
     ledger: Ledger, baseline: Side, result: RunResult, allow_offline: bool
 ) -> Gate:
+    """Decide the gate, and store it."""
     try:
         comparison = compare_sides(ledger, baseline, Side(result.record))
     except NothingInCommon:
         comparison = None
-    exit_code, reason = _decide(comparison, result, allow_offline)
-    return Gate(baseline=baseline.label, exit_code=exit_code, reason=reason, comparison=comparison)
+    exit_code, reason = _decide(ledger, baseline, result, allow_offline)
+    gate = Gate(baseline=baseline.label, exit_code=exit_code, reason=reason, comparison=comparison)
+    with ledger.transaction():
+        GATES.put(ledger, result.name, gate)
+        if exit_code is ExitCode.PASSED and not result.summary.offline_skips:
+            UNPASSED_GATES.forget(ledger, result.name)
+    return gate
+
+
+def _pair(
+    ledger: Ledger, baseline: Side, run: RunRecord
+) -> tuple[list[CaseRecord], dict[GatedCase, Pair]]:
+    """The cases that the baseline lacks, and those with a result on both sides."""
+    pairing = Pairing(baseline.cases(ledger), Side(run).cases(ledger))
+    skills = {suite.name for suite in run.suites if suite.skill}
+    return pairing.only_in_b, {
+        GatedCase(
+            name=(new.suite, new.id),
+            part=part_name("skills" if new.suite in skills else new.suite, new.model, new.prompt),
+            before=Rate(old.passed, old.trials),
+            now=Rate(new.passed, new.trials),
+            greedy=old.greedy and new.greedy,
+            again=Rate(new.extra_passed, new.extra_trials),
+        ): (old, new)
+        for old, new in pairing.pairs
+        if old.trials and new.trials
+    }
 
 
 def _decide(
-    comparison: Comparison | None, result: RunResult, allow_offline: bool
+    ledger: Ledger, baseline: Side, result: RunResult, allow_offline: bool
 ) -> tuple[ExitCode, str]:
     summary = result.summary
-    if comparison and (where := _where_worse(comparison)):
-        return ExitCode.FAILED, f"{where} is worse than the baseline."
+    unpaired, pairs = _pair(ledger, baseline, result.record)
+    cases = list(pairs)
+    if fall := find_fall(cases):
+        return ExitCode.FAILED, _what_fell(fall, pairs)
     if any(suite.breaches for suite in summary.suites.values()):
         return ExitCode.FAILED, "A suite broke a rule that no baseline excuses."
-    # What was lost may be the very samples that would have failed.
-    if lost := sum(case.errors - case.model_errors for case in result.cases()):
-        return ExitCode.UNDECIDED, (
-            f"The surroundings spoiled {count_of(lost, 'sample')}, which could hide a fall. "
-            "Put that right, then finish the run with --resume."
-        )
+    unpassed = [case for case in unpaired if case.outcome in ("fail", "error")]
+    for name in sorted(untested_in(baseline.run, unpassed)):
+        if (outcome := summary.suites[name].outcome) != "pass":
+            return ExitCode.FAILED if outcome == "fail" else ExitCode.UNDECIDED, (
+                f"The suite {name} did not pass, in cases that the baseline did not run."
+            )
+    if doubt := _doubt(result, cases):
+        return ExitCode.UNDECIDED, doubt
     if summary.offline_skips:
         untested = f"{count_of(summary.offline_skips, 'case')} had no server"
         code = ExitCode.PASSED if allow_offline else ExitCode.NOTHING_RAN
         return code, f"{untested}, and went untested against the baseline."
-    if comparison is None:
+    if not cases:
         return ExitCode.NOTHING_RAN, "No case has a result to hold against the baseline."
-    if not comparison.detectable:
-        return ExitCode.PASSED, (
-            "Warning: this gate could not have failed, even if every sample had. "
-            "Give this run and its baseline more cases or repeats."
-        )
     return ExitCode.PASSED, "This run is not shown to be worse than the baseline."
 
 
-def _where_worse(comparison: Comparison) -> str | None:
-    """Each part is tested too, so that one model's gain cannot hide another's fall."""
-    if comparison.pass_rate.verdict == "worse":
-        return "This run"
-    for part in comparison.parts:
-        if part.pass_rate.verdict == "worse":
-            return f"The suite {part.name}"
+def _doubt(result: RunResult, cases: Sequence[GatedCase]) -> str | None:
+    """What was lost may be the very samples that would have failed."""
+    lost = sum(case.errors - case.model_errors for case in result.cases())
+    if not lost and not any(case.wavers for case in cases):
+        lost = sum(CONFIRMING_SAMPLES - c.now.trials - c.again.trials for c in to_confirm(cases))
+    if lost:
+        return (
+            f"The surroundings spoiled {count_of(lost, 'sample')}, which could hide a fall. "
+            "Put that right, then finish the run with --resume."
+        )
+    if crashed := result.summary.causes[Cause.CHECK_ERROR]:
+        return f"A check gave no verdict on {count_of(crashed, 'case')}. Fix it, and run again."
+    if any(case.now.share < case.before.share for case in cases) and not could_fall(cases):
+        return (
+            "Some cases did worse, and this gate could not have failed even if every sample had. "
+            "Give this run and its baseline more cases or repeats."
+        )
     return None
+
+
+def _what_fell(fall: Fall, pairs: dict[GatedCase, Pair]) -> str:
+    named = [
+        f"{case_title(pairs[case][1])} (from {case.before.passed} of {case.before.trials} "
+        f"to {case.now.passed} of {case.now.trials + case.again.trials})"
+        for case in fall.cases[:_CASES_NAMED]
+    ]
+    more = ", and more" if len(fall.cases) > _CASES_NAMED else ""
+    where = f"The suite {fall.part}" if fall.part else "This run"
+    which = f" What clearly fell: {', '.join(named)}{more}." if named else ""
+    return f"{where} is worse than the baseline.{which}"

@@ -48,8 +48,11 @@ class Part(Struct, frozen=True, kw_only=True):
 
     @property
     def name(self) -> str:
-        prompt, model = self.prompt and f"[{self.prompt}]", self.model and f"on {self.model}"
-        return " ".join(filter(None, (self.suite, prompt, model)))
+        return part_name(self.suite, self.model, self.prompt)
+
+
+def part_name(suite: str, model: str | None, prompt: str | None) -> str:
+    return " ".join(filter(None, (suite, prompt and f"[{prompt}]", model and f"on {model}")))
 
 
 class Measure(Struct, frozen=True, kw_only=True):
@@ -68,7 +71,6 @@ class Comparison(Struct, frozen=True, kw_only=True):
     parts: list[Part]  # Empty unless there are several. Their intervals hold all together.
     changes: list[Change]  # Flips first, then by how far the case fell.
     measures: dict[str, Measure]
-    detectable: bool  # Whether B would be shown worse if it had failed every sample.
     metrics: list[tuple[Metric, Metric]] = []  # Those that both runs measured, as evaluations do.
     notes: list[str]
 
@@ -83,3 +85,4 @@ class Gate(Struct, frozen=True, kw_only=True):
 
 
 GATES = Facts("gate", Gate)  # By the name of the run.
+UNPASSED_GATES = Facts("unpassed gate", bool)  # Likewise. Such a run is not the `latest` baseline.

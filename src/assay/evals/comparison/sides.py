@@ -1,10 +1,9 @@
-"""What A and B name, and which of their cases belong together."""
+"""What A and B name."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Generic, Protocol, TypeVar
 
 from assay.core.errors import InputError, likely_meant
+from assay.evals.comparison.pairing import with_content
 from assay.ledger.database import Ledger
 from assay.ledger.queries import cases_of
 from assay.ledger.records import CaseRecord, RunRecord
@@ -24,13 +23,14 @@ class Side:
         return "@".join(filter(None, (self.run.name, self.model, self.prompt)))
 
     def cases(self, ledger: Ledger) -> list[CaseRecord]:
-        return [
+        chosen = (
             case
             for case in cases_of(ledger, self.run.number or 0)
             if case.outcome
             and self.model in (None, case.model)
             and self.prompt in (None, case.prompt or "")
-        ]
+        )
+        return with_content(ledger, chosen)
 
 
 def find_side(ledger: Ledger, written: str) -> Side:
@@ -41,6 +41,10 @@ def find_side(ledger: Ledger, written: str) -> Side:
     run = find_run(ledger, name, of_suites=True)
     if not run.suites:
         raise InputError(f"The run {run.name} is of `assay {run.command}`, and holds no cases.")
+    return part_of(ledger, run, part)
+
+
+def part_of(ledger: Ledger, run: RunRecord, part: str) -> Side:
     if not part:
         return Side(run)
     parts = _parts_of(ledger, run)
@@ -83,49 +87,3 @@ def _parts_of(ledger: Ledger, run: RunRecord) -> dict[str, Side]:
         if model and prompt:
             parts[f"{model}@{prompt}"] = Side(run, model, prompt)
     return parts
-
-
-class Keyed(Protocol):
-    @property
-    def suite(self) -> str: ...
-    @property
-    def id(self) -> str: ...
-    @property
-    def model(self) -> str | None: ...
-    @property
-    def prompt(self) -> str | None: ...
-
-
-K = TypeVar("K", bound=Keyed)
-
-
-class Pairing(Generic[K]):
-    """A case meets itself under the same model and prompt, or else under the only other."""
-
-    def __init__(self, a: Iterable[CaseRecord], b: Iterable[K]) -> None:
-        self.pairs: list[tuple[CaseRecord, K]] = []
-        self.only_in_a = self.only_in_b = 0
-        self.ambiguous = 0  # Cases of B that A has under several other models or prompts.
-        cases: dict[tuple[str, str], tuple[list[CaseRecord], list[K]]] = {}
-        for new in b:
-            cases.setdefault((new.suite, new.id), ([], []))[1].append(new)
-        for old in a:
-            cases.setdefault((old.suite, old.id), ([], []))[0].append(old)
-        for olds, news in cases.values():
-            pairs = list(self._match(olds, news))
-            self.only_in_a += len(olds) - len({old.position for old, _ in pairs})
-            self.pairs += pairs
-
-    def _match(self, olds: list[CaseRecord], news: list[K]) -> Iterator[tuple[CaseRecord, K]]:
-        left = {(old.model, old.prompt): old for old in olds}
-        exact = [left.pop((new.model, new.prompt), None) for new in news]
-        for new, twin in zip(news, exact, strict=True):
-            others = list(left.values())
-            near = [old for old in others if old.model == new.model or old.prompt == new.prompt]
-            candidates = [twin] if twin else near or others
-            if len(candidates) == 1:
-                yield candidates[0], new
-            elif candidates:
-                self.ambiguous += 1
-            else:
-                self.only_in_b += 1

@@ -169,6 +169,8 @@ class Execution:
             grading_digest=digest((job.grading_digest, judge)) if judge else job.grading_digest,
             repeats=job.repeats,
             needed=job.needed,
+            content=job.content,
+            greedy=job.is_greedy,
             source=self._sampler.source_of(job),
         )
         return Tally(record)
@@ -176,7 +178,9 @@ class Execution:
     def _restore(self, tally: Tally) -> dict[int, SampleRecord]:
         """Count the samples that this run has already stored, and return them by repeat."""
         samples = samples_at(self.session.ledger, self._number, tally.record.position)
-        stored = {sample.repeat: sample for sample in samples}
+        stored = {
+            sample.repeat: sample for sample in samples if sample.repeat <= tally.record.repeats
+        }
         if stored and self._selection.changed:
             ledger, record = self.session.ledger, tally.record
             record.source = case_at(ledger, self._number, record.position).source
@@ -211,11 +215,11 @@ class Execution:
             self._replace(placed, samples, tally.record.source)
 
     async def _reuse_passes(self) -> None:
-        reuse, ledger = Reuse(self.session), self.session.ledger
+        reuse, ledger = Reuse(self.session, self._plan), self.session.ledger
 
         async def reuse_one(placed: Placed) -> None:
-            job, position = placed.job, placed.position
-            found = reuse.last_pass(job, self._tally(placed).record)
+            job, position, record = placed.job, placed.position, self._tally(placed).record
+            found = reuse.last_pass(job, record)
             if not found or list(samples_at(ledger, self._number, position)):
                 return
             last, here = found[0], {"run": self._number, "position": position}
@@ -226,6 +230,8 @@ class Execution:
                 self._replace(placed, samples, "regraded")
                 return
             reused = structs.replace(last, **here, tier=job.tier, tags=job.tags, source="reused")
+            reused.id, reused.content = job.id, job.content  # Its row may have moved.
+            reused.grading_digest = record.grading_digest
             reused.origin_run, reused.origin_position = last.run, last.position
             self._writer.add(reused)
             self._reused.add(position)

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import structs
 
-from assay.core.errors import AssayError, Cause
+from assay.core.errors import AssayError, Cause, is_outage
 from assay.evals.checks.base import Answer, Check
 from assay.evals.running.jobs import Job
 from assay.ledger.records import CheckResult, SampleRecord
@@ -89,9 +89,11 @@ async def _apply(
 async def _grade_one(check: Check, answer: Answer) -> CheckResult:
     try:
         return await check.grade(answer)
-    except AssayError:
-        raise
     except Exception as error:  # A third party's check can raise anything.
+        if is_outage(error):
+            return check.undecided(f"The check met an outage: {error}", Cause.UNREACHABLE)
+        if isinstance(error, AssayError):
+            raise
         return check.undecided(f"The check crashed: {type(error).__name__}: {error}")
 
 

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from msgspec import structs
 
-from assay.core.encoding import digest
+from assay.core.encoding import digest, to_json_text
 from assay.core.errors import InputError
 from assay.core.files.place import Place
 from assay.core.templates.rendering import TemplateError, Variables, fill, is_template
 from assay.evals.cases.case import Case, CheckTemplate, Images
+from assay.evals.cases.content import content_digest, digest_without_id, shortened
 from assay.evals.cases.conversation import Dialogue
 from assay.evals.cases.keys import WrittenManifest
 from assay.evals.cases.prompts import History, Line, Prompt, render_part
@@ -20,8 +22,9 @@ from assay.evals.checks.combined import OnTurn
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
 from assay.evals.suite import Suite
-from assay.evals.targets.base import Target
+from assay.evals.targets.base import OutsideTarget, Target
 from assay.knowledge.store.private_files import open_private_files
+from assay.ledger.records import CaseContent
 from assay.models.images import Image
 from assay.models.model import with_defaults
 from assay.models.records import Message, Request
@@ -89,7 +92,7 @@ class JobMaker:
                     asked = digest((asked, target_judge))
                 if target or dialogue:
                     asked = digest((asked, target, dialogue))
-                yield Job(
+                job = Job(
                     suite=self._suite.rules.name,
                     id=case.id,
                     prompt=name,
@@ -109,6 +112,30 @@ class JobMaker:
                     request_digest=asked,
                     grading_digest=grading,
                 )
+                yield (
+                    structs.replace(job, content=self._content(case, job)) if case.numbered else job
+                )
+
+    def _content(self, case: Case, job: Job) -> CaseContent:
+        shared = self._suite.defaults.variables
+        own: object = {k: v for k, v in case.variables.items() if k not in shared or shared[k] != v}
+        if not own:
+            lines = [
+                *chain.from_iterable((case.prompts or {}).values()),
+                *(t.line for t in case.turns),
+            ]
+            own = [line.text for line in lines]
+        sent = request = shortened(job.request_digest)
+        if job.target:
+            whole = to_json_text((job.request.digest(), job.target))
+            sent = request = digest_without_id(whole, job.id)
+        if isinstance(job.target, OutsideTarget):
+            sent = digest_without_id(job.target.shown(), job.id)
+        grading = shortened(job.grading_digest)
+        if job.variables:
+            whole = to_json_text((job.checks, job.judged_checks, job.variables, job.judge))
+            grading = digest_without_id(whole, job.id)
+        return CaseContent(content_digest(own), sent, request, grading)
 
     def _confinement(self, case: Case, target: Target | None) -> Confinement:
         """Files are read once and shared, so a case is as private as all that were read so far."""

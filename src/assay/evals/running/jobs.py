@@ -7,7 +7,7 @@ from assay.evals.cases.conversation import Dialogue
 from assay.evals.cases.rendered import RenderedCase
 from assay.evals.checks.base import Check
 from assay.evals.targets.base import Target
-from assay.ledger.records import Tier
+from assay.ledger.records import CaseContent, Tier
 
 _SEED_RANGE = 2**31 - 1  # Every server takes a positive 32-bit seed.
 
@@ -24,6 +24,11 @@ class Job(RenderedCase, frozen=True, gc=False):
     judged_checks: tuple[Check, ...]
     request_digest: str
     grading_digest: str
+    content: CaseContent | None = None
+
+    @property
+    def is_greedy(self) -> bool:
+        return self.request.settings.temperature == 0 or self.request.settings.top_k == 1
 
     @property
     def has_hard_checks(self) -> bool:

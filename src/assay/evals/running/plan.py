@@ -69,6 +69,9 @@ class Plan:
     def digest(self) -> str:
         return self._hash.hexdigest()
 
+    def jobs(self) -> Iterator[Job]:
+        return (placed.job for turn in self.turns for placed in self.jobs_of(turn))
+
     def jobs_of(self, turn: Turn) -> Iterator[Placed]:
         """Sorted by prompt, which puts those that share a prefix next to each other."""
         return self._select("turn = ? ORDER BY prompt, rowid", self.turns[turn])

@@ -5,20 +5,25 @@ A judge's verdict costs a call, and stands while the judge is provably the same.
 """
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from msgspec import structs
 
 from assay.core.fingerprints import fingerprint
 from assay.core.version import VERSION
 from assay.evals.checks.base import Check
+from assay.evals.comparison.pairing import earlier_results, same_grading
 from assay.evals.running.grading import grade, reopen
 from assay.evals.running.jobs import Job
-from assay.ledger.queries import latest_live_result, samples_of
+from assay.evals.running.plan import Plan
+from assay.ledger.queries import CaseKey, latest_live_result, samples_of
 from assay.ledger.records import CaseRecord, RunRecord, SampleRecord
 from assay.ledger.runs import run_by_number
 from assay.models.model import with_defaults
 from assay.models.records import Request
 from assay.runtime.session import Session
+
+_RUNS_SEARCHED = 200  # A new row is in none, and would have all of history read for it.
 
 
 def judge_fingerprint(session: Session, reference: str, identity: str) -> str:
@@ -50,8 +55,9 @@ async def regraded(
 class Reuse:
     """What `--changed` may take over from earlier runs."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, plan: Plan) -> None:
         self._session = session
+        self._plan = plan
         self._run = session.record
         self._earlier: dict[int, RunRecord] = {}
         self.unverified: set[str] = set()  # Models that might have had something to reuse.
@@ -67,12 +73,28 @@ class Reuse:
         if not model.verified:
             self.unverified.add(job.model)
             return None
-        last = latest_live_result(self._session.ledger, job.key, record.run)
-        if last is None or last.outcome != "pass" or _basis(last) != _basis(record):
+        if job.content:
+            last = self._results_of_rows.get(job.key)
+        else:
+            last = latest_live_result(self._session.ledger, job.key, record.run)
+        if last is None or last.outcome != "pass":
+            return None
+        if _basis(last) != _basis(record) or not same_grading(last, record):
             return None
         samples = [s for s in samples_of(self._session.ledger, last) if s.repeat <= job.repeats]
         is_whole = len(samples) == job.repeats and not any(sample.pruned for sample in samples)
         return (last, samples) if is_whole else None
+
+    @cached_property
+    def _results_of_rows(self) -> dict[CaseKey, CaseRecord]:
+        """Cases with no id of their own may have had another number."""
+        ledger = self._session.ledger
+        query = (
+            "SELECT number FROM runs WHERE number < ? AND suites != '[]' ORDER BY 1 DESC LIMIT ?"
+        )
+        runs = [number for (number,) in ledger.rows(query, (self._run.number, _RUNS_SEARCHED))]
+        rows = (job for job in self._plan.jobs() if job.content)
+        return earlier_results(ledger, rows, runs, live_only=True)
 
     def is_same_judge(self, job: Job, last: CaseRecord) -> bool:
         if not (job.judge and (now := self._run.models.get(job.judge)) and now.verified):
@@ -84,5 +106,5 @@ class Reuse:
         return run.assay_version == VERSION and then is not None and then.as_judge == now.as_judge
 
 
-def _basis(case: CaseRecord) -> tuple[str, str, int, int]:
-    return case.fingerprint, case.grading_digest, case.repeats, case.needed
+def _basis(case: CaseRecord) -> tuple[str, int, int]:
+    return case.fingerprint, case.repeats, case.needed

@@ -8,8 +8,8 @@ import msgspec
 
 from assay.core.encoding import to_json
 from assay.core.errors import ExitCode, InputError, likely_meant
-from assay.evals.comparison.gate import admit_baseline, hold_to_baseline
-from assay.evals.comparison.records import GATES
+from assay.evals.comparison.baseline import admit_baseline
+from assay.evals.comparison.gate import confirm_falls, hold_to_baseline, open_gate
 from assay.evals.comparison.sides import Side
 from assay.evals.formats.discovery import load_suites
 from assay.evals.results.run import RunResult
@@ -55,17 +55,21 @@ async def run_suites(
         if options.baseline is not None:
             baseline = admit_baseline(ledger, options.baseline, plan, selection)
         record.warnings = await _prepare(session, plan)
-        sampler = StoredSampler(session, answers_of) if answers_of else LiveSampler(session)
+        sampler: Sampler = LiveSampler(session)
+        if answers_of:
+            sampler = StoredSampler(session, answers_of, plan.jobs())
         await _describe(session, record, plan, selection, sampler)
         earlier = _earlier_run(session, record, baseline) if options.resume else None
         record = earlier or record
         stack.enter_context(session.running(record))
         if earlier:
             reopen_samples(ledger, session.journal.run, UNANSWERED)
-            GATES.forget(ledger, record.name)
+        open_gate(ledger, record, baseline)
         setup.observer.began(record.name)
         execution = Execution(session, plan, selection, sampler)
         await execution.carry_out(resuming=earlier is not None)
+        if baseline:
+            await confirm_falls(ledger, baseline, execution)
         if then:
             await then(execution)
         result = RunResult(setup.config.state_dir, record)
@@ -108,9 +112,7 @@ def _decide(
 ) -> ExitCode:
     if baseline is None:
         return result.summary.exit_code(allow_offline)
-    gate = hold_to_baseline(ledger, baseline, result, allow_offline)
-    GATES.put(ledger, result.name, gate)
-    return gate.exit_code
+    return hold_to_baseline(ledger, baseline, result, allow_offline).exit_code
 
 
 def _earlier_run(session: Session, record: RunRecord, baseline: Side | None) -> RunRecord | None:

@@ -1,15 +1,17 @@
 """Where a sample's answer comes from: a live call, or an earlier run."""
 
 import time
+from collections.abc import Iterable
 from typing import Protocol
 
 from msgspec import structs
 
 from assay.core.errors import CallError, Cause
 from assay.evals.cases.conversation import play
+from assay.evals.comparison.pairing import earlier_results, same_request
 from assay.evals.running.grading import reopen
 from assay.evals.running.jobs import Job
-from assay.ledger.queries import case_in_run, samples_of
+from assay.ledger.queries import samples_of
 from assay.ledger.records import ModelRecord, RunRecord, SampleRecord, Source, Usage
 from assay.models.records import Fault, ModelInfo, Reply
 from assay.runtime.session import Session, model_record
@@ -95,7 +97,8 @@ class LiveSampler:
 class StoredSampler:
     """Gives the answers of an earlier run to cases that still ask the same thing."""
 
-    def __init__(self, session: Session, original: RunRecord) -> None:
+    def __init__(self, session: Session, original: RunRecord, jobs: Iterable[Job]) -> None:
+        self._cases = earlier_results(session.ledger, jobs, [original.number or 0])
         self._ledger = session.ledger
         self._original = original
         self._job: Job | None = None
@@ -127,7 +130,7 @@ class StoredSampler:
         reopen(sample)
 
     def _samples_of(self, job: Job) -> dict[int, SampleRecord]:
-        case = case_in_run(self._ledger, self._original.number or 0, job.key)
-        if case is None or case.request_digest != job.request_digest:
+        case = self._cases.get(job.key)
+        if case is None or not same_request(case, job):
             return {}
         return {sample.repeat: sample for sample in samples_of(self._ledger, case)}

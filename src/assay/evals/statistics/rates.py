@@ -41,7 +41,7 @@ def chance_of_so_few_in_all(cases: Iterable[TwoRates]) -> float:
 
     chances, excess = np.ones(1), 0  # `chances[excess]` is that of the passes that were seen.
     for passed, trials, other_passed, other_trials in cases:
-        fewest, ways = _ways_to_share(passed + other_passed, trials, other_trials)
+        fewest, ways = ways_to_share(passed + other_passed, trials, other_trials)
         if len(ways) > 1:
             chances = np.convolve(chances, ways)
             # Dropping the far tails keeps the work near linear in the number of cases.
@@ -52,7 +52,7 @@ def chance_of_so_few_in_all(cases: Iterable[TwoRates]) -> float:
 
 
 @lru_cache(maxsize=1024)
-def _ways_to_share(passes: int, trials: int, other_trials: int) -> tuple[int, tuple[float, ...]]:
+def ways_to_share(passes: int, trials: int, other_trials: int) -> tuple[int, tuple[float, ...]]:
     """The fewest of `passes` that can fall to the first side, and each number's chance from it."""
     fewest = max(0, passes - other_trials)
     whole = _log_choose(trials + other_trials, passes)

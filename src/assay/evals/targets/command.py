@@ -20,6 +20,8 @@ from assay.evals.targets.scripts import pinning_scripts
 from assay.ledger.records import Usage
 from assay.runtime.session import Session
 
+_OUTAGE_CODE = 75  # EX_TEMPFAIL, of sysexits.h.
+
 
 class _Written(Struct, forbid_unknown_fields=True):
     command: Annotated[list[Any], Meta(min_length=1)]
@@ -71,5 +73,6 @@ class CommandTarget(OutsideTarget, frozen=True, tag="command"):
                 session.without_keys(finished.stderr.decode(errors="replace"))[-400:], 400
             )
             detail = f"{program} ended with code {finished.exit_code}. {said}".strip()
-            raise CallError(Cause.TARGET_ERROR, detail)
+            is_outage = finished.exit_code == _OUTAGE_CODE
+            raise CallError(Cause.UNREACHABLE if is_outage else Cause.TARGET_ERROR, detail)
         return finished.stdout.decode(errors="replace").rstrip("\r\n")

@@ -8,7 +8,7 @@ from urllib.parse import quote, urlsplit
 from msgspec import UNSET, Struct
 
 from assay.core.encoding import shorten, to_json_text
-from assay.core.errors import CallError, Cause, InputError
+from assay.core.errors import OUTAGE_STATUSES, CallError, Cause, InputError
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_data, as_text
 from assay.core.git import head_commit
@@ -26,7 +26,6 @@ from assay.models.schemas import parse_json
 from assay.runtime.session import Session
 
 _ENVIRONMENT_SLOT = re.compile(r"\$\{(\w+)\}")
-_SURROUNDINGS_STATUSES = (401, 403, 408, 429, 502, 503, 504)
 
 
 class _Written(Struct, forbid_unknown_fields=True):
@@ -168,7 +167,7 @@ class HttpTarget(OutsideTarget, frozen=True, tag="http"):
         async def send() -> bytes:
             response = await connection.request(self.method, _expand(self.url), headers, body)
             session.services.reached.add(self._origin)
-            if response.status in _SURROUNDINGS_STATUSES:
+            if response.status in OUTAGE_STATUSES:
                 raise refusal(*response)
             if response.status >= 300:
                 raise CallError(Cause.TARGET_ERROR, refusal(*response).detail)

@@ -47,5 +47,6 @@ class PythonTarget(OutsideTarget, frozen=True, tag="python"):
             pin_files(session, {Path(name).resolve(): _use(name, opened[name]) for name in opened})
         if problem := returned.crash or returned.assertion:
             cause = Cause.TIMEOUT if returned.timed_out else Cause.TARGET_ERROR
+            cause = Cause.UNREACHABLE if returned.outage else cause
             raise CallError(cause, f"{self.function} gave no answer: {problem}.")
         return "" if returned.value is None else as_text(returned.value)

@@ -111,7 +111,7 @@ class RecipeTarget(Target, frozen=True, tag="recipe"):
                 return await self._work_in(root, job, sample, session)
         except OSError as error:
             detail = f"The workspace could not be copied or read: {error}"
-            return Fault(Cause.CHECK_ERROR, detail)
+            return Fault(Cause.SERVER_ERROR, detail)
 
     async def _work_in(
         self, root: Path, job: RenderedCase, sample: SampleRecord, session: Session

@@ -113,6 +113,17 @@ def pytest_configure_node(node: Any) -> None:
     node.workerinput[MEETING_PLACE] = str(node.config.stash.setdefault(_meeting_place, folder))
 
 
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    """A run in which nothing was tested, for want of a server, is not green."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    stats = getattr(reporter, "stats", {})
+    if session.exitstatus or stats.keys() & {"passed", "xfailed", "xpassed"}:
+        return
+    skips = stats.get("skipped", ())
+    if any("assay" in skip.keywords and "unreachable" in str(skip.longrepr) for skip in skips):
+        session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
+
+
 def pytest_unconfigure(config: pytest.Config) -> None:
     if folder := config.stash.get(_meeting_place, None):
         shutil.rmtree(folder, ignore_errors=True)

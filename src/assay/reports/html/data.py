@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from assay.core.encoding import count_of
-from assay.core.errors import MODEL_CAUSES, InputError
+from assay.core.errors import NOT_PASSING, InputError
 from assay.core.views.blocks import (
     Block,
     Fields,
@@ -82,7 +82,7 @@ def page_data(result: RunResult) -> dict[str, Any]:
             for column in sums
         ],
         "causes": [
-            {"cause": c, "samples": n, "ofModel": c in MODEL_CAUSES, "remedy": REMEDIES[c]}
+            {"cause": c, "samples": n, "ofModel": c in NOT_PASSING, "remedy": REMEDIES[c]}
             for c, n in grid.causes.most_common()
         ],
         "history": [_past_run(run, columns) for run in history],

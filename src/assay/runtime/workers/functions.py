@@ -1,6 +1,6 @@
 """Calling a user's function, whether here or in a worker.
 
-It imports only the standard library, so that a worker starts quickly.
+It imports next to nothing, so that a worker starts quickly.
 """
 
 import inspect
@@ -9,12 +9,15 @@ import traceback
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from assay.core.errors import is_outage
+
 
 class Returned(NamedTuple):
     value: Any = None
     assertion: str | None = None  # The function's own `assert` failed: a verdict, not an accident.
     crash: str | None = None
     timed_out: bool = False
+    outage: bool = False  # It crashed because a service that it needs is down.
 
 
 class FoldedVariables(dict[str, Any]):
@@ -74,7 +77,7 @@ def raised(error: BaseException, file: str | None) -> Returned:
     described = described[:2000].encode(errors="replace").decode()
     if isinstance(error, AssertionError):
         return Returned(assertion=described)
-    return Returned(crash=described)
+    return Returned(crash=described, outage=is_outage(error))
 
 
 async def call_here(

@@ -41,6 +41,7 @@ class CaseMaker:
         # A variable that only some tests have is empty in the rest. One that none has is a mistake.
         blanks: Scope = {name: UNDEFINED for test in tests for name in test.variables}
         blanks["env"] = Environment(self.env)
+        described = Counter(as_text(test.test.description) for test in tests)
         for number, test in enumerate(tests, 1):
             options = self._options(test)
             written = {
@@ -49,14 +50,16 @@ class CaseMaker:
                 for name, value in owner.variables.items()
             }
             chosen = combinations(written, test.place, expand=not options.disable_var_expansion)
-            name = shorten(as_text(test.test.description), 100) or str(number)
+            description = as_text(test.test.description)
+            name = shorten(description, 100) or str(number)
+            numbered = not description or described[description] > 1 or len(chosen) > 1
             for index, variables in enumerate(chosen, 1):
                 case_id = self._free(f"{name}.{index}" if len(chosen) > 1 else name)
                 try:
                     case = self._case(test, options, variables, blanks | variables.values)
                 except InputError as error:
                     raise InputError(f"{error} (For the test at {test.place}.)") from None
-                yield structs.replace(case, id=case_id)
+                yield structs.replace(case, id=case_id, numbered=numbered)
 
     def _free(self, name: str) -> str:
         self._ids[name] += 1

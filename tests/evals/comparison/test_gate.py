@@ -1,7 +1,9 @@
+from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
 
+from assay import load_run
 from assay.testing import Scripted
 
 GATED = ("--baseline", "latest")
@@ -53,9 +55,12 @@ def test_a_new_model_is_held_to_the_old_one(graded):
     assert graded(failing(*range(12)), "-m", "openai:other", *GATED).code == 1
 
 
-def test_a_gate_that_could_not_fail_says_so(graded):
+def test_a_gate_that_could_not_fail_passes_no_fall(graded):
     graded(failing(), count=2)
-    assert "could not have failed" in graded(failing(0, 1), *GATED, count=2).err
+    assert graded(failing(), *GATED, count=2).code == 0
+    ran = graded(failing(0, 1), *GATED, count=2)
+    assert ran.code == 3
+    assert "could not have failed" in ran.err
 
 
 def test_a_budget_still_holds(graded):
@@ -90,16 +95,80 @@ def test_an_outage_does_not_pass(project, server, graded):
         (["regrade"], GATED, "graded again"),
         (["run", "suite.yaml", "-m", "ollama:absent"], GATED, "no result for 2 cases"),
         (["run", "suite.yaml", "-k", "c0"], [*GATED, "-k", "c1"], "no case with a result"),
-        (["run", "suite.yaml", "-m", "ollama:fake", "-m", "ollama:other"], GATED, "@MODEL"),
+        (["run", "suite.yaml", "-m", "openai:fake", "-m", "openai:other"], GATED, "@MODEL"),
     ],
 )
 def test_a_refusal_comes_before_any_call_and_says_why(
     project, server, graded, before, flags, reason
 ):
-    graded(failing(), *(["--record"] if "--replay" in before else []), count=2)
+    graded(failing(), *(["--record"] if "--replay" in before else []), count=2, model="ollama:fake")
     if before:
         project.assay(*before)
+    if flags[1] == "latest":
+        flags = [flags[0], load_run().name, *flags[2:]]
     server.calls.clear()
     ran = project.run(*flags)
     assert (ran.code, ran.out, server.calls) == (2, "", [])
     assert reason in ran.err
+
+
+COLD = {"settings": {"temperature": 0}}
+
+
+@pytest.mark.parametrize("repeats", [1, 2, 5])
+@pytest.mark.parametrize(
+    ("count", "before", "now"), [(24, (), (0, 1, 2)), (20, (19,), range(6)), (24, (), (7,))]
+)
+def test_cases_that_fall_at_temperature_0_fail_it(graded, repeats, count, before, now):
+    keys = {"count": count, "repeats": repeats, **COLD}
+    graded(failing(*before), **keys)
+    ran = graded(failing(*now), *GATED, **keys)
+    assert ran.code == 1
+    named = f"c{now[0]} on openai:fake (from {repeats} of {repeats} to 0 of"
+    assert named in ran.err or repeats == 2  # There, the total shows it first.
+
+
+def test_a_case_that_clearly_fell_is_not_hidden_by_one_that_rose(graded):
+    graded(failing(1, 2), repeats=5)
+    assert graded(failing(0), *GATED, repeats=5).code == 1
+
+
+def test_a_server_that_wavers_at_temperature_0_raises_no_alarm(project, server, graded):
+    asked = Counter()
+
+    def wrong_once(call, number):
+        asked[number] += 1
+        return "no" if number == 3 and asked[number] == 1 else "ok"
+
+    graded(failing(), **COLD)
+    ran = graded(wrong_once, *GATED, **COLD)
+    assert (ran.code, ran.json["counts"]["fail"], asked[3], asked[4]) == (0, 1, 8, 1)
+    resumed = graded(failing(), "--resume", **COLD)
+    assert (resumed.cases["c3"]["passed"], resumed.cases["c3"]["graded"]) == (0, 1)
+
+
+def test_an_outage_while_a_fall_is_confirmed_does_not_pass(graded):
+    replies = iter(["no"])
+    graded(failing(), **COLD)
+    ran = graded(lambda _, n: "ok" if n else next(replies, Scripted(status=401)), *GATED, **COLD)
+    assert ran.code == 3
+
+
+def test_temperature_0_is_known_of_pruned_and_older_runs(project, graded, as_format_2):
+    graded(failing(), **COLD)
+    as_format_2()
+    project.assay("prune", "--older-than", "0s")
+    assert graded(failing(0), *GATED, **COLD).code == 1
+
+
+def test_a_crashing_check_counts_as_not_passing(project, graded, as_format_2):
+    project.write("check.py", "def check(output):\n    return {'ok': True}[output]")
+    keys = {"checks": [{"python": "check.py:check"}]}
+    graded(failing(), **keys)
+    assert graded(failing(0), *GATED, **keys).code == 3
+    ran = graded(failing(*range(9)), *GATED, **keys)
+    assert (ran.code, ran.json["pass_rate"]) == (1, 0.25)
+    as_format_2()
+    assert project.assay("show", "--json").json["pass_rate"] == 0.25
+    # Against a baseline that is low only for a broken check, any run would pass.
+    assert "Fix the check" in graded(failing(), "--baseline", ran.json["run"], **keys).err
