@@ -92,7 +92,8 @@ def trend(suite: str | None, model: str | None, as_json: bool) -> None:
     from assay.core.config import load_config
     from assay.ledger.database import Ledger
     from assay.reports.documents import write_json
-    from assay.watch.trend_view import chosen_trends, trend_view
+    from assay.watch.trend import chosen_trends
+    from assay.watch.trend_view import trend_view
 
     with Ledger(load_config().state_dir, create=False) as ledger:
         found = chosen_trends(ledger, suite, model)

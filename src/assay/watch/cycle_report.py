@@ -7,7 +7,6 @@ from typing import Any
 
 from assay.core.encoding import count_of, shorten
 from assay.core.views.blocks import Block, Fields, Heading, Items, Section, Table, Verbatim
-from assay.core.views.markdown import as_markdown
 from assay.core.views.terminal import as_terminal
 from assay.core.views.text import case_title, duration
 from assay.reports.documents import timestamp
@@ -79,10 +78,6 @@ def regression_text(seen: Observation) -> str:
 def recovery_text(seen: Observation) -> str:
     baseline = seen.watched.standing.baseline
     return f"Recovered: {case_title(seen.case)} passed {seen.level}; its baseline is {baseline}."
-
-
-def report_lines(cycle: Cycle, warnings: list[str], outages: list[str]) -> list[str]:
-    return as_markdown(cycle_view(cycle, warnings, outages)).split("\n")[:-1]
 
 
 def cycle_view(cycle: Cycle, warnings: list[str], outages: list[str]) -> Iterator[Block]:

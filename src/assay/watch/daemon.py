@@ -14,6 +14,7 @@ from assay.core.config import CONFIG_NAME, load_config
 from assay.core.encoding import count_of, digest
 from assay.core.errors import ExitCode, InputError
 from assay.core.files.writing import append_lines
+from assay.core.views.markdown import as_markdown
 from assay.core.views.text import one_line
 from assay.evals.formats.discovery import candidates
 from assay.evals.running.options import Selection
@@ -130,8 +131,8 @@ class Watcher:
     def _files(
         self, cycle: Cycle, warnings: list[str], outages: list[str], notices: list[Notice]
     ) -> CycleFiles:
-        lines = cycle_report.report_lines(cycle, warnings, outages)
-        files = {f"report-{cycle.stamp}.md": "".join(f"{line}\n" for line in lines)}
+        report = as_markdown(cycle_report.cycle_view(cycle, warnings, outages))
+        files = {f"report-{cycle.stamp}.md": report}
         files |= {Path(n.file).name: n.text for n in notices if n.kind == "regression"}
         header, rows = _csv([cycle_report.TREND_COLUMNS]), _csv(cycle_report.trend_rows(cycle))
         return CycleFiles.for_folder(self._out, files, header, rows)

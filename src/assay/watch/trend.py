@@ -2,16 +2,19 @@
 
 from collections.abc import Container, Iterable, Iterator
 from itertools import groupby, takewhile
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
 from assay.core.encoding import to_json_text
+from assay.core.errors import InputError, likely_meant
 from assay.evals.comparison.pairing import Track, Tracks, same_grading, same_request, with_content
 from assay.evals.statistics.rates import wilson
 from assay.ledger.database import Ledger
 from assay.ledger.queries import CaseKey, samples_of
 from assay.ledger.records import CaseRecord, Tier
+from assay.ledger.runs import recent_runs
 from assay.ledger.tables import CASES
 from assay.watch.decision import Level
 from assay.watch.state import open_regressions
@@ -222,3 +225,22 @@ def _fails_only_narrowly(ledger: Ledger, cases: list[CaseRecord]) -> bool:
         if len(failures) >= _FAILURES_READ:
             break
     return bool(failures) and all(failures)
+
+
+def chosen_trends(ledger: Ledger, suite: str | None, model: str | None) -> Iterator[Trend]:
+    names: list[str | None] = [None] if suite is None else [*_suites_called(ledger, suite)]
+    return (t for name in names for t in trends(ledger, name) if model in (None, t.model))
+
+
+def _suites_called(ledger: Ledger, wanted: str) -> list[str]:
+    known = {suite.name: suite.path for run in recent_runs(ledger) for suite in run.suites}
+    if wanted in known:
+        return [wanted]
+    below = [
+        n
+        for n, path in known.items()
+        if Path(path).resolve().is_relative_to(Path(wanted).resolve())
+    ]
+    if not below:
+        raise InputError(f"No run has a suite {wanted!r}. {likely_meant(wanted, known)}")
+    return sorted(below)
