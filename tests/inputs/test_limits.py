@@ -12,8 +12,9 @@ import openpyxl
 import pytest
 
 from assay.core.errors import InputError
-from assay.core.files import bounded, text, workbooks, yaml_reader
+from assay.core.files import bounded, text, yaml_reader
 from assay.core.files.bounded import Limits, PastLimit, within
+from assay.core.files.formats import workbooks
 from assay.core.files.rows import read_rows
 from assay.core.templates import rendering as templates
 from assay.evals.formats.promptfoo import nunjucks

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from assay.core.encoding import to_json_text
+from assay.core.files.formats.json_rows import without_repeats
 from assay.core.files.nesting import TOO_DEEP, require_shallow
-from assay.core.files.rows import without_repeats
 from assay.core.files.scalars import as_text
 from assay.ledger.records import ToolCall
 from assay.models.records import Request

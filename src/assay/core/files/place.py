@@ -8,6 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from assay.core.errors import InputError, likely_meant
+from assay.core.files.text import format_of
 
 YAML_SUFFIXES = (".yaml", ".yml")
 MARKDOWN_SUFFIXES = (".md", ".markdown")
@@ -47,7 +48,7 @@ class Place(msgspec.Struct, frozen=True, gc=False):
     def __str__(self) -> str:
         if self.line is not None:
             return f"{self.path}:{self.line}"
-        if self.path.suffix.lower() in YAML_SUFFIXES:
+        if format_of(self.path) in YAML_SUFFIXES:
             from assay.core.files.yaml_reader import line_of
 
             return f"{self.path}:{line_of(self.path, self.keys)}"

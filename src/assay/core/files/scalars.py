@@ -10,7 +10,7 @@ _NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _NUMBER_STARTS = frozenset("+-.0123456789")
 _LONGEST_NUMBER = 100
 _WORDS = {"true": True, "false": False, "null": None}
-_RESPELLED_WORDS = {"True": True, "TRUE": True, "False": False, "FALSE": False, "~": None}
+_RESPELLED_WORDS = {"True": True, "TRUE": True, "False": False, "FALSE": False, "~": None, "": None}
 _DURATION = re.compile(r"([0-9]{1,9}(?:\.[0-9]+)?) *(ms|s|m|h|d|)")
 _SECONDS_IN = {"ms": 0.001, "": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
@@ -24,6 +24,9 @@ class Unquoted(str):
         return bool(_RESPELLED_WORDS.get(self, True))
 
 
+NO_VALUE = Unquoted("")  # An empty cell in text, and null in data.
+
+
 def read_scalar(typed: str) -> Any:
     """The value of an unquoted scalar, such that `as_text` gives back what was typed."""
     if typed in _WORDS:
@@ -33,7 +36,7 @@ def read_scalar(typed: str) -> Any:
         if not math.isfinite(number):
             return typed
         return number if repr(number) == typed else Unquoted(typed)
-    return Unquoted(typed) if typed in _RESPELLED_WORDS else typed
+    return Unquoted(typed) if typed and typed in _RESPELLED_WORDS else typed
 
 
 def _number(typed: str) -> int | float:

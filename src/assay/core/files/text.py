@@ -5,32 +5,90 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from assay.core.errors import InputError
 
 MAX_TEXT_BYTES = 64 * 2**20
 MAX_DATA_BYTES = 512 * 2**20  # For JSON and YAML, which may hold all of a suite's cases.
+MAX_UNPACKED_FREELY = 16 * 2**20
+MAX_PACKING = 200  # Text packs to about a fifth, and a bomb to a thousandth.
+
+
+class NotUnicode(InputError):
+    """A caller that can be told another encoding adds how."""
+
+
+def format_of(path: Path) -> str:
+    """The suffix that says what a file holds: `.jsonl` for `a.JSONL.gz`."""
+    return (path.with_suffix("") if _is_packed(path) else path).suffix.lower()
+
+
+def _is_packed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[TextIO]:
-    """Open UTF-8 or UTF-16 text, with or without a byte-order mark. Line ends become LF."""
+def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
+    """Open UTF-8 or UTF-16 text, or else text in `encoding`. Line ends become LF."""
     try:
-        with (
-            path.open("rb") as raw,  # Only once, since it may be a pipe, as from `<(git diff)`.
-            io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)[:4])) as text,
-        ):
-            yield text
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
+        # Only once, since it may be a pipe, as from `<(git diff)`.
+        with _open_bytes(path) as raw:
+            marked = json.detect_encoding(raw.peek(4)[:4])
+            with io.TextIOWrapper(raw, (marked == "utf-8" and encoding) or marked) as text:
+                yield text
+    except UnicodeError as error:
+        near = ""
+        if isinstance(error, UnicodeDecodeError):
+            line = error.object[max(0, error.start - 20) : error.end + 20]
+            near = f", near {line.decode('ascii', 'replace')!r}"
+        if encoding:
+            raise InputError(f"{path} is not {encoding} text{near}.") from None
+        raise NotUnicode(f"{path} is not UTF-8 or UTF-16 text{near}. Save it as UTF-8.") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
-    with open_text(path) as file:
+def _open_bytes(path: Path) -> Any:
+    if not _is_packed(path):
+        return path.open("rb")
+    import gzip
+
+    _size_of(path)
+    return gzip.open(path)
+
+
+def _size_of(path: Path) -> int:
+    status = path.stat()
+    if _is_packed(path):
+        return _unpacked_size(path, status.st_size, status.st_mtime_ns)
+    return status.st_size
+
+
+@lru_cache(maxsize=16)
+def _unpacked_size(path: Path, packed: int, modified: int) -> int:
+    """Unpacking is far quicker than parsing, so a bomb or a cut download is found first."""
+    import gzip
+    import zlib
+
+    size = 0
+    try:
+        with gzip.open(path) as file:
+            while block := file.read(2**20):
+                if (size := size + len(block)) > max(MAX_UNPACKED_FREELY, MAX_PACKING * packed):
+                    raise InputError(
+                        f"{path} unpacks to more than the limit of {MAX_PACKING} times its size. "
+                        "If that is as it should be, unpack it first."
+                    )
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path} is damaged, or is not a gzip file: {error}.") from None
+    return size
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES, encoding: str | None = None) -> str:
+    with open_text(path, encoding) as file:
         require_size(path, limit)
         # A pipe or a device has no size.
         if len(text := file.read() if path.is_file() else file.read(limit + 1)) > limit:
@@ -39,7 +97,7 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
 
 
 def require_size(path: Path, limit: int) -> None:
-    if path.stat().st_size > limit:
+    if _size_of(path) > limit:
         raise _too_large(path, limit)
 
 

@@ -206,14 +206,17 @@ def read_yaml(
         return document
 
 
-def read_yaml_items(path: Path) -> Iterator[Any]:
-    """The items of a file that is one list."""
+def read_yaml_items(path: Path) -> Iterator[tuple[int | None, Any]]:
+    """The items of a file that is one list, by index. A mapping comes whole, with no index."""
     with _building(path) as builder:
         if (root := builder.root()) is None:
             return
-        if not isinstance(root, yaml.SequenceStartEvent):
+        if isinstance(root, yaml.SequenceStartEvent):
+            yield from enumerate(builder.items())
+        elif isinstance(root, MappingStartEvent):
+            yield None, builder.mapping(1)
+        else:
             raise InputError(f"{path}:{builder.line(root)}: Expected a list, with one `- ` a row.")
-        yield from builder.items()
         builder.finish()
 
 

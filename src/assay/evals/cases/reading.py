@@ -1,15 +1,17 @@
 """From what stands under `cases` to the cases, which stream."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from msgspec import structs
 
+from assay.core.files.formats.options import RowOptions, columns_advice
+from assay.core.files.names import fold_name, renamed
 from assay.core.files.place import Place
-from assay.core.files.rows import TABLE_READERS, read_rows
-from assay.core.files.scalars import as_text
-from assay.core.files.tables import fold_name
+from assay.core.files.rows import Row, is_table, read_rows
+from assay.core.files.scalars import NO_VALUE, as_text
 from assay.evals.cases.case import Case, inherit, read_variables
 from assay.evals.cases.folder import Folder
 from assay.evals.cases.keys import WrittenCase
@@ -18,28 +20,40 @@ from assay.evals.checks.base import Check
 _PROMPTING = {"prompt", "prompts", "messages", "turns"}
 _LIKE_CHECKS = {"check", "assert", "asserts", "assertions"}
 _CASE_KEYS = frozenset(WrittenCase.__struct_fields__)
+_WORDS_IN_A_LONG_NAME = 5
+
+
+class WrittenRows(RowOptions, frozen=True, kw_only=True):
+    """A file of rows, with what it takes to read it."""
+
+    file: str
 
 
 class CaseReader:
     def __init__(self, defaults: Case, folder: Folder) -> None:
         self._defaults = defaults
         self._folder = folder
-        self._wanted = {fold_name(name): name for name in defaults.variables}
-        self._wanted |= {fold_name(name): name for name in defaults.variables_used()}
+        self._used = defaults.variables_used() - {"id"}
+        self._wanted = {fold_name(name): name for name in (*defaults.variables, *self._used)}
         self._wanted["id"] = "id"
+        self._spellings = {*self._wanted.values(), *self._used}
+        self._names = lru_cache(maxsize=64)(self._find_names)
         self._reads_variables = any(
             isinstance(c, Check) and c.reads_variables for c in defaults.checks
         )
 
     def cases(self, written: Any, place: Place) -> Iterator[Case]:
-        if isinstance(written, dict) and written.keys() == {"file"}:
-            written = written["file"]
+        """`written` is a list of cases, a file, or any other iterable of rows or a data frame."""
         cases: Iterable[Case]
-        if callable(written) or isinstance(written, list):
+        if isinstance(written, str) and written:
+            written = {"file": written}
+        if isinstance(written, dict) and "file" in written:
+            cases = self._from_file(place.read(written, WrittenRows), place)
+        elif callable(written) or isinstance(written, list):
             items = written() if callable(written) else written
             cases = (self._full(item, place / i, self._folder) for i, item in enumerate(items))
-        elif isinstance(written, str) and written:
-            cases = self._from_file(self._folder.file(written, place))
+        elif not isinstance(written, dict | str | int | float | None):
+            cases = self._from_rows(_placed(written, place), self._folder, are_texts=False)
         elif not written:
             cases = ()
         else:
@@ -47,13 +61,11 @@ class CaseReader:
         ids: set[str] = set()
         for number, case in enumerate(cases, 1):
             if not case.id:
-                case = structs.replace(case, id=str(number))
+                case = structs.replace(case, id=str(number), numbered=True)
             if case.id in ids:
                 raise case.place.error(f"The id {case.id!r} is repeated. Give each case its own.")
             ids.add(case.id)
             yield case
-        if not ids and isinstance(written, str) and written:
-            raise place.error(f"{written} has no cases: it is empty, or is only a header.")
         if not ids:
             raise place.error("This suite has no cases. Add one under `cases`.")
 
@@ -65,18 +77,36 @@ class CaseReader:
         case = inherit(self._defaults, written, place, folder)
         return structs.replace(case, id=as_text(written.id).strip())
 
-    def _from_file(self, path: Path) -> Iterator[Case]:
+    def _from_file(self, written: WrittenRows, place: Place) -> Iterator[Case]:
+        path = self._folder.file(written.file, place)
+        rows = read_rows(path, self._wanted, written)
+        if (first := next(rows, None)) is None:
+            raise place.error(f"{written.file} has no cases: it is empty, or is only a header.")
+        if is_table(path) and not written.columns:
+            self._require_a_header(*first)
         folder = self._folder.for_data(path.parent)
-        is_table = path.suffix.lower() in TABLE_READERS
-        for place, row in read_rows(path, self._wanted):
-            if not is_table and self._is_full_form(row, place):
-                if "target" in row:
-                    raise place.error("A target is code, and cannot stand in a file of cases.")
-                yield self._full(self._with_variables_gathered(row), place, folder)
+        return self._from_rows(chain([first], rows), folder, are_texts=is_table(path))
+
+    def _require_a_header(self, place: Place, row: dict[str, Any]) -> None:
+        """Most of the columns are missing, and what was taken for their names reads like data."""
+        missing = self._used - self._defaults.variables.keys() - {*self._names(tuple(row))}
+        if len(missing) * 2 > len(self._used) and any(
+            name[0].isdigit() or name.count("_") >= _WORDS_IN_A_LONG_NAME - 1 for name in row
+        ):
+            problem = f"No header names the column {min(missing)!r}."
+            raise place.error(f"{problem} {columns_advice(place.path)}")
+
+    def _from_rows(self, rows: Iterable[Row], folder: Folder, *, are_texts: bool) -> Iterator[Case]:
+        for place, row in rows:
+            if are_texts:
+                variables = dict(zip(self._names(tuple(row)), row.values(), strict=True))
+            elif not self._is_full_form(row, place):
+                variables = read_variables(self._variables(row, place), place, folder)
+            elif folder.confined and "target" in (row := self._gathered(row, place)):
+                raise place.error("A target is code, and cannot stand in a file of cases.")
+            else:
+                yield self._full(self._gathered(row, place), place, folder)
                 continue
-            variables = {self._name_of(key, row): value for key, value in row.items()}
-            if not is_table:
-                variables = read_variables(variables, place, folder)
             case_id = variables.pop("id", None)
             yield structs.replace(
                 self._defaults,
@@ -85,10 +115,20 @@ class CaseReader:
                 variables=self._defaults.variables | variables,
             )
 
-    def _name_of(self, key: str, row: dict[str, Any]) -> str:
-        """The spelling of a column that the suite's templates use."""
-        name = self._wanted.get(key) or self._wanted.get(fold_name(key), key)
-        return key if name in row else name
+    def _find_names(self, keys: tuple[str, ...]) -> list[str]:
+        """The spellings of the columns that the suite's templates use."""
+        spelling = renamed(keys, self._spellings)
+        return [spelling.get(key, key) for key in keys]
+
+    def _variables(self, row: dict[str, Any], place: Place) -> dict[str, Any]:
+        try:
+            variables = dict(zip(self._names(tuple(row)), row.values(), strict=True))
+        except ValueError as error:
+            raise place.error(str(error)) from None
+        for name in self._used:
+            if variables.get(name, "") is None:  # It is how a data frame writes an empty cell.
+                variables[name] = NO_VALUE
+        return variables
 
     def _is_full_form(self, row: dict[str, Any], place: Place) -> bool:
         """It has `vars`, `checks` or its own prompt, or nothing that could serve as a variable."""
@@ -113,8 +153,22 @@ class CaseReader:
     def _is_variable(self, key: str) -> bool:
         return key != "id" and (key not in _CASE_KEYS or key in self._wanted)
 
-    def _with_variables_gathered(self, row: dict[str, Any]) -> dict[str, Any]:
+    def _gathered(self, row: dict[str, Any], place: Place) -> dict[str, Any]:
+        """A case in full, with its variables under `vars`."""
         if "vars" in row:
             return row
-        variables = {self._name_of(k, row): v for k, v in row.items() if self._is_variable(k)}
+        variables = self._variables({k: v for k, v in row.items() if self._is_variable(k)}, place)
         return {k: v for k, v in row.items() if not self._is_variable(k)} | {"vars": variables}
+
+
+def _placed(source: Any, place: Place) -> Iterator[Row]:
+    from assay.core.files.formats.frames import as_plain, rows_of
+
+    for index, row in enumerate(rows_of(source)):
+        try:
+            row = as_plain(row)
+        except ValueError as error:
+            raise (place / index).error(f"This row cannot be read: {error}.") from None
+        if not isinstance(row, dict):
+            raise (place / index).error("Each row must be a mapping of names to values.")
+        yield place / index, row

@@ -9,7 +9,7 @@ from typing import Any
 
 from assay.core.errors import InputError
 from assay.core.files.place import Place
-from assay.core.files.rows import TABLE_READERS
+from assay.core.files.rows import holds_only_rows
 from assay.core.files.scalars import as_text
 from assay.core.files.yaml_reader import read_yaml
 from assay.evals.cases.case import Case, inherit, read_share
@@ -41,7 +41,7 @@ def _spool(items: Iterator[Any]) -> Callable[[], Iterator[Any]]:
 
 
 def load_suite(path: Path, project: Path) -> Suite:
-    if path.suffix.lower() in (*TABLE_READERS, ".jsonl"):
+    if holds_only_rows(path):
         raise InputError(f"{path} holds cases. Name it under `cases:` in a suite, and run that.")
     return build_suite(read_yaml(path, streams={"cases": _spool}), Place(path), project)
 

@@ -8,10 +8,10 @@ from msgspec import Struct
 
 from assay.core.encoding import digest, shorten
 from assay.core.errors import InputError, likely_meant
+from assay.core.files.names import fold_name
 from assay.core.files.place import Place
 from assay.core.files.rows import read_rows
 from assay.core.files.scalars import as_text
-from assay.core.files.tables import fold_name
 from assay.judge.calibration.bar import BAR, FEWEST_BAD, FEWEST_GOOD
 from assay.judge.opinion import Verdict
 

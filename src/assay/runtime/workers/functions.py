@@ -24,7 +24,7 @@ class FoldedVariables(dict[str, Any]):
     """Finds a spreadsheet's column under any spelling of its header."""
 
     def __missing__(self, name: str) -> Any:
-        from assay.core.files.tables import fold_name
+        from assay.core.files.names import fold_name
 
         for known, value in self.items():
             if fold_name(known) == fold_name(str(name)):

@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 from assay.core.errors import InputError
+from assay.core.files.names import fold_name
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
-from assay.core.files.tables import fold_name
 from assay.evals.cases.case import Case, ModelChoice
 from assay.evals.cases.folder import Folder
 from assay.evals.formats.promptfoo.cases import CaseMaker

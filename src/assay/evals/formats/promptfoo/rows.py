@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
+from assay.core.files.names import fold_name
 from assay.core.files.place import Place
 from assay.core.files.rows import read_rows
-from assay.core.files.tables import fold_name
-from assay.core.files.text import open_text
+from assay.core.files.text import format_of, open_text
 from assay.evals.formats.promptfoo.assertions import TYPES
 from assay.evals.formats.promptfoo.format import NO_CODE_IN_DATA, unsupported
 
@@ -38,7 +38,7 @@ def read_table(path: Path, names: Collection[str]) -> Iterator[tuple[dict[str, A
 
 def _spellings(path: Path) -> dict[str, str]:
     """Rows come with their columns' names folded, but Python assertions use them as typed."""
-    if path.suffix.lower() == ".xlsx":
+    if format_of(path) not in (".csv", ".tsv"):
         return {}
     with open_text(path) as file:
         cells = re.split(r'[,;\t\n"]', file.read(_CHARACTERS_SEARCHED_FOR_HEADER))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from assay.core.files.place import YAML_SUFFIXES, Place
-from assay.core.files.rows import TABLE_READERS, read_rows
+from assay.core.files.rows import is_table, read_rows
 from assay.core.templates.rendering import strings_in
 from assay.evals.cases.folder import Folder
 from assay.evals.formats.promptfoo import javascript
@@ -60,7 +60,7 @@ def read_tests(
 
 
 def _rows(path: Path, names: Collection[str], folder: Folder) -> Iterator[tuple[Any, Place]]:
-    if path.suffix.lower() in TABLE_READERS:
+    if is_table(path):
         yield from read_table(path, names)
     elif path.suffix.lower() in YAML_SUFFIXES:
         yield from listed(read_data(path, folder), Place(path))

@@ -9,6 +9,7 @@ from assay.evals.cases.keys import (
     WrittenTurn,
 )
 from assay.evals.cases.prompts import ROLES
+from assay.evals.cases.reading import WrittenRows
 from assay.evals.checks.catalogue import check_names
 from assay.evals.formats.schema.parts import (
     FILE,
@@ -52,7 +53,7 @@ _DESCRIPTIONS = {
     "checks": "What an answer must satisfy. A case's add to the suite's.",
     "tape": "replay: answer from the suite's tape, and call nothing.",
     "budget": "The suite fails if it uses more than this.",
-    "cases": "The cases, or the path of a .csv, .tsv, .xlsx, .json, .jsonl or .yaml file.",
+    "cases": "The cases, or the path of a .csv, .xlsx, .jsonl, .parquet or other file of rows.",
 }
 _SHARE = either(
     {"type": "number", "exclusiveMinimum": 0, "maximum": 1},
@@ -83,7 +84,9 @@ def suite_schema() -> Schema:
         **_FORMS,
         min_cases_passed=_SHARE,
         budget=record(WrittenBudget),
-        cases=either(list_of(ref("case"), 1), {"type": "string", "minLength": 1}, FILE),
+        cases=either(
+            list_of(ref("case"), 1), {"type": "string", "minLength": 1}, record(WrittenRows)
+        ),
     )
     settings = record(
         Settings,
