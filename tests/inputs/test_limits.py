@@ -194,7 +194,7 @@ from assay.core.errors import InputError
 from assay.core.files.yaml_reader import read_yaml
 from assay.evals.formats.promptfoo.json_answers import objects_in
 from assay.evals.formats.promptfoo.nunjucks import is_left_open
-from assay.knowledge.store.page_files import parse_page
+from assay.core.pages.reading import parse_page
 from assay.models.records import Request
 from assay.runtime.decoding import decode_calls
 from assay.runtime.quotes.finding import find_quote

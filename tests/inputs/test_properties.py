@@ -16,7 +16,7 @@ from assay.core.files.front_matter import split_front_matter
 from assay.core.files.rows import read_rows
 from assay.core.files.scalars import as_data
 from assay.core.files.yaml_reader import line_of, read_yaml
-from assay.knowledge.store.page_files import parse_page
+from assay.core.pages.reading import parse_page
 from assay.ledger.records import Usage
 from assay.models.records import Reply, Request, Tool
 from assay.models.tapes.files import Entry, Header, Tape, read_tape, write_tape

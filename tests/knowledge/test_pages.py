@@ -7,10 +7,10 @@ from msgspec import structs
 
 from assay.core.config import load_config
 from assay.core.errors import InputError
+from assay.core.pages.reading import parse_page
+from assay.core.pages.record import Page
 from assay.knowledge.store.base import KnowledgeBase
-from assay.knowledge.store.page_files import parse_page
 from assay.knowledge.store.page_writing import render_page
-from assay.knowledge.store.pages import Page
 
 PAGE = "---\nid: a\ntype: constraint\nscope: global\nstatus: active\n---\n# Café tokens rotate\n"
 

@@ -33,7 +33,7 @@ from assay.runtime.loop import (
     decide,
     with_feedback,
 )
-from assay.runtime.privacy import UNCONFINED, Confinement
+from assay.runtime.privacy.confinement import UNCONFINED, Confinement
 from assay.runtime.session import Session
 
 MAX_REVISIONS = 2

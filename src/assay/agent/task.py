@@ -19,7 +19,7 @@ from assay.core.encoding import count_of
 from assay.core.errors import CallError, ExitCode, InputError, ended_by
 from assay.core.observer import Observer
 from assay.runtime.briefing import Briefing
-from assay.runtime.privacy import PrivateFiles
+from assay.runtime.privacy.register import Register
 from assay.runtime.session import Setup, open_session
 
 
@@ -34,7 +34,6 @@ class Errand:
     briefing: Briefing | None = None
     knowledge: Path | None = None
     inputs: tuple[Path, ...] = ()  # Files that steer the run, which it therefore may not change.
-    private_files: PrivateFiles | None = None
 
 
 @dataclass(frozen=True)
@@ -62,14 +61,15 @@ async def carry_out(errand: Errand, setup: Setup) -> Report:
         )
     async with AsyncExitStack() as stack:
         stack.enter_context(no_imports_from(workspace))
-        session = await stack.enter_async_context(open_session("agent", setup))
+        session = await stack.enter_async_context(
+            open_session("agent", replace(setup, knowledge=errand.knowledge))
+        )
         crew = Crew(
             model=session.model(errand.model),
             judge=session.model(judge) if recipe.needs_judge else None,
             briefing=errand.briefing,
         )
-        if errand.private_files:
-            crew = await _keep_private(errand.private_files, crew, workspace, user)
+        crew = await _keep_private(session.private, crew, workspace, user)
         user.notice(f"Recipe {recipe.name}, because {errand.route.reason}.")
         run = AgentRun(
             session,
@@ -86,15 +86,15 @@ async def carry_out(errand: Errand, setup: Setup) -> Report:
 
 
 async def _keep_private(
-    private: PrivateFiles, crew: Crew, workspace: Workspace, user: Observer
+    private: Register, crew: Crew, workspace: Workspace, user: Observer
 ) -> Crew:
     """A crew on this machine may read private files, in a private run. No other sees them."""
-    if not (files := private.within(workspace.root)):
+    if not (files := private.files_in(workspace.root)):
         return crew
     with suppress(CallError):  # The run meets it again, and reports it.
         models = filter(None, (crew.model, crew.judge))
         if all([(await model.probe()).on_this_machine for model in models]):
-            return replace(crew, confinement=private.confinement(files))
+            return replace(crew, confinement=private.of(files))
     workspace.hide(files)
     user.notice(f"Hidden from a model that may be remote: {count_of(len(files), 'private file')}.")
     return crew

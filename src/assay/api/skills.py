@@ -16,7 +16,7 @@ async def ask_with(
     wanted = skill if isinstance(skill, str) else Path(skill)
     found = find_skill(wanted, setup.config.root)
     async with open_session("ask", setup, f"{found.name} {digest(text)[:8]}") as session:
-        answerer = SkillAnswerer(session, model)
+        answerer = SkillAnswerer(session.reading([text]), model)
         precooked = None if fresh else await answerer.serve(found, text)
         return precooked or await answerer.ask(found, text)
 

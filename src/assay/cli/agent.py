@@ -70,7 +70,6 @@ def agent(
     from assay.agent.view import closing_notices, route_view
     from assay.core.threads import block_on
     from assay.core.views.blocks import Verbatim
-    from assay.knowledge.store.private_files import open_private_files
 
     if not (instruction := encodable(instruction)).strip():
         raise click.UsageError("The instruction is empty.")
@@ -95,7 +94,6 @@ def agent(
         briefing=briefer(instruction) if briefer else None,
         knowledge=folder,
         inputs=files,
-        private_files=open_private_files(setup.config, [workspace], folder),
     )
     report = block_on(carry_out(errand, setup))
     answer = [Verbatim(report.outcome.answer or "")]

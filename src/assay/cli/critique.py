@@ -1,6 +1,7 @@
 """`assay critique`."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -50,19 +51,15 @@ def critique(
     from assay.cli.common.console import print_report
     from assay.core.threads import block_on
     from assay.judge.critique import critique_in_a_run, report_lines
-    from assay.knowledge.store.private_files import confinement_of
 
     for extra in more_criteria:
         if _is_a_file(extra):
             raise click.UsageError(f"Critique one file at a time: {extra} is not a criterion.")
     work = _read_work(file)
-    confinement = confinement_of(setup.config, [work.encode() if str(file) == "-" else file])
+    if str(file) != "-":
+        setup = replace(setup, inputs=(file,))
     criteria += more_criteria
-    report = block_on(
-        critique_in_a_run(
-            setup, model, work, criteria, task=task, advisory=advisory, confinement=confinement
-        )
-    )
+    report = block_on(critique_in_a_run(setup, model, work, criteria, task=task, advisory=advisory))
     print_report(report, report_lines(report), as_json)
     sys.exit(report.exit_code)
 

@@ -12,6 +12,7 @@ from msgspec import to_builtins
 
 from assay.core.config import CONFIG_NAME, load_config
 from assay.core.errors import AssayError, InputError
+from assay.core.pages.record import folded
 from assay.core.version import VERSION
 from assay.knowledge.retrieve import lookup, receipts
 from assay.knowledge.retrieve.budget import Budget
@@ -19,7 +20,6 @@ from assay.knowledge.retrieve.manifest import manifest_from
 from assay.knowledge.retrieve.standing import Audience, Standing
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import Index, open_index
-from assay.knowledge.store.pages import folded
 
 _INSTRUCTIONS = (
     "This is the team's recorded knowledge: decisions, constraints, bans and facts with their "

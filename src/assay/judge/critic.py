@@ -10,7 +10,7 @@ from assay.judge.opinion import Opinion, Verdict, ask_opinion
 from assay.judge.prompt import judge_request
 from assay.judge.trust import trust_in
 from assay.models.model import Model
-from assay.runtime.privacy import UNCONFINED, Confinement
+from assay.runtime.privacy.confinement import UNCONFINED, Confinement
 from assay.runtime.session import Session
 
 

@@ -9,7 +9,6 @@ from assay.core.views.remedies import REMEDIES, REMEDIES_OUTSIDE_SUITES
 from assay.core.views.text import coloured, dim, one_line
 from assay.judge.critic import Critique, critique
 from assay.judge.qualifications import ROLE
-from assay.runtime.privacy import Confinement
 from assay.runtime.session import Setup, open_session
 
 _REMEDIES = REMEDIES_OUTSIDE_SUITES | {
@@ -36,12 +35,11 @@ async def critique_in_a_run(
     *,
     task: str | None,
     advisory: bool,
-    confinement: Confinement,
 ) -> Report:
     async with open_session("critique", setup) as session:
         judge = session.model(reference, ROLE)
         result = await critique(
-            session, judge, work, criteria, task=task, advisory=advisory, confinement=confinement
+            session.reading([work]), judge, work, criteria, task=task, advisory=advisory
         )
         session.exit_code = _exit_code(result)
     return Report(

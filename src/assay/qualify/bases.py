@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from assay.core.config import KNOWLEDGE_FOLDER, Config
+from assay.core.pages.record import Page
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.page_writing import render_page
-from assay.knowledge.store.pages import Page
 
 
 class ConfigApart(Config, frozen=True, kw_only=True):

@@ -1,10 +1,11 @@
 """The knowledge base's log. It is for people to read: no gate ever does."""
 
 from assay.core.files.writing import append_lines
+from assay.core.pages.folder import LOG_NAME
 from assay.core.views.blocks import Block, Heading, Items, Verbatim
 from assay.core.views.markdown import as_markdown
 from assay.evals.results.run import RunResult
-from assay.knowledge.store.base import LOG_NAME, KnowledgeBase
+from assay.knowledge.store.base import KnowledgeBase
 from assay.reports.documents import timestamp
 from assay.reports.metrics import metric_table
 from assay.reports.wording import VERDICTS, counts_in_words

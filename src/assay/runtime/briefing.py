@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from assay.core.config import Config
 from assay.models.records import Message, Request
-from assay.runtime.privacy import UNCONFINED, Confinement
+from assay.runtime.privacy.confinement import UNCONFINED, Confinement
 
 
 class Briefing(Struct, frozen=True):

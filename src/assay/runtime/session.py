@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from functools import cache
@@ -25,6 +25,7 @@ from assay.models.model import Model, with_defaults
 from assay.models.pool import BackendOpener, ModelPool, open_backend
 from assay.models.records import Fault, ModelInfo, Reply, Request, fingerprint, received
 from assay.models.tapes.files import FOLDER, Label, TapeMode
+from assay.runtime.privacy.register import Input, Register
 from assay.runtime.sandbox.on_demand import SandboxOnDemand
 from assay.runtime.services import Services
 from assay.runtime.workers.pool import Workers
@@ -46,6 +47,8 @@ class Setup:
     concurrency: int | None = None
     tape_mode: TapeMode | None = None  # For `open_session`. A suite has a tape of its own.
     tape: Path | None = None  # By default, tapes/COMMAND.jsonl.
+    inputs: tuple[Path, ...] = ()  # Files that the work reads. It is as private as they are.
+    knowledge: Path | None = None  # The folder of pages, if it is not the usual one.
     opener: BackendOpener = open_backend
 
 
@@ -66,6 +69,8 @@ class Session:
             opener=setup.opener,
         )
         self.tapes: dict[str, Deck] = {}  # By suite.
+        self.private = Register(setup.config, setup.knowledge)
+        self._confinement = self.private.of(setup.inputs)
         self.check_workers = Workers(min(4, os.cpu_count() or 1))
         self.target_workers = Workers(setup.concurrency or 1)
         self.services = Services(setup.observer)
@@ -111,6 +116,12 @@ class Session:
         branch.models, branch.journal, branch.spent = models, journal, Usage()
         return branch
 
+    def reading(self, inputs: Iterable[Input]) -> Self:
+        """The same session, with every call as private as `inputs` are."""
+        confined = copy.copy(self)
+        confined._confinement |= self.private.of(inputs)
+        return confined
+
     def for_sample(self, case: CaseKey, sample: SampleRecord) -> Self:
         """For a check or target that calls models: its calls join the sample's trace and tape."""
         # Position 0 is an answer outside any suite, whose calls belong to the run itself.
@@ -141,6 +152,7 @@ class Session:
 
     async def ask(self, model: Model, request: Request, purpose: str) -> Reply | Fault:
         """One call, in the ledger. For a decision, use `loop.decide`."""
+        request = self.private.marked(self._confinement.applied_to(request))
         try:
             identity = (await model.probe()).identity
         except CallError as error:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from assay.core.errors import InputError, likely_meant
-from assay.runtime.privacy import UNCONFINED, Confinement
 
 Strategy = Literal["escalate", "draft-first", "direct", "monolith"]
 
@@ -25,7 +24,6 @@ class Options:
     escalate_after: int = 3  # ...for a step with this many rejections.
     concurrency: int | None = None  # Steps at once. By default, what the server can serve.
     label: str = "Solving"  # Of the progress bar.
-    confinement: Confinement = UNCONFINED  # Of the inputs. It holds for every step.
 
     def __post_init__(self) -> None:
         if self.strategy not in (known := get_args(Strategy)):

@@ -121,7 +121,6 @@ class Proposer:
         self, purpose: str, request: Request, verify: Verifier
     ) -> Accepted[Any] | Refused:
         """One call, counted. Raises CallError for a fault that is not the model's."""
-        request = self._options.confinement.applied_to(request)
         question = Question[Any](
             purpose=purpose, model=self._model, request=request, verify=verify, attempts=1
         )

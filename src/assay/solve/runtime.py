@@ -33,6 +33,8 @@ async def run_job(
     was accepted. InputError is raised for changed inputs, or if another process has the job.
     The session's exit code is left to the caller.
     """
+    inputs = task.inputs()
+    session = session.reading(inputs.values() if isinstance(inputs, Mapping) else map(Path, inputs))
     with open_checkpoint(folder, terms_of(task, options)) as checkpoint:
         return await _Run(session, task, model, checkpoint, options).finish()
 

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from assay.knowledge.ingest.extraction.prompt import FACT
 from assay.knowledge.ingest.extraction.task import Extraction, Proposed
-from assay.knowledge.store.privacy import Secrecy
 from assay.knowledge.text.passages import PASSAGE_CHARS, split_passages
+from assay.runtime.privacy.projects import Secrecy
 
 PASSAGE = """\
 # Ferry

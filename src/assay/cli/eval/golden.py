@@ -37,9 +37,9 @@ def golden(
     It reads sources whose facts are known. Only a model that has passed may mine and promote.
     --model defaults to the role `compiler`, or to the one that extracts for --project.
     """
-    from assay.knowledge.store.privacy import Privacy
     from assay.qualify.golden.evaluation import Golden
     from assay.qualify.golden.sources import read_sources, shipped_sources
+    from assay.runtime.privacy.projects import Privacy
     from assay.runtime.session import reference_for
 
     labelled = read_sources(sources) if sources else shipped_sources()

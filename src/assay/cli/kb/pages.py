@@ -47,8 +47,8 @@ def add(
     TITLE states the rule or fact in one line.
     """
     from assay.cli.common.console import Console
+    from assay.core.pages.record import Page, body_of, scope_of, slug
     from assay.knowledge.store.adding import add_page
-    from assay.knowledge.store.pages import Page, body_of, scope_of, slug
 
     # No default: a project's page that turned global would reach every agent and model.
     if (project is None) == (scope is None):

@@ -1,7 +1,7 @@
 """What the tasks of `assay solve` share: their flags, and the run that follows them."""
 
 import sys
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, fields, replace
 from functools import wraps
 from pathlib import Path
@@ -56,18 +56,14 @@ class Job:
     ) -> Output:
         """`files` are those behind the inputs that the task gives as bytes."""
         from assay.core.threads import block_on
-        from assay.knowledge.store.private_files import confinement_of
         from assay.runtime.session import open_session
         from assay.solve import run_job
 
         folder = self.folder or self.setup.config.state_dir / "jobs" / name
-        inputs = task.inputs()
-        given = inputs.values() if isinstance(inputs, Mapping) else map(Path, inputs)
-        confinement = confinement_of(self.setup.config, [*files, *given])
-        options = replace(self.options, confinement=confinement)
+        setup, options = replace(self.setup, inputs=tuple(files)), self.options
 
         async def in_session() -> Output:
-            async with open_session("solve", self.setup) as session:
+            async with open_session("solve", setup) as session:
                 model = session.model(self.model)
                 if self.check_only:
                     output = await _checked(session, task, model, folder, options)

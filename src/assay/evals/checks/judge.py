@@ -12,7 +12,7 @@ from assay.evals.checks.base import Answer, Check, quoted
 from assay.judge.critic import critique
 from assay.judge.prompt import PROMPT_VERSION
 from assay.ledger.records import CheckResult
-from assay.runtime.privacy import Confinement
+from assay.runtime.privacy.confinement import Confinement
 
 
 class _Written(Struct, forbid_unknown_fields=True):

@@ -30,7 +30,7 @@ from assay.models.model import with_defaults
 from assay.models.records import Message, Request
 from assay.runtime.briefing import Briefer, Briefing
 from assay.runtime.decisions import passes_needed
-from assay.runtime.privacy import UNCONFINED, Confinement
+from assay.runtime.privacy.confinement import UNCONFINED, Confinement
 from assay.runtime.session import Session
 
 # What an empty cell leaves of a value, or of a pattern such as `(?i)\b{{ word }}\b`.

@@ -32,7 +32,7 @@ from assay.evals.targets.fixture import Fixture, contents_of, differences
 from assay.ledger.records import CheckResult, SampleRecord
 from assay.models.records import Fault, Reply
 from assay.runtime.briefing import Briefing
-from assay.runtime.privacy import Confinement
+from assay.runtime.privacy.confinement import Confinement
 from assay.runtime.session import Session
 
 T = TypeVar("T")

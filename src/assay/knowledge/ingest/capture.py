@@ -9,13 +9,14 @@ from msgspec import Struct, structs
 from rapidfuzz.distance import OSA
 
 from assay.core.errors import InputError
+from assay.core.files.documents import documents_in
 from assay.core.observer import Observer
+from assay.core.pages.captures import Source, read_source
+from assay.core.pages.record import folded, scope_of
 from assay.knowledge.ingest.claims import Claims, withdraw_summaries
-from assay.knowledge.ingest.documents import documents_in
 from assay.knowledge.store.base import KnowledgeBase
-from assay.knowledge.store.owners import Owners
-from assay.knowledge.store.pages import folded, scope_of
-from assay.knowledge.store.sources import Source, Sources, read_source
+from assay.knowledge.store.sources import Sources
+from assay.runtime.privacy.owners import Owners
 
 MAX_FILES = 20_000
 
@@ -49,7 +50,7 @@ class Capture:
         self.scope = scope_of(self.project)
         self.sources = Sources(self.base)
         self.claims = Claims(self.base, self.sources)
-        self._owners = Owners(self.base)
+        self._owners = Owners(self.base.config, self.base)
         self._privacy = self._owners.privacy
         self.documents = self._read_all()
         self._refuse_a_likely_slip()

@@ -8,9 +8,10 @@ from msgspec import Struct, structs
 from rapidfuzz import fuzz
 
 from assay.core.encoding import digest
+from assay.core.pages.captures import Source
+from assay.core.pages.record import Page, body_of, folded, slug
 from assay.knowledge.store.base import KnowledgeBase
-from assay.knowledge.store.pages import Page, body_of, folded, slug
-from assay.knowledge.store.sources import Source, Sources
+from assay.knowledge.store.sources import Sources
 from assay.knowledge.text.numbers import numbers_in
 from assay.knowledge.text.support import sentence_around
 from assay.knowledge.text.words import stemmed, words

@@ -8,13 +8,13 @@ from msgspec import structs
 
 from assay.core.config import Route
 from assay.core.errors import MODEL_CAUSES, AssayError, CallError, Cause, ExitCode, InputError
+from assay.core.pages.record import Extractor
 from assay.knowledge.ingest.signatures import SETTINGS, signature
 from assay.knowledge.store.base import KnowledgeBase
-from assay.knowledge.store.pages import Extractor
-from assay.knowledge.store.privacy import Privacy, Secrecy
 from assay.models.model import Model
 from assay.models.records import Message, ModelInfo, Request, as_turns
 from assay.runtime.loop import Accepted, Question, Refused, decide
+from assay.runtime.privacy.projects import Privacy, Secrecy
 from assay.runtime.session import Session
 
 T = TypeVar("T")

@@ -12,6 +12,8 @@ from msgspec import Struct
 
 from assay.core.encoding import digest
 from assay.core.errors import ExitCode, worst_of
+from assay.core.pages.captures import Source
+from assay.core.pages.record import Extractor, Page
 from assay.knowledge.ingest.capture import Capture, Document
 from assay.knowledge.ingest.claims import draft_of
 from assay.knowledge.ingest.extraction import prompt
@@ -19,8 +21,6 @@ from assay.knowledge.ingest.extraction.task import Dismissed, Extraction, Findin
 from assay.knowledge.ingest.routing import Router, Worker
 from assay.knowledge.ingest.signatures import shaping_settings
 from assay.knowledge.ingest.vetting import Gate
-from assay.knowledge.store.pages import Extractor, Page
-from assay.knowledge.store.sources import Source
 from assay.ledger.facts import Facts
 from assay.solve import Report, run_job
 from assay.solve.checkpoint import RESULT_FILE

@@ -4,8 +4,8 @@ from msgspec import structs
 
 from assay.core.encoding import digest
 from assay.core.fingerprints import fingerprint
+from assay.core.pages.record import Extractor
 from assay.knowledge.ingest.extraction.prompt import PROMPT, VERSION
-from assay.knowledge.store.pages import Extractor
 from assay.models.records import ModelInfo
 from assay.models.references import ModelSpec
 from assay.models.settings import Settings

@@ -7,14 +7,14 @@ from msgspec import Struct, structs
 
 from assay.core.encoding import digest
 from assay.core.errors import InputError
+from assay.core.files.documents import documents_in
 from assay.core.files.text import read_text
 from assay.core.observer import Observer
+from assay.core.pages.record import Extractor, Page, scope_of, slug
 from assay.knowledge.ingest.definitions import LANGUAGES, Definition, Outline, outline
-from assay.knowledge.ingest.documents import documents_in
 from assay.knowledge.store.base import KnowledgeBase
-from assay.knowledge.store.pages import Extractor, Page, scope_of, slug
-from assay.knowledge.store.privacy import Privacy
 from assay.knowledge.store.sources import Sources
+from assay.runtime.privacy.projects import Privacy
 
 MAX_FILES = 50_000
 MAX_FILE_BYTES = 2**20

@@ -11,10 +11,10 @@ from msgspec import structs
 from assay.core.config import Config
 from assay.core.encoding import count_of, digest
 from assay.core.errors import AssayError, ExitCode
+from assay.core.pages.record import Extractor, Page
 from assay.knowledge.ingest.extraction.prompt import VERSION
 from assay.knowledge.ingest.signatures import golden_fingerprint, shaping_settings
 from assay.knowledge.store.base import KnowledgeBase
-from assay.knowledge.store.pages import Extractor, Page
 from assay.knowledge.store.verdicts import ROLE, Verdicts
 from assay.models.lockfile import Lockfile, Qualification
 from assay.models.references import ModelSpec

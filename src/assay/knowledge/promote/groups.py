@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from assay.knowledge.store.pages import Page
+from assay.core.pages.record import Page
 from assay.knowledge.text.words import content_words, stemmed, weight
 
 MAX_GROUP = 10

@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 
 from assay.core.encoding import digest
 from assay.core.errors import ExitCode
+from assay.core.pages.record import Page, body_of, slug
 from assay.knowledge.ingest.routing import Router, Worker
 from assay.knowledge.ingest.vetting import Gate
 from assay.knowledge.promote.groups import recurring
@@ -15,7 +16,6 @@ from assay.knowledge.promote.prompt import EXAMPLES, INSTRUCTIONS, VERSION, ques
 from assay.knowledge.store import evidence
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.evidence import TEXT, id_among, list_of, record_of
-from assay.knowledge.store.pages import Page, body_of, slug
 from assay.knowledge.text.support import why_unsupported
 from assay.runtime.loop import Refused, Rejected
 

@@ -7,13 +7,13 @@ from msgspec import structs
 
 from assay.core.errors import AssayError, ExitCode, InputError, likely_meant
 from assay.core.observer import Observer
+from assay.core.pages.reading import read_scope
+from assay.core.pages.record import Page, body_of, folded, slug
 from assay.knowledge.ingest.routing import Router
 from assay.knowledge.ingest.vetting import Gate, refusal
 from assay.knowledge.promote.mining import PROPOSES, SUPPORT, supporting_projects, vetted_worker
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.evidence import in_force, projects_of, with_sound_proof
-from assay.knowledge.store.page_files import read_scope
-from assay.knowledge.store.pages import Page, body_of, folded, slug
 
 
 class NotPromoted(AssayError):

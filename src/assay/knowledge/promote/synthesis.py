@@ -9,6 +9,7 @@ from msgspec import Struct
 from assay.core.encoding import digest
 from assay.core.errors import AssayError, ExitCode, InputError
 from assay.core.observer import Observer
+from assay.core.pages.record import Page, body_of, folded, scope_of, slug
 from assay.core.views import markdown
 from assay.knowledge.ingest.routing import Router, Worker
 from assay.knowledge.ingest.vetting import Gate, are_vetted
@@ -17,7 +18,6 @@ from assay.knowledge.store import evidence
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.evidence import TEXT, id_among, list_of, record_of
 from assay.knowledge.store.index import open_index
-from assay.knowledge.store.pages import Page, body_of, folded, scope_of, slug
 from assay.knowledge.text.support import why_unsupported
 from assay.runtime.loop import Refused, Rejected
 

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from assay.core.errors import Cause, ExitCode, InputError
+from assay.core.pages.record import Page
 from assay.core.sentences import sentences
 from assay.knowledge.ingest.routing import Router
 from assay.knowledge.retrieve.budget import Budget
@@ -21,7 +22,6 @@ from assay.knowledge.store.evidence import (
     with_sound_proof,
     wording_of,
 )
-from assay.knowledge.store.pages import Page
 from assay.knowledge.text.support import content_stems, why_unsupported
 from assay.runtime.loop import Refused, Rejected
 from assay.runtime.quotes.finding import find_quote

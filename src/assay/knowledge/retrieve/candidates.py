@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct, structs
 
+from assay.core.pages.record import Page
 from assay.knowledge.retrieve.relevance import Match
 from assay.knowledge.retrieve.standing import Standing, Tier
 from assay.knowledge.store.index import Card, Index
-from assay.knowledge.store.pages import Page
 
 # How near each page is to the task in meaning, from 0 to 1.
 Reranker = Callable[[str, Sequence[Page]], Sequence[float]]

@@ -3,10 +3,10 @@
 from msgspec import Struct
 
 from assay.core.errors import InputError
+from assay.core.pages.record import Page
 from assay.knowledge.retrieve.relevance import checked_task, find_matches
 from assay.knowledge.retrieve.standing import Audience, Standing, Tier
 from assay.knowledge.store.index import Index
-from assay.knowledge.store.pages import Page
 
 
 class Hit(Struct, frozen=True):

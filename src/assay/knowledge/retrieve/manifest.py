@@ -5,6 +5,8 @@ No model takes part. The same pages, task, audience and date give the same bytes
 
 from msgspec import Struct, structs
 
+from assay.core.pages.folder import Problem
+from assay.core.pages.record import Page, folded
 from assay.knowledge.retrieve import wording
 from assay.knowledge.retrieve.budget import Budget, fit
 from assay.knowledge.retrieve.candidates import (
@@ -18,10 +20,9 @@ from assay.knowledge.retrieve.candidates import (
 from assay.knowledge.retrieve.relevance import checked_task, find_matches
 from assay.knowledge.retrieve.standing import Audience, Standing, Tier
 from assay.knowledge.retrieve.warnings import likely_slips
-from assay.knowledge.store.base import KnowledgeBase, Problem
+from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import Index, open_index
-from assay.knowledge.store.pages import Page, folded
-from assay.knowledge.store.privacy import Secrecy
+from assay.runtime.privacy.projects import Secrecy
 
 
 class Selected(Struct, frozen=True):

@@ -13,11 +13,11 @@ from msgspec import Struct, structs
 from assay.core.config import Config
 from assay.core.encoding import to_json
 from assay.core.errors import AssayError, ExitCode, InputError
+from assay.core.files.versioned import read_versioned, write_versioned
+from assay.core.pages.record import Page
 from assay.knowledge.retrieve.manifest import Manifest
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import Index
-from assay.knowledge.store.pages import Page
-from assay.knowledge.store.record_files import read_versioned, write_versioned
 from assay.ledger.database import make_state_dir
 
 FORMAT = 1

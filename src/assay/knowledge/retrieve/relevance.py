@@ -8,9 +8,9 @@ from itertools import pairwise
 from msgspec import Struct
 
 from assay.core.errors import InputError
+from assay.core.pages.record import ALWAYS
 from assay.knowledge.store.index import Column, Index
 from assay.knowledge.store.indexing import trigger_stems
-from assay.knowledge.store.pages import ALWAYS
 from assay.knowledge.text.code_names import names_in
 from assay.knowledge.text.words import (
     EVERYDAY,

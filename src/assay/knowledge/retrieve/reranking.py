@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from assay.core.errors import AssayError
 from assay.core.observer import Observer
+from assay.core.pages.record import Page
 from assay.knowledge.retrieve.candidates import Reranker
-from assay.knowledge.store.pages import Page
 
 _CHARACTERS_READ = 1_000
 _VECTORS_KEPT = 10_000

@@ -7,9 +7,9 @@ from typing import Literal
 from msgspec import Struct
 
 from assay.core.config import Outlet
+from assay.core.pages.record import GLOBAL, folded, is_overdue, may_override, scope_of
 from assay.knowledge.store.index import Card, HookKind, Index
-from assay.knowledge.store.pages import GLOBAL, folded, is_overdue, may_override, scope_of
-from assay.knowledge.store.privacy import Privacy
+from assay.runtime.privacy.projects import Privacy
 
 Tier = Literal["P1", "P2", "P3"]
 

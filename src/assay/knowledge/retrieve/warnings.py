@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from assay.core.errors import likely_meant
+from assay.core.pages.record import Page, folded, scope_of
 from assay.knowledge.store.index import Index
-from assay.knowledge.store.pages import Page, folded, scope_of
-from assay.knowledge.store.privacy import Privacy
+from assay.runtime.privacy.projects import Privacy
 
 
 def likely_slips(

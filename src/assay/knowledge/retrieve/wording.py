@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from assay.core.encoding import count_of
+from assay.core.pages.record import Page
 from assay.core.views.text import one_line, printable
 from assay.knowledge.retrieve.standing import Tier
 from assay.knowledge.store.index import Index
-from assay.knowledge.store.pages import Page
 from assay.knowledge.text.words import stems
 
 _GAP = (

@@ -6,11 +6,11 @@ from msgspec import structs
 
 from assay.core.errors import InputError, likely_meant
 from assay.core.observer import Observer
+from assay.core.pages.reading import parse_page
+from assay.core.pages.record import GLOBAL, Page, may_override
 from assay.knowledge.ingest.capture import Capture
 from assay.knowledge.store.base import KnowledgeBase
-from assay.knowledge.store.page_files import parse_page
 from assay.knowledge.store.page_writing import render_page
-from assay.knowledge.store.pages import GLOBAL, Page, may_override
 from assay.runtime.quotes.finding import Locator, find_quote
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from assay.core.encoding import count_of
 from assay.core.observer import Observer
+from assay.core.pages.record import Page, folded, is_overdue
 from assay.core.views import markdown
 from assay.knowledge.store.base import KnowledgeBase
-from assay.knowledge.store.pages import Page, folded, is_overdue
 from assay.knowledge.store.sources import Sources
 from assay.models.schemas import closed_object
 from assay.runtime.denials import denies

@@ -13,10 +13,11 @@ import msgspec
 
 from assay.core.encoding import digest, to_json, to_json_text
 from assay.core.errors import AssayError
+from assay.core.pages.folder import Problem
+from assay.core.pages.record import Page, folded
 from assay.core.version import VERSION
 from assay.knowledge.store import indexing
-from assay.knowledge.store.base import KnowledgeBase, Problem
-from assay.knowledge.store.pages import Page, folded
+from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.verdicts import Verdicts
 from assay.ledger.database import make_state_dir
 

@@ -11,8 +11,8 @@ from msgspec import structs
 
 from assay.core.encoding import to_json
 from assay.core.errors import InputError
+from assay.core.pages.record import ALWAYS, Page, folded
 from assay.knowledge.store.base import KnowledgeBase
-from assay.knowledge.store.pages import ALWAYS, Page, folded
 from assay.knowledge.text.code_names import keys_of_symbol
 from assay.knowledge.text.words import stemmed, stems, words
 

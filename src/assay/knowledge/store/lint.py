@@ -12,12 +12,13 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from assay.core.errors import InputError
-from assay.knowledge.store.base import KnowledgeBase, Problem
+from assay.core.pages.folder import Problem
+from assay.core.pages.reading import read_page
+from assay.core.pages.record import Page, folded, is_overdue, may_override
+from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.indexing import trigger_stems
-from assay.knowledge.store.page_files import read_page
-from assay.knowledge.store.pages import Page, folded, is_overdue, may_override
-from assay.knowledge.store.privacy import Privacy
 from assay.knowledge.store.sources import Sources
+from assay.runtime.privacy.projects import Privacy
 from assay.runtime.quotes.finding import Locator
 
 Severity = Literal["error", "warning"]

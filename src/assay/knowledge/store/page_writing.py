@@ -16,7 +16,7 @@ from assay.core.files.front_matter import split_front_matter
 from assay.core.files.scalars import Unquoted, read_scalar
 from assay.core.files.text import read_text
 from assay.core.files.writing import replacing
-from assay.knowledge.store.page_files import (
+from assay.core.pages.reading import (
     ENTRY,
     FORMAT,
     FORMAT_KEY,
@@ -25,7 +25,7 @@ from assay.knowledge.store.page_files import (
     key_of,
     parse_page,
 )
-from assay.knowledge.store.pages import Page
+from assay.core.pages.record import Page
 
 
 class _Dumper(yaml.SafeDumper):

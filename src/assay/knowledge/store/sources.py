@@ -1,74 +1,27 @@
-"""The captured copies of sources, and the text that a claim's locator refers to.
+"""Keeping captured copies of sources, and the text that a claim's locator refers to."""
 
-    sources/SCOPE/NAME-HASH/source.json   the name, the scope and the digests, the latest last
-    sources/SCOPE/NAME-HASH/DIGEST.txt    one version, as UTF-8 with LF line ends
-
-A digest is of that form, so neither an editor's encoding nor git's line ends change it.
-"""
-
-import hashlib
-import os
-import re
 from functools import cached_property
 from pathlib import Path
 
-import msgspec
-from msgspec import Struct, structs
+from msgspec import structs
 
 from assay.core.errors import InputError
-from assay.core.files.text import read_text
+from assay.core.files.versioned import write_versioned
 from assay.core.files.writing import replacing
-from assay.knowledge.store.base import KnowledgeBase, Problem
-from assay.knowledge.store.pages import SOURCES_FOLDER, Page, capture_folder
-from assay.knowledge.store.record_files import read_versioned, write_versioned
+from assay.core.pages.captures import (
+    DIGEST,
+    RECORD_NAME,
+    Source,
+    name_of,
+    read_record,
+    record_paths,
+    text_digest,
+    text_or_none,
+)
+from assay.core.pages.folder import Problem
+from assay.core.pages.record import SOURCES_FOLDER, Page, capture_folder
+from assay.knowledge.store.base import KnowledgeBase
 from assay.runtime.quotes.finding import Locator
-
-FORMAT = 1
-MAX_SOURCE_BYTES = 8 * 2**20
-RECORD_NAME = "source.json"
-
-_DIGEST = re.compile(r"[0-9a-f]{64}")
-
-
-class Source(Struct, frozen=True, kw_only=True):
-    format: int = FORMAT
-    name: str  # The file's path from the folder of assay.toml, with `/`.
-    scope: str
-    versions: tuple[str, ...]
-    origins: tuple[str, ...] = ()  # Private projects whose text it holds, whatever its scope.
-
-    @property
-    def digest(self) -> str:
-        return self.versions[-1]
-
-    @property
-    def projects(self) -> set[str]:
-        kind, _, project = self.scope.partition(":")
-        return {*self.origins, *([project] if kind == "project" else [])}
-
-
-def text_digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
-
-
-def read_source(path: Path) -> str:
-    """A user's file as it would be captured."""
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not a regular file.")
-    text = read_text(path, MAX_SOURCE_BYTES).lstrip("\ufeff")
-    if "\0" in text or text.startswith("%PDF-"):
-        raise InputError(f"{path} is not text. Convert it to Markdown or plain text first.")
-    return text
-
-
-def read_record(path: Path) -> Source:
-    try:
-        source = read_versioned(path, Source, FORMAT)
-        if source.versions and all(map(_DIGEST.fullmatch, source.versions)):
-            return source
-    except msgspec.DecodeError:
-        pass
-    raise InputError(f"{path} is damaged. Restore it, or delete it and capture the file again.")
 
 
 class Sources:
@@ -84,10 +37,7 @@ class Sources:
         return self._records.get((scope, name))
 
     def name_of(self, path: Path) -> str:
-        try:
-            return Path(os.path.relpath(path.resolve(), self.root.resolve())).as_posix()
-        except ValueError:  # It is on another drive.
-            return path.resolve().as_posix()
+        return name_of(path, self.root)
 
     def keep(self, scope: str, name: str, text: str, origins: set[str]) -> Source:
         """Make `text` the latest version. Nothing is written if it already is."""
@@ -106,7 +56,7 @@ class Sources:
 
     def copy(self, source: Source, version: str) -> str | None:
         """One captured version. None if it is missing, or no longer has its digest."""
-        if not _DIGEST.fullmatch(version):
+        if not DIGEST.fullmatch(version):
             return None
         path = self._copy_path(source, version)
         if path not in self._texts:
@@ -151,7 +101,7 @@ class Sources:
     def problems(self) -> list[Problem]:
         """Records that cannot be read, and copies that are missing or were altered."""
         found: list[tuple[Path, str]] = []
-        for path in self._record_paths():
+        for path in record_paths(self.folder.parent):
             try:
                 source = read_record(path)
             except InputError as error:
@@ -167,12 +117,9 @@ class Sources:
             for path, message in found
         ]
 
-    def _record_paths(self) -> list[Path]:
-        return sorted(self.folder.glob(f"*/*/{RECORD_NAME}"))
-
     @cached_property
     def _records(self) -> dict[tuple[str, str], Source]:
-        records = map(read_record, self._record_paths())
+        records = map(read_record, record_paths(self.folder.parent))
         return {(source.scope, source.name): source for source in records}
 
     def _home(self, source: Source) -> Path:
@@ -180,10 +127,3 @@ class Sources:
 
     def _copy_path(self, source: Source, version: str) -> Path:
         return self._home(source) / f"{version}.txt"
-
-
-def text_or_none(path: Path) -> str | None:
-    try:
-        return read_source(path)
-    except InputError:
-        return None

@@ -3,7 +3,7 @@
 from msgspec import structs
 
 from assay.core.config import Config
-from assay.knowledge.store.pages import Page
+from assay.core.pages.record import Page
 from assay.models.lockfile import Lockfile, Qualification, latest
 
 ROLE = "extractor"

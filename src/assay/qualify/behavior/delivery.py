@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from assay.core.pages.record import folded
 from assay.knowledge.retrieve.manifest import Manifest
 from assay.knowledge.retrieve.receipts import (
     read_receipt,
@@ -10,7 +11,6 @@ from assay.knowledge.retrieve.receipts import (
     verify_receipt,
 )
 from assay.knowledge.store.index import Index
-from assay.knowledge.store.pages import folded
 from assay.qualify.behavior.fixtures import Expectations, Phrase
 
 

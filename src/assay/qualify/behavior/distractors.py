@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from assay.core.files.yaml_reader import read_yaml
-from assay.knowledge.store.pages import (
+from assay.core.pages.record import (
     GLOBAL,
     Page,
     PageType,

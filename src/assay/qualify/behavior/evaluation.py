@@ -8,6 +8,7 @@ from typing import Any
 
 from assay.core.encoding import count_of, digest
 from assay.core.errors import CallError, InputError
+from assay.core.pages.record import folded
 from assay.core.threads import in_background
 from assay.evals.results.metrics import Metric
 from assay.knowledge.retrieve.manifest import Manifest, manifest_from
@@ -15,9 +16,6 @@ from assay.knowledge.retrieve.receipts import page_hash
 from assay.knowledge.retrieve.warnings import likely_slips
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import open_index
-from assay.knowledge.store.owners import Owners
-from assay.knowledge.store.pages import folded
-from assay.knowledge.store.privacy import Secrecy
 from assay.qualify.bases import scratch_base, with_state_in
 from assay.qualify.behavior.answers import INSTRUCTIONS, Pair, ask_pair, lift_metrics
 from assay.qualify.behavior.delivery import shortfalls
@@ -25,6 +23,8 @@ from assay.qualify.behavior.distractors import distractors_for
 from assay.qualify.behavior.fixtures import DATA, Fixture, Quiz
 from assay.qualify.evaluation import Evaluation
 from assay.runtime.briefing import Briefing
+from assay.runtime.privacy.owners import Owners
+from assay.runtime.privacy.projects import Secrecy
 from assay.runtime.session import Session
 from assay.runtime.trials import Measurement, Trial
 
@@ -54,7 +54,7 @@ class Behavior(Evaluation):
         self._base, self._fixtures, self._distractors = base, fixtures, distractors
         self._reference, self._repeats = reference, repeats
         self._deliveries: dict[str, _Delivery] = {}
-        self._owners = Owners(base)
+        self._owners = Owners(base.config, base)
         if reference and not any(fixture.quiz for fixture in fixtures):
             raise InputError("No fixture has a `question`, so --llm has nothing to ask. Add one.")
 

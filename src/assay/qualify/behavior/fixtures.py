@@ -11,11 +11,11 @@ from assay.core.errors import InputError, likely_meant
 from assay.core.files.place import YAML_SUFFIXES, Place
 from assay.core.files.scalars import as_data, as_text
 from assay.core.files.yaml_reader import read_yaml
+from assay.core.pages.reading import parse_page
+from assay.core.pages.record import Page, body_of, folded
 from assay.knowledge.retrieve.budget import MAX_PAGES, Budget
 from assay.knowledge.retrieve.relevance import checked_task
 from assay.knowledge.retrieve.standing import Audience, Tier
-from assay.knowledge.store.page_files import parse_page
-from assay.knowledge.store.pages import Page, body_of, folded
 
 DATA = Path(__file__).with_name("data")
 OWN_FOLDER = "fixtures"  # Within the knowledge folder.

@@ -15,12 +15,12 @@ from assay.knowledge.ingest.extraction.prompt import PROMPT
 from assay.knowledge.ingest.extraction.task import Quotes
 from assay.knowledge.ingest.routing import Choice, Router, Worker
 from assay.knowledge.store.base import KnowledgeBase
-from assay.knowledge.store.owners import Owners
-from assay.knowledge.store.privacy import Secrecy
 from assay.qualify.evaluation import Evaluation, measured_gate
 from assay.qualify.golden.scoring import Scored, score
 from assay.qualify.golden.sources import Sources
 from assay.qualify.reading import read_afresh
+from assay.runtime.privacy.owners import Owners
+from assay.runtime.privacy.projects import Secrecy
 from assay.runtime.session import Session
 from assay.runtime.trials import Measurement, Trial
 
@@ -72,7 +72,7 @@ class Golden(Evaluation):
         self._scored = scored
 
     def _secrecy(self) -> Secrecy:
-        owners = Owners(self._base)
+        owners = Owners(self._base.config, self._base)
         of_texts = (owners.of_text(source.text) for source in self._labelled.sources)
         of_files = map(owners.of_file, self._labelled.files)
         return reduce(or_, (*of_files, *of_texts), owners.privacy.of_projects([self._project]))

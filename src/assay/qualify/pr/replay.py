@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from assay.knowledge.store.pages import Page, slug
+from assay.core.pages.record import Page, slug
 from assay.knowledge.text.words import stems
 from assay.qualify.pr.requests import MergedRequest, Touched
 from assay.qualify.repository.base import Throwaway

@@ -10,6 +10,8 @@ from assay.core.config import KNOWLEDGE_FOLDER
 from assay.core.encoding import digest
 from assay.core.errors import InputError
 from assay.core.observer import Observer
+from assay.core.pages.captures import Source
+from assay.core.pages.record import Extractor, Page, scope_of
 from assay.evals.results.metrics import Metric
 from assay.knowledge.ingest.claims import Claims, draft_of
 from assay.knowledge.ingest.extraction.task import Found
@@ -19,8 +21,7 @@ from assay.knowledge.retrieve.standing import Audience
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import open_index
 from assay.knowledge.store.page_writing import render_page
-from assay.knowledge.store.pages import Extractor, Page, scope_of
-from assay.knowledge.store.sources import Source, Sources
+from assay.knowledge.store.sources import Sources
 from assay.qualify.bases import ConfigApart
 from assay.qualify.repository.docs import Document
 from assay.runtime.quotes.finding import Locator

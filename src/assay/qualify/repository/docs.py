@@ -10,8 +10,8 @@ from msgspec import Struct
 from assay.core.config import KNOWLEDGE_FOLDER
 from assay.core.encoding import digest
 from assay.core.errors import InputError
-from assay.knowledge.ingest.documents import documents_in, is_document
-from assay.knowledge.store.sources import read_source
+from assay.core.files.documents import documents_in, is_document
+from assay.core.pages.captures import read_source
 from assay.knowledge.text.passages import Passage, split_passages
 
 _NOT_A_MANUAL = re.compile(

@@ -14,8 +14,8 @@ from io import BytesIO
 from pathlib import Path, PureWindowsPath
 
 from assay.core.errors import InputError
+from assay.core.files.documents import is_document
 from assay.core.git import git
-from assay.knowledge.ingest.documents import is_document
 
 MAX_ENTRIES = 500_000
 MAX_BYTES = 2**30

@@ -9,7 +9,7 @@ from assay.core.errors import InputError
 from assay.core.files.place import expand_home
 from assay.core.git import git
 from assay.core.observer import Observer
-from assay.knowledge.store.pages import slug
+from assay.core.pages.record import slug
 from assay.qualify.repository.files import export, unpack
 
 _URL = re.compile(r"(?:https?|ssh|git|file)://.|\w[\w.-]*@\w[\w.-]*:.")

@@ -8,16 +8,16 @@ from pathlib import Path
 from msgspec import structs
 
 from assay.core.config import load_config
+from assay.core.pages.record import Extractor
 from assay.knowledge.ingest.extraction.task import Quotes
 from assay.knowledge.ingest.routing import Choice, Router
 from assay.knowledge.store.base import KnowledgeBase
-from assay.knowledge.store.owners import Owners
-from assay.knowledge.store.pages import Extractor
-from assay.knowledge.store.privacy import Secrecy
 from assay.knowledge.text.passages import Passage, split_passages
 from assay.qualify.reading import read_afresh
 from assay.qualify.repository.base import Throwaway
 from assay.qualify.repository.docs import Document, manual_of
+from assay.runtime.privacy.owners import Owners
+from assay.runtime.privacy.projects import Secrecy
 from assay.runtime.session import Session
 
 
@@ -30,7 +30,7 @@ def secrecy_of(base: KnowledgeBase, origin: Path | None, trees: Iterable[Path]) 
     documents = [folder / name for name in manual_of(folder)] if folder else []
     near = {file.parent for file in documents} | ({origin} if origin else set())
     homes = {home.root: home for home in map(load_config, near) if home.projects}
-    everyone = map(Owners, (base, *map(KnowledgeBase, homes.values())))
+    everyone = [Owners(each.config, each) for each in (base, *map(KnowledgeBase, homes.values()))]
     private = [owners for owners in everyone if owners.privacy.has_private_projects]
     secrecy = Secrecy()
     for tree in chain([folder] if folder else [], trees) if private else ():

@@ -2,8 +2,8 @@
 
 from assay.core.errors import CallError
 from assay.judge.critic import critique
-from assay.knowledge.store.privacy import Secrecy
 from assay.qualify.stability.agreement import Agreement, Wordings
+from assay.runtime.privacy.projects import Secrecy
 from assay.runtime.session import Session
 
 CRITERION = "Sentences A and B state the same fact, in whatever words."

@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 
 from assay.core.encoding import count_of, digest, shorten
+from assay.core.pages.record import Page
 from assay.evals.results.metrics import Metric
 from assay.knowledge.retrieve.receipts import page_hash
 from assay.knowledge.retrieve.standing import Audience
 from assay.knowledge.store.base import KnowledgeBase
-from assay.knowledge.store.pages import Page
 from assay.knowledge.store.sources import Sources
 from assay.qualify.bases import scratch_base
 from assay.qualify.behavior.fixtures import DATA, shipped_fixtures

@@ -6,11 +6,11 @@ from msgspec import Struct
 
 from assay.core.encoding import digest
 from assay.knowledge.store.base import KnowledgeBase
-from assay.knowledge.store.owners import Owners
-from assay.knowledge.store.privacy import Secrecy
 from assay.knowledge.store.sources import Sources
 from assay.knowledge.text.passages import PASSAGE_CHARS, split_passages
 from assay.qualify.golden.sources import shipped_sources
+from assay.runtime.privacy.owners import Owners
+from assay.runtime.privacy.projects import Secrecy
 
 _LOOK_AHEAD = 20_000  # For front matter and badges, which are in no passage.
 
@@ -23,7 +23,7 @@ class Text(Struct, frozen=True):
 
 def captured_texts(base: KnowledgeBase) -> list[Text]:
     """The latest version of each source, as private as any project that has captured it."""
-    sources, owners = Sources(base), Owners(base)
+    sources, owners = Sources(base), Owners(base.config, base)
     texts: dict[str, Text] = {}
     for source in sources.all():
         if text := sources.copy(source, source.digest):

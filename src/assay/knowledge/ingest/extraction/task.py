@@ -15,8 +15,8 @@ from assay.core.sentences import sentences
 from assay.knowledge.ingest.extraction import prompt
 from assay.knowledge.ingest.extraction.checks import NO_FACT, flaw_in, rest_of
 from assay.knowledge.ingest.signatures import SETTINGS
-from assay.knowledge.store.privacy import Secrecy
 from assay.knowledge.text.passages import Passage, split_passages
+from assay.runtime.privacy.projects import Secrecy
 from assay.runtime.quotes.finding import Locator, find_quotes
 from assay.solve import Evidence, Options, State
 

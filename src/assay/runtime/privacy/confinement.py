@@ -1,12 +1,8 @@
-"""Keeping a private project's files on this machine, as whoever knows their owners says."""
+"""How private a request is."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from msgspec import Struct, structs
-
-from assay.core.config import Config
 
 if TYPE_CHECKING:  # Every manifest imports this module, and needs nothing of models.
     from assay.models.records import Request
@@ -33,18 +29,3 @@ class Confinement(Struct, frozen=True):
 
 
 UNCONFINED = Confinement()
-
-
-class PrivateFiles(Protocol):
-    def confinement(self, inputs: Iterable[Path | bytes]) -> Confinement:
-        """Of these files, folders and contents together."""
-
-    def within(self, folder: Path) -> list[Path]:
-        """The private files below a folder, apart from those in the knowledge folder."""
-
-
-class OpenPrivateFiles(Protocol):
-    def __call__(
-        self, config: Config, near: Sequence[Path], knowledge: Path | None = None
-    ) -> PrivateFiles | None:
-        """None if no project is private, in `config` or in an assay.toml above any of `near`."""

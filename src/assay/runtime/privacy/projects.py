@@ -9,9 +9,9 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from assay.core.config import KNOWLEDGE_FOLDER, Config, Outlet, Project
-from assay.knowledge.store.pages import Page, capture_folder, folded, scope_of
-from assay.runtime.privacy import Confinement
+from assay.core.config import KNOWLEDGE_FOLDER, Config, Outlet, Project, load_config
+from assay.core.pages.record import Page, capture_folder, folded, scope_of
+from assay.runtime.privacy.confinement import Confinement
 
 PagesById = Callable[[str], list[Page]]  # `KnowledgeBase.all_with`, or `Index.all_with`.
 
@@ -109,8 +109,12 @@ class Privacy:
         return self._captors[scope, source]
 
 
-def with_projects_of(home: Config, config: Config) -> Config:
-    """`config`, and the projects of `home` too. Where both have one, the more private holds."""
+def with_projects_above(folder: Path, config: Config) -> Config:
+    """Pages stay as private as their own assay.toml says, from wherever they are read.
+
+    Where that and `config` both have a project, the more private holds.
+    """
+    home = load_config(folder.resolve())
     if not home.projects or home.root == config.root.resolve():
         return config
     theirs, ours = Privacy(home), Privacy(config)

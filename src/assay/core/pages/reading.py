@@ -14,7 +14,7 @@ from assay.core.files.front_matter import keys_in, split_front_matter
 from assay.core.files.place import Place
 from assay.core.files.scalars import Unquoted, as_data, as_text
 from assay.core.files.text import read_text
-from assay.knowledge.store.pages import GLOBAL, Page, folded
+from assay.core.pages.record import GLOBAL, Page, folded
 
 FORMAT = 1
 MAX_PAGE_BYTES = 2**20

@@ -1,7 +1,11 @@
 """A private project's files reach no remote model, whichever command is given them."""
 
+from pathlib import Path
+from types import SimpleNamespace
+
 import pytest
 
+from assay.solve import solve
 from assay.testing import Scripted
 
 TEXT = "The Zebrafish export runs on day 25.\n"
@@ -73,7 +77,7 @@ def test_a_suite_of_other_files_is_not_private(project):
 def test_a_program_is_not_given_a_private_file(project):
     ran = project.run(prompt={"file": "docs/pay.md"}, target={"command": ["cat"]})
     assert ran.code == 2
-    assert "private project's file" in ran.err
+    assert "private project's" in ran.err
 
 
 def test_ask(project, server):
@@ -94,3 +98,29 @@ def test_only_a_local_agent_reads_them_and_off_tape(project, server, model):
     assert len(server.calls) == 2
     assert was_sent(server) is (model == LOCAL)
     assert not any("Zebrafish" in tape.read_text() for tape in project.path.glob("tapes/*"))
+
+
+LONG = " ".join(f"Zebrafish rule {n} holds for payroll." for n in range(40))
+
+
+@pytest.mark.parametrize("edit", ["", "\nAdded since the capture."])
+def test_ask_from_standard_input(project, server, edit):
+    project.write("skills/pay.md", "---\nname: pay\n---\nSum up: {{ input }}")
+    file = project.write("docs/pay.md", TEXT.replace("25", "26") + edit if edit else TEXT)
+
+    def run(model):
+        with file.open() as stdin:
+            process = project.spawn("ask", "pay", "-", "--model", model, stdin=stdin)
+            process.communicate()
+        return SimpleNamespace(code=process.returncode)
+
+    stays_here(server, run)
+
+
+@pytest.mark.parametrize("inputs", [[Path("docs/pay.md")], {"pay": TEXT.encode()}, []])
+def test_solve_from_python(project, server, inputs):
+    namespace = {}
+    exec(TASK, namespace)
+    task = namespace["Task"]()
+    task.inputs = lambda: inputs
+    stays_here(server, lambda model: SimpleNamespace(code=solve(task, model[:3], model).exit_code))

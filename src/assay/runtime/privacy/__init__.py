@@ -1,0 +1,1 @@
+"""Keeping the text of private projects on this machine."""
