@@ -12,12 +12,12 @@ from assay.cli.kb import flags as kb_flags
 if TYPE_CHECKING:
     from assay.runtime.session import Setup
 
-_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-
 
 @click.command()
 @click.argument("instruction")
-@click.option("--workspace", "-w", type=_FOLDER, help="The one folder that the agent may see.")
+@click.option(
+    "--workspace", "-w", type=flags.EXISTING_FOLDER, help="The one folder that the agent may see."
+)
 @click.option("--recipe", metavar="NAME", help="A recipe or its file. By default, it is routed.")
 @click.option("--explain-route", is_flag=True, help="Show each recipe's score, and run nothing.")
 @click.option(

@@ -17,10 +17,9 @@ if TYPE_CHECKING:
     from assay.runtime.session import Session, Setup
     from assay.solve import Options, Report, Task
 
-FOLDER = click.Path(file_okay=False, path_type=Path)
 _STRATEGIES = click.Choice(["escalate", "draft-first", "direct", "monolith"])
 _OF_THE_JOB = (
-    click.option("--dir", "folder", type=FOLDER, help="The job's checkpoint and result."),
+    click.option("--dir", "folder", type=flags.FOLDER, help="The job's checkpoint and result."),
     click.option("--check-only", is_flag=True, help="Check inputs and server; solve nothing."),
 )
 # Each sets the field of `Options` that has its name.
