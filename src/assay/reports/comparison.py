@@ -70,6 +70,11 @@ def _in_words(rate: Difference) -> str:
 
 
 def comparison_view(comparison: Comparison) -> Iterator[Block]:
+    yield from _figures(comparison)
+    yield conclusion(comparison)
+
+
+def _figures(comparison: Comparison) -> Iterator[Block]:
     yield Table(
         ("", "run", "model", "prompt", "samples", "model errors", "lost to the surroundings"),
         [_side_row("A", comparison.a), _side_row("B", comparison.b)],
@@ -89,13 +94,12 @@ def comparison_view(comparison: Comparison) -> Iterator[Block]:
     )
     yield from _changes(comparison)
     yield Items(comparison.notes)
-    yield conclusion(comparison)
 
 
 def gate_view(gate: Gate) -> Iterator[Block]:
     if gate.comparison:
         yield Heading("The baseline (A) and this run (B)")
-        yield from comparison_view(gate.comparison)
+        yield from _figures(gate.comparison)  # The gate has its own verdict.
 
 
 def _side_row(letter: str, side: SideFacts) -> list[str]:

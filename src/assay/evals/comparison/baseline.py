@@ -65,10 +65,9 @@ def _fit_runs(
         except InputError as refusal:
             refusals.append(refusal)
             continue
-        tried_models = () if part else run.options.get("models", ())
-        if untested_in(run, pairing.only_in_b) or (
-            tried_models and models.isdisjoint(tried_models)
-        ):
+        tried = () if part else run.options.get("models", ())
+        is_a_trial = run.options.get("changed") or (tried and models.isdisjoint(tried))
+        if is_a_trial or untested_in(run, pairing.only_in_b):
             lesser.append((len(pairing.pairs), baseline))
         else:
             yield baseline
