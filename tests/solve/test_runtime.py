@@ -160,6 +160,14 @@ def test_a_monolith_is_kept_as_it_comes(audit, server, project):
     assert audit.solve().code == 2
 
 
+def test_a_monolith_is_not_passed_off_as_another_models(audit, server):
+    server.script = lambda call: call.model
+    for model in ("fake", "fake", "other", "other"):
+        assert audit.solve("--strategy", "monolith", model=f"ollama:{model}").code == 0
+        assert Path("job/final_results.json").read_text() == model
+    assert len(server.calls) == 2
+
+
 def test_a_job_replays_from_a_tape(audit, server, players, project):
     server.script = players.random
     recorded = audit.solve("--record", "--max-tries", 99, model="openai:fake")

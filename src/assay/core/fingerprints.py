@@ -28,13 +28,16 @@ class Origin:
     def __init__(self, here: Path, first: Path) -> None:
         self._here, self._first = (to_json(str(folder))[:-1] for folder in (here, first))
 
-    def digest(self, value: object) -> str:
-        if self._here == self._first:
-            return digest(value)
+    def json(self, value: object) -> bytes:
+        """As it would be had the project never moved."""
         encoded = to_json(value)
-        for end in (b'"', b"/", b"\\\\"):
-            encoded = encoded.replace(self._here + end, self._first + end)
-        return digest(msgspec.Raw(encoded))
+        if self._here != self._first:
+            for end in (b'"', b"/", b"\\\\"):
+                encoded = encoded.replace(self._here + end, self._first + end)
+        return encoded
+
+    def digest(self, value: object) -> str:
+        return digest(msgspec.Raw(self.json(value)))
 
 
 def sha256_of(path: Path) -> str:

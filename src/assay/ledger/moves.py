@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from assay.core.config import Config
 from assay.core.encoding import to_json_text
 from assay.core.fingerprints import Origin
 from assay.ledger.database import Ledger
@@ -36,6 +37,12 @@ def follow_project(ledger: Ledger, root: Path) -> Origin:
             _move_runs(ledger, Path(folders.last), here)
             _PROJECTS.put(ledger, key, _Folders(folders.first, str(here)))
     return Origin(here, Path(folders.first))
+
+
+def origin_of(config: Config) -> Origin:
+    """It leaves no ledger where there is none."""
+    with Ledger(config.state_dir, create=False) as ledger:
+        return follow_project(ledger, config.root)
 
 
 def _inferred(ledger: Ledger, here: Path) -> _Folders:

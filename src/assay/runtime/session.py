@@ -5,7 +5,7 @@ import os
 from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -14,16 +14,18 @@ import msgspec
 from assay.core.config import Config, load_config
 from assay.core.encoding import shorten
 from assay.core.errors import AssayError, CallError, ExitCode, InputError
+from assay.core.fingerprints import Origin, fingerprint
 from assay.core.observer import Observer
 from assay.core.threads import once_in_background
 from assay.ledger.database import Ledger
 from assay.ledger.journal import Journal
+from assay.ledger.moves import follow_project, origin_of
 from assay.ledger.queries import CaseKey
 from assay.ledger.records import ModelRecord, RunRecord, SampleRecord, Usage
 from assay.ledger.runs import finish_run, new_run, working_on
 from assay.models.model import Model, with_defaults
 from assay.models.pool import BackendOpener, ModelPool, open_backend
-from assay.models.records import Fault, ModelInfo, Reply, Request, fingerprint, received
+from assay.models.records import Fault, ModelInfo, Reply, Request, received
 from assay.models.tapes.files import FOLDER, Label, TapeMode
 from assay.runtime.privacy.register import Input, Register
 from assay.runtime.sandbox.on_demand import SandboxOnDemand
@@ -98,6 +100,11 @@ class Session:
     def ledger(self) -> Ledger:
         return self._ledger()
 
+    @cached_property
+    def origin(self) -> Origin:
+        """For the digest of whatever holds a path."""
+        return origin_of(self.config)
+
     @property
     def name(self) -> str:
         """The run's."""
@@ -106,6 +113,7 @@ class Session:
     @contextmanager
     def running(self, record: RunRecord) -> Iterator[None]:
         """Store `record` as unfinished, and write to it from here on."""
+        follow_project(self.ledger, self.config.root)
         with working_on(self.ledger, record) as number:
             self.record, self.journal = record, Journal(self.ledger, number)
             yield

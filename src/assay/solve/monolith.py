@@ -16,6 +16,9 @@ async def ask_whole(task: HasMonolith, checkpoint: Checkpoint, proposer: Propose
     """Raises CallError if no whole reply came. A part of one is still written, to be scored."""
     record = checkpoint.record_of(_STEP)
     refused = None
+    if checkpoint.job.models[-1].from_round > checkpoint.job.tally.rounds:
+        record.proposal = None  # It is another model's, and no verifier vouches for it.
+        (checkpoint.folder / RESULT_FILE).unlink(missing_ok=True)
     if record.proposal is None:
         request = proposer.final_request(as_evidence(task.monolith()), None, record, draft="")
         decision = await proposer.ask(_STEP, request, lambda _: None)

@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from assay.core.errors import InputError
-from assay.core.fingerprints import Pins as Pins
-from assay.core.fingerprints import differences, sha256_of
+from assay.core.fingerprints import Pins, differences, sha256_of
 from assay.solve.task import Task
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct, structs
 
 from assay.core.errors import MODEL_CAUSES, CallError, Cause, ExitCode, ended_by, worst_of
+from assay.core.fingerprints import Pins
 from assay.models.effort import EffortControl, effort_control
 from assay.models.model import Model
 from assay.models.records import Fault, Message, Request
@@ -13,7 +14,6 @@ from assay.models.settings import Settings
 from assay.runtime.session import Journaled, Session
 from assay.solve.checkpoint import Tally, has_job, open_checkpoint
 from assay.solve.options import Options
-from assay.solve.pins import Pins
 from assay.solve.runtime import models_of, terms_of
 from assay.solve.steps import checked_schema
 from assay.solve.task import Task

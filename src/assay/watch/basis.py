@@ -8,7 +8,8 @@ from msgspec import Struct
 from assay.core.encoding import digest, to_json, to_json_text
 from assay.core.views.text import short_digest
 from assay.evals.running.jobs import Job
-from assay.ledger.records import CaseContent, CaseRecord, ModelRecord
+from assay.ledger.records import CaseContent, CaseRecord
+from assay.runtime.session import Session
 
 
 class Basis(Struct, frozen=True, kw_only=True):
@@ -23,9 +24,9 @@ class Basis(Struct, frozen=True, kw_only=True):
     content: CaseContent | None = None
 
 
-def basis_of(
-    job: Job, case: CaseRecord, model: ModelRecord | None, version: str | None, commit: str | None
-) -> Basis:
+def basis_of(job: Job, case: CaseRecord, session: Session, commit: str | None) -> Basis:
+    model = session.record.models.get(job.model or "")
+    version = job.target.running_version(session) if job.target else None
     asked = job.request.essentials()
     settings = msgspec.json.decode(to_json(asked.pop("settings")))
     # These two can be long, and `extra` can hold a credential.
@@ -34,7 +35,7 @@ def basis_of(
         model=job.model,
         model_digest=model.identity if model else None,
         prompt=digest((asked, job.dialogue)),
-        target=digest(job.target),
+        target=session.origin.digest(job.target),
         checks=case.grading_digest,
         settings=settings,
         server_version=model.server_version if model else version,

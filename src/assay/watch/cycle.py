@@ -117,9 +117,7 @@ class Cycle:
                 watched = Watched(suite=job.suite, id=job.id, model=job.model, prompt=job.prompt)
                 watched.content, watched.chosen_by = job.content, {self._source}
             finding = None if job.skip else await assess(watched.standing, _level(samples), draw)
-            version = job.target.running_version(execution.session) if job.target else None
-            model = execution.run.models.get(job.model or "")
-            basis = basis_of(job, case, model, version, commits[folders[job.suite]])
+            basis = basis_of(job, case, execution.session, commits[folders[job.suite]])
             self._record(case, samples, watched, finding, basis)
 
         await execution.revisit(observe)

@@ -127,3 +127,12 @@ def test_a_script_that_was_edited_during_its_call(project):
     project.write("go.sh", "echo ok\necho '# edited' >> go.sh\n")
     project.run(model=None, target={"command": ["sh", "go.sh"]})
     assert project.assay("run", "suite.yaml", "--resume").code == 2
+
+
+def test_resuming_refuses_another_recording(project, server):
+    project.run("--record")
+    project.run("--replay")
+    server.script = "other"
+    project.run("--record")
+    refused = project.assay("run", "suite.yaml", "--replay", "--resume")
+    assert (refused.code, "tapes/suite.jsonl has changed" in refused.err) == (2, True)

@@ -50,14 +50,15 @@ def _own_task(reference: str, arguments: tuple[str, ...], job: Job) -> Output:
 
     TASK is a task, or a class or function that makes one from ARGUMENTS.
     """
-    from assay.core.encoding import digest
+    from assay.ledger.moves import origin_of
     from assay.solve.user_task import blaming, load_task
 
     file, _, name = reference.rpartition(":")
     path = Path(file)
     task = load_task(path, name, arguments)
     with blaming(path):
-        return job.work(f"{path.stem}-{digest((path.resolve(), name, arguments))[:8]}", task)
+        unique = origin_of(job.setup.config).digest((path.resolve(), name, arguments))
+        return job.work(f"{path.stem}-{unique[:8]}", task)
 
 
 @solve.command("graph-audit")

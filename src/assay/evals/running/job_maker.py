@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from assay.core.encoding import digest, to_json_text
+from assay.core.encoding import digest
 from assay.core.errors import InputError
 from assay.core.files.place import Place
 from assay.core.templates.rendering import TemplateError, Variables, fill, is_template
@@ -42,6 +42,7 @@ class JobMaker:
         self._briefers: dict[WrittenManifest, Briefer] = {}
         self._suite = suite
         self._selection = selection
+        self._origin = session.origin
         self._pool = session.models
         self._folder = suite.defaults.place.path.parent.absolute()
         self._private_files = open_private_files(session.config, [self._folder])
@@ -67,7 +68,7 @@ class JobMaker:
         judge = self._judge(case) if judged else None
         repeats = self._selection.repeats or case.repeats
         needed = passes_needed(case.min_pass_rate, repeats)
-        grading = digest((checks, judged, kept, judge))
+        grading = self._origin.digest((checks, judged, kept, judge))
         dialogue = self._dialogue(case, variables)
         for name, prompt in (case.prompts or {None: ()}).items():
             messages = self._messages(case, prompt, variables)
@@ -91,7 +92,7 @@ class JobMaker:
                 if target_judge:
                     asked = digest((asked, target_judge))
                 if target or dialogue:
-                    asked = digest((asked, target, dialogue))
+                    asked = self._origin.digest((asked, target, dialogue))
                 job = Job(
                     suite=self._suite.rules.name,
                     id=case.id,
@@ -127,14 +128,14 @@ class JobMaker:
             own = [line.text for line in lines]
         sent = request = shortened(job.request_digest)
         if job.target:
-            whole = to_json_text((job.request.digest(), job.target))
+            whole = self._origin.json((job.request.digest(), job.target)).decode()
             sent = request = digest_without_id(whole, job.id)
         if isinstance(job.target, OutsideTarget):
             sent = digest_without_id(job.target.shown(), job.id)
         grading = shortened(job.grading_digest)
         if job.variables:
-            whole = to_json_text((job.checks, job.judged_checks, job.variables, job.judge))
-            grading = digest_without_id(whole, job.id)
+            graded_by = (job.checks, job.judged_checks, job.variables, job.judge)
+            grading = digest_without_id(self._origin.json(graded_by).decode(), job.id)
         return CaseContent(content_digest(own), sent, request, grading)
 
     def _confinement(self, case: Case, target: Target | None) -> Confinement:

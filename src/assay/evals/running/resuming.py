@@ -2,7 +2,8 @@
 
 from assay.core.encoding import to_json_text
 from assay.core.errors import Cause, InputError
-from assay.evals.targets.pins import changed_files
+from assay.evals.targets.pins import changed_files, pin_files
+from assay.ledger.facts import Facts
 from assay.ledger.records import RunRecord
 from assay.ledger.runs import runs_of
 from assay.runtime.session import Session
@@ -19,6 +20,17 @@ UNANSWERED = (
 )
 
 _AFRESH = "Run without --resume to start afresh."
+_BUILDS = Facts("target builds", dict[str, str])  # By run: what each `version_url` said.
+
+
+def pin_surroundings(session: Session) -> None:
+    """Note what the run's answers will rest on, and its plan does not hold."""
+    if not session.record.is_resumable:
+        return
+    tapes = [tape.path for tape in session.tapes.values() if tape.replays]
+    pin_files(session, {path.resolve(): "code" for path in tapes})
+    if builds := session.services.versions:
+        _BUILDS.put(session.ledger, session.name, builds)
 
 
 def run_to_resume(session: Session, wanted: RunRecord) -> RunRecord | None:
@@ -37,10 +49,13 @@ def run_to_resume(session: Session, wanted: RunRecord) -> RunRecord | None:
             f"Cannot resume {earlier.name}: the suite has changed since it began. {_AFRESH}"
         )
     if changes := changed_files(session, earlier):
-        raise InputError(
-            f"Cannot resume {earlier.name}: its target has changed since it began: {changes}. "
-            f"{_AFRESH}"
-        )
+        raise InputError(f"Cannot resume {earlier.name}: since it began, {changes}. {_AFRESH}")
+    for source, build in (_BUILDS.get(session.ledger, earlier.name) or {}).items():
+        if (now := session.services.versions.get(source, build)) != build:
+            raise InputError(
+                f"Cannot resume {earlier.name}: its target reported the build {build}, and now "
+                f"reports {now}. {_AFRESH}"
+            )
     for reference, model in wanted.models.items():
         before = earlier.models.setdefault(reference, model)
         if before.identity != model.identity:

@@ -16,7 +16,7 @@ from assay.evals.results.run import RunResult
 from assay.evals.running.execution import Execution
 from assay.evals.running.options import RunOptions, Selection
 from assay.evals.running.plan import Plan
-from assay.evals.running.resuming import UNANSWERED, run_to_resume
+from assay.evals.running.resuming import UNANSWERED, pin_surroundings, run_to_resume
 from assay.evals.running.reuse import judge_fingerprint
 from assay.evals.running.sampling import LiveSampler, Sampler, StoredSampler
 from assay.evals.suite import Suite
@@ -51,7 +51,6 @@ async def run_suites(
         session = await stack.enter_async_context(Session(setup))
         plan = stack.enter_context(closing(Plan(suites, selection, session)))
         ledger, baseline = session.ledger, None
-        follow_project(ledger, setup.config.root)
         if options.baseline is not None:
             baseline = admit_baseline(ledger, options.baseline, plan, selection)
         record.warnings = await _prepare(session, plan)
@@ -62,6 +61,7 @@ async def run_suites(
         earlier = _earlier_run(session, record, baseline) if options.resume else None
         record = earlier or record
         stack.enter_context(session.running(record))
+        pin_surroundings(session)
         if earlier:
             reopen_samples(ledger, session.journal.run, UNANSWERED)
         open_gate(ledger, record, baseline)
@@ -102,6 +102,9 @@ async def regrade_run(
             raise InputError(f"The run {original.name} has no answers of {model}. {advice}")
         options["models"] = [model]
     selection = msgspec.convert(options, Selection)
+    for path in map(Path, original.paths):
+        if not path.is_relative_to(setup.config.root.resolve()):
+            setup.observer.notice(f"The checks are those of {path}, outside this project.")
     suites = load_suites(map(Path, original.paths), setup.config.root)
     record = new_run("regrade", paths=original.paths)
     return await run_suites(setup, suites, selection, record, answers_of=original)

@@ -11,13 +11,13 @@ from msgspec import Struct, field
 from assay.core.encoding import shorten, to_json_text
 from assay.core.files.place import Place
 from assay.evals.cases.folder import Folder
-from assay.evals.cases.functions import Function
 from assay.evals.checks.base import Answer, Check
 from assay.evals.formats.promptfoo import inline
 from assay.evals.formats.promptfoo.checks import output_of
 from assay.evals.formats.promptfoo.sources import SCHEME, is_file
 from assay.ledger.records import CheckResult
 from assay.models.schemas import parse_json
+from assay.runtime.workers.pool import Function
 
 SECONDS = 120
 _LEADING_NUMBER = re.compile(r"\s*[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
