@@ -90,9 +90,9 @@ def show(
 @flags.as_json
 def export(run_name: str | None, form: str, out: Path | None, as_json: bool) -> None:
     """Print a row for each sample of a run, by default the latest."""
-    from assay.core.files.writing import replacing
     from assay.evals.results.run import load_run
     from assay.reports.documents import write_samples_csv, write_samples_json, write_samples_jsonl
+    from assay.reports.outputs import open_output
 
     if as_json and form == "csv":
         raise click.UsageError("Choose one of --json and --format csv.")
@@ -102,7 +102,7 @@ def export(run_name: str | None, form: str, out: Path | None, as_json: bool) -> 
     if out is None:
         write(sys.stdout, result)
         return
-    with replacing(out) as file:
+    with open_output(out) as file:
         if form == "csv":
             file.write("\ufeff")  # Without the mark, Excel misreads UTF-8.
         write(file, result)

@@ -7,7 +7,6 @@ import click
 
 from assay.cli.common import flags
 from assay.cli.common.output import Output, prints_output
-from assay.core.errors import InputError
 
 
 @click.command()
@@ -21,15 +20,14 @@ def init(path: Path, model: str | None, yes: bool) -> Output:
 
     from assay.cli.common.console import Console
     from assay.core.config import load_config
-    from assay.core.files.writing import replacing
+    from assay.core.files.writing import refuse_overwrite, replacing
     from assay.core.threads import block_on
     from assay.evals.formats.starter import DEMONSTRATION_MODEL, models_on_offer, starter_suite
     from assay.models.references import check_reference
 
     if path.is_dir() or not path.suffix:
         path /= "suite.yaml"
-    if path.exists():
-        raise InputError(f"{path} already exists. Name another file: assay init other.yaml")
+    refuse_overwrite(path, "Name another file: assay init other.yaml")
     config = load_config()
     offered = [model] if model else block_on(models_on_offer(config))
     check_reference(offered[0], config)

@@ -22,12 +22,12 @@ def report(run_name: str | None, form: str, out: Path | None, launch: bool, as_j
     goes in reports/ in the state folder, and Markdown goes to standard output.
     """
     from assay.cli.common.console import Console, print_view
-    from assay.core.files.writing import replacing
     from assay.core.views.markdown import as_markdown
     from assay.evals.results.run import load_suite_run
     from assay.reports.documents import write_run
     from assay.reports.history import history_of
     from assay.reports.html.page import save_page
+    from assay.reports.outputs import open_output
     from assay.reports.run import report_view
 
     if launch and form != "html":
@@ -41,7 +41,7 @@ def report(run_name: str | None, form: str, out: Path | None, launch: bool, as_j
     if form == "html":
         save_page(path, result)
     else:
-        with replacing(path) as file:
+        with open_output(path) as file:
             file.write(as_markdown(report_view(result)))
     if as_json:
         write_run(sys.stdout, result, {"report": path, "history": history_of(result)})

@@ -33,7 +33,11 @@ def run(
     from assay.api import suites
 
     report_run(
-        lambda console: suites.run(*paths, observer=console, **options), junit, html, as_json
+        lambda console: suites.run(*paths, observer=console, **options),
+        junit,
+        html,
+        as_json,
+        suites=paths,
     )
 
 

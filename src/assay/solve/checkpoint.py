@@ -9,8 +9,9 @@ import msgspec
 from msgspec import Struct
 
 from assay.core.errors import Cause, InputError
+from assay.core.files.writing import refuse_overwrite
 from assay.core.fingerprints import Pins
-from assay.ledger.database import Ledger
+from assay.ledger.database import FILE_NAME, Ledger
 from assay.ledger.facts import Facts
 from assay.ledger.locks import alone_at
 from assay.models.records import Reply
@@ -134,17 +135,14 @@ class Checkpoint:
 
 
 def has_job(folder: Path) -> bool:
-    return (folder / _STORE).is_dir()
+    return (folder / _STORE / FILE_NAME).is_file()
 
 
 @contextmanager
 def open_checkpoint(folder: Path, terms: Terms) -> Iterator[Checkpoint]:
     """Be the only process on the job. The system frees the claim if this one dies."""
-    if (folder / RESULT_FILE).exists() and not has_job(folder):
-        raise InputError(
-            f"{folder} holds a {RESULT_FILE} but no job, and it would be overwritten. "
-            "Use a new --dir."
-        )
+    if not has_job(folder):
+        refuse_overwrite(folder / RESULT_FILE, "Its folder holds no job. Use a new --dir.")
     taken = (
         f"Another process is working the job in {folder}, and holds its lock. Wait for it, "
         "or use another --dir."

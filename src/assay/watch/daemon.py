@@ -13,7 +13,7 @@ from pathlib import Path
 from assay.core.config import CONFIG_NAME, load_config
 from assay.core.encoding import count_of, digest
 from assay.core.errors import ExitCode, InputError
-from assay.core.files.writing import append_lines
+from assay.core.files.writing import append_lines, refuse_overwrite
 from assay.core.views.markdown import as_markdown
 from assay.core.views.text import one_line
 from assay.evals.formats.discovery import candidates
@@ -33,6 +33,8 @@ OUTAGE_CYCLES = 3  # An outage is notified when it has lasted this many.
 _POLL_SECONDS = 0.5
 _UNDELIVERED_KEPT = 100
 _OWN_CODE = Path(__file__).parent.parent
+# How the files with fixed names begin.
+_OWN_FILES = {"trend.csv": r"\ufeff?stamp,time,run,", "daemon.log": r"\d{4}-\d\d-\d\dT\S+ \d"}
 _UNREADABLE = "the suites"
 
 Stamps = dict[Path, tuple[int, int]]
@@ -72,6 +74,8 @@ class Watcher:
 
     async def watch(self, schedule: Schedule, report: Callable[[Cycle], None]) -> ExitCode:
         """The exit code is the last cycle's, or 1 while a regression is open."""
+        for name, start in _OWN_FILES.items():
+            refuse_overwrite(self._out / name, "Use another --out.", own=start)
         taken = f"Another `assay watch` is already writing to {self._out}."
         only_daemon = alone_at(self._out / LOCK_NAME, if_taken=taken)
         with Ledger(self._setup.config.state_dir) as ledger, only_daemon:

@@ -15,26 +15,6 @@ EXISTING_PATH = click.Path(exists=True, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
-_INPUT_SUFFIXES = {
-    ".yaml",
-    ".yml",
-    ".md",
-    ".toml",
-    ".py",
-    ".csv",
-    ".tsv",
-    ".xlsx",
-    ".json",
-    ".jsonl",
-}
-
-
-def spare_inputs(context: click.Context, flag: click.Parameter, path: Path | None) -> Path | None:
-    """`--html *.yaml`, with the report's name forgotten, must not overwrite a suite."""
-    if path and path.suffix.lower() in _INPUT_SUFFIXES and path.exists():
-        raise click.BadParameter(f"The report would overwrite {path}. Give it a name of its own.")
-    return path
-
 
 Flag = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -105,15 +85,8 @@ concurrency = count(
     most=1024,
     help="Calls at once. By default, as many as the server can serve.",
 )
-junit = click.option(
-    "--junit", type=OUTPUT_FILE, callback=spare_inputs, help="Also write JUnit XML to this file."
-)
-html = click.option(
-    "--html",
-    type=OUTPUT_FILE,
-    callback=spare_inputs,
-    help="Also write the report page to this file.",
-)
+junit = click.option("--junit", type=OUTPUT_FILE, help="Also write JUnit XML to this file.")
+html = click.option("--html", type=OUTPUT_FILE, help="Also write the report page to this file.")
 allow_offline = click.option(
     "--allow-offline", is_flag=True, help="Exit 0 though cases skip for want of a server."
 )

@@ -1,7 +1,7 @@
 """Showing a run of suites, whose cases are too many to hold as one document."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -16,11 +16,16 @@ def report_run(
     html: Path | None,
     as_json: bool,
     more: dict[str, Any] | None = None,
+    suites: Sequence[Path] = (),
 ) -> None:
     """`more` holds further keys for --json, by the time that `start` returns."""
     from assay.cli.common.console import Console
     from assay.evals.results.run import load_run
 
+    if junit or html:
+        from assay.reports.outputs import check_outputs, open_output
+
+        check_outputs([path for path in (junit, html) if path], suites)
     console = Console()
     # What Ray or a plugin prints, now or as the process ends, is no part of the result.
     out, sys.stdout = sys.stdout, sys.stderr
@@ -33,10 +38,9 @@ def report_run(
     print_result(result, as_json, out, more)
     out.flush()
     if junit:
-        from assay.core.files.writing import replacing
         from assay.reports.junit import write_junit
 
-        with replacing(junit) as file:
+        with open_output(junit) as file:
             write_junit(file, result)
     if html:
         from assay.reports.html.page import save_page

@@ -1,7 +1,8 @@
-"""Files out: whole or not at all."""
+"""Files out: whole or not at all, and never over a user's own."""
 
 import errno
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,16 +10,40 @@ from functools import cache
 from pathlib import Path
 from typing import TextIO
 
-from assay.core.errors import AssayError
+from assay.core.errors import AssayError, InputError
 
 _DRAFT_SUFFIX = ".assay-partial"
+_BYTES_THAT_TELL = 4096
+_DEVICE_FOLDERS = (Path("/dev"), Path("/dev/fd"))
+
+
+def real_path(path: Path) -> Path:
+    """Where a write would land. `new/../cases.csv` does not exist only until `new` is made."""
+    return Path(os.path.realpath(path))
+
+
+def refuse_overwrite(path: Path, advice: str, *, own: str | None = None) -> None:
+    """Raises InputError if a file is there, unless it is empty or begins like the pattern `own`.
+
+    The content decides, so this holds under any name and for files that no run has recorded.
+    """
+    try:
+        if not (real := real_path(path)).is_file():
+            return
+        with real.open("rb") as file:
+            start = file.read(_BYTES_THAT_TELL).decode(errors="replace")
+    except OSError as error:
+        raise AssayError(f"Cannot write {path}: {error.strerror}.") from None
+    if start and not (own and re.match(own, start, re.DOTALL)):
+        raise InputError(f"{path} already exists, and would be overwritten. {advice}")
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
     """Write UTF-8 text that takes the place of `path` only once it is complete."""
     try:
-        if path.exists() and not path.is_file():  # Such as /dev/null, which must stay what it is.
+        # Such as /dev/null or /dev/stdout, which must stay what they are.
+        if path.exists() and (not path.is_file() or path.parent in _DEVICE_FOLDERS):
             with path.open("w", encoding="utf-8", newline="") as device:
                 yield device
             return

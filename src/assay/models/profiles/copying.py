@@ -8,7 +8,7 @@ from assay.core.config import Config
 from assay.core.encoding import to_json_text
 from assay.core.errors import InputError
 from assay.core.files.place import YAML_SUFFIXES
-from assay.core.files.writing import replacing
+from assay.core.files.writing import refuse_overwrite, replacing
 from assay.models.profiles.loading import USER_FOLDER, Profile
 
 _MATCH_ALL = 'match: ["*"]'
@@ -29,8 +29,7 @@ def copy_profile(profile: Profile, config: Config, only_for: str | None = None) 
         text = f"# The model profile of {name}.\n{text.partition(chr(10))[2]}"
     folder = config.root / USER_FOLDER
     for suffix in YAML_SUFFIXES:
-        if (taken := folder / f"{name}{suffix}").exists():
-            raise InputError(f"{taken} exists, and was left alone. Edit its `match`, or move it.")
+        refuse_overwrite(folder / f"{name}{suffix}", "Edit its `match`, or move it.")
     with replacing(path := folder / f"{name}.yaml") as file:
         file.write(text)
     return path

@@ -7,9 +7,9 @@ from pathlib import Path
 from string import Template
 
 from assay.core.encoding import to_json_text
-from assay.core.files.writing import replacing
 from assay.evals.results.run import RunResult
 from assay.reports.html.data import page_data
+from assay.reports.outputs import open_output
 
 # They become one script, so each can use the names of those before it.
 _SCRIPTS = ("common", "overview", "charts", "answers", "filters", "grid", "main")
@@ -26,7 +26,7 @@ def save_page(path: Path, result: RunResult) -> None:
         # Without a `<`, no text can close the element that holds it.
         data=to_json_text(page_data(result)).replace("<", "\\u003c"),
     )
-    with replacing(path) as file:
+    with open_output(path) as file:
         file.write(page)
 
 

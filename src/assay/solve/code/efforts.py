@@ -8,12 +8,12 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from assay.core.errors import CallError, InputError
-from assay.core.files.writing import replacing
+from assay.core.files.writing import refuse_overwrite, replacing
 from assay.models.effort import effort_control
 from assay.models.model import Model
 from assay.models.settings import Effort
 from assay.runtime.session import Session
-from assay.solve.checkpoint import has_job
+from assay.solve.checkpoint import RESULT_FILE, has_job
 from assay.solve.code.task import BadSyntax, CodeTask, FailedTests
 from assay.solve.options import Options
 from assay.solve.report import Report
@@ -44,8 +44,9 @@ async def write_code(
     session: Session, task: CodeTask, model: Model, folder: Path, options: Options
 ) -> Report:
     """Run the job, and leave the accepted file in its folder."""
-    if (folder / task.file).exists() and not has_job(folder):
-        raise InputError(f"{folder / task.file} would be overwritten. Use a new --dir.")
+    # Only a job that was finished has written the file.
+    if not (has_job(folder) and (folder / RESULT_FILE).exists()):
+        refuse_overwrite(folder / task.file, "Move it away, or use a new --dir.")
     report = await run_job(session, task, model, folder, options)
     path = folder / task.file
     if report.status == "complete" and (report.this_run.accepted or not path.exists()):

@@ -7,9 +7,8 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from assay.core.errors import InputError
 from assay.core.files.text import read_text
-from assay.core.files.writing import replacing
+from assay.core.files.writing import refuse_overwrite, replacing
 from assay.core.fingerprints import sha256_of
 from assay.solve.graph.corpus import BEGIN, END, MAX_BYTES, STOP, Flaw
 
@@ -70,8 +69,8 @@ def write_generated(folder: Path, seed: int, cases: int, flaw: Flaw | None) -> W
     answers = json.dumps({"seed": seed, "oracle": generated.oracle}, indent=1)
     texts = {corpus: generated.corpus, oracle: f"{answers}\n"}
     for path, text in texts.items():
-        if path.exists() and read_text(path, MAX_BYTES) != text:
-            raise InputError(f"{path} exists, and would be overwritten. Use another folder.")
+        if not (path.exists() and read_text(path, MAX_BYTES) == text):
+            refuse_overwrite(path, "Use another folder.")
     for path, text in texts.items():
         with replacing(path) as file:
             file.write(text)
