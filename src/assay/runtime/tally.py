@@ -6,13 +6,14 @@ from assay.runtime.decisions import decide, is_lost
 
 
 class Tally:
-    __slots__ = ("_causes", "_open", "_scores", "record")
+    __slots__ = ("_causes", "_crashes", "_open", "_scores", "record")
 
     def __init__(self, record: CaseRecord) -> None:
         self.record = record
         self._open = record.repeats
         self._causes: list[Cause] = []
         self._scores: list[float] = []
+        self._crashes = 0  # Of checks. Each scores 0, or it would raise the mean.
 
     def is_settled(self, has_hard_checks: bool) -> bool:
         """Whether more repeats change nothing. A mere failure may be excused; a breach is not."""
@@ -42,6 +43,8 @@ class Tally:
             self._causes.append(sample.cause)
         if sample.score is not None:
             self._scores.append(sample.score)
+        elif sample.cause is Cause.CHECK_ERROR:
+            self._crashes += 1
         self._close_one()
 
     def forgo(self) -> None:
@@ -63,4 +66,4 @@ class Tally:
         if record.outcome in ("error", "skip"):
             record.cause = max(sorted(set(self._causes)), key=self._causes.count)
         if self._scores and not record.stopped_early:
-            record.score = sum(self._scores) / len(self._scores)
+            record.score = sum(self._scores) / (len(self._scores) + self._crashes)

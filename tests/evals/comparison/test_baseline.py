@@ -51,6 +51,7 @@ def test_a_fall_is_accepted_by_a_run_with_no_gate_or_by_name(graded):
         "run suite.yaml -m openai:other",
         "run suite.yaml -m ollama:absent",
         "run other.yaml",
+        "run copy/suite.yaml",
         "watch suite.yaml --cycles 1",
     ],
 )
@@ -58,6 +59,7 @@ def test_nothing_run_in_between_opens_the_gate(project, graded, command):
     good = graded(right).json["run"]
     graded(wrong, *GATED, *(["--record"] if "--replay" in command else []))
     project.write("other.yaml", "model: openai:fake\nprompt: Case 1\ncases: [{id: a}]")
+    project.write("copy/suite.yaml", (project.path / "suite.yaml").read_text())
     assert project.assay(*command.split()).code != 2
     ran = graded(wrong, *GATED)
     assert (ran.code, baseline_of(ran)) == (1, good)

@@ -172,3 +172,12 @@ def test_a_crashing_check_counts_as_not_passing(project, graded, as_format_2):
     assert project.assay("show", "--json").json["pass_rate"] == 0.25
     # Against a baseline that is low only for a broken check, any run would pass.
     assert "Fix the check" in graded(failing(), "--baseline", ran.json["run"], **keys).err
+
+
+@pytest.mark.parametrize(("count", "repeats"), [(2, 1), (1, 2)])
+def test_a_crashing_check_raises_no_score(project, graded, count, repeats):
+    project.write("check.py", "def check(output):\n    return {'ok': 1.0}[output]")
+    replies = iter(["ok", "no"])
+    checks = [{"python": "check.py:check"}]
+    ran = graded(lambda *_: next(replies), checks=checks, count=count, repeats=repeats)
+    assert ran.json["suites"][0]["score"] == 0.5

@@ -1,6 +1,7 @@
 """Which run `--baseline` means, and whether it can be one."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from assay.core.encoding import count_of
 from assay.core.errors import Cause, InputError
@@ -28,7 +29,7 @@ def admit_baseline(ledger: Ledger, written: str, plan: Plan, selection: Selectio
         _pair_with(ledger, baseline, planned)
         return baseline
     refusals: list[InputError] = []
-    for steps, baseline in enumerate(_fit_runs(ledger, part, planned, refusals)):
+    for steps, baseline in enumerate(_fit_runs(ledger, part, plan, planned, refusals)):
         if steps == STEPS_BACK[name]:
             return baseline
     find_run(ledger)  # An empty ledger has a better message.
@@ -50,7 +51,7 @@ def _require_live_plan(plan: Plan, selection: Selection) -> None:
 
 
 def _fit_runs(
-    ledger: Ledger, part: str, planned: Sequence[Entry], refusals: list[InputError]
+    ledger: Ledger, part: str, plan: Plan, planned: Sequence[Entry], refusals: list[InputError]
 ) -> Iterator[Side]:
     """Newest first, the runs that stand for all of the plan. Then the others, fullest first."""
     suites, models = {case.suite for case in planned}, {case.model for case in planned}
@@ -67,11 +68,18 @@ def _fit_runs(
             continue
         tried = () if part else run.options.get("models", ())
         is_a_trial = run.options.get("changed") or (tried and models.isdisjoint(tried))
-        if is_a_trial or untested_in(run, pairing.only_in_b):
+        if is_a_trial or _has_a_namesake(run, plan) or untested_in(run, pairing.only_in_b):
             lesser.append((len(pairing.pairs), baseline))
         else:
             yield baseline
     yield from (baseline for _, baseline in sorted(lesser, key=lambda found: -found[0]))
+
+
+def _has_a_namesake(run: RunRecord, plan: Plan) -> bool:
+    """Whether it ran another file under one of these suites' names, as `suite.yaml` invites."""
+    files = {suite.name: Path(suite.path) for suite in plan.suites}
+    both = ((Path(suite.path), files[suite.name]) for suite in run.suites if suite.name in files)
+    return any(old.is_file() and new.is_file() and not old.samefile(new) for old, new in both)
 
 
 def _runs_of(ledger: Ledger, suites: set[str]) -> Iterator[RunRecord]:

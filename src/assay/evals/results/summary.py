@@ -21,13 +21,14 @@ class Totals(Struct):
     counts: dict[Outcome, int] = field(default_factory=lambda: dict.fromkeys(OUTCOMES, 0))
     flaky_failures: int = 0
     breached: int = 0
-    model_errors: int = 0  # Cases left undecided by the model or prompt: they count as not passing.
+    model_errors: int = 0  # Cases left undecided by the answer itself: they count as not passing.
     reused: int = 0
     reused_calls: int = 0
     reused_tokens: int = 0
     stopped_early: int = 0
     score_sum: float = 0.0
     scored: int = 0
+    crashed: int = 0  # Cases with no score because a check crashed. They count as 0.
     calls: int = 0
     prompt_tokens: int = 0
     output_tokens: int = 0
@@ -43,6 +44,8 @@ class Totals(Struct):
         if case.score is not None:
             self.score_sum += case.score
             self.scored += 1
+        elif case.cause is Cause.CHECK_ERROR:
+            self.crashed += 1
         if case.source == "reused":
             self.reused += 1
             self.reused_calls += case.calls
@@ -71,7 +74,9 @@ class Totals(Struct):
 
     @property
     def score(self) -> float | None:
-        return self.score_sum / self.scored if self.scored and not self.stopped_early else None
+        if not self.scored or self.stopped_early:
+            return None
+        return self.score_sum / (self.scored + self.crashed)
 
 
 Column = tuple[str | None, str | None]  # A model and a prompt.
