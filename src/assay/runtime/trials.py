@@ -8,10 +8,10 @@ from typing import Literal, Self
 
 from assay.core.encoding import digest
 from assay.core.errors import CallError, Cause
+from assay.core.fingerprints import fingerprint
 from assay.ledger.records import CaseRecord, CheckResult, SampleRecord, SuiteRules, Usage
 from assay.ledger.tables import RUNS
 from assay.ledger.writer import Writer
-from assay.models.records import fingerprint
 from assay.runtime.scheduler import side_by_side
 from assay.runtime.session import Session, model_record
 from assay.runtime.tally import Tally

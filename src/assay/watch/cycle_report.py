@@ -125,7 +125,7 @@ def _failure(seen: Observation) -> Iterator[Block]:
     else:
         facts.append(("last green", "never"))
     yield Fields(facts)
-    if seen.green:
+    if seen.green and seen.green.answer:  # It may have been pruned.
         before, now = seen.green.answer.splitlines(), seen.sample.output[:2000].splitlines()
         lines = list(difflib.unified_diff(before, now, "last green", "now", lineterm="", n=1))
         yield Verbatim("\n".join(lines[:_DIFF_LINES]), "diff")

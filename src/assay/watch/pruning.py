@@ -28,5 +28,7 @@ def drop_quoted_answers(ledger: Ledger, before: float) -> None:
         old = [notice for notice in daemon.undelivered if _is_before(notice.stamp, before)]
         for notice in old:  # It is still owed, so the lines that name its cases stay.
             notice.text = re.sub(r"(?m)^  .*\n", "", notice.text)
-        if old:
+        if daemon.unwritten and _is_before(daemon.last_cycle or "", before):
+            daemon.unwritten.files = {}
+        if old or daemon.unwritten:
             DAEMONS.put(ledger, daemon.out, daemon)

@@ -1,6 +1,8 @@
 """A stored result is used again only while all that it rests on is the same."""
 
+import os
 import sys
+import time
 
 import pytest
 
@@ -136,3 +138,21 @@ def test_resuming_refuses_another_recording(project, server):
     project.run("--record")
     refused = project.assay("run", "suite.yaml", "--replay", "--resume")
     assert (refused.code, "tapes/suite.jsonl has changed" in refused.err) == (2, True)
+
+
+def test_resuming_refuses_another_build_of_a_service(project, server):
+    server.routes |= {"/app": "ok", "/version": "1.0"}
+    project.run(target={"http": f"{server.url}/app", "version_url": f"{server.url}/version"})
+    assert project.run("--resume").code == 0
+    server.routes["/version"] = "1.1"
+    refused = project.assay("run", "suite.yaml", "--resume")
+    assert (refused.code, "now reports" in refused.err) == (2, True)
+
+
+def test_a_helper_that_is_edited_twice_in_one_second(project, server, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    project.write("checks.py", IMPORTS_BY_PATH)
+    moment = time.time() + 600  # However slow this machine is, the edit is a fresh one.
+    for word, code in (("ok", 0), ("no", 1)):
+        os.utime(project.write("lib/rules.py", f"ALLOWED = ['{word}']"), (moment, moment))
+        assert project.run(checks=CHECKS).code == code

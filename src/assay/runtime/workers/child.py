@@ -8,7 +8,9 @@ import inspect
 import json
 import os
 import sys
+import time
 from functools import cache
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -23,6 +25,18 @@ _opened_files = cache(OpenedFiles)
 
 
 @cache
+def _distrust_fresh_sources() -> None:
+    """Bytecode knows its source by size and whole second, so it would miss a quick second edit."""
+    write = SourceFileLoader.set_data
+
+    def write_if_settled(loader: SourceFileLoader, *arguments: Any, **options: Any) -> None:
+        if time.time() - loader.path_stats(loader.path)["mtime"] > 1:
+            write(loader, *arguments, **options)
+
+    SourceFileLoader.set_data = write_if_settled  # type: ignore[method-assign, assignment]
+
+
+@cache
 def _module(file: str) -> ModuleType:
     name = Path(file).stem
     if name in sys.modules:
@@ -30,7 +44,7 @@ def _module(file: str) -> ModuleType:
     spec = importlib.util.spec_from_file_location(name, file)
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    # Cached bytecode can miss an edit made within the same second.
+    _distrust_fresh_sources()
     exec(compile(Path(file).read_bytes(), file, "exec"), module.__dict__)
     return module
 
