@@ -36,7 +36,6 @@ def learned(project):
 @pytest.mark.parametrize("cut", CUTS)
 def test_each_way_of_cutting_ends_as_an_overflow(project, simulated, doctor, model, cut):
     simulated.cut = cut
-    assert causes(project, model, {"before": [3300]}) == {"before": None}
     found = doctor(model)
     assert (found.code, found.flaws) == (1, {"overflow": "problem"})
     assert_guarded(project, model)

@@ -18,7 +18,7 @@ from assay.judge.critic import critique
 from assay.judge.trust import trust_in
 from assay.ledger.records import ToolCall
 from assay.models.model import Model
-from assay.models.prompted.repeated_calls import goes_in_circles, without_tools
+from assay.models.prompted.repeated_calls import only_repeats, without_tools
 from assay.models.proof.leaks import leaked_call
 from assay.models.records import Message, Reply, Request
 from assay.models.settings import UNSET, Settings
@@ -102,19 +102,19 @@ class StepRun:
     async def _converse(self) -> str:
         """Decisions, and the tool calls that they ask for, until one is an answer."""
         while (reply := await self._decide(self._request)).tool_calls:
-            is_circling = await self._is_circling(reply)
-            self._say(Message("assistant", reply.text, reply.tool_calls))
+            repeats = await self._repeats_itself(reply)
+            self._say(reply.as_message())
             for call in reply.tool_calls:
                 self._say(Message("tool", await self._toolbox.use(call), answers=call))
-            if is_circling:
+            if repeats:
                 self._session.journal.note("step", summary="it repeats itself, so it must answer")
                 return (await self._decide(without_tools(self._request))).text
         return reply.text
 
-    async def _is_circling(self, reply: Reply) -> bool:
+    async def _repeats_itself(self, reply: Reply) -> bool:
         """Only in a step that just looks: after a change, the same call can find something new."""
         only_looks = not any(tool.name in NEEDED_GRANT for tool in self._request.tools)
-        return only_looks and await goes_in_circles(
+        return only_looks and await only_repeats(
             self._crew.model, self._request, reply.tool_calls, ("Denied:", "Error:", NO_MATCH)
         )
 

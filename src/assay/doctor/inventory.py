@@ -13,7 +13,7 @@ from assay.core.observer import Observer
 from assay.doctor.wanted import Wanted, project_models
 from assay.models.availability import State, availability_of, endpoint_of, fetch
 from assay.models.backends.ollama.installed import list_models
-from assay.models.backends.openai.probe import offered_names
+from assay.models.backends.openai.probe import list_models as list_offered
 from assay.models.references import resolve
 
 _LISTING_SECONDS = 5
@@ -75,7 +75,7 @@ async def _on_offer(provider: str, config: Config) -> list[str]:
         async with asyncio.timeout(_LISTING_SECONDS), endpoint_of(spec) as endpoint:
             if provider == "ollama":
                 return [f"ollama:{model.name}" for model in await list_models(endpoint)]
-            return [f"openai:{name}" for name in await offered_names(endpoint) or ()]
+            return [f"openai:{model.id}" for model in await list_offered(endpoint) or ()]
     return []
 
 

@@ -11,7 +11,8 @@ from assay.core.errors import ADD_YES, AssayError, CallError, Cause, InputError,
 from assay.core.observer import Observer
 from assay.models.backends.endpoint import Endpoint, key_for
 from assay.models.backends.ollama import installed
-from assay.models.backends.openai.probe import offered_names, probe_server
+from assay.models.backends.openai.names import is_another_model
+from assay.models.backends.openai.probe import list_models, probe_server
 from assay.models.pool import open_backend
 from assay.models.references import ModelSpec, public_url, require_url
 
@@ -104,12 +105,15 @@ async def _on_ollama(spec: ModelSpec, endpoint: Endpoint) -> Availability:
 
 
 async def _on_server(spec: ModelSpec, endpoint: Endpoint) -> Availability:
-    names = await offered_names(endpoint)
-    if names is None:
+    models = await list_models(endpoint)
+    if models is None:
         return _unlisted(endpoint)
-    info = await probe_server(endpoint, spec, Observer())
+    info, names = await probe_server(endpoint, spec, models, Observer()), [m.id for m in models]
     answers_any_name = info.server == "llama-server" and len(names) == 1
-    if answers_any_name or {spec.name, f"{spec.name}:latest"} & set(names):
+    if (answers_any_name and not is_another_model(spec.name, names[0], models, info.server)) or {
+        spec.name,
+        f"{spec.name}:latest",
+    } & set(names):
         return Availability(state="ready", identity=info.identity)
     detail = f"The server does not list it. {likely_meant(spec.name, names)}"
     return Availability(state="missing", detail=detail)

@@ -14,10 +14,11 @@ from assay.core.observer import Observer
 from assay.ledger.database import Ledger
 from assay.ledger.records import Usage
 from assay.models.backends.base import Backend
+from assay.models.budget import Budget
 from assay.models.pacing import Pacer, default_deadline
 from assay.models.prompted import tools as prompted_tools
-from assay.models.proof import silent_cuts
 from assay.models.proof.replies import prove, was_held_to_schema
+from assay.models.proof.silent_cuts import SILENT_CUTS, CutGuard, server_key
 from assay.models.records import Fault, ModelInfo, Reply, Request
 from assay.models.redaction import fit_to_keep
 from assay.models.references import ModelSpec
@@ -49,7 +50,8 @@ class _Server(NamedTuple):
     info: ModelInfo
     pacer: Pacer
     deadline: float
-    cut: silent_cuts.SilentCut | None
+    budget: Budget
+    guard: CutGuard | None
 
 
 class LiveModel:
@@ -84,14 +86,16 @@ class LiveModel:
                     info,
                     Pacer(self.spec.reference, self._concurrency or info.slots, self._observer),
                     default_deadline(info.parameters, self.spec.name),
-                    self._known_cut(info),
+                    Budget(info, self.spec.name),
+                    self._cut_guard(info),
                 )
             return self._server
 
-    def _known_cut(self, info: ModelInfo) -> silent_cuts.SilentCut | None:
+    def _cut_guard(self, info: ModelInfo) -> CutGuard | None:
+        if info.server in ("embedded", "mlx"):  # Assay starts these, and they cut nothing.
+            return None
         with Ledger(self._state_dir, create=False) as ledger:
-            learned = silent_cuts.SILENT_CUTS.get(ledger, silent_cuts.server_key(self.spec))
-        return silent_cuts.known_cut(learned, info)
+            return CutGuard(info, SILENT_CUTS.get(ledger, server_key(self.spec)))
 
     async def ask(self, request: Request) -> Reply | Fault:
         request = with_defaults(request, self.spec)
@@ -102,18 +106,35 @@ class LiveModel:
             if prompted := prompted_tools.wants_prompted_tools(request, server.info):
                 self._tell_of_prompted_tools(request)
                 request = prompted_tools.with_tools_in_prompt(request)
-            reply = await self._send(server, request, trace)
             if request.render_only:
-                return reply
-            if server.cut:
-                send = partial(self._send_aside, server)
-                await silent_cuts.refuse_if_cut(request, reply, server.cut, server.info, send)
+                return await self._send(server, request, trace)
+            result = await self._answer(server, request, trace)
         except CallError as error:
             return Fault(error.cause, error.detail, trace)
-        result = prove(request, reply)
         if prompted and isinstance(result, Reply) and was_held_to_schema(result):
             prompted_tools.read_decision(result)
         return result
+
+    async def _answer(self, server: _Server, request: Request, trace: Reply) -> Reply | Fault:
+        """A budget that we chose is corrected, and the call made again, before it costs a case."""
+        budget = server.budget
+        sent = budget.applied_to(request)
+        while True:
+            try:
+                reply = await self._send(server, sent, trace)
+            except CallError as error:
+                if not (corrected := budget.after_refusal(request, sent, error)):
+                    raise
+                sent = corrected
+                continue
+            if server.guard and server.guard.suspects(sent, reply):
+                await server.guard.refuse_if_cut(sent, reply, partial(self._send_aside, server))
+            if reply.tool_calls and reply.finish and budget.is_spent(sent, reply):
+                reply.finish = "length"  # vLLM says `tool_calls` even of a call that it cut.
+            result = prove(request, reply)
+            if not budget.was_too_small(request, sent, reply):
+                return result
+            sent = budget.applied_to(request)
 
     def _refuse_what_cannot_be_sent(self, request: Request, info: ModelInfo) -> None:
         reference = self.spec.reference
@@ -148,15 +169,24 @@ class LiveModel:
             finally:
                 usage.seconds = time.perf_counter() - started
 
+        body, failures = await server.backend.prepare(request, server.info), 0
         while True:
-            body = await server.backend.prepare(request, server.info)
             trace.sent = fit_to_keep(body.decode(), request)
             usage.attempts += 1
             try:
                 seconds = request.settings.timeout or server.deadline
                 reply = await server.pacer.attempt(timed_send, seconds)
             except CallError as error:
-                if not await server.pacer.wait_to_retry(error, usage.attempts):
+                refused = body
+                if error.transient:
+                    failures += 1
+                    if not await server.pacer.wait_to_retry(error, failures):
+                        raise
+                elif error.cause not in (Cause.UNSUPPORTED, Cause.AUTH):
+                    raise
+                # The backend may have learned to do without a field that it added.
+                body = await server.backend.prepare(request, server.info)
+                if body == refused and not error.transient:
                     raise
             else:
                 reply.sent = trace.sent

@@ -88,13 +88,11 @@ class Pacer:
             self._release()
 
     async def wait_to_retry(self, error: CallError, attempts: int) -> bool:
-        """Wait, aloud, if another attempt is due after `attempts` failed ones."""
+        """Wait, aloud, if another attempt is due after `attempts` transient errors."""
         allowed = ATTEMPTS_WHEN_BUSY if isinstance(error, Busy) else ATTEMPTS
         if error.cause is Cause.TIMEOUT:
             allowed = ATTEMPTS_AFTER_TIMEOUT
         wait = FIRST_WAIT * 2 ** (attempts - 1) if error.retry_after is None else error.retry_after
-        if not error.transient:
-            return False
         if wait > LONGEST_WAIT:
             error.detail += f" It asks for a wait of {wait:,.0f} s, which is too long to sit out."
             return False

@@ -32,7 +32,7 @@ def open_backend(spec: ModelSpec, observer: Observer, yes: bool) -> Backend:
     if spec.provider == "ollama":
         from assay.models.backends.ollama.chat import Ollama
 
-        return Ollama(spec)
+        return Ollama(spec, observer)
     from assay.models.backends.endpoint import Endpoint, key_for
     from assay.models.backends.openai.chat import OpenAI
 

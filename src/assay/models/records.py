@@ -1,5 +1,6 @@
 """What crosses the model seam."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
@@ -11,7 +12,7 @@ from assay.ledger.records import ToolCall, Usage
 from assay.models.images import Image
 from assay.models.settings import UNSET, Settings
 
-Role = Literal["system", "user", "assistant", "tool"]
+Role = Literal["system", "developer", "user", "assistant", "tool"]
 
 
 class Message(Struct, frozen=True, omit_defaults=True):
@@ -20,6 +21,7 @@ class Message(Struct, frozen=True, omit_defaults=True):
     tool_calls: tuple[ToolCall, ...] = ()
     answers: ToolCall | None = None  # For the role `tool`: the call whose result this is.
     images: tuple[Image, ...] = ()
+    sent_back: dict[str, Any] | None = None  # The `Reply.to_send_back` of the model's own turn.
 
 
 def as_turns(examples: Iterable[tuple[str, str]]) -> Iterator[Message]:
@@ -42,20 +44,26 @@ class Request(Struct, frozen=True, omit_defaults=True):
     may_be_taped: bool = False  # ...unless the user allows that.
     render_only: bool = False  # The reply is the prompt as the model would see it. No inference.
     top_tokens: int = 0  # Asks for `Reply.tokens`, each with this many of the likeliest, up to 20.
+    # A server may refuse a seed or a budget. The call then does without, unless a user set it.
+    seed_is_required: bool = False
+    budget_is_ours: bool = False  # Although `max_tokens` is set.
 
     def seeded(self, seed: int) -> "Request":
-        return structs.replace(self, settings=structs.replace(self.settings, seed=seed))
+        settings, was_set = (
+            structs.replace(self.settings, seed=seed),
+            self.settings.seed is not None,
+        )
+        return structs.replace(self, settings=settings, seed_is_required=was_set)
 
     def essentials(self) -> dict[str, Any]:
         """All that can change the reply. A longer deadline, for one, asks the same question."""
         settings = self.settings
         if settings.timeout is not None or settings.keep_alive is not None:
             settings = structs.replace(settings, timeout=None, keep_alive=None)
-        asked: dict[str, Any] = {
-            "messages": self.messages,
-            "settings": settings,
-            "tools": self.tools,
-        }
+        messages = self.messages
+        if self.tools:  # What is sent back follows from earlier replies, and is on no tape.
+            messages = tuple(structs.replace(message, sent_back=None) for message in messages)
+        asked: dict[str, Any] = {"messages": messages, "settings": settings, "tools": self.tools}
         if self.top_tokens:
             asked["top_tokens"] = self.top_tokens
         return asked | {"render_only": True} if self.render_only else asked
@@ -80,6 +88,14 @@ class Reply(Struct, kw_only=True, omit_defaults=True):
     tool_calls: tuple[ToolCall, ...] = ()
     # If asked for, and the server gives them. They cover all that was written, reasoning too.
     tokens: tuple[Token, ...] = ()
+    reasoning_tokens: int = 0  # Hosted APIs count the reasoning that they hide.
+    model: str = ""  # The server's name for what answered, where it is not the one asked for.
+    # Reasoning and its signatures in the server's own fields, which it needs again in a tool loop.
+    to_send_back: dict[str, Any] | None = None
+
+    def as_message(self) -> Message:
+        return Message("assistant", self.text, self.tool_calls, sent_back=self.to_send_back)
+
     finish: str | None = None
     usage: Usage
     sent: str = ""  # The request's body, exactly as it went out.
@@ -111,6 +127,11 @@ class ModelInfo(Struct, frozen=True, kw_only=True):
     slots: int = 1  # Calls that the server serves at once.
     cache_per_slot: bool = False  # Whether a prompt's prefix is remembered only by its own slot.
     capabilities: frozenset[str] | None = None  # Of: thinking, tools, vision. None: unknown.
+
+    @property
+    def release(self) -> tuple[int, ...]:
+        """The numbers of the server's version."""
+        return tuple(map(int, re.findall(r"\d{1,9}", self.server_version or "")[:3]))
 
     def lacks(self, capability: str) -> bool:
         return self.capabilities is not None and capability not in self.capabilities

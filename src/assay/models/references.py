@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import re
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -65,6 +66,11 @@ def resolve(reference: str, config: Config, base: Path | None = None) -> ModelSp
         vouched_local=alias.local and (bool(alias.url) or is_loopback(url)),
         base=base or Path.cwd(),
     )
+
+
+def is_openai_reasoning_model(name: str) -> bool:
+    """These refuse `max_tokens`, and most sampling settings."""
+    return bool(re.search(r"(^|/|ft:)(o[134]|gpt-[5-9]|codex-mini)", name))
 
 
 def on_this_host(spec: ModelSpec) -> ModelSpec:

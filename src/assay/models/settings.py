@@ -11,7 +11,7 @@ from assay.models.schemas import validator_for
 Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=1, le=2**31)]
 Penalty = Annotated[float, Meta(ge=-100, le=100)]
-Effort = Literal["off", "low", "medium", "high"]
+Effort = Literal["off", "none", "minimal", "low", "medium", "high", "xhigh", "max"]
 ToolIntent = Literal["native", "prompt_based", "auto"]
 
 SAMPLING = (
@@ -45,6 +45,7 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     keep_alive: int | str | None = None
     timeout: Annotated[float, Meta(gt=0)] | None = None
     schema: dict[str, Any] | None = None
+    schema_options: dict[Literal["name", "strict", "description"], str | bool] | None = None
     extra: dict[str, Any] | None = None
     tool_calling: ToolIntent | None = None
     truncated: Literal["error", "grade"] | None = None
@@ -57,6 +58,10 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         if self.extra and defaults.extra:
             given["extra"] = defaults.extra | self.extra
         return structs.replace(defaults, **given)
+
+    @property
+    def forbids_thinking(self) -> bool:
+        return self.effort in ("off", "none")
 
     def sampling(self) -> dict[str, Any]:
         return {name: value for name in SAMPLING if (value := getattr(self, name)) is not None}

@@ -95,6 +95,7 @@ async def decide(session: Session, question: Question[T]) -> Accepted[T] | Refus
     rejections: list[Rejection] = []
     for _ in range(question.attempts):
         asked = request if restating is None else _restatement(request, restating)
+        asked = structs.replace(asked, budget_is_ours=True)
         result = await session.ask(question.model, asked, question.purpose)
         if isinstance(result, Fault) and not _worth_asking_again(result.cause):
             return Refused(result.detail, result.cause, tuple(rejections))

@@ -10,7 +10,7 @@ from msgspec import structs
 from assay.core.encoding import digest
 from assay.core.errors import MODEL_CAUSES, CallError, Cause
 from assay.ledger.records import Usage
-from assay.models.backends.base import token_budget
+from assay.models.budget import token_budget
 from assay.models.effort import effort_control
 from assay.models.model import Model
 from assay.models.prompted.schema import with_schema_in_prompt

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
-from assay.models.backends.base import THINKING_MAX_TOKENS
+from assay.models.budget import THINKING_MAX_TOKENS
 from assay.models.settings import UNSET, Settings
 
 # What `Task.verify` returned for each accepted step, in the order of acceptance.

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from operator import itemgetter
 from typing import Any
 
+from assay.models.proof.silent_cuts import fewest_tokens
 from assay.testing.script import Call, Scripted
 
 
@@ -16,10 +17,10 @@ def reply_body(call: Call, reply: Scripted) -> bytes:
         message = reply.error or "scripted error"
         error = message if call.dialect == "ollama" else {"message": message}
         return json.dumps({"error": error}).encode()
-    read = sum(len(str(message["content"]).split()) for message in call.body["messages"])
+    read = sum(_tokens(str(message["content"])) for message in call.body["messages"])
     written = len(f"{reply.reasoning} {reply.text}".split())
     build = _ollama if call.dialect == "ollama" else _openai
-    whole: dict[str, Any] = {"model": call.model} | build(reply, read, written)
+    whole: dict[str, Any] = {"model": reply.model or call.model} | build(reply, read, written)
     if reply.tokens and call.body.get("logprobs"):
         positions = [_position(token, call.body.get("top_logprobs", 0)) for token in reply.tokens]
         if call.dialect == "ollama":
@@ -29,6 +30,11 @@ def reply_body(call: Call, reply: Scripted) -> bytes:
     if not reply.streamed:
         return json.dumps(whole).encode()
     return "".join(_lines(whole) if call.dialect == "ollama" else _events(whole)).encode()
+
+
+def _tokens(text: str) -> int:
+    """A word is a token, unless so few would look like a prompt that was cut."""
+    return fewest_tokens(text) if len(text) > 1000 else len(text.split())
 
 
 def _position(candidates: Mapping[str, float], count: int) -> dict[str, Any]:
@@ -64,7 +70,7 @@ def _events(whole: dict[str, Any]) -> Iterator[str]:
         yield f"data: {json.dumps({'choices': [{'logprobs': {'content': [position]}}]})}\n\n"
     if finish := choice["finish_reason"]:
         yield f"data: {json.dumps({'choices': [{'delta': {}, 'finish_reason': finish}]})}\n\n"
-        yield f"data: {json.dumps({'choices': [], 'usage': whole['usage']})}\n\n"
+        yield f"data: {json.dumps(whole | {'choices': []})}\n\n"
         yield "data: [DONE]\n\n"
 
 

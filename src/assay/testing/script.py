@@ -52,3 +52,4 @@ class Scripted:
     breaks: Literal["before reply", "mid reply", "drips", "never ends"] | None = None
     # For each token, the probabilities of its candidates, the written one first. Sent if asked for.
     tokens: Sequence[Mapping[str, float]] = ()
+    model: str | None = None  # The name in the reply, if it is not the one asked for.

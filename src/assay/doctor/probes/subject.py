@@ -14,7 +14,7 @@ _ROOM_TO_THINK = 2048
 
 
 class UnguardedModel(LiveModel):
-    def _known_cut(self, info: ModelInfo) -> None:
+    def _cut_guard(self, info: ModelInfo) -> None:
         return None
 
 
@@ -42,7 +42,7 @@ class Subject:
         """A request for one token, with as little thinking as the model allows."""
         messages = (Message("user", prompt),) if isinstance(prompt, str) else prompt
         usual = Settings(max_tokens=1, truncated="grade", seed=1, effort=self._least_effort())
-        return Request(messages, Settings(**settings).over(usual), tools)
+        return Request(messages, Settings(**settings).over(usual), tools, budget_is_ours=True)
 
     def _least_effort(self) -> Effort | None:
         if "thinking" not in (self.info.capabilities or ()):

@@ -5,7 +5,7 @@ from msgspec import Struct, structs
 from assay.core.errors import Cause
 from assay.ledger.records import EarlierTurn, SampleRecord, ToolCall, Usage
 from assay.models.model import Model
-from assay.models.prompted.repeated_calls import goes_in_circles, without_tools
+from assay.models.prompted.repeated_calls import only_repeats, without_tools
 from assay.models.records import Fault, Message, Reply, Request, received
 
 MAX_TOOL_ROUNDS = 8
@@ -41,19 +41,19 @@ async def _take_turn(
 ) -> Reply | Fault:
     """Ask until the model answers, or calls a tool that has no canned result."""
     made: tuple[ToolCall, ...] = ()
-    is_circling = False
+    must_answer = False
     for _ in range(MAX_TOOL_ROUNDS):
         asked = structs.replace(request, messages=tuple(messages))
-        result = await model.ask(without_tools(asked) if is_circling else asked)
+        result = await model.ask(without_tools(asked) if must_answer else asked)
         reply = received(result)
         spent.add(reply.usage)
-        calls = reply.tool_calls
+        calls, said = reply.tool_calls, reply.as_message()
         made += calls
         reply.tool_calls = made
         if isinstance(result, Fault):
             return result
-        is_circling = bool(calls) and await goes_in_circles(model, asked, calls)
-        messages.append(Message("assistant", reply.text, calls))
+        must_answer = bool(calls) and await only_repeats(model, asked, calls)
+        messages.append(said)
         messages += [
             Message("tool", dialogue.tool_results.get(call.name, ""), answers=call)
             for call in calls

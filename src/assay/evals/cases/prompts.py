@@ -1,18 +1,22 @@
 """The ways to write what a case asks: `prompt`, `prompts` or `messages`."""
 
+from contextlib import suppress
 from typing import Any, get_args
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from assay.core.errors import likely_meant
 from assay.core.files.place import Place
-from assay.core.files.scalars import as_text
+from assay.core.files.scalars import as_data, as_text
 from assay.core.templates.rendering import Variables, fill, is_template, render
 from assay.evals.cases.folder import Folder
 from assay.evals.cases.keys import Inheritable
+from assay.ledger.records import ToolCall
 from assay.models.records import Message, Role
+from assay.models.schemas import parse_json
 
-ROLES = tuple(role for role in get_args(Role) if role != "tool")
+ROLES = get_args(Role)
+_KEYS_OF_ROLE = {"assistant": ("tool_calls",), "tool": ("tool_call_id", "name", "tool_name")}
 
 
 class Line(Struct, frozen=True, gc=False):
@@ -21,6 +25,8 @@ class Line(Struct, frozen=True, gc=False):
     role: Role
     text: str
     place: Place
+    tool_calls: tuple[ToolCall, ...] = ()
+    answers: ToolCall | None = None
 
 
 class History(Struct, frozen=True):
@@ -69,32 +75,99 @@ def _read_messages(value: Any, place: Place, folder: Folder) -> Prompt:
     items = [value] if isinstance(value, str) else value
     if not isinstance(items, list) or not items:
         raise place.error("Expected a list of messages, like `- user: Hello`.")
-    return tuple(
-        History(item, place / index)
-        if isinstance(item, str) and is_template(item)
-        else read_line(*_role_and_content(item, place / index), place / index, folder)
-        for index, item in enumerate(items)
-    )
+    parts: list[Line | History] = []
+    unanswered: list[ToolCall] = []
+    for index, item in enumerate(items):
+        if isinstance(item, str) and is_template(item):
+            parts.append(History(item, place / index))
+            continue
+        role, content, calls, answers = _read_message(item, place / index, unanswered)
+        line = read_line(role, content, place / index, folder)
+        parts.append(structs.replace(line, tool_calls=calls, answers=answers))
+    return tuple(parts)
 
 
-def _role_and_content(item: Any, place: Place) -> tuple[Role, Any]:
+def _read_message(
+    item: Any, place: Place, unanswered: list[ToolCall]
+) -> tuple[Role, Any, tuple[ToolCall, ...], ToolCall | None]:
+    """A message's role and content, the calls that it makes, and the call that it answers."""
     match item:
-        case {"role": role, "content": content} if len(item) == 2:
-            pass
-        case dict() if len(item) == 1:
-            [(role, content)] = item.items()
+        case {"role": role} if "content" in item or item.get("tool_calls"):
+            content = item.get("content")
+            rest = {key: value for key, value in item.items() if key not in ("role", "content")}
+        case dict() if len(item) == 1 and "role" not in item:
+            [(role, content)], rest = item.items(), {}
         case _:
             raise place.error("Write a message as `user: text`, or with `role` and `content`.")
     if role not in ROLES:
         raise place.error(f"Unknown role {role!r}. {likely_meant(str(role), ROLES)}")
-    return role, content
+    for key, value in rest.items():
+        # Logged messages have empty fields, such as `refusal: null`.
+        if value and key not in _KEYS_OF_ROLE.get(role, ()):
+            raise place.error(f"A message of the role {role} cannot have `{key}`.")
+    written = place.read(rest.get("tool_calls") or [], list[Any])
+    calls = tuple(_read_call(call, place) for call in written)
+    unanswered += calls
+    answers = _answered_call(rest, unanswered) if role == "tool" else None
+    return role, "" if calls and content is None else _joined(content, place), calls, answers
+
+
+def _read_call(call: Any, place: Place) -> ToolCall:
+    match call:
+        case {"function": {"name": name} as function} | ({"name": name} as function):
+            arguments = function.get("arguments") or {}
+            with suppress(ValueError):
+                arguments = parse_json(arguments) if isinstance(arguments, str) else arguments
+            if isinstance(arguments, dict):
+                return ToolCall(as_text(name), arguments, as_text(call.get("id") or ""))
+    raise place.error("Write a tool call with its `name`, and a mapping as its `arguments`.")
+
+
+def _answered_call(message: dict[str, Any], unanswered: list[ToolCall]) -> ToolCall | None:
+    """The call with the message's id, else with its name, else the first without a result."""
+    id = as_text(message.get("tool_call_id") or "")
+    name = as_text(message.get("name") or message.get("tool_name") or "")
+    for call in unanswered:
+        if call.id == id if id and call.id else name in ("", call.name):
+            unanswered.remove(call)
+            return call
+    return ToolCall(name, {}, id) if id or name else None
+
+
+def _joined(content: Any, place: Place) -> Any:
+    """Chat Completions also spells text as a list of parts."""
+    match content:
+        case [{"type": "text" | "image_url" | "input_audio" | "file"}, *_]:
+            if not all(isinstance(part, dict) and "text" in part for part in content):
+                raise place.error("A message's content can only be text. Use `images` for images.")
+            return "\n".join(as_text(part["text"]) for part in content)
+    return content
 
 
 def render_part(part: Line | History, variables: Variables) -> list[Message]:
     if isinstance(part, Line):
-        return [Message(part.role, render(part.text, variables))]
+        text = render(part.text, variables)
+        if not (part.tool_calls or part.answers):
+            return [Message(part.role, text)]
+        calls = tuple(_filled(call, variables) for call in part.tool_calls)
+        return [Message(part.role, text, calls, part.answers and _filled(part.answers, variables))]
     history = fill(part.text, variables)
+    if isinstance(history, str):  # An expression gives JSON, and so does a table's cell.
+        with suppress(ValueError):
+            history = parse_json(history)
     if not isinstance(history, list):
         raise part.place.error(f"{part.text} must be a list of messages.")
-    pairs = (_role_and_content(item, part.place) for item in history)
-    return [Message(role, as_text(content)) for role, content in pairs]
+    unanswered: list[ToolCall] = []
+    read = (_read_message(item, part.place, unanswered) for item in history)
+    return [
+        Message(role, as_text(content), tuple(map(_as_data, calls)), answers and _as_data(answers))
+        for role, content, calls, answers in read
+    ]
+
+
+def _filled(call: ToolCall, variables: Variables) -> ToolCall:
+    return _as_data(structs.replace(call, arguments=fill(call.arguments, variables)))
+
+
+def _as_data(call: ToolCall) -> ToolCall:
+    return structs.replace(call, arguments=as_data(call.arguments))

@@ -10,9 +10,6 @@ from assay.core.files.nesting import TOO_DEEP, require_shallow
 from assay.models.records import ModelInfo, Reply, Request, Tool
 from assay.models.settings import Settings
 
-DEFAULT_MAX_TOKENS = 2048
-THINKING_MAX_TOKENS = 16_000
-
 # A server's count of tokens. Sums of them must fit the ledger's integers.
 Count = Annotated[int, Meta(ge=-(2**32), le=2**32)]
 
@@ -33,14 +30,9 @@ class Backend(Protocol):
         """Free connections and memory. A later call takes them up again."""
 
 
-def token_budget(settings: Settings, info: ModelInfo) -> int:
-    if settings.max_tokens:
-        return settings.max_tokens
-    if settings.effort:
-        thinks = settings.effort != "off"
-    else:
-        thinks = "thinking" in (info.capabilities or ())
-    return THINKING_MAX_TOKENS if thinks else DEFAULT_MAX_TOKENS
+def refuse_unless_it_can_stop_thinking(settings: Settings, name: str) -> None:
+    if settings.forbids_thinking and "gpt-oss" in name.lower():
+        raise unsupported("effort", "gpt-oss always thinks; its least effort is `low`")
 
 
 def declared(tools: tuple[Tool, ...]) -> list[dict[str, Any]]:

@@ -7,7 +7,6 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from assay.core.errors import CallError, Cause
 from assay.models.records import ModelInfo, Request, Token
 
 _MOST_ALTERNATIVES = 20
@@ -27,24 +26,9 @@ class _Position(_Candidate):
     top_logprobs: list[_Candidate] | None = None
 
 
-class Probabilities:
-    """Asks one server for them, until it refuses."""
-
-    def __init__(self) -> None:
-        self._refused = False
-
-    def fields(self, request: Request, info: ModelInfo) -> dict[str, Any]:
-        if not request.top_tokens or self._refused:
-            return {}
-        most = _MOST_ALTERNATIVES_OF_MLX if info.server == "mlx" else _MOST_ALTERNATIVES
-        return {"logprobs": True, "top_logprobs": min(request.top_tokens, most)}
-
-    def notice(self, error: CallError, request: Request, body: bytes) -> None:
-        """If it is the probabilities that were refused, have the call made again without them."""
-        asked = request.top_tokens and b'"top_logprobs":' in body
-        refused = error.cause in (Cause.UNSUPPORTED, Cause.AUTH)
-        if asked and refused and "logprob" in error.detail.lower():
-            self._refused = error.transient = True
+def probability_fields(request: Request, info: ModelInfo) -> dict[str, Any]:
+    most = _MOST_ALTERNATIVES_OF_MLX if info.server == "mlx" else _MOST_ALTERNATIVES
+    return {"logprobs": True, "top_logprobs": min(request.top_tokens, most)}
 
 
 def tokens_of(positions: Iterable[Any] | None) -> tuple[Token, ...]:

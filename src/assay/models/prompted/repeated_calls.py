@@ -12,7 +12,7 @@ from assay.models.prompted.tools import wants_prompted_tools
 from assay.models.records import Message, Request
 
 
-async def goes_in_circles(
+async def only_repeats(
     model: Model, request: Request, calls: tuple[ToolCall, ...], failures: tuple[str, ...] = ()
 ) -> bool:
     """Whether `calls` would only find again what `request` already holds.
@@ -39,4 +39,5 @@ def without_tools(request: Request) -> Request:
     }
     *earlier, asked = (m for m in request.messages if not (m.answers or m.tool_calls))
     last = Message("user", "\n\n".join([*found, asked.content]))
+    earlier = [structs.replace(message, sent_back=None) for message in earlier]
     return structs.replace(request, messages=(*earlier, last), tools=())

@@ -30,7 +30,7 @@ def wants_prompted_tools(request: Request, info: ModelInfo) -> bool:
 def with_tools_in_prompt(request: Request) -> Request:
     instructions = _INSTRUCTIONS.format(tools="\n".join(map(_describe, request.tools)))
     messages = [_as_plain(message) for message in request.messages]
-    if messages[0].role == "system":
+    if messages[0].role in ("system", "developer"):
         instructions = f"{messages.pop(0).content}\n\n{instructions}"
     settings = structs.replace(request.settings, schema=_decision_schema(request))
     return structs.replace(
@@ -66,8 +66,9 @@ def _decision_schema(request: Request) -> dict[str, Any]:
 
 
 def _as_plain(message: Message) -> Message:
-    if message.answers:
-        return Message("user", f"Result of {message.answers.name}: {message.content}")
+    if message.role == "tool":
+        name = (message.answers and message.answers.name) or "the tool"
+        return Message("user", f"Result of {name}: {message.content}")
     if message.tool_calls:
         calls = ({"name": call.name, "arguments": call.arguments} for call in message.tool_calls)
         return Message("assistant", "\n".join(map(to_json_text, calls)))

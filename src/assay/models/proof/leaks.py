@@ -15,7 +15,8 @@ _MARKERS = (
     "<\uff5ctool\u2581calls\u2581begin\uff5c>",
     "to=functions.",
 )
-_MARKER = re.compile("|".join(map(re.escape, _MARKERS)))
+_HARMONY_CALL = r"<\|channel\|>\w+ to=|to=[\w.-]+ ?<\|channel\|>"
+_MARKER = re.compile("|".join([*map(re.escape, _MARKERS), _HARMONY_CALL]))
 
 
 def leaked_call(text: str, request: Request) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 
+from assay.models.proof.harmony import split_channels
 from assay.models.schemas import parse_json
 
 _PAIRS = {
@@ -13,7 +14,6 @@ _PAIRS = {
     "[think]": "[/think]",
     "◁think▷": "◁/think▷",
     "<|channel>thought": "<channel|>",
-    "<|channel|>analysis<|message|>": "<|channel|>final<|message|>",
     "<|begin_of_thought|>": "<|end_of_thought|>",
 }
 # No chat template opens these, so a closing tag alone is only text.
@@ -27,13 +27,16 @@ _CLOSING = {tag: re.compile(f"(?<!`){re.escape(end)}", _FLAGS) for tag, end in _
 _TAG_START = re.compile(r"<(?:/?(?:th|TH|Th|re|RE|Re|seed)|\||channel)|\[/?(?:TH|th)|◁")
 
 
-def split_reasoning(text: str) -> tuple[str, str]:
+def split_reasoning(text: str, *, template_may_open: bool = True) -> tuple[str, str]:
     """The answer, and the reasoning before it. A block that follows any answer is part of it."""
+    may_be_harmony = "<|channel|>" in text or text.startswith("analysis")
+    if may_be_harmony and not _is_json(text) and (channels := split_channels(text)):
+        return channels
     if not any(mark in text for mark in "<[◁") or not _TAG_START.search(text):
         return text, ""
     reasoning: list[str] = []
     taken = 0
-    if not _OPENING.match(text) and (closing := _end_of_template_block(text)):
+    if template_may_open and not _OPENING.match(text) and (closing := _end_of_template_block(text)):
         reasoning, taken = [text[: closing.start()]], closing.end()
     while opening := _OPENING.match(text, taken):
         closing = _CLOSING[opening[1].lower()].search(text, opening.end())

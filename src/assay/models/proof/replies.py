@@ -15,7 +15,8 @@ _BUDGET_ENDS = frozenset({"length", "max_tokens", "model_length"})
 
 def prove(request: Request, reply: Reply) -> Reply | Fault:
     """Move inline reasoning out of the answer, and name what is wrong with the reply, if any."""
-    reply.text, inline = split_reasoning(reply.text)
+    # A server that sends reasoning in a field has closed the block that its template opened.
+    reply.text, inline = split_reasoning(reply.text, template_may_open=not reply.reasoning)
     if inline:
         reply.reasoning = f"{reply.reasoning}\n{inline}".strip()
     flaw = _flaw_in_ending(request, reply) or _flaw_in_content(request, reply)
@@ -51,6 +52,10 @@ def _flaw_in_content(request: Request, reply: Reply) -> tuple[Cause, str] | None
         held = "reasoning but no answer" if reply.reasoning else "nothing"
         return Cause.EMPTY_REPLY, f"The reply holds {held}."
     if reply.tool_calls:
+        for call in reply.tool_calls:
+            if isinstance(call.arguments, str) and reply.finish not in _BUDGET_ENDS:
+                detail = f"The arguments of a call of {call.name[:80]!r} are not a JSON object."
+                return Cause.TOOL_CALL_LEAKED, detail
         return None
     if sign := leaked_call(reply.text, request):
         return Cause.TOOL_CALL_LEAKED, f"A tool call came back as text, at {sign!r}."

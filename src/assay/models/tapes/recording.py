@@ -62,7 +62,7 @@ class Recorder:
             sample=label,
             asked=asked,
             request=request,
-            reply=structs.replace(reply, usage=usage, sent=""),
+            reply=structs.replace(reply, usage=usage, sent="", to_send_back=None),
             fingerprint=mark,
             occurrence=self._seen[mark],
         )
@@ -208,6 +208,9 @@ class Track:
                 detail = "This text must stay on this machine, so no tape holds it."
                 return Fault(Cause.TAPE_MISMATCH, detail)
             return await call()
+        if request.settings.schema_options:  # Tapes of format 1 match a request without them.
+            settings = structs.replace(request.settings, schema_options=None)
+            request = structs.replace(request, settings=settings)
         described = {"asked": about or asked, **request.essentials()}
         readable = msgspec.json.decode(fit_to_keep(to_json_text(described), request))
         return await self.deck.answer(self.label, asked, readable, digest(readable), call)

@@ -11,7 +11,7 @@ from typing import Any
 from assay.core.config import Config
 from assay.core.errors import InputError
 from assay.core.files.text import read_text
-from assay.models.backends.base import THINKING_MAX_TOKENS
+from assay.models.budget import THINKING_MAX_TOKENS
 from assay.models.settings import Settings
 from assay.runtime.loop import Rejected
 from assay.runtime.sandbox.base import Sandbox, open_sandbox

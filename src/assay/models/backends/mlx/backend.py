@@ -10,12 +10,13 @@ from msgspec import structs
 from assay.core.errors import CallError, Cause
 from assay.core.observer import Observer
 from assay.core.threads import once_in_background
-from assay.models.backends.base import token_budget, unsupported
+from assay.models.backends.base import unsupported
 from assay.models.backends.endpoint import Envelope
 from assay.models.backends.mlx.server import Server, require_mlx
 from assay.models.backends.mlx.weights import obtain
 from assay.models.backends.openai.chat import OpenAI
 from assay.models.backends.openai.probe import template_capabilities
+from assay.models.budget import token_budget, with_budget
 from assay.models.prompted.schema import with_schema_in_prompt
 from assay.models.records import ModelInfo, Reply, Request
 from assay.models.references import ModelSpec
@@ -88,8 +89,7 @@ class Mlx:
             detail = f"The prompt has {tokens:,} tokens, and the window holds {window:,}."
             raise CallError(Cause.CONTEXT_OVERFLOW, detail)
         budget = min(token_budget(request.settings, info), window - tokens)
-        settings = structs.replace(request.settings, max_tokens=budget)
-        return await client.prepare(structs.replace(request, settings=settings), info)
+        return await client.prepare(with_budget(request, budget), info)
 
     async def send(self, request: Request, body: bytes) -> Reply:
         try:

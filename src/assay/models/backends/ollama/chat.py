@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 from typing import Any
 
 import msgspec
@@ -10,15 +9,15 @@ from msgspec import Struct
 
 from assay.core.encoding import to_json
 from assay.core.errors import CallError, Cause
+from assay.core.observer import Observer
 from assay.ledger.records import ToolCall, Usage
 from assay.models.backends.base import (
     Count,
     add_extra,
     cannot_render,
     declared,
+    refuse_unless_it_can_stop_thinking,
     shallow,
-    token_budget,
-    unsupported,
 )
 from assay.models.backends.endpoint import Endpoint, Envelope, key_for
 from assay.models.backends.ollama.installed import (
@@ -31,8 +30,11 @@ from assay.models.backends.ollama.installed import (
     show,
     version_of,
 )
-from assay.models.backends.probabilities import Probabilities, tokens_of
+from assay.models.backends.ollama.levels import learn_of_levels, think_level
+from assay.models.backends.optional import RefusedFields
+from assay.models.backends.probabilities import probability_fields, tokens_of
 from assay.models.backends.streams import Replies, Stream, out_of_order
+from assay.models.budget import token_budget
 from assay.models.records import Message, ModelInfo, Reply, Request
 from assay.models.references import ModelSpec, is_loopback
 from assay.models.serving import Serving
@@ -100,16 +102,12 @@ def _assemble(stream: Stream) -> _Chat:
     return last
 
 
-def _release(info: ModelInfo) -> tuple[int, ...]:
-    return tuple(map(int, re.findall(r"\d{1,9}", info.server_version or "")[:3]))
-
-
 class Ollama:
-    def __init__(self, spec: ModelSpec) -> None:
+    def __init__(self, spec: ModelSpec, observer: Observer) -> None:
         self._spec = spec
         self._endpoint = Endpoint(spec.url, key_for(spec))
         self._replies = Replies(_Chat, _assemble, key_for(spec))
-        self._probabilities = Probabilities()
+        self._refused = RefusedFields(spec.reference, observer)
 
     async def probe(self) -> ModelInfo:
         name, endpoint = self._spec.name, self._endpoint
@@ -150,16 +148,18 @@ class Ollama:
             "truncate": False,
             "shift": False,
             "options": options,
-            **self._probabilities.fields(request, info),
         }
+        if request.top_tokens and "logprobs" not in self._refused:
+            body |= probability_fields(request, info)
         if request.render_only:
-            if _release(info) < _RENDERS_SINCE:
+            if info.release < _RENDERS_SINCE:
                 raise cannot_render()
             body["_debug_render_only"] = True
         if settings.effort:
-            if settings.effort == "off" and "gpt-oss" in self._spec.name:
-                raise unsupported("effort", "gpt-oss always thinks; its least effort is `low`")
-            body["think"] = False if settings.effort == "off" else settings.effort
+            refuse_unless_it_can_stop_thinking(settings, self._spec.name)
+            body["think"] = not settings.forbids_thinking and think_level(
+                settings.effort, self._refused
+            )
         if settings.keep_alive is not None:
             body["keep_alive"] = settings.keep_alive
         if settings.schema is not None:
@@ -177,7 +177,10 @@ class Ollama:
         except CallError as error:
             if error.cause is Cause.MODEL_MISSING:
                 error.detail += f". Fetch it with `ollama pull {self._spec.name}`."
-            self._probabilities.notice(error, request, body)
+            if request.top_tokens:
+                self._refused.learn(error, "logprobs", "logprob")
+            if request.settings.effort:
+                learn_of_levels(error, self._refused)
             raise
         if request.render_only:
             if chat.debug is None:
@@ -186,6 +189,7 @@ class Ollama:
         if chat.message is None and chat.done is None:
             raise CallError(Cause.BAD_REPLY, "The reply holds no message.", transient=True)
         message = chat.message or _Message()
+        is_needed_again = request.tools and message.tool_calls and message.thinking
         return Reply(
             text=message.content or "",
             reasoning=message.thinking or "",
@@ -194,6 +198,7 @@ class Ollama:
                 for call in message.tool_calls or ()
             ),
             tokens=tokens_of(chat.logprobs) if request.top_tokens else (),
+            to_send_back={"thinking": message.thinking} if is_needed_again else None,
             finish=chat.done_reason if chat.done else None,
             usage=Usage(
                 prompt_tokens=chat.prompt_eval_count,
@@ -209,16 +214,23 @@ class Ollama:
 
 
 def _wire_message(message: Message) -> dict[str, Any]:
-    wire: dict[str, Any] = {"role": message.role, "content": message.content}
+    # Most of Ollama's templates drop a message whose role they do not know.
+    role = "system" if message.role == "developer" else message.role
+    wire: dict[str, Any] = {"role": role, "content": message.content}
+    if message.sent_back:
+        wire |= message.sent_back
     if message.tool_calls:
         wire["tool_calls"] = [
             {"function": {"name": call.name, "arguments": call.arguments}}
+            | ({"id": call.id} if call.id else {})
             for call in message.tool_calls
         ]
     if message.images:
         wire["images"] = [image.data for image in message.images]
     if message.answers:
         wire["tool_name"] = message.answers.name
+        if message.answers.id:
+            wire["tool_call_id"] = message.answers.id
     return wire
 
 

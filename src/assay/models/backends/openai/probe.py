@@ -15,11 +15,12 @@ from assay.models.settings import SAMPLING
 _SERVER_BY_OWNER = {
     "llamacpp": "llama-server",
     "vllm": "vllm",
+    "sglang": "sglang",
     "library": "ollama-v1",
     "organization_owner": "lm-studio",
 }
 # No API tells these. A call that does wait in the server's queue has its deadline extended.
-_SLOTS = {"vllm": 16}
+_SLOTS = {"vllm": 16, "sglang": 16}
 _USUAL_SLOTS = 4
 _OLLAMA_API = "../api"
 _THINKING_MARKS = ("<think>", "enable_thinking", "reasoning_effort", "[THINK]", "<|channel")
@@ -31,15 +32,17 @@ class _Meta(Struct):
     n_ctx_train: int | None = None
 
 
-class _Listed(Struct):
+class Listed(Struct):
     id: str
+    root: Any = None
+    aliases: list[str] | None = None
     owned_by: str | None = None
     max_model_len: int | None = None
     meta: _Meta | None = None
 
 
 class _Listing(Struct):
-    data: list[_Listed]
+    data: list[Listed]
 
 
 class _Generation(Struct):
@@ -56,10 +59,10 @@ class _Props(Struct):
     modalities: dict[str, bool] = {}
 
 
-async def offered_names(endpoint: Endpoint) -> list[str] | None:
+async def list_models(endpoint: Endpoint) -> list[Listed] | None:
     """None if the server gives no list."""
     listing = await endpoint.look_up("models", _Listing)
-    return [model.id for model in listing.data] if listing else None
+    return listing.data if listing else None
 
 
 def template_capabilities(template: str) -> frozenset[str]:
@@ -68,9 +71,9 @@ def template_capabilities(template: str) -> frozenset[str]:
     return frozenset(found | {"tools"} if "tools" in template else found)
 
 
-async def probe_server(endpoint: Endpoint, spec: ModelSpec, observer: Observer) -> ModelInfo:
-    listing = await endpoint.look_up("models", _Listing)
-    models = listing.data if listing else []
+async def probe_server(
+    endpoint: Endpoint, spec: ModelSpec, models: list[Listed], observer: Observer
+) -> ModelInfo:
     listed = next((model for model in models if model.id == spec.name), None)
     owners = (_SERVER_BY_OWNER.get(model.owned_by or "") for model in models)
     server = next(filter(None, owners), "openai")
@@ -138,8 +141,8 @@ async def describe_server(endpoint: Endpoint, spec: ModelSpec, info: ModelInfo) 
     props = await endpoint.look_up("../props", _Props) if is_llama else None
     if props is None:
         return Serving(window=info.window)
-    listing = await endpoint.look_up("models", _Listing)
-    meta = listing.data[0].meta if listing and len(listing.data) == 1 else None
+    models = await list_models(endpoint) or []
+    meta = models[0].meta if len(models) == 1 else None
     generation = props.default_generation_settings
     return Serving(
         window=generation.n_ctx,

@@ -7,15 +7,23 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from assay.core.encoding import to_json_text
+from assay.core.encoding import to_json, to_json_text
 from assay.core.errors import CallError, Cause
 from assay.ledger.records import ToolCall, Usage
 from assay.models.backends.base import Count, shallow
 from assay.models.backends.endpoint import Envelope
 from assay.models.backends.probabilities import tokens_of
+from assay.models.backends.refusals import refusal
 from assay.models.backends.streams import Stream, out_of_order
-from assay.models.records import Reply
+from assay.models.records import Reply, Request
 from assay.models.schemas import parse_json
+
+# A server gets these fields of a message back under the names that it gave them.
+_TEXTS = ("reasoning_content", "reasoning", "thinking")
+_OPAQUE = ("reasoning_details", "thinking_blocks", "extra_content")
+SENT_BACK = frozenset({*_TEXTS, *_OPAQUE})
+SIGNATURES = "signatures"  # What goes back inside each tool call. Gemini signs its thoughts there.
+_ENDS_BY_THE_SERVER = ("error", "abort", "insufficient_system_resource")
 
 
 class _Function(Struct):
@@ -26,6 +34,7 @@ class _Function(Struct):
 class _Call(Struct):
     function: _Function
     id: str | None = None
+    extra_content: Any = None
 
 
 class _Part(Struct):
@@ -40,6 +49,9 @@ class _Words(Struct):
     reasoning_content: str | None = None
     thinking: str | None = None
     refusal: str | None = None
+    reasoning_details: Any = None
+    thinking_blocks: Any = None
+    extra_content: Any = None
 
 
 class _Message(_Words):
@@ -47,19 +59,22 @@ class _Message(_Words):
 
 
 class _Choice(Struct):
-    message: _Message
+    message: _Message | None = None
     finish_reason: str | None = None
     logprobs: Any = None
+    error: Any = None
 
 
-class _PromptDetails(Struct):
+class _Details(Struct):
     cached_tokens: Count | None = None
+    reasoning_tokens: Count | None = None
 
 
 class _Tokens(Struct):
     prompt_tokens: Count | None = None
     completion_tokens: Count | None = None
-    prompt_tokens_details: _PromptDetails | None = None
+    prompt_tokens_details: _Details | None = None
+    completion_tokens_details: _Details | None = None
 
 
 class _Timings(Struct):
@@ -69,6 +84,7 @@ class _Timings(Struct):
 
 
 class _Counted(Envelope):
+    model: Any = None
     usage: _Tokens | None = None
     timings: _Timings | None = None
 
@@ -86,6 +102,7 @@ class _CallPiece(Struct):
     index: int | None = None
     id: str | None = None
     function: _FunctionPiece | None = None
+    extra_content: Any = None
 
 
 class _Delta(_Words):
@@ -107,19 +124,43 @@ class _Chunk(_Counted):
 _chunk_decoder = msgspec.json.Decoder(_Chunk)
 
 
-def reply_of(completion: Completion, *, with_tokens: bool) -> Reply:
-    if not completion.choices:
+def reply_of(completion: Completion, request: Request) -> Reply:
+    choice = completion.choices[0] if completion.choices else _Choice()
+    if choice.error or choice.finish_reason in _ENDS_BY_THE_SERVER:
+        error = shallow(choice.error) or f"The reply ended with {choice.finish_reason!r}."
+        raise refusal(200, {}, to_json({"error": error}))
+    if choice.message is None and choice.finish_reason is None:
         raise CallError(Cause.BAD_REPLY, "The reply holds no choices.", transient=True)
-    choice = completion.choices[0]
-    text, reasoning = _text_and_reasoning(choice.message)
+    message, counts = choice.message or _Message(), completion.usage or _Tokens()
+    text, reasoning = _text_and_reasoning(message)
+    details = counts.completion_tokens_details
     return Reply(
         text=text,
         reasoning=reasoning,
-        tool_calls=tuple(map(_tool_call, choice.message.tool_calls or ())),
-        tokens=tokens_of(_positions(choice.logprobs)) if with_tokens else (),
+        tool_calls=tuple(map(_tool_call, message.tool_calls or ())),
         finish=choice.finish_reason,
-        usage=_usage(completion.usage or _Tokens(), completion.timings or _Timings()),
+        usage=_usage(counts, completion.timings or _Timings()),
+        tokens=tokens_of(_positions(choice.logprobs)) if request.top_tokens else (),
+        reasoning_tokens=(details.reasoning_tokens or 0) if details else 0,
+        to_send_back=_to_send_back(message) if request.tools else None,
     )
+
+
+def _fields_to_send_back(words: _Words) -> dict[str, Any]:
+    given = ((name, getattr(words, name)) for name in (*_TEXTS, *_OPAQUE))
+    return {name: shallow(value) for name, value in given if value is not None}
+
+
+def _to_send_back(message: _Message) -> dict[str, Any] | None:
+    fields, calls = _fields_to_send_back(message), message.tool_calls or ()
+    if any(call.extra_content for call in calls):
+        fields[SIGNATURES] = [
+            {"extra_content": shallow(call.extra_content)} if call.extra_content else {}
+            for call in calls
+        ]
+    if calls and isinstance(message.content, str) and "</think>" in message.content:
+        fields["content"] = message.content
+    return fields or None
 
 
 def assemble(stream: Stream) -> Completion:
@@ -127,12 +168,14 @@ def assemble(stream: Stream) -> Completion:
     whole, calls = Completion(), _Calls()
     texts: list[str] = []
     thoughts: list[str] = []
+    thought_field, opaque = "reasoning", dict[str, Any]()
     positions: list[Any] = []
     finish = None
     for chunk in stream.frames(_chunk_decoder):
         if chunk.error:
             return Completion(error=chunk.error)
         whole.usage, whole.timings = chunk.usage or whole.usage, chunk.timings or whole.timings
+        whole.model = shallow(chunk.model) or whole.model
         for choice in (choice for choice in chunk.choices or () if not choice.index):
             delta = choice.delta or choice.message or _Delta()
             text, thought = _text_and_reasoning(delta)
@@ -140,14 +183,20 @@ def assemble(stream: Stream) -> Completion:
                 raise out_of_order()
             texts.append(text)
             thoughts.append(thought)
+            for name, value in _fields_to_send_back(delta).items():
+                if name in _TEXTS:
+                    thought_field = name
+                else:
+                    earlier = opaque.get(name)
+                    joins = isinstance(earlier, list) and isinstance(value, list)
+                    opaque[name] = earlier + value if joins else value
             positions += _positions(choice.logprobs)
             for piece in delta.tool_calls or ():
                 calls.add(piece)
             if finish in (None, "stop"):  # A later `length` overrules it.
                 finish = choice.finish_reason or finish
-    message = _Message(
-        content="".join(texts), reasoning="".join(thoughts), tool_calls=calls.whole()
-    )
+    message = _Message(content="".join(texts), tool_calls=calls.whole(), **opaque)
+    setattr(message, thought_field, "".join(thoughts) or None)
     whole.choices = [_Choice(message, finish if stream.is_whole else None, {"content": positions})]
     return whole
 
@@ -162,6 +211,7 @@ class _OpenCall:
     id: str = ""
     name: str = ""
     arguments: list[str] = field(default_factory=list)
+    extra_content: Any = None
 
 
 class _Calls:
@@ -181,12 +231,16 @@ class _Calls:
             self._calls.append(call := _OpenCall())
             self._latest[piece.index] = call
         call.id, call.name = call.id or piece.id or "", call.name or function.name or ""
+        call.extra_content = call.extra_content or shallow(piece.extra_content)
         if (arguments := shallow(function.arguments)) is not None:
             is_text = isinstance(arguments, str)
             call.arguments.append(arguments if is_text else to_json_text(arguments))
 
     def whole(self) -> list[_Call]:
-        return [_Call(_Function(c.name, "".join(c.arguments)), c.id) for c in self._calls]
+        return [
+            _Call(_Function(call.name, "".join(call.arguments)), call.id, call.extra_content)
+            for call in self._calls
+        ]
 
 
 def _text_and_reasoning(message: _Words) -> tuple[str, str]:
