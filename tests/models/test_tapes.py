@@ -1,4 +1,6 @@
 import json
+import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -59,12 +61,21 @@ def test_a_partial_recording_or_an_outage_loses_nothing(project, server):
     assert [sample["output"] for sample in project.samples()] == ["ok", "new", "ok"]
 
 
-def test_targets_are_taped(project):
-    script = project.write("app.py", "def answer(vars): return 'first'")
-    project.run("--record", target={"python": "app.py:answer"})
-    script.write_text("def answer(vars): raise SystemExit")
+@pytest.mark.parametrize("kind", ["python", "command"])
+def test_a_target_is_replayed_until_its_code_changes(project, kind):
+    code = "import helper\ndef answer(vars): open('called', 'w'); return helper.TEXT\n"
+    project.write("app.py", code + "if __name__ == '__main__': print(answer({}))")
+    helper = project.write("helper.py", "TEXT = 'first'\n")
+    target = {kind: "app.py:answer" if kind == "python" else [sys.executable, "app.py"]}
+    project.run("--record", target=target)
+    Path("called").unlink()
+    helper.write_bytes(b"TEXT = 'first'\r\n")  # As a checkout on Windows has it.
     project.run("--replay")
-    assert project.samples()[0]["output"] == "first"
+    assert (project.samples()[0]["output"], Path("called").exists()) == ("first", False)
+    helper.write_text("TEXT = 'second'\n")
+    assert project.run("--replay").case["cause"] == "tape_mismatch"
+    TAPE.write_text(re.sub(r',"code":"\w+"', "", TAPE.read_text()))
+    assert project.run("--replay").code == 0
 
 
 def test_other_commands_have_tapes(project, server):

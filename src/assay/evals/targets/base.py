@@ -75,6 +75,10 @@ class OutsideTarget(Target, frozen=True):
         """What is sent, as JSON for the ledger and tapes. It holds no credential."""
         raise NotImplementedError
 
+    def code_digest(self, session: Session) -> str:
+        """A tape stands only for the code that it recorded. Empty if the code cannot be read."""
+        return ""
+
     async def produce(self, seconds: float, session: Session, usage: Usage) -> str:
         """The answer's text. Raises CallError."""
         raise NotImplementedError
@@ -84,7 +88,11 @@ class OutsideTarget(Target, frozen=True):
         if track := session.models_for(job.key, sample.repeat).track:
             about = msgspec.Raw(self.shown())
             return await track.answer(
-                "target", request, lambda: self._call(request, session), about
+                "target",
+                request,
+                lambda: self._call(request, session),
+                about,
+                self.code_digest(session),
             )
         return await self._call(request, session)
 

@@ -16,7 +16,7 @@ from assay.core.templates.rendering import Variables, is_template, render
 from assay.evals.cases.folder import Folder
 from assay.evals.cases.functions import absolute
 from assay.evals.targets.base import OutsideTarget
-from assay.evals.targets.scripts import pinning_scripts
+from assay.evals.targets.scripts import digest_of_scripts, pinning_scripts
 from assay.ledger.records import Usage
 from assay.runtime.session import Session
 
@@ -54,6 +54,9 @@ class CommandTarget(OutsideTarget, frozen=True, tag="command"):
 
     def shown(self) -> str:
         return to_json_text({"command": self.argv, "stdin": self.stdin})
+
+    def code_digest(self, session: Session) -> str:
+        return digest_of_scripts(session, self.argv, Path(self.folder))
 
     async def produce(self, seconds: float, session: Session, usage: Usage) -> str:
         program = self.argv[0]

@@ -40,6 +40,9 @@ class PythonTarget(OutsideTarget, frozen=True, tag="python"):
     def shown(self) -> str:
         return to_json_text({"python": str(self.function), "vars": self.inputs})
 
+    def code_digest(self, session: Session) -> str:
+        return self.function.code_digest
+
     async def produce(self, seconds: float, session: Session, usage: Usage) -> str:
         opened: dict[str, bool] | None = {} if session.record.is_resumable else None
         returned = await session.target_workers.call(self.function, [self.inputs], seconds, opened)

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from pathlib import Path
 
+from assay.core.encoding import digest
 from assay.core.errors import InputError
 from assay.core.files.stamps import stamp_of
 from assay.evals.cases.functions import sources_of
@@ -37,6 +38,19 @@ def pinning_scripts(session: Session, argv: Sequence[str], folder: Path) -> Iter
     pin_files(session, uses)
 
 
+def digest_of_scripts(session: Session, argv: Sequence[str], folder: Path) -> str:
+    """Of the project's own scripts alone, so that it is the same on another machine."""
+    scripts, roots = _scripts_for(session.name), (folder.resolve(), session.config.root.resolve())
+    texts = [
+        text.splitlines()
+        for file in scripts.files_of(argv, folder)
+        if (text := scripts.texts.get(file))
+        and any(map(file.is_relative_to, roots))
+        and not any((parent / "pyvenv.cfg").exists() for parent in file.parents)
+    ]
+    return digest(sorted(texts)) if texts else ""
+
+
 @lru_cache(maxsize=1)
 def _scripts_for(run: str) -> "_Scripts":
     return _Scripts()
@@ -47,7 +61,7 @@ class _Scripts:
 
     def __init__(self) -> None:
         self._found: dict[tuple[str, Path], set[Path]] = {}
-        self._scripts: set[Path] = set()
+        self.texts: dict[Path, str] = {}
         self._which = cache(shutil.which)
 
     def files_of(self, argv: Sequence[str], folder: Path) -> set[Path]:
@@ -60,7 +74,7 @@ class _Scripts:
         return {file for word in words for file in self._behind(word, folder)}
 
     def is_script(self, file: Path) -> bool:
-        return file in self._scripts
+        return file in self.texts
 
     def _behind(self, word: str, folder: Path) -> set[Path]:
         if not ((stamp := stamp_of(folder / word)) and stamp[1]):
@@ -77,7 +91,7 @@ class _Scripts:
             found.add(file)
             if (text := _script_in(file)) is None:
                 continue
-            self._scripts.add(file)
+            self.texts[file] = text
             roots = list(dict.fromkeys([file.parent, folder]))
             if file.suffix == ".py":
                 with suppress(InputError):

@@ -55,6 +55,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     cause: Cause | None = None
     detail: str = ""
     fingerprint: str
+    code: str = ""  # A digest of the target's code, where that can be read.
     occurrence: int = 1  # Counts identical requests.
 
 

@@ -47,7 +47,7 @@ class Recorder:
         return info
 
     async def answer(
-        self, label: Label, asked: str, request: object, mark: str, call: Call
+        self, label: Label, asked: str, request: object, mark: str, call: Call, code: str
     ) -> Reply | Fault:
         result = await call()
         reply = received(result)
@@ -64,6 +64,7 @@ class Recorder:
             request=request,
             reply=structs.replace(reply, usage=usage, sent="", to_send_back=None),
             fingerprint=mark,
+            code=code,
             occurrence=self._seen[mark],
         )
         if isinstance(result, Fault):
@@ -129,7 +130,7 @@ class Player:
         return tape.header.models[model.spec.reference]
 
     async def answer(
-        self, label: Label, asked: str, request: object, mark: str, call: Call
+        self, label: Label, asked: str, request: object, mark: str, call: Call, code: str
     ) -> Reply | Fault:
         sent = to_json_text(request)
         self._seen[mark] += 1
@@ -140,6 +141,9 @@ class Player:
                 raise CallError(Cause.TAPE_MISMATCH, detail)
             except CallError as error:
                 return Fault(error.cause, error.detail, Reply(usage=Usage(), sent=sent))
+        if code and entry.code and code != entry.code:
+            detail = f"The target's code has changed since {self.path} was recorded."
+            return Fault(Cause.TAPE_MISMATCH, detail, Reply(usage=Usage(), sent=sent))
         reply = structs.replace(entry.reply, sent=sent)
         return Fault(entry.cause, entry.detail, reply) if entry.cause else reply
 
@@ -200,7 +204,7 @@ class Track:
         return _TapedModel(model, self)
 
     async def answer(
-        self, asked: str, request: Request, call: Call, about: object = None
+        self, asked: str, request: Request, call: Call, about: object = None, code: str = ""
     ) -> Reply | Fault:
         """`about` describes a target, which is as much part of the question as the prompt."""
         if request.local_only and not request.may_be_taped:
@@ -213,7 +217,7 @@ class Track:
             request = structs.replace(request, settings=settings)
         described = {"asked": about or asked, **request.essentials()}
         readable = msgspec.json.decode(fit_to_keep(to_json_text(described), request))
-        return await self.deck.answer(self.label, asked, readable, digest(readable), call)
+        return await self.deck.answer(self.label, asked, readable, digest(readable), call, code)
 
 
 class _TapedModel:
