@@ -52,7 +52,7 @@ async def endpoint_of(spec: ModelSpec) -> AsyncIterator[Endpoint]:
 async def availability_of(spec: ModelSpec, seconds: float | None = None) -> Availability:
     """Downloads, converts and loads nothing, and asks no server but the model's own."""
     try:
-        if spec.provider in ("local", "mlx"):
+        if spec.provider in ("local", "mlx", "nli"):
             return _on_disk(spec)
         async with asyncio.timeout(seconds), endpoint_of(spec) as endpoint:
             look = _on_ollama if spec.provider == "ollama" else _on_server
@@ -69,16 +69,15 @@ async def availability_of(spec: ModelSpec, seconds: float | None = None) -> Avai
 
 
 def _on_disk(spec: ModelSpec) -> Availability:
+    from assay.models.engine import folders, weights
+
     if spec.provider == "mlx":
         from assay.models.backends.mlx.server import require_mlx
-        from assay.models.backends.mlx.weights import prepared
 
         require_mlx()
-    else:
-        from assay.models.engine.weights import prepared
-
     with suppress(OSError):  # Preparing it will say what is wrong with the path.
-        if record := prepared(spec.name, spec.base):
+        is_gguf = spec.provider == "local"
+        if record := weights.prepared(spec.name, spec.base) if is_gguf else folders.prepared(spec):
             size = sum(size for size, *_ in record.served.values())
             return Availability(state="ready", identity=record.digest, size=size)
         if (spec.base / spec.name).exists():

@@ -13,7 +13,7 @@ from assay.core.errors import InputError, likely_meant
 from assay.models.profiles.loading import Profile, profile_for
 from assay.models.settings import UNSET, Settings, read_settings
 
-PROVIDERS = ("local", "mlx", "ollama", "openai")
+PROVIDERS = ("local", "mlx", "nli", "ollama", "openai")
 _OLLAMA_PORT = 11434
 _OLLAMA_CLOUD = "https://ollama.com"
 

@@ -13,10 +13,10 @@ from assay.core.threads import once_in_background
 from assay.models.backends.base import unsupported
 from assay.models.backends.endpoint import Envelope
 from assay.models.backends.mlx.server import Server, require_mlx
-from assay.models.backends.mlx.weights import obtain
 from assay.models.backends.openai.chat import OpenAI
 from assay.models.backends.openai.probe import template_capabilities
 from assay.models.budget import token_budget, with_budget
+from assay.models.engine.folders import obtain
 from assay.models.prompted.schema import with_schema_in_prompt
 from assay.models.records import ModelInfo, Reply, Request
 from assay.models.references import ModelSpec
@@ -48,7 +48,7 @@ class Mlx:
         self._spec = spec
         self._observer = observer
         self._obtain = once_in_background(
-            lambda: obtain(spec.name, base=spec.base, yes=yes, observer=observer)
+            lambda: obtain(spec, yes=yes, observer=observer)
         )
         self._starting = asyncio.Lock()
         self._server: Server | None = None

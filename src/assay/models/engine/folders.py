@@ -1,7 +1,8 @@
-"""From the text after `mlx:` to a folder of safetensors."""
+"""From the text after `mlx:` or `nli:` to a folder of safetensors."""
 
 import os
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from assay.core.files.text import read_text
 from assay.core.observer import Observer
 from assay.models.engine.cache import Entry, Record, stamp
 from assay.models.engine.weights import REPOSITORY, digest_of
+from assay.models.references import ModelSpec
 from assay.models.schemas import parse_json
 
 # What mlx-lm reads, without the Python files that a repository may bring.
@@ -17,37 +19,37 @@ _PATTERNS = ("model*.safetensors", "*.json", "*.jinja", "*.model", "*.tiktoken",
 _WINDOW_KEYS = ("max_position_embeddings", "max_sequence_length", "seq_length", "n_positions")
 
 
-def prepared(source: str, base: Path) -> Record | None:
+def prepared(spec: ModelSpec) -> Record | None:
     """The model, if it is here and was hashed before. Asks no server."""
-    folder = _folder(source, base)
-    if folder.is_dir():
-        return _entry(folder).peek(_files_in(folder))
-    return _entry(source).peek([])
+    if (folder := _folder(spec)).is_dir():
+        return _entry(spec, folder).peek(_files_in(folder))
+    return _entry(spec, spec.name).peek([])
 
 
-def obtain(source: str, *, base: Path, yes: bool, observer: Observer) -> Record:
+def obtain(spec: ModelSpec, *, yes: bool, observer: Observer) -> Record:
     """Find or download the model. Blocks until it is on disk."""
+    named = f"{spec.provider}:{spec.name}"
     try:
-        folder = _folder(source, base)
-        if folder.is_dir():
+        if (folder := _folder(spec)).is_dir():
             files = _files_in(folder)
-            return _entry(folder).get(files, lambda: _describe(folder, files, observer), observer)
-        if REPOSITORY.fullmatch(source):
-            return _entry(source).get([], lambda: _download(source, yes, observer), observer)
+            describe = partial(_describe, spec, folder, files, observer)
+            return _entry(spec, folder).get(files, describe, observer)
+        if REPOSITORY.fullmatch(spec.name):
+            return _entry(spec, spec.name).get([], lambda: _download(spec, yes, observer), observer)
     except OSError as error:
-        raise CallError(Cause.MODEL_MISSING, f"Could not prepare mlx:{source}: {error}.") from None
+        raise CallError(Cause.MODEL_MISSING, f"Could not prepare {named}: {error}.") from None
     raise CallError(
         Cause.MODEL_MISSING,
-        f"mlx:{source} names no model. Give OWNER/REPO, or the path of a safetensors folder.",
+        f"{named} names no model. Give OWNER/REPO, or the path of a safetensors folder.",
     )
 
 
-def _folder(source: str, base: Path) -> Path:
-    return (base / os.path.expanduser(source)).resolve()  # noqa: PTH111 (this one never raises)
+def _folder(spec: ModelSpec) -> Path:
+    return (spec.base / os.path.expanduser(spec.name)).resolve()  # noqa: PTH111 (this never raises)
 
 
-def _entry(source: str | Path) -> Entry:
-    return Entry(f"mlx-{Path(source).name}", key=str(source))
+def _entry(spec: ModelSpec, source: str | Path) -> Entry:
+    return Entry(f"{spec.provider}-{Path(source).name}", key=str(source))
 
 
 def _wanted(names: Iterable[str]) -> list[str]:
@@ -66,18 +68,18 @@ def _require_weights(names: list[str], source: object) -> None:
         )
 
 
-def _download(name: str, yes: bool, observer: Observer) -> Record:
+def _download(spec: ModelSpec, yes: bool, observer: Observer) -> Record:
     from assay.models.engine.hub import Repository
 
-    repository = Repository(name, observer)
+    repository = Repository(spec.name, observer)
     names = _wanted(repository.sizes)
-    _require_weights(names, name)
+    _require_weights(names, spec.name)
     repository.ask(names, yes=yes)
     folder = repository.download(names)
-    return _describe(folder, [folder / name for name in names], observer)
+    return _describe(spec, folder, [folder / name for name in names], observer)
 
 
-def _describe(folder: Path, files: list[Path], observer: Observer) -> Record:
+def _describe(spec: ModelSpec, folder: Path, files: list[Path], observer: Observer) -> Record:
     _require_weights([file.name for file in files], folder)
     stamps = stamp(files)
     config = _read_object(folder / "config.json")
@@ -86,7 +88,7 @@ def _describe(folder: Path, files: list[Path], observer: Observer) -> Record:
     windows = (layer.get(key) for layer in layers for key in _WINDOW_KEYS)
     return Record(
         path=str(folder),
-        chat_template=_chat_template(folder),
+        chat_template=_chat_template(folder) if spec.provider == "mlx" else "",
         # With the template and the tokenizer, which shape a reply as the tensors do.
         digest=digest_of(files, observer),
         parameters=0,  # Packed tensors hide the number.

@@ -1,0 +1,1 @@
+"""A small model that says whether one text follows from another."""
