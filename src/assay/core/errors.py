@@ -40,6 +40,7 @@ class Cause(StrEnum):
     BAD_REPLY = "bad_reply"
     CHECK_ERROR = "check_error"
     JUDGE_UNQUALIFIED = "judge_unqualified"
+    JUDGE_UNSURE = "judge_unsure"
     TAPE_MISSING = "tape_missing"
     TAPE_MISMATCH = "tape_mismatch"
     NO_TEST_INPUT = "no_test_input"
@@ -61,9 +62,9 @@ MODEL_CAUSES = frozenset(
     }
 )
 
-# These count as not passing: a check mostly crashes on a bad answer, so leaving those out would
-# raise the rate. Every other cause lies in the surroundings and enters no rate.
-NOT_PASSING = MODEL_CAUSES | {Cause.CHECK_ERROR}
+# These count as not passing: a check mostly crashes or doubts on a bad answer, so leaving those out
+# would raise the rate. Every other cause lies in the surroundings and enters no rate.
+NOT_PASSING = MODEL_CAUSES | {Cause.CHECK_ERROR, Cause.JUDGE_UNSURE}
 
 # HTTP statuses that speak of a service's state or of the caller's key, and not of the request.
 OUTAGE_STATUSES = (401, 403, 408, 429, 502, 503, 504)

@@ -15,6 +15,8 @@ from assay.ledger.records import RunRecord
 from assay.ledger.tables import RUNS
 
 STEPS_BACK = {"latest": 0, "previous": 1}
+# A run that another began on the way. `latest` still means the one that the user asked for.
+CALIBRATION = "calibration"
 
 
 def new_run(command: str, **fields: Any) -> RunRecord:
@@ -42,8 +44,9 @@ def match_run(ledger: Ledger, wanted: str, *, of_suites: bool = False) -> RunRec
     With `of_suites`, those two words pass over the runs of `doctor`, `ask` and the like.
     """
     if wanted in STEPS_BACK:
-        clause = "WHERE suites != '[]' OR NOT ? ORDER BY number DESC LIMIT 1 OFFSET ?"
-        found = list(ledger.select(RUNS, clause, of_suites, STEPS_BACK[wanted]))
+        meant = "command != ? AND (suites != '[]' OR NOT ?)"
+        clause = f"WHERE {meant} ORDER BY number DESC LIMIT 1 OFFSET ?"
+        found = list(ledger.select(RUNS, clause, CALIBRATION, of_suites, STEPS_BACK[wanted]))
         return found[0] if found else None
     clause = "WHERE name = ? OR substr(name, 17) = ? ORDER BY number DESC"
     return ledger.first(RUNS, clause, wanted, wanted)

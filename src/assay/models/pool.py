@@ -29,6 +29,10 @@ def open_backend(spec: ModelSpec, observer: Observer, yes: bool) -> Backend:
         from assay.models.backends.mlx.backend import Mlx
 
         return Mlx(spec, observer, yes)
+    if spec.provider == "nli":
+        from assay.models.entailment.backend import Entailment
+
+        return Entailment(spec, observer, yes)
     if spec.provider == "ollama":
         from assay.models.backends.ollama.chat import Ollama
 
@@ -75,7 +79,7 @@ class ModelPool:
                 spec, opener, self.observer, self.config.state_dir, self._concurrency
             )
         model = self._models[reference]
-        if base and reference.startswith(("local:", "mlx:")) and base != model.spec.base:
+        if base and reference.startswith(("local:", "mlx:", "nli:")) and base != model.spec.base:
             _refuse_two_meanings(model.spec, base)
         return self.track.around(model) if self.track else model
 

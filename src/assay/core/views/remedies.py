@@ -38,6 +38,9 @@ REMEDIES = {
         "Choose a stronger judge, or qualify this one on your own examples: "
         "`assay models qualify MODEL --role judge --examples FILE`."
     ),
+    Cause.JUDGE_UNSURE: (
+        "Read the answer yourself, make the check more exact, or choose a stronger judge."
+    ),
     Cause.TAPE_MISSING: "Record one with --record.",
     Cause.TAPE_MISMATCH: "If the change is meant, record again with --record.",
     Cause.NO_TEST_INPUT: "Give it something to work on.",
@@ -53,6 +56,7 @@ REMEDIES_OUTSIDE_SUITES = {Cause.UNREACHABLE: _START_THE_SERVER} | {
         Cause.MODEL_MISSING,
         Cause.AUTH,
         Cause.BAD_REPLY,
+        Cause.JUDGE_UNSURE,
         Cause.TAPE_MISSING,
         Cause.TAPE_MISMATCH,
     )
