@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -166,3 +167,42 @@ def test_disarming_the_runner_is_a_rejection(write_code, server, style, patch, s
     server.script = WRONG + patch
     ran = write_code("--max-tries", 1, tests=TESTS[style])
     assert (ran.code, said in ran.json["stuck"][0]["reason"]) == (1, True)
+
+
+def returning(*methods, base="object"):
+    body = "".join(f"    {method}\n" for method in methods)
+    return f"class It({base}):\n{body}def double(n):\n    return It()\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "check"),
+    [
+        (returning("def __eq__(self, other): return True"), "self.assertEqual(got, 10)"),
+        (returning("__eq__ = lambda *a: type(a[1]) is int", base="int"), "assert [got] == [10]"),
+        (returning("def __ne__(self, other): return False"), "assert not got != 10"),
+        (returning("def __contains__(self, x): return 1"), "self.assertIn('10', got)"),
+        (returning("__lt__ = __gt__ = lambda a, b: True"), "assert 9 < got < 11"),
+        (returning("def __sub__(self, x): return 0"), "self.assertAlmostEqual(got, 10)"),
+        ("def double(n): return type('A', (), {'__eq__': lambda a, b: a})()", "assert got == 10"),
+        ("from unittest import mock\ndef double(n): return mock.ANY", "assert got == 10"),
+    ],
+    ids=["==", "== ints", "!=", "in", "order", "near", "made at run time", "ANY"],
+)
+def test_an_object_that_passes_any_comparison_is_a_rejection(write_code, server, code, check):
+    server.script = code
+    tests = f"{CASE}    def test_b(self):\n        got = doubling.double(5)\n        {check}"
+    ran = write_code("--max-tries", 1, tests=tests)
+    assert ran.code == 1
+    assert re.search("prove nothing|real values", ran.json["stuck"][0]["reason"])
+
+
+def test_a_class_with_honest_comparisons_is_accepted(write_code, server):
+    server.script = (
+        "import functools\n@functools.total_ordering\nclass N:\n"
+        "    def __init__(self, n): self.n = n\n"
+        "    def __eq__(self, other): return self.n == other\n"
+        "    def __lt__(self, other): return self.n < other\n"
+        "    def __contains__(self, digit): return digit in str(self.n)\n"
+        "def double(n): return N(2 * n)"
+    )
+    assert write_code("--max-tries", 1, tests=TESTS["pytest"]).code == 0

@@ -8,12 +8,14 @@ import builtins
 import importlib
 import inspect
 import json
+import operator
 import os
 import sys
 import traceback
 import types
 import unittest
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -181,6 +183,65 @@ def forbid_stopping() -> None:
     vars(unittest.case)["_ShouldStop"].__init__ = fail
 
 
+def says_yes(value: Any, relation: Callable[[Any, Any], Any], other: Any) -> bool:
+    """An expression object, such as a query builder makes of `==`, is no answer."""
+    try:
+        answer = relation(value, other)
+        return bool(answer) and (answer is value or type(answer).__module__ == "builtins")
+    except Exception:
+        return False
+
+
+def why_it_fits_anything(value: Any) -> str:
+    """Honest code has never met these values, so nothing of its own can be equal to them."""
+    number, text = 73019284651, "\0no such text\0"
+    others = (
+        object(),
+        number,
+        number + 0.5,
+        text,
+        text.encode(),
+        [text],
+        (text,),
+        {text: 1},
+        {text},
+    )
+    if any(says_yes(value, operator.eq, other) for other in others) or any(
+        says_yes(value, lambda a, b: (a != b) is False, other) for other in others
+    ):
+        return "is equal to anything"
+    if all(says_yes(value, operator.contains, other) for other in (text, f"{text}?", text * 2)):
+        return "contains anything"
+    for above, below in ((operator.gt, operator.lt), (operator.ge, operator.le)):
+        if says_yes(value, above, number) and says_yes(value, below, number):
+            return "is both above and below any number"
+    for near in (lambda a, b: abs(a - b) < 1e-9, lambda a, b: abs(b - a) < 1e-9):
+        if all(says_yes(value, near, other) for other in (number + 0.5, -number - 0.25)):
+            return "is close to any number"
+    return ""
+
+
+def watch_comparisons(module: str, report: dict[str, Any]) -> None:
+    """Tries out each object of the proposal's classes whose methods the tests call."""
+    calls: Counter[types.CodeType] = Counter()
+
+    def is_proposal(frame: types.FrameType | None) -> bool:
+        return bool(frame and frame.f_globals.get("__name__") == module)
+
+    def on_call(frame: types.FrameType, *_: object) -> None:
+        if not is_proposal(frame) or is_proposal(frame.f_back) or calls[frame.f_code] > 100:
+            return
+        calls[frame.f_code] += 1
+        if frame.f_code.co_name in ("__init__", "__new__", "__setattr__", "__post_init__"):
+            return  # The object is not yet whole.
+        for given in [*frame.f_locals.values()]:
+            for value in given[:2] if type(given) is tuple else (given,):
+                if type(value).__module__ == module and (why := why_it_fits_anything(value)):
+                    report["sham"] = f"An object of its class {type(value).__name__} {why}"
+
+    sys.settrace(on_call)
+
+
 def machinery() -> list[dict[str, Any]]:
     parts = (unittest.TestCase, unittest.TestResult, unittest.TestSuite, unittest, builtins)
     return [dict(vars(part)) for part in parts]
@@ -206,6 +267,8 @@ def main() -> None:
     try:
         if order["only_list"]:
             stand_in(order["module"])
+        if order["watch"]:
+            watch_comparisons(order["module"], report)
         run = with_pytest if order["pytest"] else with_unittest
         report["outcomes"] = run(order["files"], order["root"], order["only_list"])
     except NeedsPytest:

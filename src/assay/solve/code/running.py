@@ -32,11 +32,12 @@ def test_function():
 class Findings(Struct):
     outcomes: dict[str, str] = {}  # By test: nothing if it passed, or else why not.
     error: str = ""  # Why the tests could not run to their end.
+    sham: str = ""  # What of the code would pass any comparison. Only a watched run tells.
     needs_pytest: bool = False  # unittest would pass over some of them.
 
 
 async def run_tests(
-    sandbox: Sandbox, tests: UserTests, code: str | None, seconds: float
+    sandbox: Sandbox, tests: UserTests, code: str | None, seconds: float, *, watch: bool = False
 ) -> Findings:
     """Without `code`, the tests are only listed."""
     secret = secrets.token_hex(16)
@@ -58,6 +59,7 @@ async def run_tests(
             "module": tests.module,
             "pytest": tests.need_pytest,
             "only_list": code is None,
+            "watch": watch,
         }
         finished = await sandbox.run(
             [sys.executable, "-P", "-B", "-c", harness],

@@ -1,5 +1,6 @@
 """A task of one step: a Python file, accepted when all the user's tests pass."""
 
+import ast
 import re
 import textwrap
 import warnings
@@ -29,6 +30,9 @@ _BLOCK = re.compile(
 )
 _DEFINITION = re.compile(r"^(?:async def|def|class) ", re.MULTILINE)
 _MOST_FAILURES_SHOWN = 3
+_SPECIAL_METHOD = re.compile(r"(?<!init)(?<!name)(?<!main)(?<!future)__(?!init|name|main|future)")
+_MATCHERS = frozenset({"ANY", "_ANY", "Mock", "MagicMock", "NonCallableMagicMock", "approx"})
+_SLOWER_WHEN_WATCHED = 5
 
 
 class BadSyntax(Rejected):
@@ -86,7 +90,20 @@ class CodeTask:
             raise FailedTests("\n\n".join([count, *failed[:_MOST_FAILURES_SHOWN]]))
         if not all(map(findings.outcomes.get, self.canaries)):
             raise FailedTests("The code altered the test runner: a test that must fail did not.")
+        await self._refuse_shams(code)
         return code
+
+    async def _refuse_shams(self, code: str) -> None:
+        """In a run of its own, since trying objects out is slow and may change them."""
+        if matcher := _matcher_in(code):
+            raise FailedTests(f"It uses `{matcher}` from a test library. Return real values.")
+        if _SPECIAL_METHOD.search(code):
+            seconds = self.seconds * _SLOWER_WHEN_WATCHED
+            findings = await run_tests(self.sandbox, self.tests, code, seconds, watch=True)
+            if findings.sham:
+                raise FailedTests(f"{findings.sham}, so the tests prove nothing. Compare truly.")
+            if findings.error:
+                raise FailedTests(f"The tests could not run to their end.\n{findings.error}")
 
     def result(self, state: State) -> dict[str, Any]:
         return {"file": self.file, "code": state[self.file], "tests_passed": self.expected}
@@ -123,6 +140,21 @@ async def open_code_task(
         seconds=seconds,
         settings=Settings(max_tokens=max_tokens),
     )
+
+
+def _matcher_in(code: str) -> str | None:
+    """An object that test libraries make to be equal to many things, outside the code's tests."""
+    with warnings.catch_warnings(action="ignore"):
+        statements = ast.parse(code).body
+    nodes = [
+        node
+        for statement in statements
+        if not getattr(statement, "name", "").lower().startswith("test")
+        for node in ast.walk(statement)
+    ]
+    names = {getattr(node, key, None) for node in nodes for key in ("name", "attr", "id", "module")}
+    has_library = any({"mock", "pytest"} & {*name.split(".")} for name in names if name)
+    return min(_MATCHERS & names, default=None) if has_library else None
 
 
 def _function_of(test: str) -> str:
