@@ -72,6 +72,14 @@ def test_a_prefix_keeps_to_one_slot_unless_a_second_pays(prefix_seconds, widest)
     assert any({"a", "b"} <= set(now) for now in seen)
 
 
+def test_a_run_gives_each_long_prefix_a_slot_of_its_own(project, server, monkeypatch):
+    monkeypatch.setenv("OLLAMA_NUM_PARALLEL", "2")
+    server.script = [Scripted("ok", delay=0.5), "ok"]  # The first holds its slot meanwhile.
+    cases = [{"prompt": f"{prefix * 500} {n}"} for n in range(2) for prefix in "ab"]
+    assert project.run(model="ollama:fake", cases=cases).code == 0
+    assert sorted(call.prompt[0] for call in server.calls[:2]) == ["a", "b"]
+
+
 def asked_by(project, server, *flags, **keys):
     server.calls.clear()
     ran = project.run("--changed", *flags, **keys)

@@ -105,6 +105,16 @@ def test_a_restatement_shares_the_budget_and_adds_no_value(project, server, rest
 
 
 @pytest.mark.parametrize(
+    ("path", "n", "kept"), [("a.txt", 12, True), ("b.txt", 12, False), ("a.txt", 2, False)]
+)
+def test_a_restatement_invents_no_open_value(project, server, path, n, kept):
+    project.write("model-profiles/mine.yaml", "match: [fake]\nrepair: {strategy: llm}")
+    server.script = ["path is a.txt and n is 12", json.dumps({"path": path, "n": n})]
+    decision = decided(Request(ASK, Settings(schema=PARAMETERS)))
+    assert isinstance(decision, Accepted) if kept else "restatement adds" in decision.reason
+
+
+@pytest.mark.parametrize(
     "text",
     [
         '<tool_call>{"name": "read", "arguments": {"path": "7", "n": 2}}</tool_call>',
