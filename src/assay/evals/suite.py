@@ -1,6 +1,6 @@
 """A suite, whatever format it came from."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,6 +9,7 @@ from assay.core.config import Alias
 from assay.evals.cases.case import Case
 from assay.ledger.queries import CaseKey
 from assay.ledger.records import SuiteRules
+from assay.models.references import ModelSpec
 
 
 class Suite(Struct):
@@ -18,3 +19,4 @@ class Suite(Struct):
     files: set[Path]  # Those that it names; complete once the cases have been walked.
     aliases: dict[str, Alias] = {}  # Models that it defines itself.
     only: Container[CaseKey] | None = None  # For a caller that picks jobs one by one.
+    vet_model: Callable[[ModelSpec], None] | None = None  # May refuse one that --model names.

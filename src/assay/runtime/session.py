@@ -192,11 +192,19 @@ class Session:
 
     def without_keys(self, text: str) -> str:
         """A user's program inherits the models' keys, and may print one."""
-        names = {alias.key_env for alias in self.config.aliases.values() if alias.key_env}
-        for name in (*names, "OPENAI_API_KEY"):
-            if len(key := os.environ.get(name, "").strip()) >= _SHORTEST_KEY:
-                text = text.replace(key, "[redacted]")
+        for key in self._keys():
+            text = text.replace(key, "[redacted]")
         return text
+
+    def with_keys(self, text: str) -> str:
+        """The reverse, so that a ban on keys can fail. Never store or send the result."""
+        keys = "[redacted]" in text and " ".join(self._keys())
+        return text.replace("[redacted]", keys) if keys else text
+
+    def _keys(self) -> list[str]:
+        names = {alias.key_env for alias in self.config.aliases.values() if alias.key_env}
+        keys = (os.environ.get(name, "").strip() for name in (*names, "OPENAI_API_KEY"))
+        return [key for key in keys if len(key) >= _SHORTEST_KEY]
 
     def _load_embedder(self) -> "Embedder":
         from assay.models.embeddings import Embedder

@@ -8,7 +8,7 @@ from typing import Any
 from assay.core.encoding import count_of, shorten
 from assay.core.errors import AssayError, InputError
 from assay.core.observer import Observer
-from assay.models.schemas import validator_for, violation
+from assay.models.schemas import read_schema, violation
 from assay.runtime.loop import Rejected
 from assay.solve.checkpoint import Checkpoint, Tally
 from assay.solve.task import State, Task
@@ -17,11 +17,9 @@ from assay.solve.task import State, Task
 def checked_schema(task: Task, step: str) -> dict[str, Any] | None:
     schema = task.schema(step)
     try:
-        if schema is not None:
-            validator_for(schema)
+        return None if schema is None else read_schema(schema)
     except ValueError as error:
         raise InputError(f"The schema of the step {step!r}: {error}") from None
-    return schema
 
 
 class Steps:

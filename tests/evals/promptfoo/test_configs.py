@@ -55,6 +55,9 @@ def configured(id="openai:fake", **config):
         ({"prompts": ["file://make.js"]}, "make.js"),
         ({"prompts": ["{{ who | urlize }}"]}, "urlize"),
         ({"prompts": ["{{ who + 1 }}"]}, "+"),
+        ({"prompts": ["{% for t in _conversation %}{{ t }}{% endfor %}a"]}, "_conversation"),
+        ({"prompts": ["{% if __repeatIndex %}again{% endif %}a"]}, "__repeatIndex"),
+        (asserting({"type": "not-regex", "value": "\bword\b"}), "word"),
         ({"prompts": ["{{ Who }}"]}, "Who"),
         ({"prompts": ["{{ whom | upper }}"]}, "whom"),
         ({"tests": [{"vars": {"who": "{{ env.HOME }}"}}]}, "env"),
@@ -145,10 +148,52 @@ def test_a_tape_replays_in_another_environment(project, server, monkeypatch):
     assert project.assay("run", "promptfooconfig.yaml", "--replay").code == 0
 
 
-def test_another_model_keeps_the_settings_that_any_model_takes(project, server):
-    keys = configured("ollama:fake", temperature=0.3, num_ctx=512)
+def test_another_model_keeps_the_settings(project, server):
+    keys = configured("ollama:fake", temperature=0.3, num_ctx=512, think=False, keep_alive="9m")
+    assert run(project, "--model", "ollama:other", **keys).code == 0
+    body = server.calls[0].body
+    assert (body["model"], body["think"], body["keep_alive"]) == ("other", False, "9m")
+    assert (body["options"]["temperature"], body["options"]["num_ctx"]) == (0.3, 512)
+    keys = configured("ollama:fake", temperature=0.3)
     assert run(project, "--model", "openai:other", **keys).code == 0
-    assert (server.calls[0].model, server.calls[0].body["temperature"]) == ("other", 0.3)
+    assert server.calls[1].body["temperature"] == 0.3
+
+
+DIFFERING = [{"id": "ollama:fake", "label": f"t{t}", "config": {"temperature": t}} for t in (0, 1)]
+
+
+@pytest.mark.parametrize(
+    ("model", "keys", "named"),
+    [
+        ("openai:other", configured("ollama:fake", num_ctx=512), "num_ctx"),
+        ("openai:other", configured("ollama:fake", think=False), "think"),
+        ("openai:other", configured("ollama:fake", keep_alive=0), "keep_alive"),
+        ("ollama:other", configured(reasoning_effort="low"), "reasoning_effort"),
+        ("ollama:other", {"providers": DIFFERING}, "temperature"),
+        ("ollama:other", {"providers": ["ollama:fake", DIFFERING[0]]}, "temperature"),
+    ],
+)
+def test_another_model_drops_no_setting(project, server, model, keys, named):
+    ran = run(project, "--model", model, **keys)
+    assert (ran.code, server.calls, named in ran.err) == (2, [], True)
+
+
+def test_providers_that_differ_can_be_chosen_from(project, server):
+    assert run(project, "--model", "t1", providers=DIFFERING).code == 0
+    assert server.calls[0].body["options"]["temperature"] == 1
+    assert run(project, "-m", "ollama:other", providers=["ollama:fake", "openai:fake"]).code == 0
+
+
+def test_a_cell_that_would_disarm_an_assertion_is_refused(project, server):
+    project.write("tests.csv", 'who,blank,spaced\nAl,,"secret "')
+    for kind, value in (("regex", r"{{blank}}\W*$"), ("not-contains", "{{ spaced }}")):
+        ran = run(project, tests="file://tests.csv", **asserting({"type": kind, "value": value}))
+        assert (ran.code, server.calls) == (2, [])
+
+
+def test_quotes_are_compared_as_promptfoo_does(project, server):
+    server.script = "I can’t"
+    assert run(project, **asserting({"type": "not-contains", "value": "can't"})).code == 0
 
 
 def test_a_cut_answer_is_an_error_unless_it_is_wanted(project, server):

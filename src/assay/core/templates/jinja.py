@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import ItemsView, Iterator, KeysView, ValuesView
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import jinja2
@@ -10,7 +10,7 @@ from jinja2 import meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from assay.core.files.scalars import as_data, as_text
-from assay.core.templates.figures import with_figures
+from assay.core.templates.figures import Cell, meant, with_figures
 from assay.core.templates.rendering import (
     MAX_RENDERED_CHARACTERS,
     TOO_LONG,
@@ -38,13 +38,36 @@ def _to_json(value: object, indent: int | None = None) -> str:
     return json.dumps(as_data(value), ensure_ascii=False, indent=indent, default=_finalize)
 
 
+def _as_number(
+    kind: type[int] | type[float], value: Any, default: Any = None, base: int = 10
+) -> Any:
+    """Jinja's own `int` and `float` make 0 of what they cannot read, such as `1,200`."""
+    from assay.core.numerals import read_number
+
+    if isinstance(value, int | float):
+        return kind(value)
+    text = _finalize(value)
+    try:
+        return kind(read_number(text) if base == 10 else int(text, base))
+    except ValueError:
+        if default is None:
+            raise
+        return default
+
+
 class _Environment(ImmutableSandboxedEnvironment):
     intercepted_binops = frozenset({"+", "-", "*", "/", "//", "%"})
 
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
+        if operator == "+" and isinstance(left, Cell) and isinstance(right, Cell):
+            raise TypeError(f"{left} + {right} is text. Write `| int` to add, or `~` to join")
         # `1.50` is kept as it was typed, but in arithmetic it is a number.
-        if all(isinstance(as_data(side), int | float) for side in (left, right)):
-            left, right = as_data(left), as_data(right)
+        if all(isinstance(meant(side), int | float) for side in (left, right)):
+            left, right = meant(left), meant(right)
+        elif operator == "*" and isinstance(left, str) != isinstance(right, str):
+            text = left if isinstance(left, str) else right
+            if re.fullmatch(r"\W*\d[\d\W]*", text):  # It would be repeated, as `"-" * 3` is.
+                raise TypeError(f"{text} is text. Write `| int` or `| float` to multiply it")
         return super().call_binop(context, operator, left, right)
 
     def getattr(self, obj: Any, attribute: str) -> Any:
@@ -62,7 +85,11 @@ _environment = _Environment(
     comment_start_string="\0{#",
     comment_end_string="#}\0",
 )
-_environment.filters |= {"tojson": _to_json, "regex_escape": lambda text: re.escape(as_text(text))}
+_environment.filters |= {
+    "tojson": _to_json,
+    "regex_escape": lambda text: re.escape(_finalize(text)),
+}
+_environment.filters |= {"int": partial(_as_number, int), "float": partial(_as_number, float)}
 
 
 @lru_cache(maxsize=1024)

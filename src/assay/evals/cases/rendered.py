@@ -22,3 +22,7 @@ class RenderedCase(Struct, frozen=True, gc=False):
     @property
     def key(self) -> CaseKey:
         return self.suite, self.id, self.model, self.prompt
+
+    @property
+    def has_target(self) -> bool:
+        raise NotImplementedError

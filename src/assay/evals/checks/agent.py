@@ -11,6 +11,7 @@ from msgspec import Struct
 from assay.agent.outcome import Outcome
 from assay.agent.tools.base import NEEDED_GRANT, TOOLS, Attempt
 from assay.core.encoding import shorten
+from assay.core.equivalence import plain
 from assay.core.errors import MODEL_CAUSES, likely_meant
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_data, as_text
@@ -41,7 +42,8 @@ def _listed(things: Iterable[object], otherwise: str = "") -> str:
 
 
 def _one_or_more(value: Any, place: Place) -> tuple[str, ...]:
-    return read_phrases(value, place) if isinstance(value, list) else (read_phrase(value, place),)
+    is_list = isinstance(value, list) or as_text(value).startswith('["')  # As a CSV's cell has it.
+    return read_phrases(value, place) if is_list else (read_phrase(value, place),)
 
 
 def _is_bare(value: Any) -> bool:
@@ -124,10 +126,11 @@ def _read_patterns(value: Any, place: Place) -> tuple[str, ...]:
 
 def _matching(names: list[str], pattern: str) -> list[str]:
     """A pattern is a file, a folder or a glob, in which `*` also crosses folders."""
+    pattern = plain(pattern)
     shapes = {pattern, pattern.replace("**/", "")}
     return [
-        name
-        for name in names
+        written
+        for written, name in zip(names, map(plain, names), strict=True)
         if pattern in (".", name)
         or name.startswith(f"{pattern}/")
         or any(fnmatchcase(name, shape) or fnmatchcase(name, f"{shape}/*") for shape in shapes)

@@ -7,6 +7,7 @@ from msgspec import structs
 
 from assay.core.files.place import Place
 from assay.evals.checks.base import Answer, Check
+from assay.evals.checks.text import all_printed
 from assay.ledger.records import CheckResult, EarlierTurn, Usage
 
 ReadPart = Callable[[Any, Place], Check]
@@ -67,6 +68,11 @@ class Not(Combined, frozen=True, tag="not"):
 
     async def grade(self, answer: Answer) -> CheckResult:
         result = await self.checks[0].grade(answer)
+        if result.outcome == "fail":
+            stays_here = not any(part.needs_judge for part in self.with_parts())
+            if (printed := all_printed(answer, with_keys=stays_here)) != answer.text:
+                result = await self.checks[0].grade(structs.replace(answer, text=printed))
+                result.reason = result.reason if result.cause else ""  # It could quote a key.
         if result.cause:  # No verdict has no opposite.
             return self._like(result)
         return self.verdict(result.outcome == "fail", result.reason)

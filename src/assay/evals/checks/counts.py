@@ -6,15 +6,20 @@ from typing import Annotated, Any, ClassVar, Self
 from msgspec import Meta, Struct
 
 from assay.core.encoding import count_of
+from assay.core.equivalence import comparable, plain
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_seconds, as_text
 from assay.evals.cases.folder import Folder
-from assay.evals.checks.base import Answer, Check, quoted, read_phrase
+from assay.evals.checks.base import Answer, Check, quoted
+from assay.evals.checks.text import all_printed, read_wording
+from assay.evals.checks.words import (
+    BULLET,
+    count_sentences,
+    count_whole,
+    count_words,
+    says_something,
+)
 from assay.ledger.records import CheckResult
-
-_BULLET = re.compile(r"^[ \t]*(?:[-*+•]|[0-9]{1,3}[.)])[ \t]+(?=\S)", re.MULTILINE)
-# Chinese, Japanese and Thai put no space between words, so their letters bound none.
-_SPACED_LETTER = r"[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]"
 
 
 class _WordLimit(Check, frozen=True):
@@ -24,6 +29,8 @@ class _WordLimit(Check, frozen=True):
     def read(cls, value: Any, place: Place, folder: Folder) -> Self:
         if not (limit := as_text(value).strip()).isdecimal() or len(limit) > 18:
             raise place.error(f"Expected a whole number of words, not {limit!r}.")
+        if cls is MinWords and not int(limit):
+            raise place.error("Every answer has at least 0 words. Give a higher number.")
         return cls(int(limit))
 
 
@@ -32,7 +39,7 @@ class MinWords(_WordLimit, frozen=True, tag="min_words"):
         return f"at least {count_of(self.limit, 'word')}"
 
     async def grade(self, answer: Answer) -> CheckResult:
-        words = len(answer.text.split())
+        words = count_words(answer.text)
         return self.verdict(words >= self.limit, count_of(words, "word"))
 
 
@@ -41,7 +48,7 @@ class MaxWords(_WordLimit, frozen=True, tag="max_words"):
         return f"at most {count_of(self.limit, 'word')}"
 
     async def grade(self, answer: Answer) -> CheckResult:
-        words = len(answer.text.split())
+        words = count_words(answer.text)
         return self.verdict(words <= self.limit, count_of(words, "word"))
 
 
@@ -93,24 +100,21 @@ class Sentences(_Count, frozen=True, tag="sentences"):
     noun = "sentence"
 
     def count(self, text: str) -> int:
-        from sentencex import segment
-
-        pieces = segment("en", _BULLET.sub("\n", text))
-        return sum(any(map(str.isalnum, piece)) for piece in pieces)
+        return count_sentences(text)
 
 
 class Paragraphs(_Count, frozen=True, tag="paragraphs"):
     noun = "paragraph"
 
     def count(self, text: str) -> int:
-        return sum(any(map(str.isalnum, block)) for block in re.split(r"\n[ \t\r]*\n", text))
+        return sum(map(says_something, re.split(r"\n[ \t\r]*\n", plain(text))))
 
 
 class Bullets(_Count, frozen=True, tag="bullets"):
     noun = "bullet"
 
     def count(self, text: str) -> int:
-        return len(_BULLET.findall(text))
+        return len(BULLET.findall(plain(text)))
 
 
 class Occurrences(_Count, frozen=True, tag="occurrences"):
@@ -125,14 +129,20 @@ class Occurrences(_Count, frozen=True, tag="occurrences"):
             raise place.error("Write it like {word: pump, min: 1, max: 3}, or with `count`.")
         bounds = {key: item for key, item in value.items() if key != "word"}
         exact = bounds["count"] if bounds.keys() == {"count"} else bounds
-        return cls(Range.read(exact, place), read_phrase(value["word"], place / "word"))
+        return cls(Range.read(exact, place), read_wording(value["word"], place / "word"))
 
     def expected(self) -> str:
         return f"{self.bounds.of(self.noun)} of {quoted(self.word)}"
 
+    async def grade(self, answer: Answer) -> CheckResult:
+        count = self.count(answer.text)
+        if self.bounds.holds(count) and (printed := all_printed(answer)) != answer.text:
+            count = self.count(printed)
+        return self.verdict(self.bounds.holds(count), count_of(count, self.noun))
+
     def count(self, text: str) -> int:
-        pattern = f"(?<!{_SPACED_LETTER}){re.escape(self.word.casefold())}(?!{_SPACED_LETTER})"
-        return len(re.findall(pattern, text.casefold()))
+        word, text = comparable(self.word, text)
+        return count_whole(word.casefold(), text.casefold())
 
 
 class MaxSeconds(Check, frozen=True, tag="max_seconds"):

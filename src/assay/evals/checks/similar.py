@@ -10,6 +10,8 @@ from assay.evals.checks.base import Answer, Check, quoted, read_phrase
 from assay.ledger.records import CheckResult
 from assay.runtime.session import Session
 
+_LAST_LATIN = "\u024f"
+
 
 class _Written(Struct, forbid_unknown_fields=True):
     text: Any
@@ -25,7 +27,14 @@ class Similar(Check, frozen=True, tag="similar"):
         import assay.models.embeddings  # noqa: F401 (names the missing extra before any call)
 
         written = place.read(value if isinstance(value, dict) else {"text": value}, _Written)
-        return cls(read_phrase(folder.text(written.text, place), place), written.threshold)
+        text = read_phrase(folder.text(written.text, place), place)
+        letters = [*filter(str.isalpha, text)]
+        if sum(letter > _LAST_LATIN for letter in letters) * 2 > len(letters):
+            raise place.error(
+                "The embedding model reads English, and finds any two texts in this script "
+                "alike. Use a `judge` check."
+            )
+        return cls(text, written.threshold)
 
     def expected(self) -> str:
         return f"to mean about {quoted(self.text)}, with a similarity of {self.threshold:g}"

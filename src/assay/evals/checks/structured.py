@@ -5,6 +5,7 @@ from typing import Any, Self
 from msgspec import UNSET, Struct
 
 from assay.core.encoding import shorten, to_json_text
+from assay.core.equivalence import comparable
 from assay.core.files.bounded import PastLimit
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_data, as_text, read_scalar
@@ -12,7 +13,7 @@ from assay.evals.cases.folder import Folder
 from assay.evals.cases.json_paths import follow
 from assay.evals.checks.base import Answer, Check, read_phrase
 from assay.ledger.records import CheckResult, ToolCall
-from assay.models.schemas import find_violation, parse_json, validator_for
+from assay.models.schemas import find_violation, parse_json, read_schema
 
 
 def matches(expected: Any, actual: Any) -> bool:
@@ -21,7 +22,9 @@ def matches(expected: Any, actual: Any) -> bool:
         return expected.keys() == actual.keys() and holds_all(expected, actual)
     if isinstance(expected, list) and isinstance(actual, list):
         return len(expected) == len(actual) and all(map(matches, expected, actual))
-    if isinstance(expected, str) and not isinstance(actual, str):
+    if isinstance(expected, str) and isinstance(actual, str):
+        expected, actual = comparable(expected, actual)
+    elif isinstance(expected, str):
         expected = as_data(read_scalar(expected))
     return bool(expected == actual) and isinstance(expected, bool) == isinstance(actual, bool)
 
@@ -67,9 +70,11 @@ class JsonSchema(_JsonCheck, frozen=True, tag="json_schema"):
         if not isinstance(schema, dict):
             raise place.error("Expected a JSON Schema, or {file: schema.json}.")
         try:
-            validator_for(schema)
+            schema = read_schema(schema)
         except ValueError as error:
             raise place.error(str(error)) from None
+        if "type" not in schema and schema.keys() & {"properties", "required"}:
+            schema = schema | {"type": "object"}  # Else any list, number or text would fit.
         return cls(schema)
 
     def expected(self) -> str:

@@ -1,9 +1,11 @@
 """Checks on the wording of an answer."""
 
+import re
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from assay.core.equivalence import comparable, plain
 from assay.core.files.place import Place
-from assay.evals.cases.folder import Folder
+from assay.evals.cases.folder import Folder, is_file_reference
 from assay.evals.checks.base import Answer, Check, quoted, read_phrase, read_phrases
 from assay.ledger.records import CheckResult
 
@@ -12,11 +14,38 @@ if TYPE_CHECKING:
 
 REGEX_SECONDS = 2
 _WITHOUT_EMPHASIS = str.maketrans("", "", "*_`#")
+# What double quotes make of `\bword`, `\frac` and `\alpha`. A regex's set may mean them.
+_LOST_BACKSLASH = re.compile(r"\[[^\[\]]*+\]|([\a\x08]|[\f\v](?=[a-z]))")
+_LIST_IN_A_CELL = re.compile(r"""\[\s*(["']).*\1\s*,\s*(["']).*\2\s*\]""")
+# Without these, a pattern that matches the empty text matches somewhere in every text.
+_CAN_RULE_OUT = re.compile(r"\(\?<?[=!(]|\(\*|\\[BG]|(?:\^|\\A).*(?:\$|\\[Zz])", re.DOTALL)
+
+
+def read_wording(value: Any, place: Place) -> str:
+    phrase = read_phrase(value, place)
+    if len(phrase) > 1 and not phrase.isprintable() and any(_LOST_BACKSLASH.findall(phrase)):
+        raise place.error(
+            f"{phrase[:60]!r} holds a control character: in double quotes, \\b is a backspace. "
+            "Use single quotes, or double each backslash."
+        )
+    return phrase
+
+
+def all_printed(answer: Answer, *, with_keys: bool = True) -> str:
+    """What a ban looks at. A program's user sees its reasoning too, where a model's does not."""
+    reasoning = answer.sample.reasoning
+    text = reasoning + answer.text if reasoning and answer.job.has_target else answer.text
+    return answer.session.with_keys(text) if with_keys else text
+
+
+def _contains(phrase: str, text: str) -> bool:
+    phrase, text = comparable(phrase, text)
+    return phrase in text
 
 
 def _loosened(text: str) -> str:
     """Without letter case, and without Markdown's marks of emphasis and headings."""
-    return " ".join(text.casefold().translate(_WITHOUT_EMPHASIS).split())
+    return " ".join(plain(text).casefold().translate(_WITHOUT_EMPHASIS).split())
 
 
 class _PhraseCheck(Check, frozen=True):
@@ -25,61 +54,71 @@ class _PhraseCheck(Check, frozen=True):
 
     @classmethod
     def read(cls, value: Any, place: Place, folder: Folder) -> Self:
-        return cls(read_phrase(folder.text(value, place), place))
+        if not is_file_reference(value):
+            return cls(read_wording(value, place))
+        return cls(read_phrase(folder.text(value, place).rstrip("\r\n"), place))
 
     def expected(self) -> str:
         return self.wording.format(quoted(self.phrase))
 
     async def grade(self, answer: Answer) -> CheckResult:
-        result = self.verdict(self.holds(answer.text))
-        if result.outcome == "fail" and _loosened(self.phrase):
-            result.near_miss = type(self)(_loosened(self.phrase)).holds(_loosened(answer.text))
+        result = self.verdict(self.holds(*comparable(self.phrase, answer.text)))
+        if result.outcome == "fail" and (loose := _loosened(self.phrase)):
+            result.near_miss = self.holds(loose, _loosened(answer.text))
         return result
 
-    def holds(self, text: str) -> bool:
+    def holds(self, phrase: str, text: str) -> bool:
         raise NotImplementedError
 
 
 class Contains(_PhraseCheck, frozen=True, tag="contains"):
     wording = "to contain {}"
 
-    def holds(self, text: str) -> bool:
-        return self.phrase in text
+    def holds(self, phrase: str, text: str) -> bool:
+        return phrase in text
 
 
 class NotContains(_PhraseCheck, frozen=True, tag="not_contains"):
     wording = "not to contain {}"
 
-    def holds(self, text: str) -> bool:
-        return self.phrase not in text
+    @classmethod
+    def read(cls, value: Any, place: Place, folder: Folder) -> Self:
+        phrase = super().read(value, place, folder).phrase
+        if _LIST_IN_A_CELL.fullmatch(phrase):
+            raise place.error("This takes one text. Ban a list with `not: {contains_any: ...}`.")
+        # The line end that YAML's `|` and `>` leave would confine the ban to the ends of lines.
+        return cls(phrase.removesuffix("\n") if phrase.strip() else phrase)
+
+    async def grade(self, answer: Answer) -> CheckResult:
+        return self.verdict(not _contains(self.phrase, all_printed(answer)))
 
 
 class ContainsInAnyCase(_PhraseCheck, frozen=True, tag="icontains"):
     wording = "to contain {} in any letter case"
 
-    def holds(self, text: str) -> bool:
-        return self.phrase.casefold() in text.casefold()
+    def holds(self, phrase: str, text: str) -> bool:
+        return phrase.casefold() in text.casefold()
 
 
 class Equals(_PhraseCheck, frozen=True, tag="equals"):
     wording = "to be {}"
 
-    def holds(self, text: str) -> bool:
-        return text.strip() == self.phrase.strip()
+    def holds(self, phrase: str, text: str) -> bool:
+        return text.strip() == phrase.strip()
 
 
 class StartsWith(_PhraseCheck, frozen=True, tag="starts_with"):
     wording = "to start with {}"
 
-    def holds(self, text: str) -> bool:
-        return text.startswith(self.phrase) or text.lstrip().startswith(self.phrase)
+    def holds(self, phrase: str, text: str) -> bool:
+        return text.startswith(phrase) or text.lstrip().startswith(phrase)
 
 
 class EndsWith(_PhraseCheck, frozen=True, tag="ends_with"):
     wording = "to end with {}"
 
-    def holds(self, text: str) -> bool:
-        return text.rstrip().endswith(self.phrase.rstrip() or self.phrase)
+    def holds(self, phrase: str, text: str) -> bool:
+        return text.rstrip().endswith(phrase.rstrip() or phrase)
 
 
 class _PhrasesCheck(Check, frozen=True):
@@ -87,7 +126,7 @@ class _PhrasesCheck(Check, frozen=True):
 
     @classmethod
     def read(cls, value: Any, place: Place, folder: Folder) -> Self:
-        return cls(read_phrases(value, place))
+        return cls(tuple(read_wording(phrase, place) for phrase in read_phrases(value, place)))
 
 
 class ContainsAny(_PhrasesCheck, frozen=True, tag="contains_any"):
@@ -95,7 +134,7 @@ class ContainsAny(_PhrasesCheck, frozen=True, tag="contains_any"):
         return f"to contain one of {', '.join(map(quoted, self.phrases))}"
 
     async def grade(self, answer: Answer) -> CheckResult:
-        return self.verdict(any(phrase in answer.text for phrase in self.phrases))
+        return self.verdict(any(_contains(phrase, answer.text) for phrase in self.phrases))
 
 
 class Markers(_PhrasesCheck, frozen=True, tag="markers"):
@@ -103,7 +142,7 @@ class Markers(_PhrasesCheck, frozen=True, tag="markers"):
         return f"to contain all of {', '.join(map(quoted, self.phrases))}"
 
     async def grade(self, answer: Answer) -> CheckResult:
-        missing = [phrase for phrase in self.phrases if phrase not in answer.text]
+        missing = [phrase for phrase in self.phrases if not _contains(phrase, answer.text)]
         hits = len(self.phrases) - len(missing), len(self.phrases)
         result = self.verdict(not missing, f"{hits[0]}/{hits[1]} markers")
         result.hits = hits
@@ -120,31 +159,48 @@ def _compiled(pattern: str) -> "regex.Pattern[str]":
     return compile_regex(pattern)
 
 
+def _matches_empty_text(pattern: "regex.Pattern[str]") -> bool:
+    try:
+        return bool(pattern.search("", timeout=REGEX_SECONDS))
+    except (TimeoutError, MemoryError):
+        return False
+
+
 class Regex(Check, frozen=True, tag="regex"):
     must_match: ClassVar[bool] = True
     pattern: str
 
     @classmethod
     def read(cls, value: Any, place: Place, folder: Folder) -> Self:
-        pattern = read_phrase(value, place)
+        pattern = read_wording(value, place)
         try:
-            _compiled(pattern)
+            compiled = _compiled(pattern)
         except ValueError as error:
             raise place.error(
                 f"{pattern!r} is not a valid regex: {error}. Put a backslash before a symbol "
                 "that is meant as text, or use `contains`."
             ) from None
+        if not _CAN_RULE_OUT.search(pattern) and _matches_empty_text(compiled):
+            raise place.error(f"/{pattern}/ matches every answer, since all of it is optional.")
+        if not cls.must_match and re.search(r"\S\n\Z", pattern) and "(?x" not in pattern:
+            raise place.error("This pattern ends in a line break. Write `|-` or `>-`, or `\\n`.")
         return cls(pattern)
 
     def expected(self) -> str:
         return f"{'to' if self.must_match else 'not to'} match /{self.pattern}/"
 
     async def grade(self, answer: Answer) -> CheckResult:
+        text = answer.text if self.must_match else all_printed(answer)
         try:
-            match = _compiled(self.pattern).search(answer.text, timeout=REGEX_SECONDS)
+            match = _compiled(self.pattern).search(text, timeout=REGEX_SECONDS)
+            if not match and text != answer.text:  # It may be anchored to the answer's start.
+                match = _compiled(self.pattern).search(answer.text, timeout=REGEX_SECONDS)
         except (TimeoutError, MemoryError):
             return self.undecided(f"The regex ran for more than {REGEX_SECONDS} s. Simplify it.")
-        reason = f"it matches {quoted(match[0])}" if match and not self.must_match else ""
+        reason = ""
+        if match and not self.must_match:
+            is_kept = match[0] in all_printed(answer, with_keys=False)
+            reason = f"it matches {quoted(match[0]) if is_kept else 'a key'}"
         return self.verdict(bool(match) == self.must_match, reason)
 
 

@@ -1,6 +1,5 @@
 """Rendering a case into its jobs, which finds every mistake in it before any call."""
 
-import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -10,7 +9,7 @@ from msgspec import structs
 from assay.core.encoding import digest
 from assay.core.errors import InputError
 from assay.core.files.place import Place
-from assay.core.templates.rendering import TemplateError, Variables, fill, is_template
+from assay.core.templates.rendering import TemplateError, Variables, is_template
 from assay.evals.cases.case import Case, CheckTemplate, Images
 from assay.evals.cases.content import content_digest, digest_without_id, shortened
 from assay.evals.cases.conversation import Dialogue
@@ -19,6 +18,7 @@ from assay.evals.cases.prompts import History, Line, Prompt, render_part
 from assay.evals.checks.base import Check
 from assay.evals.checks.catalogue import read_check
 from assay.evals.checks.combined import OnTurn
+from assay.evals.checks.filling import filled, require_use_of_expectations
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
 from assay.evals.suite import Suite
@@ -32,9 +32,6 @@ from assay.runtime.briefing import Briefer, Briefing
 from assay.runtime.decisions import passes_needed
 from assay.runtime.privacy.confinement import UNCONFINED, Confinement
 from assay.runtime.session import Session
-
-# What an empty cell leaves of a value, or of a pattern such as `(?i)\b{{ word }}\b`.
-_BLANK = re.compile(r"(?:\(\?[a-z]+\)|\\b|\s)*+")
 
 
 class JobMaker:
@@ -51,13 +48,17 @@ class JobMaker:
         self.check_kinds: dict[type[Check], Check] = {}  # One example of each kind in use.
 
     def suite_models(self) -> tuple[str, ...]:
+        if vet := self._suite.vet_model:
+            for reference in self._selection.models:
+                vet(self._pool.get(reference).spec)
         return self._references(self._suite.defaults)
 
     def jobs(self, case: Case) -> Iterator[Job]:
         if not (case.prompts or case.target or case.skip):
             raise case.place.error(f"The case {case.id!r} has no `prompt`, and nor has its suite.")
         variables = {"id": case.id, **case.variables}
-        checks = self._checks(case, variables)
+        if not (checks := self._checks(case, variables)) and not case.skip:
+            require_use_of_expectations(case, self._suite.defaults.variables)
         parts = [part for check in checks for part in check.with_parts()]
         self.check_kinds.update((type(part), part) for part in parts)
         kept = variables if any(part.reads_variables for part in parts) else {}
@@ -237,9 +238,7 @@ class JobMaker:
         if isinstance(check, Check):
             return check
         try:
-            value = fill(check.value, variables)
-            is_blank = isinstance(value, str) and _BLANK.fullmatch(value)
-            return read_check(check.kind, "" if is_blank else value, check.place, check.folder)
+            return read_check(check.kind, filled(check, case, variables), check.place, check.folder)
         except TemplateError as error:
             raise _blame(case, check.place, error) from None
         except InputError as error:

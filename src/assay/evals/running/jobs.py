@@ -31,6 +31,10 @@ class Job(RenderedCase, frozen=True, gc=False):
         return self.request.settings.temperature == 0 or self.request.settings.top_k == 1
 
     @property
+    def has_target(self) -> bool:
+        return self.target is not None
+
+    @property
     def has_hard_checks(self) -> bool:
         checks = (*self.checks, *self.judged_checks)
         return any(part.hard for check in checks for part in check.with_parts())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from assay.core.equivalence import plain
 from assay.core.pages.record import folded
 from assay.knowledge.retrieve.manifest import Manifest
 from assay.knowledge.retrieve.receipts import (
@@ -62,7 +63,7 @@ def _holds(text: str, phrase: Phrase) -> bool:
 
 
 def _plain(text: str) -> str:
-    return " ".join(folded(text).replace("\u2019", "'").split())
+    return " ".join(folded(plain(text)).split())
 
 
 def _receipt_flaws(manifest: Manifest, index: Index) -> Iterator[str]:

@@ -5,14 +5,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from assay.core.files.place import Place
+from assay.core.templates.rendering import strings_in
 from assay.evals.cases.folder import Folder
-from assay.evals.checks.base import Check, read_phrase
+from assay.evals.checks.base import Check
 from assay.evals.checks.catalogue import check_kind
 from assay.evals.checks.combined import Not
-from assay.evals.checks.counts import MaxSeconds
+from assay.evals.checks.counts import MaxSeconds, Range
+from assay.evals.checks.structured import Json, JsonSchema
+from assay.evals.checks.text import read_wording
 from assay.evals.formats.promptfoo import checks, javascript, nunjucks
 from assay.evals.formats.promptfoo.format import NO_CODE_IN_DATA, Assertion, read, unsupported
-from assay.evals.formats.promptfoo.json_answers import read_schema
+from assay.evals.formats.promptfoo.json_answers import read_draft_7
 from assay.evals.formats.promptfoo.python import Python, read_code
 from assay.evals.formats.promptfoo.regexes import compile_pattern
 from assay.evals.formats.promptfoo.sources import inlined, is_file, listed
@@ -99,6 +102,7 @@ class AssertionReader:
             context = self.context | ({"config": assertion.config} if assertion.config else {})
             function, code = read_code(code, here, folder)
             return Python(function, code, assertion.threshold, negated, context, self.prompts)
+        self._refuse_idle_cells(assertion, here)
         value = self._value(assertion.value, here, folder)
         if kind == "llm-rubric":
             self.graders.append((assertion.provider, place / "provider"))
@@ -106,6 +110,18 @@ class AssertionReader:
         else:
             check = _deterministic(kind, value, assertion.threshold, here)
         return Not((check,)) if negated else check
+
+    def _refuse_idle_cells(self, assertion: Assertion, place: Place) -> None:
+        """promptfoo would pass nearly every answer, and its verdicts are not ours to change."""
+        is_pattern = assertion.type.endswith("regex")
+        is_ban = assertion.type.startswith(("not-contains", "not-icontains", "not-regex"))
+        for text in strings_in(assertion.value) if is_pattern or is_ban else ():
+            for name in () if "{%" in text else nunjucks.SLOT.findall(text):
+                cell = self.scope.get(name, name)
+                if is_pattern and (cell is None or not str(cell).strip()):
+                    raise place.error(f"The variable {name!r} leaves a gap in this pattern.")
+                if is_ban and name in self.from_data and str(cell) != str(cell).strip():
+                    raise place.error(f"Remove the space around {cell!r}, or this ban misses it.")
 
     def _code(self, written: str, place: Place, folder: Folder) -> str:
         if folder.confined:
@@ -143,14 +159,15 @@ def _deterministic(kind: str, value: Any, threshold: float | None, place: Place)
             return checks.StartsWith(_text(value, place))
         case "regex":
             return checks.Regex(_pattern(_text(value, place), place))
-        case "is-json" | "contains-json":
-            schema = read_schema(value, place)
-            return checks.IsJson(schema) if kind == "is-json" else checks.ContainsJson(schema)
+        case "is-json":
+            return JsonSchema(schema) if (schema := read_draft_7(value, place)) else Json()
+        case "contains-json":
+            return checks.ContainsJson(read_draft_7(value, place))
         case "levenshtein":
             limit = _LEVENSHTEIN_EDITS if threshold is None else threshold
             return checks.Levenshtein(_text(value, place), limit)
         case "word-count":
-            return _word_count(value, place)
+            return checks.WordCount(Range.read(value, place))
         case "finish-reason":
             return checks.FinishReason(_text(value, place))
         case "latency" if threshold is None:
@@ -164,7 +181,7 @@ def _deterministic(kind: str, value: Any, threshold: float | None, place: Place)
 def _text(value: Any, place: Place) -> str:
     if isinstance(value, list | dict):
         raise place.error("This assertion takes one text as its `value`.")
-    return read_phrase(javascript.text(value), place)
+    return read_wording(javascript.text(value), place)
 
 
 def _pattern(pattern: str, place: Place) -> str:
@@ -173,14 +190,6 @@ def _pattern(pattern: str, place: Place) -> str:
     except ValueError as error:
         raise place.error(f"/{pattern}/ cannot be read as a JavaScript regex: {error}.") from None
     return pattern
-
-
-def _word_count(value: Any, place: Place) -> checks.WordCount:
-    written = value if isinstance(value, dict) else {"min": value, "max": value}
-    check = place.read(written, checks.WordCount)
-    if not written or (check.max is not None and check.min > check.max):
-        raise place.error("Give a number, or `min`, `max` or both, with `min` the lower.")
-    return check
 
 
 def _phrases(value: Any, place: Place) -> tuple[str, ...]:

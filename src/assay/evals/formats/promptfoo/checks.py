@@ -9,6 +9,7 @@ from msgspec import structs
 from assay.core.encoding import count_of, shorten
 from assay.core.files.bounded import PastLimit
 from assay.evals.checks.base import Answer, Check, quoted
+from assay.evals.checks.counts import Range
 from assay.evals.checks.text import REGEX_SECONDS
 from assay.evals.formats.promptfoo.javascript import SPACES, code_units, is_same, stringify
 from assay.evals.formats.promptfoo.json_answers import objects_in
@@ -107,19 +108,15 @@ class Levenshtein(_OnText, frozen=True, tag="levenshtein"):
         return self.verdict(edits <= self.limit, count_of(edits, "edit"))
 
 
-class WordCount(_OnText, frozen=True, tag="word-count", forbid_unknown_fields=True):
-    min: int = 0
-    max: int | None = None
+class WordCount(_OnText, frozen=True, tag="word-count"):
+    bounds: Range
 
     def expected(self) -> str:
-        if self.max is None:
-            return f"at least {count_of(self.min, 'word')}"
-        return f"{'' if self.min == self.max else f'{self.min} to '}{count_of(self.max, 'word')}"
+        return self.bounds.of("word")
 
     def judge(self, text: str) -> CheckResult:
         words = len(re.findall(f"[^{SPACES}]+", text))
-        fits = self.min <= words and (self.max is None or words <= self.max)
-        return self.verdict(fits, count_of(words, "word"))
+        return self.verdict(self.bounds.holds(words), count_of(words, "word"))
 
 
 class EqualsJson(_OnText, frozen=True, tag="equals"):
@@ -133,20 +130,6 @@ class EqualsJson(_OnText, frozen=True, tag="equals"):
             return self.verdict(is_same(self.value, parse_json(text)))
         except ValueError as error:
             return self.verdict(False, str(error))
-
-
-class IsJson(_OnText, frozen=True, tag="is-json"):
-    schema: dict[str, Any] | None
-
-    def expected(self) -> str:
-        return "JSON that fits the schema" if self.schema else "valid JSON"
-
-    def judge(self, text: str) -> CheckResult:
-        try:
-            flaw = find_violation(self.schema or {}, parse_json(text))
-        except ValueError as error:
-            flaw = str(error)
-        return self.verdict(flaw is None, flaw or "")
 
 
 class ContainsJson(_OnText, frozen=True, tag="contains-json"):

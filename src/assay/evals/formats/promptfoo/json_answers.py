@@ -13,8 +13,7 @@ from assay.core.files.nesting import MAX_DEPTH
 from assay.core.files.place import Place
 from assay.core.files.yaml_reader import read_yaml
 from assay.evals.formats.promptfoo import javascript
-from assay.evals.formats.promptfoo.format import unsupported
-from assay.models.schemas import validator_for
+from assay.models.schemas import read_schema
 
 _LONGEST_OBJECT = 100_000
 _MOST_FALSE_STARTS = 1_000
@@ -22,17 +21,6 @@ _COMMENT_OR_STRING = re.compile(r'("(?:\\.|[^"\\\n])*"|\b\w+://\S*)|//.*')
 _decoder = json.JSONDecoder(parse_constant=str)
 
 _DRAFT = "http://json-schema.org/draft-07/schema#"
-_MAPS_OF_SCHEMAS = ("properties", "patternProperties", "definitions", "$defs", "dependencies")
-_SCHEMAS = (
-    *("items", "additionalItems", "contains", "additionalProperties", "propertyNames"),
-    *("if", "then", "else", "allOf", "anyOf", "oneOf", "not"),
-)
-_PLAIN_KEYWORDS = """
-    $schema $id $ref $comment title description default examples deprecated readOnly writeOnly
-    type enum const format pattern required multipleOf minimum maximum exclusiveMinimum
-    exclusiveMaximum minLength maxLength minItems maxItems uniqueItems minProperties
-    maxProperties contentMediaType contentEncoding propertyOrdering property_ordering
-""".split()  # noqa: SIM905
 
 
 def objects_in(text: str) -> Iterator[Any]:
@@ -73,30 +61,14 @@ def _loose_object(text: str) -> Any:
     return None
 
 
-def read_schema(value: Any, place: Place) -> dict[str, Any] | None:
-    """In draft 7, where `format` is enforced. A misspelled keyword would check nothing."""
+def read_draft_7(value: Any, place: Place) -> dict[str, Any] | None:
     if isinstance(value, str):
         value = javascript.data(read_yaml(place.path, text=value))
     if value is None:
         return None
     if not isinstance(value, dict):
         raise place.error("Expected a JSON Schema.")
-    _refuse_unknown_keywords(value, place)
-    schema = {"$schema": _DRAFT} | value
     try:
-        validator_for(schema)
+        return read_schema({"$schema": _DRAFT} | value) if value else None
     except ValueError as error:
         raise place.error(str(error)) from None
-    return schema
-
-
-def _refuse_unknown_keywords(schema: Any, place: Place) -> None:
-    for item in schema if isinstance(schema, list) else ():
-        _refuse_unknown_keywords(item, place)
-    for keyword, value in schema.items() if isinstance(schema, dict) else ():
-        if keyword in _MAPS_OF_SCHEMAS and isinstance(value, dict):
-            _refuse_unknown_keywords(list(value.values()), place)
-        elif keyword in _SCHEMAS:
-            _refuse_unknown_keywords(value, place)
-        elif keyword not in _PLAIN_KEYWORDS:
-            raise unsupported(keyword, place, "It is no keyword of JSON Schema draft 7.")

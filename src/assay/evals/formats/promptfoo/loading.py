@@ -1,15 +1,14 @@
 """From a promptfoo config to a suite."""
 
 import os
-import re
 from pathlib import Path
 
 from assay.core.errors import InputError
-from assay.core.files.names import fold_name
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
 from assay.evals.cases.case import Case, ModelChoice
 from assay.evals.cases.folder import Folder
+from assay.evals.checks.filling import is_expectation
 from assay.evals.formats.promptfoo.cases import CaseMaker
 from assay.evals.formats.promptfoo.format import Config, Evaluation, read, unsupported
 from assay.evals.formats.promptfoo.javascript import stringify
@@ -62,14 +61,16 @@ def load_config(path: Path, project: Path) -> Suite:
     rules = SuiteRules(
         name=_name_of(path, project), path=str(path), prompts=list(filter(None, maker.prompts))
     )
-    return Suite(rules, defaults, cases, folder.files, roster.aliases)
+    return Suite(
+        rules, defaults, cases, folder.files, roster.aliases, vet_model=roster.require_settings_kept
+    )
 
 
 def _refuse_unused_expectations(tests: list[PlacedTest], names: set[str]) -> None:
     """Under a header that lost its underscores, every answer would pass."""
     for test in tests:
         for name in () if test.test.assertions else test.variables.keys() - names:
-            if re.fullmatch(r"expected_?\d*", fold_name(name)):
+            if is_expectation(name):
                 raise test.place.error(
                     f"Nothing uses {name!r}, and this test has no assertion. Name the column "
                     "__expected, with two underscores, or add an assertion."

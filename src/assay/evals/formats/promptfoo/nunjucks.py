@@ -28,9 +28,11 @@ Scope = dict[str, Any]
 UNDEFINED = None  # Also stands for null. A name that is not in scope at all cannot be printed.
 _WEIGHT_OF_A_STEP = 64  # Towards the limit on size, which so allows a million steps.
 
+SLOT = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _TAG = re.compile(r"\{[{%#]")
 _COMPUTES = re.compile(r"\{%|\{\{(?!\s*+[\w.]++\s*+\}\})")
 _RAW = re.compile(r"\{%\s*raw\s*%\}")
+_SET_BY_A_RUN = ("__evalId", "__evalStepId", "__repeatIndex")
 _parser = jinja2.Environment(keep_trailing_newline=True)
 
 
@@ -132,7 +134,13 @@ def render_all(value: Any, scope: Scope, place: Place) -> Any:
 
 @lru_cache(maxsize=1024)
 def _parse(template: str) -> list[nodes.Node]:
-    return _parser.parse(template).body
+    tree = _parser.parse(template)
+    for name in (node.name for node in tree.find_all(nodes.Name)):
+        if name == "_conversation":
+            raise ValueError(f"`{name}` is not supported. Assay's own suites have `turns`")
+        if name in _SET_BY_A_RUN:
+            raise ValueError(f"`{name}` is not supported")
+    return tree.body
 
 
 def _run(body: Iterable[nodes.Node], scope: Scope) -> Iterator[str]:

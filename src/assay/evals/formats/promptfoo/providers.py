@@ -60,6 +60,7 @@ class Provider(Struct, frozen=True):
     id: str  # As promptfoo writes it.
     label: str
     alias: Alias
+    written: frozenset[str]  # The settings that the config sets, as against promptfoo's defaults.
     takes_messages: bool
     place: Place
 
@@ -102,10 +103,12 @@ def read_provider(item: Any, env: dict[str, str], place: Place, folder: Folder) 
         defaults = _openai_defaults(model, config, Environment(env)) if kind == "openai" else {}
     except ValueError as error:
         raise place.error(f"{error}.") from None
-    settings = defaults | _settings(kind, config, place_of_config, folder)
+    own = _settings(kind, config, place_of_config, folder)
+    settings = defaults | own
     read_settings(settings, place_of_config)
     alias = Alias(model=f"{kind}:{model}", url=url, key_env=key_env, settings=settings)
-    return Provider(name, as_text(provider.label), alias, kind == "openai" or api == "chat", place)
+    is_chat = kind == "openai" or api == "chat"
+    return Provider(name, as_text(provider.label), alias, frozenset(own), is_chat, place)
 
 
 def _key_variable(kind: str, config: dict[str, Any], env: dict[str, str], place: Place) -> str:

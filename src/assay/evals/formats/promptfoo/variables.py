@@ -12,13 +12,12 @@ from assay.core.templates.rendering import MAX_RENDERED_CHARACTERS
 from assay.evals.cases.folder import Folder
 from assay.evals.formats.promptfoo import javascript
 from assay.evals.formats.promptfoo.format import unsupported
-from assay.evals.formats.promptfoo.nunjucks import has_tags
+from assay.evals.formats.promptfoo.nunjucks import SLOT, has_tags
 from assay.evals.formats.promptfoo.sources import files_named, is_file, read_data
 from assay.evals.formats.promptfoo.tests import PlacedTest
 
 MAX_COMBINATIONS = 100_000
 
-_SLOT = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _ENV_IN_A_TAG = re.compile(r"\{\{\s*env\.")
 _ROUNDS_OF_SLOTS = 5
 _MEDIA = re.compile(
@@ -82,7 +81,7 @@ def _refuse_slots_in_data(variables: Variables, place: Place) -> None:
     """Such a slot was meant for promptfoo to fill, and leaving it would change the prompt."""
     for name in sorted(variables.from_data):
         value = variables.values[name]
-        for other in _SLOT.findall(value) if isinstance(value, str) else ():
+        for other in SLOT.findall(value) if isinstance(value, str) else ():
             if other != name and other in variables.values:
                 raise place.error(
                     f"The variable {name!r} comes from a file and holds {{{{ {other} }}}}. Assay "
@@ -102,15 +101,15 @@ def _fill_slots(variables: Variables, place: Place) -> None:
 
     own = [name for name in values if name not in from_data and isinstance(values[name], str)]
     for _, name in itertools.product(range(_ROUNDS_OF_SLOTS), own):
-        slot = next((s for s in _SLOT.finditer(values[name]) if s[1] not in from_data), None)
+        slot = next((s for s in SLOT.finditer(values[name]) if s[1] not in from_data), None)
         if slot and slot[1] in values:
             values[name] = _joined(values[name].split(slot[0], 1), text_of(slot[1]), place)
     # Data goes in last and at once, so that nothing in it is taken for a slot.
     brought = set(from_data)
     for name in own:
-        parts = _SLOT.split(values[name])
+        parts = SLOT.split(values[name])
         if brought & {*parts[1::2]} and not any(map(has_tags, parts[::2])):
-            slots = _SLOT.finditer(values[name])
+            slots = SLOT.finditer(values[name])
             parts[1::2] = [text_of(slot[1]) if slot[1] in values else slot[0] for slot in slots]
             values[name] = _joined(parts, "", place)
             from_data.add(name)

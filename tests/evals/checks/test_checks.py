@@ -49,6 +49,43 @@ ORDER = '{"id": 7, "paid": true, "price": 1.1, "code": "007", "items": [{"name":
         ("occurrences: {word: cat, count: 2}", "Cat, cat, cats", "cat concat"),
         ("letter_case: upper", "NO 1!", "No"),
         ("letter_case: title", "Don't Stop", "Don't stop"),
+        ("not_contains: can't", "I can", "I can’t"),
+        ("not_contains: can’t", "I can", "I can't"),
+        ("not_contains: top secret", "top", "top\u202fsec\u200bret"),
+        ("not_contains: café", "cafe", "cafe\u0301"),
+        ("not_contains: ’", "can't", "can’t"),
+        ("not_contains: '\"'", "“a”", '"a"'),
+        (r'not_contains: "\u00a0"', "a b", "a\xa0b"),
+        ("not_contains: |\n    secret", "public", "a secret here"),
+        ("regex: can't", "can't", "can’t"),
+        (r"regex: '^\d*$'", "12", "a"),
+        ("regex: '^(?!.*no)'", "yes", "no"),
+        (r'not_regex: "[\x00-\x08]"', "ab", "a\bb"),
+        ("contains: cafe", "cafe", "cafe\u0301"),
+        ("icontains: ÉTÉ", "e\u0301te\u0301", "ete"),
+        ("equals: '\"a\" b'", "“a”\xa0b", "a b"),
+        ("starts_with: I'm", "\ufeffI’m", "Im"),
+        ("ends_with: e-mail", "e\u2011mail", "email"),
+        ("markers: [I'm, 5 kg]", "I’m 5\xa0kg", "I’m 5kg"),
+        ("contains_any: [I'm]", "I’m", "Im"),
+        ("occurrences: {word: can't, count: 2}", "can’t, can't", "can’t"),
+        ("occurrences: {word: 泵, count: 2}", "A泵和水泵", "水泵"),
+        ("occurrences: {word: कम, count: 1}", "कम कमी", "कमी"),
+        ("json_field: {path: a, equals: [I'm]}", '{"a": ["I’m"]}', '{"a": ["Im"]}'),
+        ("max_words: 10", "你好，世界。", "今天天气很好，我们一起去公园散步吧。"),
+        ("max_words: 3", "用 Python 写", "用Python写代码"),
+        ("max_words: 5", "สวัสดีครับ", "วันนี้อากาศดีมากเราไปเดินเล่นที่สวนกันเถอะ"),
+        ("min_words: 5", "これはペンです。", "はい。"),
+        ("max_words: 2", "안녕하세요 여러분", "é è ê"),
+        ("sentences: 2", "你好。你呢？", "「はい。」と言った。"),
+        ("sentences: 2", "សួស្តី។ សុខសប្បាយ។", "សួស្តី។"),
+        ("sentences: 2", "สวัสดีครับ วันนี้อากาศดี", "ดี ๆ"),
+        ("paragraphs: 2", "a\n\xa0\nb", "a\xa0b"),
+        ("bullets: 3", "-\xa0a\n・b\n3、c", "1．5\n- a\n- b"),
+        ("json_schema: {name: n, strict: true, schema: {type: array}}", "[]", "{}"),
+        ("json_schema: {type: json_schema, json_schema: {schema: {type: array}}}", "[]", "{}"),
+        ("json_schema: {format: date, x-note: 1}", '"2024-02-29"', '"2023-02-29"'),
+        ("json_schema: {required: [a], properties: {requird: {}}}", '{"a": 1}', "[]"),
         ("all_of: [contains: a, contains: b]", "ab", "a"),
         ("any_of: [contains: a, json]", "1", "b"),
         ("not: {contains: '{{ id }}'}", "2", "1"),
@@ -189,3 +226,35 @@ def test_similar_tells_a_paraphrase_from_another_topic(project, server):
     print(near["score"], far["score"])
     assert near["score"] > far["score"]
     assert all((case["outcome"] == "pass") == (case["score"] >= 0.75) for case in (near, far))
+
+
+@pytest.mark.parametrize(
+    ("check", "outcome"),
+    [
+        ({"not_contains": "secret"}, "fail"),
+        ({"not_contains": "<think>"}, "fail"),
+        ({"not_regex": "sec.et"}, "fail"),
+        ({"not_regex": "^done"}, "fail"),
+        ({"not": {"icontains": "SECRET"}}, "fail"),
+        ({"occurrences": {"word": "secret", "max": 0}}, "fail"),
+        ({"contains": "secret"}, "fail"),
+        ({"equals": "done"}, "pass"),
+    ],
+)
+def test_a_ban_on_a_target_sees_its_reasoning(project, check, outcome):
+    target = {"command": ["echo", "<think>secret</think> done"]}
+    assert project.run(model=None, target=target, checks=[check]).case["outcome"] == outcome
+
+
+def test_a_ban_on_a_model_sees_all_but_the_opening_block(project, server):
+    server.script = ["<think>secret</think> done", "Here it is <think>secret</think> done"]
+    assert [project.run(checks=[{"not_contains": "secret"}]).code for _ in range(2)] == [0, 1]
+
+
+def test_a_ban_sees_a_key_that_is_kept_out_of_the_ledger(project, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-made-up-0123456789")
+    checks = [{"not_regex": r"sk-\w+"}, {"not_contains": "sk-"}, {"not": {"regex": "sk-"}}]
+    project.run(model=None, target={"command": ["printenv", "OPENAI_API_KEY"]}, checks=checks)
+    [sample] = project.samples()
+    assert [check["outcome"] for check in sample["checks"]] == ["fail"] * 3
+    assert "sk-made" not in json.dumps(sample)
