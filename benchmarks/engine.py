@@ -17,7 +17,7 @@ import aiohttp
 
 from assay.core.observer import Observer
 from assay.models.engine.engine import Engine
-from assay.models.engine.tuning import Settings, default_slots, server_settings, thread_count
+from assay.models.engine.settings import Settings, default_slots, server_settings, thread_count
 from assay.models.engine.weights import Weights, obtain
 
 Body = dict[str, Any]

@@ -46,6 +46,7 @@ SCENARIOS = [
     _with_history("models list", prints="instant"),
     _with_history("models ensure", prints="instant"),
     Scenario("models profile", prints="(?i)profile"),
+    Scenario("models tune --reset", prints="xllamacpp"),  # benchmarks/engine.py times its effect.
     # The scripted model fails some probes, as it reads no prompt.
     Scenario("doctor", prints="schema", exit_codes=(0, 1)),
     _with_history("baseline accept", "case-3", prints="case-3"),

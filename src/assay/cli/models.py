@@ -10,7 +10,7 @@ from assay.core.errors import ExitCode, InputError
 
 @click.group()
 def models() -> None:
-    """List and fetch models, show their profiles, and qualify a judge."""
+    """List and fetch models, show their profiles, tune the engine, and qualify a judge."""
 
 
 models.add_command(qualify)
@@ -87,3 +87,28 @@ def profile(named: str | None, model: str | None, copy: bool) -> Output:
         Console().notice(f"Wrote {own_profile(reference, config)}.")
     shown = show_profile(reference, config)
     return Output(shown, profile_view(shown))
+
+
+@models.command()
+@click.argument("model", metavar="[MODEL]", required=False)
+@click.option("--reset", is_flag=True, help="Go back to the engine as it was installed.")
+@flags.yes
+@prints_output
+def tune(model: str | None, reset: bool, yes: bool) -> Output:
+    """Fit the engine of `local:` models to this machine.
+
+    It compiles the engine's kernels for this processor, checks them, and measures its settings. By
+    default it measures with a model that is already here.
+    """
+    from assay.cli.common.console import Console
+    from assay.core.config import load_config
+    from assay.core.threads import block_on
+    from assay.doctor.engine import tuning_view
+    from assay.models.engine.tuning import tune as tuning
+    from assay.models.references import resolve
+
+    if reset and model:
+        raise click.UsageError("--reset measures nothing, so it takes no MODEL.")
+    spec = resolve(model, load_config()) if model else None
+    report = tuning.untune() if reset else block_on(tuning.tune(spec, Console(), yes=yes))
+    return Output(report, tuning_view(report), report.exit_code)

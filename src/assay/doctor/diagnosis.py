@@ -8,6 +8,7 @@ from msgspec import Struct
 from assay.core.config import Config
 from assay.core.encoding import count_of, shorten
 from assay.core.errors import ExitCode, InputError, LedgerError
+from assay.doctor.engine import engine_findings
 from assay.doctor.probes.examination import Examination, examine
 from assay.doctor.probes.findings import Finding, Status
 from assay.doctor.wanted import Wanted, role_models
@@ -45,7 +46,7 @@ async def diagnose(reference: str | None, setup: Setup, *, thorough: bool) -> Di
     if not (wanted := [Wanted(reference)] if reference else role_models(config)):
         fix = "Run `assay doctor MODEL`, or set `default` under [roles] in assay.toml."
         machine.append(Finding("roles", "warning", "No role has a model, so none was probed.", fix))
-        return Diagnosis.of([], machine)
+        return Diagnosis.of([], machine + await engine_findings())
     async with AsyncExitStack() as stack:
         session = None
         # A broken ledger is a finding, and stops no probe.
@@ -55,6 +56,8 @@ async def diagnose(reference: str | None, setup: Setup, *, thorough: bool) -> Di
             except (LedgerError, OSError) as error:
                 machine[-1] = Finding("ledger", "problem", str(error))
         models = [await _examine(each, setup, session, thorough) for each in wanted]
+        if any(model.server == "embedded" for model in models):
+            machine += await engine_findings()
         diagnosis = Diagnosis.of(models, machine)
         if session:
             session.exit_code = diagnosis.exit_code

@@ -31,6 +31,18 @@ LLAMA3_ROPE = {
     "high_freq_factor": 4.0,
     "original_max_position_embeddings": 64,
 }
+GRANITE = {
+    "architectures": ["GraniteForCausalLM"],
+    "attention_multiplier": 0.1,
+    "embedding_multiplier": 12.0,
+    "residual_multiplier": 0.6,
+    "logits_scaling": 0.7,
+}
+SMOLLM3 = {
+    "architectures": ["SmolLM3ForCausalLM"],
+    "num_hidden_layers": 4,
+    "no_rope_layers": [1, 1, 1, 0],
+}
 
 
 def llama3_stretch(frequency):
@@ -59,8 +71,8 @@ def largest_gap(got, expected):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"tie_word_embeddings": True, "num_key_value_heads": 4}, {"shards": 3}],
-    ids=["grouped heads", "tied", "sharded"],
+    [{}, {"tie_word_embeddings": True, "num_key_value_heads": 4}, {"shards": 3}, GRANITE, SMOLLM3],
+    ids=["grouped heads", "tied", "sharded", "granite", "smollm3"],
 )
 def test_probabilities_equal_an_independent_forward_pass(tmp_path, options):
     folder = write_checkpoint(tmp_path / "model", **options)
@@ -148,6 +160,9 @@ def test_a_template_file_wins_over_the_configuration(checkpoint):
         ("config.json", {"architectures": ["Qwen2ForCausalLM"]}, "Qwen2ForCausalLM"),
         ("config.json", {"rope_scaling": {"rope_type": "yarn", "factor": 4}}, "yarn"),
         ("config.json", {"rope_scaling": {"rope_type": "llama3", "factor": 4}}, "low_freq_factor"),
+        ("config.json", GRANITE | {"logits_scaling": 0}, "logits_scaling"),
+        ("config.json", SMOLLM3 | {"no_rope_layers": [1, 0, 1, 0]}, "no_rope_layers"),
+        ("config.json", SMOLLM3 | {"use_sliding_window": True}, "use_sliding_window"),
         ("config.json", {"hidden_act": "gelu"}, "gelu"),
         ("config.json", {"attention_bias": True}, "attention_bias"),
         ("config.json", {"quantization_config": {"bits": 4}}, "quantization_config"),

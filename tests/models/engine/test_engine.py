@@ -14,7 +14,7 @@ import pytest
 
 from assay.core.errors import CallError, Cause, InputError
 from assay.models.engine.engine import Engine
-from assay.models.engine.tuning import default_slots, server_settings, thread_count
+from assay.models.engine.settings import default_slots, server_settings, thread_count
 
 from .support import call, eventually, get, request, serving
 

@@ -61,7 +61,7 @@ def hub(tmp_path, monkeypatch):
 @pytest.fixture
 def gguf_hub(hub, checkpoint):
     content = get(checkpoint).path.read_bytes()
-    hub.files = dict.fromkeys(["m-Q8_0.gguf", "m-Q4_K_M.gguf", "mmproj-Q4_K_M.gguf"], content)
+    hub.files = dict.fromkeys(["m-Q8_0.gguf", "m-Q4_K_M.gguf"], content)
     return hub
 
 
@@ -167,6 +167,43 @@ def test_a_deleted_download_is_fetched_again(gguf_hub):
     get(REPOSITORY).path.resolve().unlink()
     assert get(REPOSITORY).path.is_file()
     assert gguf_hub.downloaded == ["m-Q4_K_M.gguf"] * 2
+
+
+def test_a_projector_is_fetched_with_its_model(gguf_hub):
+    gguf_hub.files |= dict.fromkeys(["mmproj-m-F32.gguf", "mmproj-m-F16.gguf"], b"x" * 500_000)
+    listener = Listener(answer=True)
+    assert get(REPOSITORY, yes=False, observer=listener).projector.name == "mmproj-m-F16.gguf"
+    assert gguf_hub.downloaded == ["m-Q4_K_M.gguf", "mmproj-m-F16.gguf"]
+    size = sum(len(gguf_hub.files[file]) for file in gguf_hub.downloaded)
+    assert listener.questions == [f"Download {REPOSITORY} ({round(size / 1000)} kB)?"]
+
+
+@pytest.mark.parametrize(("first", "second"), [("", ":Q8_0"), (":q8_0", "")])
+def test_the_default_conversion_is_made_once_under_both_names(hub, checkpoint, first, second):
+    publish(hub, checkpoint)
+    converted = get(REPOSITORY + first)
+    hub.requests.clear()
+    assert get(REPOSITORY + second) == converted
+    assert hub.requests == []
+    assert get(f"{REPOSITORY}:Q4_0").digest != converted.digest
+
+
+def test_a_default_gguf_is_not_taken_for_q8_0(gguf_hub):
+    assert [get(REPOSITORY + name).path.name for name in ("", ":Q8_0")] == [
+        "m-Q4_K_M.gguf",
+        "m-Q8_0.gguf",
+    ]
+
+
+def test_a_moved_cache_needs_no_hub_and_no_conversion(hub, checkpoint, model_cache, monkeypatch):
+    publish(hub, checkpoint)
+    before = get(REPOSITORY)
+    moved = model_cache.rename(model_cache.with_name("moved"))
+    monkeypatch.setenv("ASSAY_CACHE", str(moved))
+    hub.requests.clear()
+    after = get(REPOSITORY)
+    assert (after.digest, after.path.is_relative_to(moved)) == (before.digest, True)
+    assert hub.requests == []
 
 
 def test_a_split_model_is_fetched_whole_and_served(hub, checkpoint, tmp_path):

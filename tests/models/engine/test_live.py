@@ -4,18 +4,15 @@ import hashlib
 import json
 import os
 import re
-from pathlib import Path
 
 import gguf
 import pytest
-from huggingface_hub import try_to_load_from_cache
 
 from .support import call, get, request, serving, token_mismatches
 from .tiny import awkward_texts
 
 pytestmark = pytest.mark.live
 
-REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 QUESTIONS = [
     "What is the capital of France?",
     "Count from 1 to 10, separated by commas.",
@@ -27,18 +24,10 @@ QUESTIONS = [
 
 
 @pytest.fixture(scope="module")
-def folder():
-    cached = try_to_load_from_cache(REPOSITORY, "model.safetensors")
-    if not isinstance(cached, str):
-        pytest.skip(f"{REPOSITORY} is not downloaded; run the tests under scripts/servers")
-    return Path(cached).parent
-
-
-@pytest.fixture(scope="module")
-def weights(folder, tmp_path_factory):
+def weights(small_checkpoint, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ASSAY_CACHE", str(tmp_path_factory.mktemp("cache")))
-        return get(folder)
+        return get(small_checkpoint)
 
 
 @pytest.fixture(scope="module")
@@ -64,10 +53,10 @@ def chat(question, **settings):
     return {"messages": [{"role": "user", "content": question}], **settings}
 
 
-def test_token_ids_equal_the_models_own_tokenizer(engine, folder):
-    added = json.loads((folder / "tokenizer.json").read_bytes())["added_tokens"]
+def test_token_ids_equal_the_models_own_tokenizer(engine, small_checkpoint):
+    added = json.loads((small_checkpoint / "tokenizer.json").read_bytes())["added_tokens"]
     special = [token["content"] for token in added]
-    assert token_mismatches(engine, folder, awkward_texts(special, 2000, seed=2)) == []
+    assert token_mismatches(engine, small_checkpoint, awkward_texts(special, 2000, seed=2)) == []
 
 
 def test_every_tensor_equals_ollamas_import_byte_for_byte(weights, ollama):

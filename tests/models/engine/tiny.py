@@ -219,15 +219,24 @@ def next_token_logprobs(folder: Path, tokens: list[int], stretch=lambda frequenc
         first, second = np.split(x, 2, axis=-1)
         return x * np.cos(angles) + np.concatenate([-second, first], -1) * np.sin(angles)
 
-    state = weights["embed_tokens"][tokens]
-    for layer in (f"layers.{index}" for index in range(config["num_hidden_layers"])):
+    state = weights["embed_tokens"][tokens] * config.get("embedding_multiplier", 1)
+    residual = config.get("residual_multiplier", 1)
+    for index in range(config["num_hidden_layers"]):
+        layer = f"layers.{index}"
         x = norm(state, f"{layer}.input_layernorm")
         q, k, v = (heads(x, f"{layer}.self_attn.{name}_proj") for name in "qkv")
-        scores = np.tril(np.exp(rotate(q) @ rotate(k).swapaxes(1, 2) / np.sqrt(size)))
+        if "no_rope_layers" not in config or config["no_rope_layers"][index]:
+            q, k = rotate(q), rotate(k)
+        scores = q @ k.swapaxes(1, 2) * config.get("attention_multiplier", size**-0.5)
+        scores = np.tril(np.exp(scores))
         mixed = (scores / scores.sum(-1, keepdims=True) @ v).swapaxes(0, 1).reshape(count, -1)
-        state = state + mixed @ weights[f"{layer}.self_attn.o_proj"].T
+        state = state + residual * mixed @ weights[f"{layer}.self_attn.o_proj"].T
         x = norm(state, f"{layer}.post_attention_layernorm")
         gate, up = (x @ weights[f"{layer}.mlp.{name}_proj"].T for name in ("gate", "up"))
-        state = state + (gate / (1 + np.exp(-gate)) * up) @ weights[f"{layer}.mlp.down_proj"].T
+        state = (
+            state
+            + residual * (gate / (1 + np.exp(-gate)) * up) @ weights[f"{layer}.mlp.down_proj"].T
+        )
     logits = norm(state[-1], "norm") @ weights.get("lm_head", weights["embed_tokens"]).T
+    logits /= config.get("logits_scaling", 1)
     return logits - np.log(np.exp(logits).sum())

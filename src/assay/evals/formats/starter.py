@@ -7,9 +7,10 @@ from assay.core.encoding import to_json_text
 from assay.core.errors import CallError
 from assay.models.backends.endpoint import Endpoint
 from assay.models.backends.ollama.installed import is_cloud, list_models
+from assay.models.engine.weights import SMALL_MODEL
 from assay.models.references import ollama_url
 
-DEMONSTRATION_MODEL = "local:HuggingFaceTB/SmolLM2-360M-Instruct"
+DEMONSTRATION_MODEL = f"local:{SMALL_MODEL}"
 
 
 async def models_on_offer(config: Config) -> list[str]:

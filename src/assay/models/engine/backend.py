@@ -9,8 +9,10 @@ from assay.core.threads import once_in_background
 from assay.models.backends.endpoint import Endpoint
 from assay.models.backends.openai.chat import OpenAI
 from assay.models.backends.openai.probe import template_capabilities
+from assay.models.engine.chat_format import ChatFormat
 from assay.models.engine.engine import Engine
-from assay.models.engine.tuning import default_slots
+from assay.models.engine.settings import default_slots
+from assay.models.engine.tuning.stored import UNTUNED, usable_tuning
 from assay.models.engine.weights import obtain
 from assay.models.records import ModelInfo, Reply, Request
 from assay.models.references import ModelSpec
@@ -24,21 +26,28 @@ class Embedded:
         self._obtain = once_in_background(
             lambda: obtain(spec.name, base=spec.base, yes=yes, observer=observer)
         )
+        self._tuning = UNTUNED
+        self._format = ChatFormat("")
         self._starting = asyncio.Lock()
-        # An engine's window is fixed, so each `context` has its own. They share mapped weights.
+        # An engine's window is fixed, so each `context` has its own.
         self._engines: dict[int | None, tuple[Engine, OpenAI]] = {}
 
     async def probe(self) -> ModelInfo:
         weights = await self._obtain()
+        self._tuning = await usable_tuning(self._observer)
+        self._format = ChatFormat(weights.chat_template)
+        added = {"vision": weights.projector, "thinking_limits": self._format.limits_thinking}
         return ModelInfo(
             identity=weights.digest,
             verified=True,
             server="embedded",
+            server_version=self._tuning.engine,
             on_this_machine=True,
             parameters=weights.parameters,
             slots=default_slots(),
             cache_per_slot=True,
-            capabilities=template_capabilities(weights.chat_template),
+            capabilities=template_capabilities(weights.chat_template)
+            | {name for name, present in added.items() if present},
         )
 
     async def serving(self, info: ModelInfo) -> Serving:
@@ -48,14 +57,18 @@ class Embedded:
     async def prepare(self, request: Request, info: ModelInfo) -> bytes:
         context = request.settings.context
         client = await self._client(context, info)
-        return await client.prepare(request, structs.replace(info, window=context))
+        return await client.prepare(
+            self._format.write(request), structs.replace(info, window=context)
+        )
 
     async def _client(self, context: int | None, info: ModelInfo) -> OpenAI:
         async with self._starting:
             if context in self._engines and not self._engines[context][0].alive:
                 await self._stop(context)
             if context not in self._engines:
-                engine = await Engine.start(await self._obtain(), context=context, slots=info.slots)
+                engine = await Engine.start(
+                    await self._obtain(), context=context, slots=info.slots, tuning=self._tuning
+                )
                 endpoint = Endpoint(f"{engine.url}/v1", engine.key)
                 self._engines[context] = engine, OpenAI(self._spec, endpoint, self._observer)
             return self._engines[context][1]
@@ -63,7 +76,10 @@ class Embedded:
     async def send(self, request: Request, body: bytes) -> Reply:
         async with self._starting:
             client = self._engines[request.settings.context][1]
-        return await client.send(request, body)
+        reply = await client.send(request, body)
+        if not request.render_only:
+            self._format.read(request, reply)
+        return reply
 
     async def close(self) -> None:
         for context in list(self._engines):

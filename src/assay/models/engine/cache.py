@@ -26,6 +26,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     trained_context: int
     chat_template: str
     served: Stamps
+    projector: str | None = None
     sources: Stamps = {}
     version: int = _VERSION
 
@@ -43,6 +44,22 @@ def cache_folder() -> Path:
     import platformdirs
 
     return platformdirs.user_cache_path("assay", appauthor=False)
+
+
+def prepared_records() -> Iterator[tuple[str, Record]]:
+    """The models whose files are as they were, each with the readable part of its folder's name."""
+    for file in cache_folder().glob("models/*/record.json"):
+        if record := _read_record(file):
+            yield file.parent.name.rpartition("-")[0], record
+
+
+def _read_record(file: Path) -> Record | None:
+    try:
+        record = msgspec.json.decode(file.read_bytes(), type=Record)
+        served = stamp(map(Path, record.served))
+    except (OSError, msgspec.DecodeError):
+        return None
+    return record if (record.version, record.served) == (_VERSION, served) else None
 
 
 class Entry:
@@ -64,7 +81,7 @@ class Entry:
             stamps = stamp(sources)
             if record := self._read(stamps):
                 return record
-            record = msgspec.structs.replace(make(), sources=stamps)
+            record = msgspec.structs.replace(self._recover(stamps) or make(), sources=stamps)
             with self.draft() as draft:
                 draft.write_bytes(msgspec.json.encode(record))
                 _publish(draft, self._record)
@@ -77,6 +94,10 @@ class Entry:
             return self._read(stamp(sources))
         return None
 
+    def holds_a_conversion(self) -> bool:
+        record = self.peek([])
+        return record is not None and Path(record.path).parent == self._folder
+
     @contextmanager
     def draft(self) -> Iterator[Path]:
         """A file to write under the lock. Its fixed name reuses what a killed process left."""
@@ -88,18 +109,31 @@ class Entry:
 
     def adopt(self, drafted: Record) -> Record:
         """Keep a finished draft, named by its digest so that a path never means other weights."""
-        path = self._folder / f"{drafted.digest.removeprefix('sha256:')[:16]}.gguf"
+        path = self._file_of(drafted)
         _publish(Path(drafted.path), path)
         return msgspec.structs.replace(drafted, path=str(path), served=stamp([path]))
 
-    def _read(self, sources: Stamps) -> Record | None:
+    def _file_of(self, record: Record) -> Path:
+        return self._folder / f"{record.digest.removeprefix('sha256:')[:16]}.gguf"
+
+    def _recover(self, sources: Stamps) -> Record | None:
+        """In a cache that was moved or copied, a conversion has other stamps but is still good."""
         try:
             record = msgspec.json.decode(self._record.read_bytes(), type=Record)
-            served = stamp(map(Path, record.served))
+            if (record.version, record.sources) != (_VERSION, sources):
+                return None
+            path = self._file_of(record)
+            served = stamp([path])
+            with path.open("rb") as file:
+                digest = f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
         except (OSError, msgspec.DecodeError):
             return None
-        current = (record.version, record.sources, record.served) == (_VERSION, sources, served)
-        return record if current else None
+        moved = msgspec.structs.replace(record, path=str(path), served=served)
+        return moved if digest == record.digest else None
+
+    def _read(self, sources: Stamps) -> Record | None:
+        record = _read_record(self._record)
+        return record if record and record.sources == sources else None
 
     @contextmanager
     def _lock(self, observer: Observer) -> Iterator[None]:

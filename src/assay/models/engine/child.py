@@ -1,6 +1,7 @@
 """What runs in the engine's own process: llama.cpp's server."""
 
 import atexit
+import ctypes
 import os
 from enum import Enum
 from functools import reduce
@@ -11,12 +12,11 @@ _servers: list[object] = []
 
 def start_server(settings: dict[str, Any]) -> str:
     """Load the model, and return the address at which it is served until the process ends."""
-    # A thread that spins for long while it waits starves the others when cores are shared.
-    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
-    import xllamacpp
-
+    xllamacpp = _library()
+    if kernels := settings.pop("kernels"):
+        load_kernels(kernels)
     without_gpu = settings.pop("without_gpu")
-    if not any(device["type"].name.endswith("GPU") for device in xllamacpp.get_device_info()):
+    if not has_gpu():
         settings = without_gpu | settings
     parameters = xllamacpp.CommonParams()
     for name, value in settings.items():
@@ -25,6 +25,29 @@ def start_server(settings: dict[str, Any]) -> str:
     _servers.append(server)
     atexit.register(os._exit, 0)  # An orderly end would wait for the requests under way.
     return str(server.listening_address)
+
+
+def has_gpu() -> bool:
+    return any(device["type"].name.endswith("GPU") for device in _library().get_device_info())
+
+
+def load_kernels(path: str) -> None:
+    """Put the CPU backend at `path` in the place of the wheel's own."""
+    # The backend calls the rest of ggml, which it finds in the wheel.
+    ggml = ctypes.CDLL(_library().xllamacpp.__file__, mode=ctypes.RTLD_GLOBAL)
+    ggml.ggml_backend_reg_by_name.restype = ggml.ggml_backend_load.restype = ctypes.c_void_p
+    built_in = ggml.ggml_backend_reg_by_name(b"CPU")
+    if not ggml.ggml_backend_load(os.fsencode(path)):
+        raise OSError(f"{path} cannot be loaded")
+    ggml.ggml_backend_unload(ctypes.c_void_p(built_in))
+
+
+def _library() -> Any:
+    # A thread that spins for long while it waits starves the others when cores are shared.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
+    import xllamacpp
+
+    return xllamacpp
 
 
 def _assign(parameters: Any, dotted_name: str, value: Any) -> None:

@@ -12,7 +12,8 @@ from typing import Self, cast
 from assay.core.errors import CallError, Cause
 from assay.core.processes.child import Child
 from assay.models.engine.child import start_server
-from assay.models.engine.tuning import Settings, default_slots, server_settings
+from assay.models.engine.settings import Settings, default_slots, server_settings
+from assay.models.engine.tuning.stored import UNTUNED, Tuning
 from assay.models.engine.weights import Weights
 
 _LOG_TAIL_BYTES = 1500
@@ -29,12 +30,16 @@ class Engine:
         self.slots = slots
 
     @classmethod
-    async def start(cls, weights: Weights, *, context: int | None, slots: int | None) -> Self:
+    async def start(
+        cls, weights: Weights, *, context: int | None, slots: int | None, tuning: Tuning = UNTUNED
+    ) -> Self:
         """Serve `weights` to `slots` requests at once, each with a window of `context` tokens."""
         slots = slots or default_slots()
         if not weights.path.is_file():
             raise CallError(Cause.MODEL_MISSING, f"{weights.path} is gone. Run the command again.")
-        settings = await asyncio.to_thread(server_settings, weights, context=context, slots=slots)
+        settings = await asyncio.to_thread(
+            server_settings, weights, context=context, slots=slots, tuning=tuning
+        )
         return await cls.launch(settings)
 
     @classmethod

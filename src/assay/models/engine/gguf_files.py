@@ -41,16 +41,21 @@ def parts_of(name: str) -> list[str]:
     return [_PART.sub(f"-{index:05}-of-{count:05}", name) for index in range(1, count + 1)]
 
 
+def models_among(files: Collection[str]) -> list[str]:
+    """The GGUF models, each by its first part."""
+    ggufs = sorted({parts_of(file)[0] for file in files if file.lower().endswith(".gguf")})
+    return [file for file in ggufs if not _COMPANION.search(file)]
+
+
 def choose(repository: str, files: Collection[str], quantization: str | None) -> list[str]:
     """The files of the wanted GGUF model among a repository's, or none if it holds no GGUF."""
-    ggufs = sorted({parts_of(file)[0] for file in files if file.lower().endswith(".gguf")})
-    models = [file for file in ggufs if not _COMPANION.search(file)]
+    models = models_among(files)
     if not models:
         return []
-    named = [model for model in models if _stem(model).upper() == quantization]
+    named = [model for model in models if stem_of(model).upper() == quantization]
     if not _MAYBE_DRAFTER.search(f"{repository}."):
         models = [model for model in models if not _MAYBE_DRAFTER.search(model)] or models
-    labels = {model: _label(model) for model in models}
+    labels = {model: label_of(model) for model in models}
     wanted = quantization or _default(set(labels.values()))
     matches = (
         [model for model in models if labels[model] == wanted]
@@ -66,11 +71,11 @@ def choose(repository: str, files: Collection[str], quantization: str | None) ->
             f"{', '.join(sorted(set(labels.values())))}.",
         )
     # Some repositories offer the same model both whole and split.
-    if len({_stem(model) for model in matches}) > 1:
+    if len({stem_of(model) for model in matches}) > 1:
         raise CallError(
             Cause.MODEL_MISSING,
             f"{repository} has several {wanted} models. Write local:{repository}:NAME with one "
-            f"of: {', '.join(map(_stem, matches))}.",
+            f"of: {', '.join(map(stem_of, matches))}.",
         )
     parts = min(map(parts_of, matches), key=len)
     if missing := [part for part in parts if part not in files]:
@@ -81,14 +86,14 @@ def choose(repository: str, files: Collection[str], quantization: str | None) ->
     return parts
 
 
-def _stem(name: str) -> str:
+def stem_of(name: str) -> str:
     return Path(_PART.sub("", name)).stem
 
 
-def _label(name: str) -> str:
+def label_of(name: str) -> str:
     """The quantization that a file's name, or else its folder's, ends with."""
     found: list[str] = _LABEL.findall(name.upper())
-    return found[-1] if found else _stem(name).upper()
+    return found[-1] if found else stem_of(name).upper()
 
 
 def _default(labels: set[str]) -> str | None:

@@ -16,8 +16,10 @@ from assay.core.errors import CallError, Cause
 from assay.core.observer import Observer
 from assay.models.engine import gguf_files
 from assay.models.engine.cache import Entry, Record, stamp
+from assay.models.engine.projectors import projector_beside, projector_in_repository
 
 DEFAULT_CONVERSION = "Q8_0"
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 
 REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _QUANTIZATION = re.compile(r"[\w.-]+", re.ASCII)
@@ -34,6 +36,7 @@ class Weights:
     parameters: int
     trained_context: int
     chat_template: str
+    projector: Path | None = None  # What lets it see images. The digest covers it too.
 
 
 class _Lookup(NamedTuple):
@@ -68,6 +71,7 @@ def obtain(source: str, *, base: Path, yes: bool, observer: Observer) -> Weights
         parameters=record.parameters,
         trained_context=record.trained_context,
         chat_template=record.chat_template,
+        projector=Path(record.projector) if record.projector else None,
     )
 
 
@@ -116,7 +120,9 @@ def _from_file(path: Path, observer: Observer) -> _Lookup:
             f"{path} is one part of a split model. Put {', '.join(missing)} beside it.",
         )
     entry = Entry(path.name, key=str(path))
-    return _Lookup(entry, parts, partial(_describe, parts, observer))
+    projector = projector_beside(parts[0])
+    sources = [*parts, projector] if projector else parts
+    return _Lookup(entry, sources, partial(_describe, parts, observer, projector))
 
 
 def _from_folder(folder: Path, quantization: str, observer: Observer) -> _Lookup:
@@ -130,7 +136,7 @@ def _from_folder(folder: Path, quantization: str, observer: Observer) -> _Lookup
     entry = Entry(f"{folder.name}-{quantization}", key=str(folder))
 
     def convert() -> Record:
-        from assay.models.engine.convert import Conversion
+        from assay.models.engine.conversion.convert import Conversion
 
         write = Conversion(folder, folder.name, quantization).write
         return _convert(write, entry, observer)
@@ -139,18 +145,21 @@ def _from_folder(folder: Path, quantization: str, observer: Observer) -> _Lookup
 
 
 def _from_repository(name: str, quantization: str | None, yes: bool, observer: Observer) -> _Lookup:
-    entry = Entry(f"{name}-{quantization or 'default'}", key=name)
+    entry = _entry_of_repository(name, quantization)
 
     def fetch() -> Record:
         from assay.models.engine.hub import Repository
 
         repository = Repository(name, observer)
         if parts := gguf_files.choose(name, repository.sizes, quantization):
-            repository.ask(parts, yes=yes)
-            folder = repository.download(parts)
-            return _describe([folder / part for part in parts], observer)
+            projector = projector_in_repository(parts[0], repository.sizes)
+            files = [*parts, projector] if projector else parts
+            repository.ask(files, yes=yes)
+            folder = repository.download(files)
+            paths = [folder / part for part in parts]
+            return _describe(paths, observer, folder / projector if projector else None)
 
-        from assay.models.engine import convert
+        from assay.models.engine.conversion import convert
 
         target = convert.check_quantization(quantization or DEFAULT_CONVERSION)
         descriptions, tensors = convert.needed_files(name, repository.sizes)
@@ -163,14 +172,24 @@ def _from_repository(name: str, quantization: str | None, yes: bool, observer: O
     return _Lookup(entry, [], fetch)
 
 
+def _entry_of_repository(name: str, quantization: str | None) -> Entry:
+    entry = Entry(f"{name}-{quantization or 'default'}", key=name)
+    if quantization not in (None, DEFAULT_CONVERSION) or entry.peek([]):
+        return entry
+    # For safetensors, naming the default conversion and naming none mean the same file.
+    twin = Entry(f"{name}-{'default' if quantization else DEFAULT_CONVERSION}", key=name)
+    return twin if twin.holds_a_conversion() else entry
+
+
 def _convert(write: Callable[[Path, Observer], None], entry: Entry, observer: Observer) -> Record:
     with entry.draft() as draft:
         write(draft, observer)
         return entry.adopt(_describe([draft], observer))
 
 
-def _describe(parts: Sequence[Path], observer: Observer) -> Record:
-    stamps = stamp(parts)
+def _describe(parts: Sequence[Path], observer: Observer, projector: Path | None = None) -> Record:
+    files = [*parts, projector] if projector else parts
+    stamps = stamp(files)
     headers = [gguf_files.read_header(part) for part in parts]
     first = headers[0]
     if not first.chat_template or not first.number("context_length"):
@@ -181,11 +200,12 @@ def _describe(parts: Sequence[Path], observer: Observer) -> Record:
         )
     return Record(
         path=str(parts[0]),
-        digest=digest_of(parts, observer),
+        digest=digest_of(files, observer),
         parameters=sum(header.parameters for header in headers),
         trained_context=first.number("context_length"),
         chat_template=first.chat_template,
         served=stamps,
+        projector=str(projector) if projector else None,
     )
 
 

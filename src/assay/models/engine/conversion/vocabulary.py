@@ -11,7 +11,7 @@ from pathlib import Path
 import gguf
 import msgspec
 
-from assay.models.engine.checkpoint import Json, UnconvertibleError, read_json
+from assay.models.engine.conversion.checkpoint import Json, UnconvertibleError, read_json
 
 _GPT2_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 _LLAMA3_PATTERN = (

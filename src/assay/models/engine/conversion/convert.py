@@ -1,4 +1,4 @@
-"""Writes a Llama safetensors checkpoint as one GGUF file, a tensor at a time."""
+"""Writes a safetensors checkpoint as one GGUF file, a tensor at a time."""
 
 import math
 from collections.abc import Collection, Iterator
@@ -16,9 +16,9 @@ from safetensors import SafetensorError, safe_open
 
 from assay.core.errors import CallError, Cause
 from assay.core.observer import Observer
-from assay.models.engine.architecture import Tensor, read_architecture
-from assay.models.engine.checkpoint import UnconvertibleError, read_json
-from assay.models.engine.vocabulary import Vocabulary
+from assay.models.engine.conversion.architecture import Tensor, read_architecture
+from assay.models.engine.conversion.checkpoint import UnconvertibleError, read_json
+from assay.models.engine.conversion.vocabulary import Vocabulary
 
 QUANTIZATIONS = ("Q8_0", "Q5_1", "Q5_0", "Q4_1", "Q4_0", "F16", "BF16", "F32")
 
@@ -79,7 +79,7 @@ class Conversion:
         tensors = list(self._model.tensors())
         total = sum(math.prod(self._stored_shape(tensor)) for tensor in tensors)
         label = f"Converting {self._name} to {self._encoding.name}"
-        with self._refusals(), closing(gguf.GGUFWriter(path, "llama")) as writer:
+        with self._refusals(), closing(gguf.GGUFWriter(path, self._model.family.name)) as writer:
             shards = _locate_tensors(self._folder, tensors)
             divisors = self._model.rope_divisors()
             self._write_header(writer, tensors, divisors)
@@ -180,7 +180,7 @@ def _locate_tensors(folder: Path, tensors: list[Tensor]) -> dict[str, Path]:
                 # Copies of what is derived: rotary frequencies, and an output table that is tied.
                 if name.endswith("rotary_emb.inv_freq") or name == "lm_head.weight":
                     continue
-                raise UnconvertibleError(f"its tensor {name} is no part of the Llama architecture")
+                raise UnconvertibleError(f"its tensor {name} is no part of its architecture")
             if name in located:
                 raise UnconvertibleError(f"its tensor {name} is in more than one file")
             if shape != expected[name] or dtype not in ("BF16", "F16", "F32"):

@@ -3,10 +3,11 @@
 import math
 import os
 import sys
-from pathlib import Path
 
 from assay.core.errors import CallError, Cause, InputError
 from assay.models.engine.gguf_files import Header, read_header
+from assay.models.engine.tuning.machine import read_system_file
+from assay.models.engine.tuning.stored import UNTUNED, Tuning, kernels_file
 from assay.models.engine.weights import Weights
 
 Settings = dict[str, object]
@@ -24,15 +25,23 @@ def default_slots() -> int:
     return 1
 
 
-def server_settings(weights: Weights, *, context: int | None, slots: int) -> Settings:
+def server_settings(
+    weights: Weights, *, context: int | None, slots: int, tuning: Tuning = UNTUNED
+) -> Settings:
     """Values for xllamacpp's `CommonParams`, by dotted name.
 
     Those under `without_gpu` apply when the child, which alone loads xllamacpp, finds none.
+    `kernels` is a library for the child to load first.
     """
     window = _window(weights, context)
     threads = thread_count()
+    if tuning.threads and not os.environ.get("ASSAY_THREADS"):
+        threads = min(threads, tuning.threads) if threads > 0 else tuning.threads
+    flash_attention = "ENABLED" if tuning.flash_attention else "DISABLED"
     return {
+        "kernels": str(kernels_file()) if tuning.native_kernels else None,
         "model.path": str(weights.path),
+        "mmproj.path": str(weights.projector or ""),
         "use_jinja": True,
         "ctx_shift": False,
         "n_parallel": slots,
@@ -51,11 +60,8 @@ def server_settings(weights: Weights, *, context: int | None, slots: int) -> Set
         "speculative.ngram_simple.size_n": 8,
         "speculative.ngram_simple.size_m": 16,
         "without_gpu": {
-            # Flash attention's rounding varies with the batch, so that a seeded answer would
-            # depend on the prefix that the request before it left in the cache.
-            "flash_attn_type": "LLAMA_FLASH_ATTN_TYPE_DISABLED",
-            # Without it, attention's scratch memory grows with the batch.
-            "n_ubatch": 128,
+            "flash_attn_type": f"LLAMA_FLASH_ATTN_TYPE_{flash_attention}",
+            "n_ubatch": tuning.batch,
         },
     }
 
@@ -95,15 +101,9 @@ def thread_count() -> int:
         return _LLAMA_CPP_DECIDES
     # llama.cpp counts the whole machine's cores, whatever the affinity or a container's quota.
     cores = {
-        _read(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list") or str(cpu)
+        read_system_file(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list")
+        or str(cpu)
         for cpu in os.sched_getaffinity(0)
     }
-    quota, _, period = _read("/sys/fs/cgroup/cpu.max").partition(" ")
+    quota, _, period = read_system_file("/sys/fs/cgroup/cpu.max").partition(" ")
     return min(len(cores), max(1, int(quota) // int(period))) if quota.isdecimal() else len(cores)
-
-
-def _read(path: str) -> str:
-    try:
-        return Path(path).read_text(encoding="ascii").strip()
-    except OSError:
-        return ""

@@ -1,7 +1,7 @@
-"""The Llama architecture: its sizes, its rotary embedding and its tensors, in GGUF's terms."""
+"""Llama and its near relatives: sizes, rotary embedding and tensors, in GGUF's terms."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
@@ -10,12 +10,62 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from assay.models.engine.checkpoint import Json, UnconvertibleError, read_json
+from assay.models.engine.conversion.checkpoint import Json, UnconvertibleError, read_json
 
 Size = Annotated[int, msgspec.Meta(gt=0)]
+Factor = Annotated[float, msgspec.Meta(gt=0)]
 
 _LLAMA3_ROPE = ("factor", "low_freq_factor", "high_freq_factor", "original_max_position_embeddings")
 _ROPE_NUMBERS = {"default": (), "linear": ("factor",), "llama3": _LLAMA3_ROPE}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Family:
+    """How an architecture differs from Llama, whose tensors it shares."""
+
+    # What llama.cpp calls it, which is also `model_type` in config.json.
+    name: str
+    # What transformers assumes where config.json is silent.
+    defaults: Json = field(default_factory=dict)
+    # Settings that llama.cpp has built in, so that a checkpoint must agree with them.
+    fixed: Json = field(default_factory=dict)
+    # Factors in config.json, and the GGUF keys that hold them.
+    scales: Mapping[str, str] = field(default_factory=dict)
+    # Every layer whose number is a multiple of this has no rotary embedding.
+    layers_without_rope: int | None = None
+
+
+FAMILIES = {
+    "LlamaForCausalLM": Family(name="llama"),
+    "GraniteForCausalLM": Family(
+        name="granite",
+        scales={
+            "attention_multiplier": "attention.scale",
+            "embedding_multiplier": "embedding_scale",
+            "residual_multiplier": "residual_scale",
+            "logits_scaling": "logit_scale",
+        },
+    ),
+    "SmolLM3ForCausalLM": Family(
+        name="smollm3",
+        defaults={
+            "max_position_embeddings": 32_768,
+            "num_key_value_heads": 4,
+            "rope_theta": 2_000_000.0,
+            "tie_word_embeddings": True,
+        },
+        fixed={"no_rope_layer_interval": 4, "use_sliding_window": False},
+        layers_without_rope=4,
+    ),
+}
+_FIXED_FOR_ALL = {
+    "hidden_act": "silu",
+    "attention_bias": False,
+    "mlp_bias": False,
+    "rope_interleaved": False,
+    "partial_rotary_factor": 1,
+    "quantization_config": None,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,9 +76,10 @@ class Tensor:
     rotary_heads: int = 0
 
 
-class Llama(msgspec.Struct, frozen=True):
-    """The fields of config.json that shape the computation, with the defaults of transformers."""
+class Architecture(msgspec.Struct, frozen=True):
+    """The fields of config.json that shape the computation, with transformers' Llama defaults."""
 
+    family: Family
     vocab_size: Size
     hidden_size: Size
     intermediate_size: Size
@@ -42,6 +93,11 @@ class Llama(msgspec.Struct, frozen=True):
     rope_theta: float = 10_000.0
     rope_scaling: Json | None = None
     rope_parameters: Json | None = None
+    no_rope_layers: list[int] | None = None
+    attention_multiplier: Factor = 1.0
+    embedding_multiplier: Factor = 1.0
+    residual_multiplier: Factor = 1.0
+    logits_scaling: Factor = 1.0
 
     @property
     def kv_heads(self) -> int:
@@ -73,6 +129,8 @@ class Llama(msgspec.Struct, frozen=True):
         if self.rope["rope_type"] == "linear":
             writer.add_rope_scaling_type(gguf.RopeScalingType.LINEAR)
             writer.add_rope_scaling_factor(self.rope["factor"])
+        for setting, key in self.family.scales.items():
+            writer.add_float32(f"{self.family.name}.{key}", getattr(self, setting))
 
     def rope_divisors(self) -> NDArray[np.float32] | None:
         """For Llama 3's scaling, what each rotary frequency is divided by."""
@@ -112,26 +170,32 @@ class Llama(msgspec.Struct, frozen=True):
             yield Tensor("lm_head.weight", "output.weight", (self.vocab_size, width))
 
 
-def read_architecture(folder: Path) -> Llama:
+def read_architecture(folder: Path) -> Architecture:
     config = read_json(folder / "config.json", Json)
-    names = config.get("architectures") or [config.get("model_type")]
-    if names not in (["LlamaForCausalLM"], ["llama"]):
-        raise UnconvertibleError(
-            f"its architecture is {', '.join(map(str, names))}, not LlamaForCausalLM"
-        )
-    for key, usual in (
-        ("hidden_act", "silu"),
-        ("attention_bias", False),
-        ("mlp_bias", False),
-        ("rope_interleaved", False),
-        ("partial_rotary_factor", 1),
-        ("quantization_config", None),
-    ):
+    family = _family_of(config)
+    for key, usual in (_FIXED_FOR_ALL | family.fixed).items():
         if config.get(key) not in (None, usual):
             raise UnconvertibleError(f"its config.json sets {key} to {config[key]!r}")
-    model = read_json(folder / "config.json", Llama)
+    try:
+        model = msgspec.convert(family.defaults | config | {"family": family}, Architecture)
+    except msgspec.ValidationError as error:
+        raise UnconvertibleError(f"its config.json is not as expected ({error})") from error
     _check_rope(model.rope)
+    if (step := family.layers_without_rope) and model.no_rope_layers:
+        built_in = [int(layer % step > 0) for layer in range(1, model.num_hidden_layers + 1)]
+        if model.no_rope_layers[: len(built_in)] != built_in:
+            raise UnconvertibleError(f"its no_rope_layers do not leave out one layer in {step}")
     return model
+
+
+def _family_of(config: Json) -> Family:
+    names = config.get("architectures") or [config.get("model_type")]
+    for architecture, family in FAMILIES.items():
+        if names in ([architecture], [family.name]):
+            return family
+    raise UnconvertibleError(
+        f"its architecture is {', '.join(map(str, names))}, not one of {', '.join(FAMILIES)}"
+    )
 
 
 def _check_rope(rope: Json) -> None:

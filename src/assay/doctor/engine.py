@@ -1,0 +1,54 @@
+"""Whether the embedded engine makes use of this machine, and what tuning it found."""
+
+from collections.abc import Iterator
+
+from assay.core.views.blocks import Block, Fields, Table, badge
+from assay.doctor.probes.findings import Finding
+from assay.models.engine.tuning import machine, stored
+from assay.models.engine.tuning.tune import TuningReport
+
+_GPU_BUILDS = "https://github.com/xorbitsai/xllamacpp#installation"
+
+
+async def engine_findings() -> list[Finding]:
+    findings = []
+    if gpu := await machine.installed_gpu():
+        if await machine.engine_uses_gpu():
+            return [Finding("gpu", "ok", f"The engine runs on the GPU ({gpu}).")]
+        detail = f"There is a GPU ({gpu}), but the installed xllamacpp cannot use it."
+        fix = f"Install its CUDA, ROCm or Vulkan build: see {_GPU_BUILDS}."
+        findings.append(Finding("gpu", "warning", detail, fix))
+    return [*findings, await _kernels()]
+
+
+async def _kernels() -> Finding:
+    tuning = stored.read_tuning() or stored.UNTUNED
+    unused = machine.unused_instructions()
+    # Kernels that work but are not in use were measured, and found slower.
+    if not unused or (stored.read_tuning() and await stored.kernels_work()):
+        return Finding("engine", "ok", f"`local:` models run on {tuning.engine}.")
+    return Finding(
+        "engine",
+        "warning",
+        f"`local:` models run without this processor's {', '.join(unused)}.",
+        "Run `assay models tune`, which can make them read prompts twice as fast.",
+    )
+
+
+def tuning_view(report: TuningReport) -> Iterator[Block]:
+    yield Table(
+        ("Change", "Prompt tokens/s", "Generated tokens/s", "Verdict"),
+        [
+            (m.change, _speed(m.prompt_speed), _speed(m.generation_speed), m.verdict)
+            for m in report.measurements
+        ],
+    )
+    yield from report.notes
+    if report.failure:
+        yield badge("fail"), report.failure, "The engine works without native kernels."
+    measured = [("Measured on", report.model)] if report.model else []
+    yield Fields([*measured, ("Engine", report.engine)])
+
+
+def _speed(tokens: float | None) -> str:
+    return "" if tokens is None else f"{tokens:,.1f}"

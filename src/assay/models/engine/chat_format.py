@@ -1,0 +1,119 @@
+"""Tool calls and thinking, where a chat template asks for more than llama.cpp reads from it.
+
+llama.cpp learns a model's form of tool call by having the template render an earlier one. The
+templates of SmolLM3 and Granite 3 describe the form in words, and render none.
+"""
+
+import re
+from typing import Any
+
+from msgspec import structs
+
+from assay.core.encoding import to_json_text
+from assay.ledger.records import ToolCall
+from assay.models.proof.reasoning import split_reasoning
+from assay.models.records import Message, Reply, Request
+from assay.models.schemas import parse_json
+
+# For a model that only thinks or does not, `effort` is how many tokens it may think for.
+THINKING_LIMITS = {"low": 256, "medium": 1024}
+_TIME_IS_UP = "\n\nI have thought for long enough, and will now give my answer.\n"
+
+_LIST_MARK = "<|tool_call|>"
+_TAGGED_CALL = re.compile(r"<tool_call>\s*(\{.*?\})\s*</tool_call>", re.DOTALL)
+# The mark is a control token, which the server leaves out of the text.
+_LISTED_CALLS = re.compile(r"\s*(?:<\|?tool_call\|?>)?\s*(\[.*\])\s*", re.DOTALL)
+_RESPONSE = re.compile(r"\s*<response>(.*?)(?:</response>\s*)?", re.DOTALL)
+# Granite's template gives these instructions only in its own system message, and only one of them.
+_HOW_TO_CALL = re.compile(r"You are a helpful assistant with access to the following tools[^\"\n]*")
+_HOW_TO_THINK = re.compile(r"Respond to every user query[^\"]*<response></response>[^\"]*")
+
+
+class ChatFormat:
+    def __init__(self, template: str) -> None:
+        self._lists_calls = _LIST_MARK in template
+        self._tags_calls = "<tool_call>" in template
+        self._drops_calls = (self._lists_calls or self._tags_calls) and "tool_calls" not in template
+        self._how_to_call = _sentence(_HOW_TO_CALL, template) if self._drops_calls else ""
+        self._how_to_think = _sentence(_HOW_TO_THINK, template)
+        self._thinks = "</think>" in template
+        self.limits_thinking = self._thinks and "reasoning_effort" not in template
+
+    def write(self, request: Request) -> Request:
+        """`request`, in a form of which the template loses nothing."""
+        messages, effort = request.messages, request.settings.effort
+        extra: dict[str, Any] = {}
+        if self._drops_calls:
+            messages = tuple(map(self._spelled_out, messages))
+        if self.limits_thinking and effort in THINKING_LIMITS:
+            extra["reasoning_budget_tokens"] = THINKING_LIMITS[effort]
+            extra["reasoning_budget_message"] = _TIME_IS_UP
+        how_to_call = self._how_to_call if request.tools else ""
+        how_to_think = self._how_to_think if effort not in (None, "off") else ""
+        if how_to_think or (how_to_call and messages[0].role == "system"):
+            messages = _instructed(messages, how_to_call, how_to_think)
+        settings = request.settings
+        if extra:
+            settings = structs.replace(settings, extra=extra | (settings.extra or {}))
+        return structs.replace(request, messages=messages, settings=settings)
+
+    def read(self, request: Request, reply: Reply) -> None:
+        """Take out of the reply's text whatever is not the answer."""
+        if self._thinks:
+            text, inline = split_reasoning(reply.text)
+            reply.reasoning = f"{reply.reasoning}\n{inline}".strip()
+            asked_to_think = reply.reasoning or request.settings.effort not in (None, "off")
+            if self._how_to_think and asked_to_think and (wrapped := _RESPONSE.fullmatch(text)):
+                text = wrapped[1].strip()
+            reply.text = text.lstrip("\n")  # Those belong to the closing tag, even an empty one's.
+        if request.tools and not reply.tool_calls and reply.finish == "stop":
+            text, calls = self._calls_in(reply.text)
+            if calls:
+                reply.text, reply.tool_calls, reply.finish = text, calls, "tool_calls"
+
+    def _calls_in(self, text: str) -> tuple[str, tuple[ToolCall, ...]]:
+        """The rest of the text, and the calls. None of them, unless all are well formed."""
+        try:
+            if self._lists_calls and (listed := _LISTED_CALLS.fullmatch(text)):
+                return "", tuple(map(_tool_call, parse_json(listed[1])))
+            if self._tags_calls and "tool_call>" not in (rest := _TAGGED_CALL.sub("", text)):
+                calls = map(parse_json, _TAGGED_CALL.findall(text))
+                return rest.strip(), tuple(map(_tool_call, calls))
+        except ValueError:
+            pass
+        return text, ()
+
+    def _spelled_out(self, message: Message) -> Message:
+        if message.answers and not self._lists_calls:
+            # The template shows it as the user's turn, with nothing to say that it is a result.
+            tagged = f"<tool_response>\n{message.content}\n</tool_response>"
+            return structs.replace(message, content=tagged)
+        if not message.tool_calls:
+            return message
+        calls = [
+            f'{{"name": {to_json_text(call.name)}, "arguments": {to_json_text(call.arguments)}}}'
+            for call in message.tool_calls
+        ]
+        if self._lists_calls:
+            written = [f"{_LIST_MARK}[{', '.join(calls)}]"]
+        else:
+            written = [f"<tool_call>\n{call}\n</tool_call>" for call in calls]
+        return Message("assistant", "\n".join([message.content, *written]).lstrip())
+
+
+def _sentence(pattern: re.Pattern[str], template: str) -> str:
+    found = pattern.search(template)
+    return found[0] if found else ""
+
+
+def _instructed(messages: tuple[Message, ...], *instructions: str) -> tuple[Message, ...]:
+    if messages[0].role == "system":
+        instructions, messages = (messages[0].content, *instructions), messages[1:]
+    return Message("system", "\n\n".join(filter(None, instructions))), *messages
+
+
+def _tool_call(written: object) -> ToolCall:
+    match written:
+        case {"name": str(name), "arguments": dict(arguments)}:
+            return ToolCall(name, arguments)
+    raise ValueError("not a call")

@@ -1,0 +1,1 @@
+"""Fitting the engine to this machine: native kernels, and measured settings."""

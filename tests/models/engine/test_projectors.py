@@ -1,0 +1,62 @@
+"""A model sees through its own projector, and never through a neighbour's."""
+
+import gguf
+import pytest
+
+from assay.models.engine.projectors import projector_beside, projector_in_repository
+
+from .support import get
+
+
+def write_header(path, name=None):
+    writer = gguf.GGUFWriter(path, "clip")
+    if name:
+        writer.add_name(name)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.close()
+
+
+@pytest.mark.parametrize(
+    ("model", "neighbours", "expected"),
+    [
+        ("Eye-2B-Q4_K_M", ["Text-Q4_0", "mmproj-Eye-2B-Q8_0", "mmproj-Eye-2B-f16"], 2),
+        ("Eye-2B.Q8_0", ["Eye-2B.mmproj-Q8_0", "mmproj-Eye-9B-f16"], 0),
+        ("eye-Q4_0", ["eye-Q8_0", "mmproj-model-f16"], 1),
+        ("eye", ["mmproj"], 0),
+        ("Text-Q4_0", ["Eye-Q4_0", "mmproj-Eye-f16"], None),
+        ("Text-Q4_0", ["Eye-Q4_0", "mmproj-F16"], None),
+        ("Text-Q4_0", ["mmproj-Eye-f16"], None),
+        ("Eye-2B-Q4_0", ["mmproj-Eye-2B-Instruct-f16"], None),
+    ],
+)
+def test_names_pair_a_file_with_its_projector(tmp_path, model, neighbours, expected):
+    paths = [tmp_path / f"{name}.gguf" for name in neighbours]
+    for path in (tmp_path / f"{model}.gguf", *paths):
+        write_header(path)
+    found = projector_beside(tmp_path / f"{model}.gguf")
+    assert found == (None if expected is None else paths[expected])
+
+
+def test_renamed_files_are_paired_by_the_name_inside_them(tmp_path):
+    for file, name in {"a": "Eye", "b": "Text", "mmproj": "Eye"}.items():
+        write_header(tmp_path / f"{file}.gguf", name)
+    assert projector_beside(tmp_path / "a.gguf") == tmp_path / "mmproj.gguf"
+    assert projector_beside(tmp_path / "b.gguf") is None
+
+
+def test_a_repository_gives_the_models_own_projector_or_else_any():
+    files = ["mmproj-F32.gguf", "mmproj-F16.gguf", "mmproj-large-Q8_0.gguf", "mmproj.md"]
+    assert projector_in_repository("Q4_0/small-Q4_0.gguf", files) == "mmproj-F16.gguf"
+    assert projector_in_repository("large-Q4_0.gguf", files) == "mmproj-large-Q8_0.gguf"
+    assert projector_in_repository("large-Q4_0.gguf", ["large-Q4_0.gguf"]) is None
+
+
+def test_the_projector_is_part_of_the_models_identity(tmp_path, checkpoint):
+    (model := tmp_path / "eye.gguf").write_bytes(get(checkpoint).path.read_bytes())
+    blind = get(model)
+    write_header(tmp_path / "mmproj-eye.gguf", "first")
+    first = get(model)
+    write_header(tmp_path / "mmproj-eye.gguf", "second")
+    assert (blind.projector, first.projector) == (None, tmp_path / "mmproj-eye.gguf")
+    assert len({blind.digest, first.digest, get(model).digest}) == 3
