@@ -47,9 +47,7 @@ class Mlx:
         require_mlx()
         self._spec = spec
         self._observer = observer
-        self._obtain = once_in_background(
-            lambda: obtain(spec, yes=yes, observer=observer)
-        )
+        self._obtain = once_in_background(lambda: obtain(spec, yes=yes, observer=observer))
         self._starting = asyncio.Lock()
         self._server: Server | None = None
 
