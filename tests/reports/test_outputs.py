@@ -17,6 +17,7 @@ WRITERS = [
     ("run", "suite.yaml", "--junit"),
     ("regrade", "--html"),
 ]
+RECORD = ("solve", "graph-audit", "made/corpus.txt", "-m", "openai:fake", "--record", "--tape")
 
 
 @pytest.fixture
@@ -27,10 +28,11 @@ def ran(project, server):
 
 
 @pytest.mark.parametrize(
-    "command", [*WRITERS, ("eval", "behavior", "--junit"), ("init",)], ids=" ".join
+    "command", [*WRITERS, ("eval", "behavior", "--junit"), ("init",), RECORD], ids=" ".join
 )
 def test_no_input_is_overwritten_under_any_name(project, server, ran, command):
     (project.path / "soft.html").symlink_to("cases.csv")
+    project.assay("solve", "generate", "made")
     os.link("cases.csv", "hard.xml")
     inputs = [project.write("other/prompt.txt", "Of no run."), project.path / "suite.yaml"]
     inputs.append(project.path / "cases.csv")

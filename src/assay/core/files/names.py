@@ -32,6 +32,8 @@ def headers_for(wanted: Collection[str], headers: Iterable[str]) -> dict[str, li
         key = fold_name(name)
         if name not in found and (same := [header for form, header in folded if form == key]):
             found[name] = same
+    if len(found) == len(wanted):
+        return found
     taken = {header for same in found.values() for header in same}
     plain = [(_plain_forms(header), header) for header in headers if header not in taken]
     for name in wanted:

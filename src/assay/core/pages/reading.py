@@ -11,6 +11,7 @@ from msgspec import structs
 
 from assay.core.errors import InputError
 from assay.core.files.front_matter import keys_in, split_front_matter
+from assay.core.files.names import fold_name
 from assay.core.files.place import Place
 from assay.core.files.scalars import Unquoted, as_data, as_text
 from assay.core.files.text import read_text
@@ -59,17 +60,13 @@ def read_scope(written: str) -> str | None:
     return f"{match[1]}:{match[2]}" if (match := _SCOPE.fullmatch(scope)) else None
 
 
-def key_of(written: str) -> str:
-    return "_".join(written.casefold().replace("-", " ").split())
-
-
 class _Header(msgspec.Struct):
     path: Path
     text: str
     first_line: int
 
     def place(self, key: str) -> Place:
-        at = next((e.start() for e in ENTRY.finditer(self.text) if key_of(e[1]) == key), 0)
+        at = next((e.start() for e in ENTRY.finditer(self.text) if fold_name(e[1]) == key), 0)
         return Place(self.path, (), self.first_line + self.text.count("\n", 0, at))
 
     def page(self, written: dict[str, Any]) -> Page:
@@ -80,7 +77,7 @@ class _Header(msgspec.Struct):
         ours: dict[str, Any] = {}
         extra: dict[str, Any] = {}
         for name, value in written.items():
-            if (key := key_of(name)) not in KEYS:
+            if (key := fold_name(name)) not in KEYS:
                 self._refuse_misspelling(name, value)
                 extra[name] = value
             elif key in ours:
@@ -102,7 +99,7 @@ class _Header(msgspec.Struct):
 
     def _refuse_misspelling(self, name: str, value: object) -> None:
         """Taken for a person's own key, `supercedes` would leave the old page in force."""
-        key = key_of(name)
+        key = fold_name(name)
         meant = difflib.get_close_matches(key, ("triggers", "supersedes", "overrides"), 1, 0.85)
         is_deadline = difflib.get_close_matches(key, ("review_by", "review_date"), 1, 0.8)
         if is_deadline and not key.startswith("reviewed") and _DATE.match(as_text(value)):
@@ -125,7 +122,7 @@ class _Header(msgspec.Struct):
 
     def _checked(self, key: str, text: str) -> str:
         if key in ("type", "status"):
-            return key_of(text).replace("_", "-").replace("antipattern", "anti-pattern")
+            return fold_name(text).replace("_", "-").replace("antipattern", "anti-pattern")
         if key == "scope":
             if scope := read_scope(text):
                 return scope

@@ -13,6 +13,7 @@ from msgspec import structs
 
 from assay.core.errors import InputError
 from assay.core.files.front_matter import split_front_matter
+from assay.core.files.names import fold_name
 from assay.core.files.scalars import Unquoted, read_scalar
 from assay.core.files.text import read_text
 from assay.core.files.writing import replacing
@@ -22,7 +23,6 @@ from assay.core.pages.reading import (
     FORMAT_KEY,
     KEYS,
     MAX_PAGE_BYTES,
-    key_of,
     parse_page,
 )
 from assay.core.pages.record import Page
@@ -90,7 +90,7 @@ def _edited(text: str, page: Page, path: Path) -> str:
     changed = {key for key in before | after if before.get(key) != after.get(key)}
 
     def rewrite(entry: re.Match[str]) -> str:
-        key = key_of(entry[1]) if key_of(entry[1]) in KEYS else entry[1]
+        key = fold_name(entry[1]) if fold_name(entry[1]) in KEYS else entry[1]
         if key not in changed:
             return entry[0]
         changed.remove(key)

@@ -12,6 +12,7 @@ from msgspec import structs
 
 from assay.core.encoding import digest, shorten, to_json_text
 from assay.core.errors import CallError, Cause
+from assay.core.files.writing import real_path, refuse_overwrite
 from assay.ledger.records import Usage
 from assay.models.model import Model, with_defaults
 from assay.models.records import Fault, ModelInfo, Reply, Request, received
@@ -37,7 +38,8 @@ class Recorder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._earlier = read_tape(path) if path.exists() else None
+        refuse_overwrite(path, "It is no tape. Name another, or move it away.", own=".*assay_tape")
+        self._earlier = read_tape(path) if real_path(path).exists() else None
         self._models: dict[str, ModelInfo] = {}
         self._entries: list[Entry] = []
         self._seen: Counter[str] = Counter()

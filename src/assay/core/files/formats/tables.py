@@ -33,7 +33,8 @@ def find_header(top: list[Line], wanted: Collection[str], options: RowOptions) -
         return 0, [str(name) for name in options.columns]
     eligible, widest = [], 0
     for line in top:
-        found, (matches, width) = headers_for(wanted, line[1]), header_score(line[1], wanted)
+        found = headers_for(wanted, line[1])
+        matches, width = len(found), header_score(line[1], ())[1]
         # `id` is also a likely value, so alone it marks a header only below rows as narrow as
         # titles. So does a name that is spelt another way, such as `Answer?`.
         is_exact = any(fold_name(same[0]) == name != "id" for name, same in found.items())
