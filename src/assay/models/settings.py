@@ -6,7 +6,7 @@ from msgspec import Meta, Struct, structs
 
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_data, as_seconds, as_text
-from assay.models.schemas import validator_for
+from assay.models.schemas import read_schema
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=1, le=2**31)]
@@ -85,7 +85,7 @@ def read_settings(written: dict[str, Any], place: Place) -> Settings:
     settings = place.read(data, Settings)
     try:
         if settings.schema is not None:
-            validator_for(settings.schema)
+            return structs.replace(settings, schema=read_schema(settings.schema))
     except ValueError as error:
         raise (place / "schema").error(str(error)) from None
     return settings

@@ -106,7 +106,7 @@ CELLS = {"n": "1,200", "a": "9", "b": "10", "half": "3,5", "no": "FALSE", "zero"
         ("{{ a * 2 }} {{ b - a }} {{ a + 1 }} {{ a ~ b }} {{ 'v' + a }}", "18 1 10 910 v9"),
         ("{{ a < b }} {{ a == 9 }} {{ a == '9' }} {{ a == '9.0' }}", "true true true false"),
         ("{{ 'y' if no or zero else 'n' }} {{ no == false }} {{ no }}", "n true FALSE"),
-        ("{{ [a, no] | tojson }} {{ [a, b] }} {{ '-' * 2 }}", '["9", "FALSE"] ["9","10"] --'),
+        ("{{ [a, no] | tojson }} {{ [a, b] }} {{ '0' * 2 }}", '["9", "FALSE"] ["9","10"] 00'),
         ("{{ [b, a] | max }} {{ [b, a] | sort | join(' ') }}", "10 9 10"),
     ],
 )
@@ -120,3 +120,16 @@ def test_a_cell_is_the_number_that_it_spells(template, text):
 def test_no_number_is_made_up(template):
     with pytest.raises(TemplateError):
         Template("{{ " + template + " }}").render(CELLS)
+
+
+def test_a_schema_for_the_server_is_read_in_the_same_way(project, server):
+    server.script = "[]"
+    assert project.run(settings={"schema": {"requird": ["a"]}}).code == 2
+    wrapped = {"name": "n", "strict": True, "schema": {"type": "object"}}
+    assert project.run(settings={"schema": wrapped}).case["cause"] == "schema_ignored"
+
+
+def test_similar_is_refused_for_a_script_that_its_model_cannot_read(project, server):
+    pytest.importorskip("onnxruntime")
+    ran = project.run(checks=[{"similar": "คุณจะได้รับเงินคืน"}])
+    assert (ran.code, "reads English" in ran.err) == (2, True)

@@ -66,7 +66,8 @@ class _Environment(ImmutableSandboxedEnvironment):
             left, right = meant(left), meant(right)
         elif operator == "*" and isinstance(left, str) != isinstance(right, str):
             text = left if isinstance(left, str) else right
-            if re.fullmatch(r"\W*\d[\d\W]*", text):  # It would be repeated, as `"-" * 3` is.
+            # `1,200` would be repeated, as `"-" * 3` and `"0" * 3` are.
+            if re.fullmatch(r"\W*\d[\d\W]*", text) and not text.isdecimal():
                 raise TypeError(f"{text} is text. Write `| int` or `| float` to multiply it")
         return super().call_binop(context, operator, left, right)
 

@@ -54,9 +54,15 @@ _EXPLANATION = re.compile(
 _ASIDE = re.compile(r"\((?=[^\W\d])[^()]*+\)|(?<=[\w*%$] )\([^()]*+\)(?! ?[-+*/=])")
 _CLAUSE_END = re.compile(r"[,;] |\b(?:because|since|which)\b|—")
 _LEADS = re.compile(_NUMBER_NEXT, re.IGNORECASE)
+_LARGER_UNIT = r"(?:years?|weeks?|days?|hours?|hrs?|h|minutes?|mins?|feet|ft|pounds?|lbs?|dollars?)"
 _GOES_ON = re.compile(
-    rf"%?(?:(?: [^\W\d]+)?,? (?:or|and|to) |, | ?[+÷±*] ?| [-x] )[ (]*+{CURRENCY}?-?\d"
+    rf"%?(?:(?: [^\W\d]+)?,? (?:or|and|to) |, | ?[+÷±*] ?| [-x] | ?{_LARGER_UNIT} )"
+    rf"[ (]*+{CURRENCY}?-?\d"
 )
+_FORMULA = re.compile(
+    r"(?:(?<![-\w])>|[<≤≥±]|\\(?:pm|[lg]eq?)|\b[a-z] ?[+/]) ?-?\d|\d(?:[xy]\b| ?[+] ?[a-z]\b)"
+)
+_UNKNOWN = re.compile(r"\b([a-z]) ?=")
 _PREPOSITION = r"(?:over|after|in|for|during|within|across|per|every|from|to|with|than|out of|not)"
 _CIRCUMSTANCE = re.compile(rf"\b{_PREPOSITION} (?:the |an? |all )?\**$", re.IGNORECASE)
 _LAST_ASIDE = re.compile(rf"\({_PREPOSITION} [^()]*+\)\W*+$")
@@ -101,10 +107,14 @@ def _readable(text: str) -> str:
 
 
 def _stated(statement: str, question: str) -> list[Numeral]:
+    if len({*_UNKNOWN.findall(statement)}) > 1:
+        return [*numerals_in(statement)]
     first_clause = _CLAUSE_END.split(statement, 1)[0]
     if not _LEADS.match(statement) or re.search("[=≈]", first_clause):
-        statement = re.split("[=≈]", statement if "=" not in first_clause else first_clause)[-1]
+        statement = re.split("=>?|≈", statement if "=" not in first_clause else first_clause)[-1]
     numerals = [*numerals_in(statement)]
+    if _FORMULA.search(_CLAUSE_END.split(statement, 1)[0]):
+        return [numeral._replace(with_point=None, with_comma=None) for numeral in numerals]
     if len(numerals) < 2 or any(_GOES_ON.match(statement, n.end) for n in numerals[:1]):
         return numerals
     if _LEADS.match(statement):
