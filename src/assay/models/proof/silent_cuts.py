@@ -1,7 +1,8 @@
 """Catching a prompt that a server cut without saying so."""
 
-import random
+import itertools
 import re
+import time
 from collections.abc import Awaitable, Callable
 
 from msgspec import Struct, structs
@@ -25,6 +26,7 @@ _PADDING = " 1 2 3 4"
 _BYTES_IN_A_TOKEN = 3
 _IDEOGRAPHS = re.compile("[\u3040-\u9fff\uac00-\ud7a3]+")
 _LIKELY_TOKEN = re.compile(r"[A-Za-z]{1,5}|\S|\n| (?=\d)")
+_serial_numbers = itertools.count(time.time_ns() // 1000)
 
 
 class SilentCut(Struct, frozen=True):
@@ -229,8 +231,9 @@ def padded(request: Request, index: int | None = None) -> Request:
 
 
 def _with_new_start(request: Request) -> Request:
-    # Any six digits are the same number of tokens.
-    return _trial(request, 0, f"{random.randrange(10**6):06}\n{request.messages[0].content}")
+    # Any six digits are as many tokens. Backwards, no two in a row share their start.
+    start = f"{next(_serial_numbers) % 10**6:06}"[::-1]
+    return _trial(request, 0, f"{start}\n{request.messages[0].content}")
 
 
 def _greeting(request: Request) -> Request:

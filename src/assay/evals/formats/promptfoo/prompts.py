@@ -141,9 +141,10 @@ def chat_in(prompt: str, place: Place) -> tuple[Message, ...] | None:
 
 def _message(item: Any, place: Place) -> Message:
     match item:
-        case {"role": "system" | "user" | "assistant" as role, "content": str(content)} if (
-            len(item) == 2
-        ):
+        case {
+            "role": "system" | "developer" | "user" | "assistant" | "tool" as role,
+            "content": str(content),
+        } if len(item) == 2:
             return Message(role, str(content))
-    advice = "A message has a `role` (system, user or assistant) and text as its `content`."
+    advice = "A message has a `role` (such as system or user) and text as its `content`."
     raise unsupported(shorten(stringify(item), 80), place, advice)

@@ -22,7 +22,7 @@ from assay.evals.formats.promptfoo.sources import (
     read_data,
 )
 from assay.models.backends.endpoint import hold_key
-from assay.models.references import checked_url
+from assay.models.references import checked_url, is_openai_reasoning_model
 from assay.models.settings import SAMPLING, read_settings
 
 _ID = re.compile(r"(ollama|openai):(?:(chat|completion):)?(.+)")
@@ -30,7 +30,7 @@ _OTHER_APIS = re.compile(
     r"(embeddings?|responses|assistant|agents(-api)?|image|video|moderation|realtime|live|tts"
     r"|speech|transcription|decisions|chatkit|codex[\w-]*)(:|$)"
 )
-_REASONING_MODEL = re.compile(r"(^|/)(o[134]|gpt-[56])")
+_BEFORE_GPT_6 = re.compile(r"(^|/|ft:)(o[134]|gpt-5|codex-mini)")
 
 # promptfoo's name for each setting. `truncated` and `timeout` are Assay's; promptfoo skips them.
 _SHARED = {name: name for name in (*SAMPLING, "truncated", "timeout")}
@@ -45,8 +45,21 @@ _SENT_AS_WRITTEN = {
         *("think", "num_keep", "typical_p", "repeat_last_n", "num_batch", "num_gpu", "main_gpu"),
         *("use_mmap", "num_thread", "mirostat", "mirostat_tau", "mirostat_eta", "tfs_z"),
     ),
-    "openai": ("reasoning_effort", "user"),
+    "openai": (
+        *("reasoning_effort", "user", "verbosity", "service_tier", "store", "metadata"),
+        *("safety_identifier", "prompt_cache_key", "prompt_cache_retention"),
+    ),
 }
+_PASSED_TO_OLLAMA = (
+    "model",
+    "options",
+    "think",
+    "format",
+    "keep_alive",
+    "logprobs",
+    "top_logprobs",
+)
+_ALWAYS_SENT = {"ollama": ("num_predict", "seed", "keep_alive"), "openai": ("max_tokens", "seed")}
 _OPENAI_DEFAULTS = {
     "temperature": 0,
     "max_tokens": 1024,
@@ -98,13 +111,20 @@ def read_provider(item: Any, env: dict[str, str], place: Place, folder: Folder) 
     config = dict(provider.config)
     key_env = _key_variable(kind, config, env, place_of_config)
     config = render_all(config, {"env": Environment(env)}, place_of_config)
+    passed = _passed_through(kind, config.pop("passthrough", {}), place_of_config / "passthrough")
+    model = as_text(passed.pop("model", model))
     try:
         url = _url(kind, config, Environment(env), place_of_config)
         defaults = _openai_defaults(model, config, Environment(env)) if kind == "openai" else {}
     except ValueError as error:
         raise place.error(f"{error}.") from None
+    if kind == "openai" and is_openai_reasoning_model(model):
+        _remove_what_a_reasoning_model_refuses(model, config, passed)
+    config |= _overrides(kind, passed, {*config, *defaults})
     own = _settings(kind, config, place_of_config, folder)
-    settings = defaults | own
+    if passed:
+        own["extra"] = own.get("extra", {}) | passed
+    settings = {name: value for name, value in (defaults | own).items() if value is not None}
     read_settings(settings, place_of_config)
     alias = Alias(model=f"{kind}:{model}", url=url, key_env=key_env, settings=settings)
     is_chat = kind == "openai" or api == "chat"
@@ -144,7 +164,7 @@ def _url(kind: str, config: dict[str, Any], env: Environment, place: Place) -> s
 
 def _openai_defaults(model: str, config: dict[str, Any], env: Environment) -> dict[str, Any]:
     omitted = config.pop("omitDefaults", False)
-    if _REASONING_MODEL.search(model):
+    if is_openai_reasoning_model(model):
         return {}
     defaults = {
         name: env.get(f"OPENAI_{name.upper()}") or (None if omitted else default)
@@ -161,15 +181,15 @@ def _settings(kind: str, config: dict[str, Any], place: Place, folder: Folder) -
             settings[_SETTINGS[kind][key]] = value
         elif key in _SENT_AS_WRITTEN[kind]:
             extra[key] = value
-        elif key == "passthrough":
-            extra |= _passed_through(kind, value, place / key)
         elif (kind, key) == ("ollama", "format"):
             settings["schema"] = {} if value == "json" else value
         elif (kind, key) == ("openai", "response_format"):
             value, _ = inlined(value, place / key, folder)
             match value:
-                case {"type": "json_schema", "json_schema": {"schema": schema}}:
+                case {"type": "json_schema", "json_schema": {"schema": schema, **options}}:
                     settings["schema"], _ = inlined(schema, place / key, folder)
+                    if options:
+                        settings["schema_options"] = options
                 case _:
                     extra[key] = value
         elif key != "apiKeyRequired" and (key, value) != ("showThinking", False):
@@ -180,11 +200,41 @@ def _settings(kind: str, config: dict[str, Any], place: Place, folder: Folder) -
 
 
 def _passed_through(kind: str, value: Any, place: Place) -> dict[str, Any]:
-    fields = place.read(value, dict[str, Any])
+    fields = dict(place.read(value, dict[str, Any]))
+    if fields.get("stream") is False:
+        del fields["stream"]
     for key in fields:
-        if key == "tools" or (kind == "ollama" and key not in ("options", "think", "format")):
+        is_ours = key in ("tools", "messages", "stream")
+        if is_ours or (kind == "ollama" and key not in _PASSED_TO_OLLAMA):
             raise unsupported(key, place / key)
+    if "options" in fields:
+        fields["options"] = dict((place / "options").read(fields["options"], dict[str, Any]))
     return fields
+
+
+def _overrides(kind: str, passed: dict[str, Any], configured: set[str]) -> dict[str, Any]:
+    """`passthrough` has the last word, so take from it what Assay would otherwise send too."""
+    return {
+        key: fields.pop(key)
+        for fields in ((passed, passed.get("options", {})) if kind == "ollama" else (passed,))
+        for key in fields.keys() & {*configured, *_ALWAYS_SENT[kind]}
+    }
+
+
+def _remove_what_a_reasoning_model_refuses(
+    model: str, config: dict[str, Any], passed: dict[str, Any]
+) -> None:
+    """As promptfoo does, so that one config serves old models and new."""
+    if (budget := passed.pop("max_completion_tokens", None)) is not None:
+        config["max_completion_tokens"] = budget
+    refused = ["temperature", "max_tokens"] if _BEFORE_GPT_6.search(model) else []
+    if "max_completion_tokens" in config:
+        refused.append("max_tokens")
+    if (config | passed).get("reasoning_effort") != "none":
+        refused += ["temperature", "top_p", "presence_penalty", "frequency_penalty"]
+    for key in refused:
+        config.pop(key, None)
+        passed.pop(key, None)
 
 
 def _advice(kind: str, key: str) -> str:
