@@ -142,7 +142,7 @@ def chat_in(prompt: str, place: Place) -> tuple[Message, ...] | None:
 def _message(item: Any, place: Place) -> Message:
     match item:
         case {
-            "role": "system" | "developer" | "user" | "assistant" | "tool" as role,
+            "role": "system" | "developer" | "user" | "assistant" as role,
             "content": str(content),
         } if len(item) == 2:
             return Message(role, str(content))
