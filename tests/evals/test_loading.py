@@ -14,7 +14,7 @@ CASE = "cases:\n- id: a\n  vars: {word: x}\n"
     [
         (HEAD + "repeets: 2\n" + CASE, 3, "Did you mean 'repeats'?"),
         (HEAD + "settings:\n  top_p: 1\n  temprature: 0\n" + CASE, 5, "'temperature'"),
-        (HEAD + "settings: {effort: max}\n" + CASE, 3, "Choose from: high, low, medium, off"),
+        (HEAD + "settings: {effort: most}\n" + CASE, 3, "Choose from: high, low, max, medium"),
         (HEAD + "settings: {timeout: soon}\n" + CASE, 3, "not a duration"),
         (HEAD + "settings: {schema: {type: text}}\n" + CASE, 3, "not a valid JSON Schema"),
         (HEAD + "prompt: again\n" + CASE, 3, "'prompt' is repeated"),

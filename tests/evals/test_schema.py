@@ -42,7 +42,7 @@ WRONG = [
     "models: openai:fake",
     "settings: {temprature: 1}",
     "settings: {top_p: 2}",
-    "settings: {effort: max}",
+    "settings: {effort: most}",
     "budget: {token: 5}",
     "checks: {contains: a}",
     "checks: [{contain: a}]",

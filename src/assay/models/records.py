@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from msgspec import Struct, field, structs
 
-from assay.core.encoding import digest
+from assay.core.encoding import digest, to_json_text
 from assay.core.errors import Cause
 from assay.ledger.records import ToolCall, Usage
 from assay.models.images import Image
@@ -22,6 +22,26 @@ class Message(Struct, frozen=True, omit_defaults=True):
     answers: ToolCall | None = None  # For the role `tool`: the call whose result this is.
     images: tuple[Image, ...] = ()
     sent_back: dict[str, Any] | None = None  # The `Reply.to_send_back` of the model's own turn.
+
+    def as_json(self) -> dict[str, Any]:
+        """As Chat Completions spells it, and so as programs and their logs do."""
+        wire: dict[str, Any] = {"role": self.role, "content": self.content}
+        if self.tool_calls:
+            wire["tool_calls"] = [
+                {
+                    "id": call.id or call.name,
+                    "type": "function",
+                    "function": {"name": call.name, "arguments": to_json_text(call.arguments)},
+                }
+                for call in self.tool_calls
+            ]
+        if self.images:
+            urls = (f"data:{image.media_type};base64,{image.data}" for image in self.images)
+            images = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+            wire["content"] = [{"type": "text", "text": self.content}, *images]
+        if self.answers:
+            wire["tool_call_id"] = self.answers.id or self.answers.name
+        return wire
 
 
 def as_turns(examples: Iterable[tuple[str, str]]) -> Iterator[Message]:

@@ -1,7 +1,10 @@
 """What a provider's config puts on the wire."""
 
+import json
+
 import pytest
 
+IS_OK = {"type": "equals", "value": "ok"}
 SCHEMA = {"name": "city", "strict": True, "schema": {"type": "object"}}
 FORMAT = {"type": "json_schema", "json_schema": SCHEMA}
 
@@ -62,3 +65,16 @@ def test_passthrough_to_ollama(sent):
 def test_a_reasoning_model_gets_nothing_that_it_refuses(sent, model, config, expected):
     body = sent(f"openai:chat:{model}", {"temperature": 0, "top_p": 1, "max_tokens": 9} | config)
     assert body == expected | {"model": model, "seed": body["seed"]}
+
+
+def test_a_chat_may_hold_tool_calls(project, server):
+    call = {"id": "c", "type": "function", "function": {"name": "f", "arguments": '{"a":"b"}'}}
+    chat = [
+        {"role": "developer", "content": "Be brief."},
+        {"role": "assistant", "content": "", "tool_calls": [call]},
+        {"role": "tool", "content": "sun", "tool_call_id": "c"},
+    ]
+    written = {"prompts": [json.dumps(chat)], "providers": ["openai:fake"]}
+    project.write("promptfooconfig.yaml", written | {"tests": [{"assert": [IS_OK]}]})
+    assert project.assay("run", "promptfooconfig.yaml").code == 0
+    assert server.calls[0].body["messages"] == chat

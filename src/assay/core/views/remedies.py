@@ -21,16 +21,20 @@ REMEDIES = {
     Cause.EMPTY_REPLY: "Check the `stop` words and the model's chat template.",
     Cause.SCHEMA_IGNORED: "Use a server that enforces schemas, or simplify the schema.",
     Cause.TOOL_CALL_LEAKED: (
-        "Turn on the server's tool-call parser for this model, and declare the `tools`."
+        "Turn on the server's tool-call parser for this model, and declare the `tools`. If the "
+        "call was garbled, simplify its parameters or use a stronger model."
     ),
     Cause.INVALID_DECISION: "Use a stronger model, or a server that enforces schemas.",
     Cause.TARGET_ERROR: "Fix the target, or raise its limits. `assay show` has the details.",
     Cause.UNREACHABLE: f"{_START_THE_SERVER} `run --resume` then makes only the missing calls.",
     Cause.MODEL_MISSING: "Check the model's name, and that the server's URL is complete.",
-    Cause.AUTH: "Check the key: OPENAI_API_KEY, or the variable in the alias's `key_env`.",
+    Cause.AUTH: (
+        "Check the server's certificate, and the key: OPENAI_API_KEY, OLLAMA_API_KEY, or the "
+        "variable in the alias's `key_env`."
+    ),
     Cause.UNSUPPORTED: "Use a model and server that can do this, or do not ask for it.",
     Cause.TIMEOUT: "Raise the setting `timeout`, or lower `max_tokens`.",
-    Cause.RATE_LIMITED: "Lower -j. `run --resume` makes only the missing calls.",
+    Cause.RATE_LIMITED: "Lower -j, or wait. `run --resume` makes only the missing calls.",
     Cause.SERVER_ERROR: "Read the server's log. `run --resume` makes only the missing calls.",
     Cause.BAD_REPLY: "Check that the URL is the model server's API, and not a proxy's page.",
     Cause.CHECK_ERROR: "Fix the check. `assay regrade` then grades the stored answers again.",

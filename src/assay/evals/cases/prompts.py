@@ -1,5 +1,6 @@
 """The ways to write what a case asks: `prompt`, `prompts` or `messages`."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, get_args
 
@@ -157,8 +158,13 @@ def render_part(part: Line | History, variables: Variables) -> list[Message]:
             history = parse_json(history)
     if not isinstance(history, list):
         raise part.place.error(f"{part.text} must be a list of messages.")
+    return read_history(history, part.place)
+
+
+def read_history(items: Iterable[Any], place: Place) -> list[Message]:
+    """Messages that are data, and so are not rendered."""
     unanswered: list[ToolCall] = []
-    read = (_read_message(item, part.place, unanswered) for item in history)
+    read = (_read_message(item, place, unanswered) for item in items)
     return [
         Message(role, as_text(content), tuple(map(_as_data, calls)), answers and _as_data(answers))
         for role, content, calls, answers in read

@@ -256,7 +256,7 @@ class JobMaker:
         if case.prompts and messages:
             inputs["prompt"] = messages[-1].content
         if len(messages) > 1:
-            inputs["messages"] = [{"role": m.role, "content": m.content} for m in messages]
+            inputs["messages"] = [m.as_json() | {"content": m.content} for m in messages]
         try:
             written = target.written | case.beside_target
             built = target.kind.read(written, inputs, target.place, target.folder)

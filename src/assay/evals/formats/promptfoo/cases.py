@@ -13,7 +13,7 @@ from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
 from assay.core.templates.rendering import is_template
 from assay.evals.cases.case import Case, ModelChoice
-from assay.evals.cases.prompts import Line
+from assay.evals.cases.prompts import History, Line
 from assay.evals.formats.promptfoo.assertions import AssertionReader
 from assay.evals.formats.promptfoo.environment import Environment
 from assay.evals.formats.promptfoo.format import Options, read, unsupported
@@ -120,12 +120,16 @@ class CaseMaker:
 
     def _lines(
         self, text: str, place: Place, models: list[str], literals: dict[str, Any]
-    ) -> tuple[Line, ...]:
+    ) -> tuple[Line | History, ...]:
         chat = chat_in(text, place)
         for provider in (self.roster.tested[name] for name in models):
             if chat and not provider.takes_messages:
                 advice = "With it, promptfoo sends a chat prompt as JSON text. Write ollama:chat:."
                 raise unsupported(provider.id, provider.place, advice)
+        if chat and any(message.tool_calls or message.answers for message in chat):
+            name = f"chat_{len(literals)}"
+            literals[name] = [message.as_json() for message in chat]
+            return (History("{{ " + name + " }}", place),)
         lines = []
         for message in chat or (Message("user", text),):
             content = message.content

@@ -14,6 +14,7 @@ from assay.core.files.scalars import as_text
 from assay.core.files.text import read_text
 from assay.core.files.yaml_reader import read_yaml
 from assay.evals.cases.folder import Folder
+from assay.evals.cases.prompts import read_history
 from assay.evals.formats.promptfoo import format as written
 from assay.evals.formats.promptfoo import nunjucks
 from assay.evals.formats.promptfoo.format import unsupported
@@ -136,15 +137,18 @@ def chat_in(prompt: str, place: Place) -> tuple[Message, ...] | None:
             raise place.error("This prompt is not valid JSON once rendered. Try `| dump`.")
     else:
         return None
-    return tuple(_message(item, place) for item in items)
+    for item in items:
+        _require_text_message(item, place)
+    return tuple(read_history(items, place))
 
 
-def _message(item: Any, place: Place) -> Message:
+def _require_text_message(item: Any, place: Place) -> None:
     match item:
-        case {
-            "role": "system" | "developer" | "user" | "assistant" as role,
-            "content": str(content),
-        } if len(item) == 2:
-            return Message(role, str(content))
-    advice = "A message has a `role` (such as system or user) and text as its `content`."
+        case {"role": "system" | "developer" | "user" | "assistant", "content": str()} if (
+            len(item) == 2
+        ):
+            return
+        case {"role": "assistant", "tool_calls": list()} | {"role": "tool", "tool_call_id": str()}:
+            return
+    advice = "A message has a `role` and text as its `content`, and a tool's a `tool_call_id`."
     raise unsupported(shorten(stringify(item), 80), place, advice)

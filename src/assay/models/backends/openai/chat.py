@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from assay.core.encoding import shorten, to_json, to_json_text
+from assay.core.encoding import shorten, to_json
 from assay.core.errors import CallError, Cause
 from assay.core.observer import Observer
 from assay.ledger.records import Usage
@@ -107,7 +107,7 @@ class OpenAI:
         return request.seed_is_required or self._spec.settings.seed is not None
 
     def _wire_message(self, message: Message, info: ModelInfo) -> dict[str, Any]:
-        wire = _wire_message(message)
+        wire = message.as_json()
         # A chat template may drop a message whose role it does not know.
         if message.role == "developer" and (info.server != "openai" or "role" in self._refused):
             wire["role"] = "system"
@@ -218,23 +218,3 @@ def _effort_fields(settings: Settings, info: ModelInfo, refused: RefusedFields) 
         levels = {"reasoning_effort": settings.effort} if thinks else {}
         fields[_TEMPLATE_ARGUMENTS] = {"enable_thinking": thinks, **levels}
     return fields
-
-
-def _wire_message(message: Message) -> dict[str, Any]:
-    wire: dict[str, Any] = {"role": message.role, "content": message.content}
-    if message.tool_calls:
-        wire["tool_calls"] = [
-            {
-                "id": call.id or call.name,
-                "type": "function",
-                "function": {"name": call.name, "arguments": to_json_text(call.arguments)},
-            }
-            for call in message.tool_calls
-        ]
-    if message.images:
-        urls = (f"data:{image.media_type};base64,{image.data}" for image in message.images)
-        images = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
-        wire["content"] = [{"type": "text", "text": message.content}, *images]
-    if message.answers:
-        wire["tool_call_id"] = message.answers.id or message.answers.name
-    return wire
