@@ -226,6 +226,9 @@ def test_similar_tells_a_paraphrase_from_another_topic(project, server):
     print(near["score"], far["score"])
     assert near["score"] > far["score"]
     assert all((case["outcome"] == "pass") == (case["score"] >= 0.75) for case in (near, far))
+    server.script = ["You will not get a refund.", "No problem, you will get a refund."]
+    project.suite(checks=[{"similar": {"text": "You will get a refund.", "threshold": 0.1}}])
+    assert [project.run().case["outcome"] for _ in range(2)] == ["error", "pass"]
 
 
 @pytest.mark.parametrize(
