@@ -17,7 +17,13 @@ import aiohttp
 
 from assay.core.observer import Observer
 from assay.models.engine.engine import Engine
-from assay.models.engine.settings import Settings, default_slots, server_settings, thread_count
+from assay.models.engine.settings import (
+    WITHOUT_SPECULATION,
+    Settings,
+    default_slots,
+    server_settings,
+    thread_count,
+)
 from assay.models.engine.weights import Weights, obtain
 
 Body = dict[str, Any]
@@ -65,7 +71,7 @@ VARIANTS: dict[str, Settings] = {
     "flash-on": {"flash_attn_type": "LLAMA_FLASH_ATTN_TYPE_ENABLED"},
     "no-saved-prompts": {"cache_ram_mib": 0},
     "no-prompt-cache": {"cache_ram_mib": 0, "cache_prompt": False},
-    "no-speculation": {"speculative.types": ["COMMON_SPECULATIVE_TYPE_NONE"]},
+    "no-speculation": WITHOUT_SPECULATION,
     "eager-speculation": {"speculative.ngram_simple.size_n": 4},
 }
 

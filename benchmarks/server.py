@@ -103,10 +103,12 @@ def instant_server(
         yield url
 
 
-def fetch(url: str, body: object = None) -> Any:
+def fetch(url: str, body: object = None, key: str = "") -> Any:
     """GET a JSON document, or POST `body` for one, past any proxy."""
     data = None if body is None else msgspec.json.encode(body)
     request = Request(url, data, {"Content-Type": "application/json"})
+    if key:
+        request.add_header("Authorization", f"Bearer {key}")
     try:
         with build_opener(ProxyHandler({})).open(request, timeout=300) as response:
             return msgspec.json.decode(response.read())

@@ -22,6 +22,7 @@ class EffortControl(Struct, frozen=True):
 
 
 _CANNOT_THINK = EffortControl(False, "The model cannot think, so it has no levels.", thinks=False)
+_LIMITED = EffortControl(True, "The engine lets it think for longer at each level.", thinks=True)
 
 
 async def effort_control(model: Model, *, by_trial: bool = False) -> EffortControl:
@@ -29,8 +30,11 @@ async def effort_control(model: Model, *, by_trial: bool = False) -> EffortContr
 
     Where it shows none, `by_trial` compares short replies. Raises CallError as `probe` does.
     """
-    if (await model.probe()).lacks("thinking"):
+    info = await model.probe()
+    if info.lacks("thinking"):
         return _CANNOT_THINK
+    if "thinking_limits" in (info.capabilities or ()):
+        return _LIMITED
     rendered = []
     for level in LEVELS:
         result = await model.ask(Request(_QUESTION, Settings(effort=level), render_only=True))

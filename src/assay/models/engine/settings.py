@@ -12,6 +12,8 @@ from assay.models.engine.weights import Weights
 
 Settings = dict[str, object]
 
+WITHOUT_SPECULATION: Settings = {"speculative.types": ["COMMON_SPECULATIVE_TYPE_NONE"]}
+
 _LARGEST_DEFAULT_WINDOW = 32_768
 _SMALLEST_DEFAULT_WINDOW = 8_192
 _KV_BYTES_PER_SLOT = 2 << 30

@@ -4,6 +4,7 @@ import asyncio
 import os
 import platform
 import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,6 +28,8 @@ _IDLE_AND_WAITING = slice(3, 5)
 
 def read_system_file(path: str) -> str:
     """A file that Linux keeps about the machine. Empty on other systems."""
+    if sys.platform != "linux":
+        return ""
     try:
         return Path(path).read_text(encoding="utf-8").strip()
     except OSError:
@@ -79,7 +82,7 @@ async def is_busy(seconds: float = 0.3) -> bool:
 
 def _ticks() -> tuple[int, ...]:
     """The idle and the whole time of the cores that we may use."""
-    if not hasattr(os, "sched_getaffinity"):
+    if sys.platform != "linux":
         return ()
     ours = {f"cpu{number}" for number in os.sched_getaffinity(0)}
     lines = map(str.split, read_system_file("/proc/stat").splitlines())

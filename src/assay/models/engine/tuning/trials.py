@@ -9,7 +9,7 @@ from msgspec import Struct
 from assay.core.encoding import to_json
 from assay.models.backends.endpoint import Endpoint, Envelope
 from assay.models.engine.engine import Engine
-from assay.models.engine.settings import server_settings
+from assay.models.engine.settings import WITHOUT_SPECULATION, server_settings
 from assay.models.engine.tuning.stored import Tuning
 from assay.models.engine.weights import Weights
 
@@ -59,8 +59,7 @@ async def run_trial(weights: Weights, tuning: Tuning) -> Trial:
     """Raises CallError if the engine does not start, or breaks."""
     context = min(1024, weights.trained_context)
     settings = server_settings(weights, context=context, slots=1, tuning=tuning)
-    plain = {"speculative.types": ["COMMON_SPECULATIVE_TYPE_NONE"], "cache_ram_mib": 0}
-    engine = await Engine.launch(settings | plain)
+    engine = await Engine.launch(settings | WITHOUT_SPECULATION | {"cache_ram_mib": 0})
     endpoint = Endpoint(engine.url, engine.key)
     try:
         return await _measure(endpoint)
