@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from assay.api.notebook import observer_or_default
 from assay.core.encoding import digest
 from assay.core.observer import Observer
 from assay.core.threads import block_on
@@ -32,7 +33,7 @@ async def ask_async(
 ) -> SkillAnswer:
     """A verified answer from a skill, given by file or name. Raises NoVerifiedAnswer."""
     return await ask_with(
-        Setup(observer=observer or Observer(), yes=yes), skill, text, model, fresh
+        Setup(observer=observer_or_default(observer), yes=yes), skill, text, model, fresh
     )
 
 

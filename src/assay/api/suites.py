@@ -1,13 +1,15 @@
 """Running suites from Python."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, TypedDict, Unpack
 
 import msgspec
 
+from assay.api.notebook import observer_or_default
+from assay.api.results import RunResult
 from assay.core.config import Config, load_config
 from assay.core.errors import InputError, likely_meant
 from assay.core.observer import Observer
@@ -16,9 +18,11 @@ from assay.evals.comparison.cases import compare_sides
 from assay.evals.comparison.records import Comparison
 from assay.evals.comparison.sides import find_sides
 from assay.evals.formats.discovery import load_suites
-from assay.evals.results.run import RunResult, load_suite_run
+from assay.evals.formats.python import Suite
+from assay.evals.results.run import load_suite_run
 from assay.evals.running.options import RunOptions, Selection
 from assay.evals.running.runner import regrade_run, run_suites
+from assay.evals.suite import Suite as LoadedSuite
 from assay.ledger.database import Ledger
 from assay.ledger.records import Tier
 from assay.ledger.runs import new_run
@@ -81,7 +85,7 @@ def read_flags(
     except msgspec.ValidationError as error:
         raise InputError(f"Bad option: {error}.") from None
     setup = Setup(
-        observer=observer or Observer(),
+        observer=observer_or_default(observer),
         config=config or load_config(),
         yes=given.yes,
         concurrency=given.concurrency,
@@ -93,38 +97,47 @@ def read_flags(
     return setup, selection, options
 
 
+def _loaded(sources: Sequence[PathLike | Suite], project: Path) -> Iterator[LoadedSuite]:
+    yield from load_suites([Path(s) for s in sources if not isinstance(s, Suite)], project)
+    yield from (source.load(project) for source in sources if isinstance(source, Suite))
+
+
 async def run_async(
-    *paths: PathLike, observer: Observer | None = None, **options: Unpack[RunFlags]
+    *suites: PathLike | Suite, observer: Observer | None = None, **options: Unpack[RunFlags]
 ) -> RunResult:
-    """Run the suites in files and folders. A failing suite is a result, not an exception."""
-    if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+    """Run suites, and those in files and folders. A failing suite is a result, not an exception."""
+    if not suites or not all(isinstance(each, str | os.PathLike | Suite) for each in suites):
         raise InputError(
-            "Give each suite file or folder as an argument: run(a, b), or run(*paths)."
+            "Give each Suite, suite file or folder as an argument: run(a, b), or run(*paths)."
         )
     setup, selection, rest = read_flags(options, observer)
-    record = new_run("run", paths=[str(Path(path).resolve()) for path in paths])
-    suites = load_suites(map(Path, paths), setup.config.root)
-    return await run_suites(setup, suites, selection, record, rest)
+    paths = [str(Path(each).resolve()) for each in suites if not isinstance(each, Suite)]
+    loaded, record = _loaded(suites, setup.config.root), new_run("run", paths=paths)
+    return RunResult.of(await run_suites(setup, loaded, selection, record, rest))
 
 
 def run(
-    *paths: PathLike, observer: Observer | None = None, **options: Unpack[RunFlags]
+    *suites: PathLike | Suite, observer: Observer | None = None, **options: Unpack[RunFlags]
 ) -> RunResult:
     """`run_async`, blocking."""
-    return block_on(run_async(*paths, observer=observer, **options))
+    calls_back = any(isinstance(each, Suite) for each in suites)
+    return block_on(run_async(*suites, observer=observer, **options), calls_back=calls_back)
 
 
 def regrade(
-    run: str | None = None,
-    *,
+    run: str | RunResult | None = None,
+    *suites: PathLike | Suite,
     model: str | None = None,
     judge_model: str | None = None,
     observer: Observer | None = None,
     yes: bool = False,
 ) -> RunResult:
-    """Apply the suites' present checks to the stored answers of a run, by default the latest."""
-    setup = Setup(observer=observer or Observer(), yes=yes)
-    return block_on(regrade_run(setup, run, model, judge_model))
+    """Grade the stored answers of a run, by default the latest, by `suites` or else its files."""
+    setup = Setup(observer=observer_or_default(observer), yes=yes)
+    name = run.name if isinstance(run, RunResult) else run
+    loaded = _loaded(suites, setup.config.root) if suites else None
+    work = regrade_run(setup, name, model, judge_model, loaded)
+    return RunResult.of(block_on(work, calls_back=bool(suites)))
 
 
 def compare(a: str | RunResult, b: str | RunResult) -> Comparison:

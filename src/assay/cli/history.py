@@ -47,8 +47,9 @@ def show(
     """
     from assay.cli.common.console import print_view
     from assay.evals.results.run import find_case
-    from assay.reports.documents import event_row, full_sample_row, write_json
+    from assay.reports.documents import event_row, write_json
     from assay.reports.exchange import exchange_view, trace_view
+    from assay.reports.samples import full_sample_row
 
     result, case_name = find_case(first, second)
     if case_name is None and not result.record.suites and result.record.command != "run":
@@ -91,8 +92,8 @@ def show(
 def export(run_name: str | None, form: str, out: Path | None, as_json: bool) -> None:
     """Print a row for each sample of a run, by default the latest."""
     from assay.evals.results.run import load_run
-    from assay.reports.documents import write_samples_csv, write_samples_json, write_samples_jsonl
     from assay.reports.outputs import open_output
+    from assay.reports.samples import write_samples_csv, write_samples_json, write_samples_jsonl
 
     if as_json and form == "csv":
         raise click.UsageError("Choose one of --json and --format csv.")

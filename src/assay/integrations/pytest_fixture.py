@@ -2,79 +2,45 @@
 
 import asyncio
 import re
-import threading
-from collections.abc import Coroutine, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack, contextmanager
 from pathlib import Path
-from typing import Any, Literal, TypedDict, TypeVar, Unpack
+from typing import Any, Unpack
 
-import msgspec
 import pytest
 
+from assay.api.model import CallSettings, PromptLike, request_of
 from assay.core.encoding import digest, shorten
-from assay.core.errors import Cause, ExitCode, InputError
+from assay.core.errors import Cause, ExitCode
 from assay.core.files.place import Place
+from assay.core.threads import BackgroundLoop
 from assay.core.views.remedies import REMEDIES
 from assay.integrations.pytest.options import in_pytests_words, read_flags, without_traceback
 from assay.models.pool import ModelPool
-from assay.models.records import Fault, Message, Reply, Request, Tool
+from assay.models.records import Fault, Reply, Request, Tool
 from assay.models.references import resolve
-from assay.models.settings import Effort, ToolIntent, read_settings
 from assay.models.tapes.files import FOLDER, Label
 from assay.models.tapes.recording import Deck, Recorder, Track, open_deck
 from assay.runtime.session import Session, open_session
-
-T = TypeVar("T")
-Prompt = str | Sequence[Message | Mapping[str, str]]
-
-
-class CallSettings(TypedDict, total=False):
-    """What a suite has under `settings`."""
-
-    temperature: float
-    top_p: float
-    top_k: int
-    min_p: float
-    repeat_penalty: float
-    presence_penalty: float
-    frequency_penalty: float
-    seed: int
-    stop: str | list[str]
-    max_tokens: int
-    effort: Effort
-    context: int
-    keep_alive: int | str
-    timeout: float
-    schema: dict[str, Any]
-    extra: dict[str, Any]
-    tool_calling: ToolIntent
-    truncated: Literal["error", "grade"]
 
 
 class Runtime:
     """What a session's tests share: loaded models, a run in the ledger, and a loop for both."""
 
-    def __init__(self, config: pytest.Config, loop: asyncio.AbstractEventLoop) -> None:
+    def __init__(self, config: pytest.Config, loop: BackgroundLoop) -> None:
         self.setup, self.selection = read_flags(config)
         self.outcomes: dict[str, str] = {}  # Of each test whose body has ended.
         self.reached: set[tuple[str, str]] = set()
-        self._loop = loop
+        self.loop = loop
         self._stack = AsyncExitStack()
         self._pools: dict[str, ModelPool] = {}
-        self.session = self.wait_for(self._open())
+        self.session = loop.wait_for(self._open())
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "call":
             self.outcomes[report.nodeid] = (
                 "failed" if hasattr(report, "wasxfail") else report.outcome
             )
-
-    def wait_for(self, work: Coroutine[Any, Any, T]) -> T:
-        future = asyncio.run_coroutine_threadsafe(work, self._loop)
-        try:
-            return future.result()
-        finally:
-            future.cancel()  # After Ctrl-C or a test's time limit.
 
     async def _open(self) -> Session:
         return await self._stack.enter_async_context(open_session("pytest", self.setup))
@@ -93,26 +59,22 @@ class Runtime:
         if not (self.reached or self.session.exit_code):
             self.session.exit_code = ExitCode.NOTHING_RAN
         await self._stack.aclose()
-        await self._loop.shutdown_default_executor()
+        await asyncio.get_running_loop().shutdown_default_executor()
 
 
 @contextmanager
 def open_runtime(config: pytest.Config) -> Iterator[Runtime]:
-    # In a thread, so that a test that has a running loop of its own can ask too.
-    loop = asyncio.new_event_loop()
-    thread = threading.Thread(target=loop.run_forever, name="assay", daemon=True)
-    thread.start()
+    loop = BackgroundLoop()  # So that a test that has a running loop of its own can ask too.
+    stack = AsyncExitStack()
     try:
         with without_traceback():
             runtime = Runtime(config, loop)
+        stack.push_async_callback(runtime.close)
         config.pluginmanager.register(runtime)
         yield runtime
         config.pluginmanager.unregister(runtime)
-        runtime.wait_for(runtime.close())
     finally:
-        loop.call_soon_threadsafe(loop.stop)
-        thread.join()
-        loop.close()
+        loop.close(stack.aclose())
 
 
 class Assay:
@@ -142,7 +104,7 @@ class Assay:
 
     def ask(
         self,
-        prompt: Prompt,
+        prompt: PromptLike,
         *,
         system: str | None = None,
         model: str | None = None,
@@ -155,11 +117,10 @@ class Assay:
         self._asked.add(reference)
         with without_traceback():
             place = Place(self._test.path, (), (self._test.location[1] or 0) + 1)
-            read = read_settings(self._defaults | {**settings}, place)
-            request = Request(_messages(system, prompt), read, tuple(tools))
+            request = request_of(prompt, system, tools, self._defaults | {**settings}, place)
             url = resolve(reference, runtime.setup.config).url
             track = self._track(reference)
-            result = runtime.wait_for(
+            result = runtime.loop.wait_for(
                 runtime.ask(reference, url, request, track, self._test.nodeid)
             )
         if isinstance(result, Reply):
@@ -205,12 +166,3 @@ class Assay:
                     passed=outcome == "passed",
                     keep=lambda label: label.model not in self._asked,
                 )
-
-
-def _messages(system: str | None, prompt: Prompt) -> tuple[Message, ...]:
-    items = [Message("user", prompt)] if isinstance(prompt, str) else prompt
-    try:
-        messages = [m if isinstance(m, Message) else msgspec.convert(m, Message) for m in items]
-    except msgspec.ValidationError as error:
-        raise InputError(f"A message is a dict of `role` and `content`: {error}.") from None
-    return (Message("system", system), *messages) if system else tuple(messages)

@@ -42,7 +42,8 @@ def drop_text(ledger: Ledger, runs: list[RunRecord], *, dry_run: bool) -> tuple[
     ledger.define(bare_checks=_bare_checks, bare_event=_bare_event)
     [(sample_count,)] = ledger.rows(f"SELECT count(*) FROM samples WHERE {samples}", old)
     [(event_count,)] = ledger.rows(f"SELECT count(*) FROM events WHERE {events}", old)
-    if not dry_run and sample_count + event_count:
+    has_variables = any(ledger.rows(f"SELECT 1 FROM variables WHERE {_OLD} LIMIT 1", old))
+    if not dry_run and (sample_count + event_count or has_variables):
         with ledger.transaction() as db:
             db.execute(
                 "UPDATE samples SET pruned = 1, output = '', reasoning = '', request = '', "
@@ -51,6 +52,7 @@ def drop_text(ledger: Ledger, runs: list[RunRecord], *, dry_run: bool) -> tuple[
                 old,
             )
             db.execute(f"UPDATE events SET data = bare_event(data) WHERE {events}", old)
+            db.execute(f"DELETE FROM variables WHERE {_OLD}", old)
     return sample_count, event_count
 
 

@@ -1,26 +1,18 @@
 """Results as JSON and CSV, written as they are read."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any, TextIO
-
-import msgspec
-from msgspec import structs
 
 from assay.core.encoding import to_json_text
 from assay.core.views.text import printable
 from assay.evals.results.run import RunResult
 from assay.evals.results.summary import Totals
-from assay.ledger.records import CaseRecord, Event, SampleRecord, Usage
-from assay.reports.findings import case_interval, describe_check, marker_hits, skill_samples
+from assay.ledger.records import CaseRecord, Event
+from assay.reports.findings import case_interval, marker_hits, skill_samples
 from assay.reports.wording import notes
 
-_SAMPLE_COLUMNS = (
-    *("run", "suite", "id", "prompt", "model", "repeat", "outcome", "cause", "output"),
-    *("reasoning", "tool_calls", "detail", "checks", "score", "tags", "seed", "source", "time"),
-    *("finish", *Usage.__struct_fields__),
-)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 
 
@@ -117,66 +109,8 @@ def case_row(case: CaseRecord) -> dict[str, Any]:
     }
 
 
-def sample_row(run: str, case: CaseRecord, sample: SampleRecord) -> dict[str, Any]:
-    return {
-        "run": run,
-        "suite": case.suite,
-        "id": case.id,
-        "prompt": case.prompt,
-        "model": case.model,
-        "repeat": sample.repeat,
-        "outcome": sample.outcome,
-        "cause": sample.cause,
-        "output": sample.output,
-        "reasoning": sample.reasoning,
-        "tool_calls": sample.tool_calls,
-        "detail": sample.detail,
-        "checks": sample.checks,
-        "score": sample.score,
-        "tags": case.tags,
-        "seed": sample.seed,
-        "source": case.source,
-        "time": timestamp(sample.at),
-        "finish": sample.finish,
-        **structs.asdict(sample.usage),
-    }
-
-
-def full_sample_row(run: str, case: CaseRecord, sample: SampleRecord) -> dict[str, Any]:
-    request = msgspec.Raw(sample.request) if sample.request else None
-    return sample_row(run, case, sample) | {
-        "fingerprint": case.fingerprint,
-        "request": request,
-        "earlier_turns": sample.earlier_turns,
-        "evidence": sample.evidence,
-    }
-
-
 def event_row(event: Event) -> dict[str, Any]:
     return {"kind": event.kind, "time": timestamp(event.at), **event.data}
-
-
-def write_samples_json(out: TextIO, result: RunResult) -> None:
-    rows = (full_sample_row(result.name, case, sample) for case, sample in result.samples())
-    write_json(out, {"run": result.name}, "samples", rows)
-
-
-def write_samples_jsonl(out: TextIO, result: RunResult) -> None:
-    for case, sample in result.samples():
-        out.write(to_json_text(full_sample_row(result.name, case, sample)) + "\n")
-
-
-def write_samples_csv(out: TextIO, result: RunResult) -> None:
-    def rows() -> Iterator[Iterable[object]]:
-        yield _SAMPLE_COLUMNS
-        for case, sample in result.samples():
-            row = sample_row(result.name, case, sample)
-            row["checks"] = "\n".join(f"{c.outcome}: {describe_check(c)}" for c in sample.checks)
-            row["tool_calls"] = to_json_text(sample.tool_calls) if sample.tool_calls else ""
-            row["tags"] = ", ".join(case.tags)
-            yield row.values()
-
-    write_csv(out, rows())
 
 
 def write_csv(out: TextIO, rows: Iterable[Iterable[object]]) -> None:

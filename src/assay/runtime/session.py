@@ -74,7 +74,7 @@ class Session:
         self.private = Register(setup.config, setup.knowledge)
         self._confinement = self.private.of(setup.inputs)
         self.check_workers = Workers(min(4, os.cpu_count() or 1))
-        self.target_workers = Workers(setup.concurrency or 1)
+        self.target_workers = Workers(setup.concurrency or 1, threads=(setup.concurrency or 1) > 1)
         self.services = Services(setup.observer)
         self.sandbox = SandboxOnDemand(setup.config, setup.observer)
         self.embedder = once_in_background(self._load_embedder)

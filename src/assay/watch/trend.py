@@ -239,7 +239,7 @@ def _suites_called(ledger: Ledger, wanted: str) -> list[str]:
     below = [
         n
         for n, path in known.items()
-        if Path(path).resolve().is_relative_to(Path(wanted).resolve())
+        if path and Path(path).resolve().is_relative_to(Path(wanted).resolve())
     ]
     if not below:
         raise InputError(f"No run has a suite {wanted!r}. {likely_meant(wanted, known)}")

@@ -4,11 +4,14 @@ import asyncio
 
 import pytest
 
-from assay.runtime.workers.functions import Returned, arity_of, call_here
+from assay.runtime.workers.functions import Returned
+from assay.runtime.workers.local import LocalFunction
 
 
 def called(function):
-    return asyncio.run(call_here(function, arity_of(function), ["text", {"Order ID": 7}]))
+    return asyncio.run(
+        LocalFunction.of(function).call(["text", {"Order ID": 7}], 9, in_thread=False)
+    )
 
 
 async def later(output, vars):

@@ -13,7 +13,7 @@ from assay.core.encoding import to_json_text
 from assay.core.observer import Advance, Observer, Unit
 from assay.core.views.blocks import Block
 from assay.core.views.terminal import as_terminal
-from assay.core.views.text import duration, one_line
+from assay.core.views.text import amount_of, duration, one_line
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -76,13 +76,13 @@ class Console(Observer):
             return
         outer = self._bar
         bar = self._bar = outer or _make_bar()
-        task = bar.add_task(one_line(label), total=total, amount=_amount(0, total, unit))
+        task = bar.add_task(one_line(label), total=total, amount=amount_of(0, total, unit))
         done = 0
 
         def advance(amount: int) -> None:
             nonlocal done
             done += amount
-            bar.update(task, completed=done, amount=_amount(done, total, unit))
+            bar.update(task, completed=done, amount=amount_of(done, total, unit))
 
         bar.start()
         try:
@@ -97,12 +97,6 @@ class Console(Observer):
 def _read_line() -> str:
     """Reads past Python's buffer, whose lock would block an exit while a thread waits here."""
     return os.read(sys.stdin.fileno(), 1024).decode(errors="replace")
-
-
-def _amount(done: int, total: int, unit: Unit) -> str:
-    if unit == "bytes":
-        return f"{done / 1e6:,.0f} of {total / 1e6:,.0f} MB"
-    return f"{done:,} of {total:,}"
 
 
 def _make_bar() -> "Progress":
@@ -138,5 +132,5 @@ class _PlainProgress:
             return
         self._last_line = now
         left = (now - self._started) / self._done * (self._total - self._done)
-        amount_done = _amount(self._done, self._total, self._unit)
+        amount_done = amount_of(self._done, self._total, self._unit)
         click.echo(f"{self._label}: {amount_done}, about {duration(left)} left", err=True)

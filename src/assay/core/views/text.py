@@ -6,6 +6,8 @@ from typing import Protocol
 
 import click
 
+from assay.core.observer import Unit
+
 # Control characters could move the cursor or retitle the window; these others reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 _STYLE = re.compile("\x1b\\[[0-9;]*m")
@@ -101,3 +103,9 @@ def short_digest(identity: str | None) -> str:
     """The start of a digest, and nothing of any other identity."""
     digest = (identity or "").removeprefix("sha256:")
     return digest[:12] if digest.isalnum() else ""
+
+
+def amount_of(done: int, total: int, unit: Unit) -> str:
+    if unit == "bytes":
+        return f"{done / 1e6:,.0f} of {total / 1e6:,.0f} MB"
+    return f"{done:,} of {total:,}"

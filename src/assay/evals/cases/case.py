@@ -249,6 +249,9 @@ def read_checks(
 ) -> tuple[Check | CheckTemplate, ...]:
     checks: list[Check | CheckTemplate] = []
     for index, item in enumerate(written):
+        if isinstance(item, Check):
+            checks.append(item)
+            continue
         here = place / index
         name, value = name_and_value(item, here)
         here /= name

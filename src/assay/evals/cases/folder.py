@@ -12,9 +12,10 @@ from assay.core.files.scalars import as_data, as_text
 from assay.core.files.text import read_text
 from assay.core.files.yaml_reader import read_yaml
 from assay.core.templates.rendering import is_template, strings_in
-from assay.evals.cases.functions import Function, find_function
+from assay.evals.cases.functions import find_function
 from assay.models.images import Image
 from assay.models.schemas import parse_json
+from assay.runtime.workers.source import Function
 
 
 def is_file_reference(value: object) -> bool:
@@ -96,7 +97,9 @@ class Folder:
         return folder
 
     def function(self, written: object, place: Place) -> Function:
-        """The function that `file.py:name` names."""
+        """The function that `file.py:name` names, or a callable of a Python suite."""
+        if isinstance(written, Function):
+            return written
         reference = as_text(written)
         if self._is_from_data(reference):
             raise place.error(

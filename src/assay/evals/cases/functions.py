@@ -10,7 +10,7 @@ from pathlib import Path
 from assay.core.errors import InputError, likely_meant
 from assay.core.files.place import Place
 from assay.core.files.text import read_text
-from assay.runtime.workers.pool import Function as Function
+from assay.runtime.workers.source import Function
 
 
 def find_function(

@@ -13,6 +13,7 @@ from assay.evals.cases.rendered import RenderedCase
 from assay.ledger.records import CheckResult, SampleRecord, ToolCall
 from assay.models.schemas import parse_json
 from assay.runtime.session import Session
+from assay.runtime.workers.source import Function
 
 
 class Answer(Struct, gc=False):
@@ -69,6 +70,8 @@ def name_and_value(item: Any, place: Place) -> tuple[str, Any]:
     """One check as it is written: `name: value`, or a bare name."""
     if isinstance(item, str):
         return item, ""
+    if isinstance(item, Function):
+        return "python", item
     if not isinstance(item, dict) or len(item) != 1:
         raise place.error("Write each check on its own, like `- contains: refund`.")
     [(name, value)] = item.items()

@@ -9,13 +9,13 @@ from assay.core.encoding import shorten, to_json_text
 from assay.core.errors import Cause
 from assay.core.files.place import Place
 from assay.evals.cases.folder import Folder
-from assay.evals.cases.functions import Function
 from assay.evals.checks.base import Answer, Check
 from assay.ledger.records import CheckResult
+from assay.runtime.workers.source import Function
 
 
 class _Written(Struct, forbid_unknown_fields=True):
-    function: str
+    function: Any
     min_score: float = 0.5
     timeout: Annotated[float, Meta(gt=0)] = 30
 

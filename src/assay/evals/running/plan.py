@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from assay.core.encoding import to_json
+from assay.core.encoding import to_json, to_json_text
 from assay.core.errors import InputError
+from assay.core.files.scalars import as_text
 from assay.evals.cases.case import Case
 from assay.evals.checks.base import Check
 from assay.evals.running.job_maker import JobMaker
@@ -21,6 +22,7 @@ from assay.runtime.session import Session
 
 # Enough of a prompt to sort by. A longer shared prefix is still shared by neighbours.
 _SORTED_CHARACTERS = 100_000
+_IN_PYTHON = "a Suite"
 
 
 class Turn(NamedTuple):
@@ -44,6 +46,7 @@ class Plan:
         self.turns: dict[Turn, int] = {}
         self.judges: dict[str, int] = {}  # With the number of samples that each has to grade.
         self.samples = 0
+        self.has_local_target = False
         self.versioned_targets: dict[str, Target] = {}  # One for each place that tells a version.
         self.check_kinds: dict[type[Check], Check] = {}
         # Each model, judges included, with a suite that uses it: one that is live, if any is.
@@ -53,7 +56,9 @@ class Plan:
         # An unnamed database stays in memory while it is small, and is gone with the process.
         self._db = sqlite3.connect("")
         self._db.execute("PRAGMA journal_mode = OFF")
-        self._db.execute("CREATE TABLE jobs (turn INTEGER, judge TEXT, prompt TEXT, job BLOB)")
+        self._db.execute(
+            "CREATE TABLE jobs (turn INTEGER, judge TEXT, prompt TEXT, job BLOB, variables TEXT)"
+        )
         try:
             for suite in suites:
                 session.models.config = session.config.with_aliases(
@@ -79,6 +84,10 @@ class Plan:
     def jobs_judged_by(self, judge: str) -> Iterator[Placed]:
         return self._select("judge = ? ORDER BY rowid", judge)
 
+    def variables(self) -> Iterator[tuple[int, str]]:
+        """Each job's position, with its case's variables as JSON."""
+        return self._db.execute("SELECT rowid, variables FROM jobs WHERE variables != '{}'")
+
     def close(self) -> None:
         self._db.close()
 
@@ -92,20 +101,20 @@ class Plan:
             return
         if twin := next((other for other in self.suites if other.name == rules.name), None):
             raise InputError(
-                f"{twin.path} and {rules.path} are both named {rules.name!r}, and would share "
-                "one history. Give one another `name`."
+                f"{twin.path or _IN_PYTHON} and {rules.path or _IN_PYTHON} are both named "
+                f"{rules.name!r}, and would share one history. Give one another `name`."
             )
         selection = self._selection
         rules.partial = bool(selection.keywords or selection.tiers) or suite.only is not None
         rules.tape = self._selection.tape or rules.tape
         rules.models = list(maker.suite_models())
-        self._db.executemany("INSERT INTO jobs VALUES (?, ?, ?, ?)", self._rows(suite, maker))
+        self._db.executemany("INSERT INTO jobs VALUES (?, ?, ?, ?, ?)", self._rows(suite, maker))
         self._hash.update(to_json((rules.name, rules.profile, rules.min_cases_passed)))
         self._hash.update(to_json((rules.max_tokens, rules.max_calls)))
         self.check_kinds |= maker.check_kinds
         self.suites.append(rules)
 
-    def _rows(self, suite: Suite, maker: JobMaker) -> Iterator[tuple[int, str | None, str, bytes]]:
+    def _rows(self, suite: Suite, maker: JobMaker) -> Iterator[tuple[object, ...]]:
         for case in suite.cases:
             if not self._is_selected(case, suite.rules):
                 continue
@@ -117,9 +126,16 @@ class Plan:
                     for model in (job.model, job.judge):
                         if model and (model not in self.users or suite.rules.tape != "replay"):
                             self.users[model] = suite.rules
-                    yield self._row(job, suite.rules.tape == "replay")
+                    yield (
+                        *self._row(job, suite.rules.tape == "replay"),
+                        _stored_variables(case, job),
+                    )
             except UnicodeEncodeError:
                 raise case.place.error("This holds half of a \\u escape pair.") from None
+            except pickle.PicklingError as error:
+                raise case.place.error(
+                    f"A variable cannot be copied: {error}. Let a callable hold that object."
+                ) from None
 
     def _row(self, job: Job, replayed: bool) -> tuple[int, str | None, str, bytes]:
         self.samples += job.repeats
@@ -128,6 +144,7 @@ class Plan:
         rule = (job.tier, job.repeats, job.needed)
         self._hash.update(to_json((job.key, rule, job.request_digest, job.grading_digest)))
         if job.target:
+            self.has_local_target |= job.target.is_local
             if job.target.version_source and not replayed:
                 self.versioned_targets[job.target.version_source] = job.target
             turn, prompt = Turn(job.model, None, job.target.concurrency, replayed), ""
@@ -135,7 +152,10 @@ class Plan:
             turn = Turn(job.model, job.request.settings.context, None, replayed)
             prompt = "\n".join([message.content for message in job.request.messages])
         number = self.turns.setdefault(turn, len(self.turns))
-        return number, job.judge, prompt[:_SORTED_CHARACTERS], pickle.dumps(job)
+        try:
+            return number, job.judge, prompt[:_SORTED_CHARACTERS], pickle.dumps(job)
+        except (TypeError, AttributeError) as error:
+            raise pickle.PicklingError(error) from None
 
     def _is_selected(self, case: Case, rules: SuiteRules) -> bool:
         selection = self._selection
@@ -149,6 +169,16 @@ class Plan:
             rules.quarantined += 1
             return False
         return True
+
+
+def _stored_variables(case: Case, job: Job) -> str:
+    variables = case.variables
+    if job.target and (secrets := "\0".join(job.target.credentials())):
+        variables = {
+            name: "[redacted]" if value and as_text(value) in secrets else value
+            for name, value in variables.items()
+        }
+    return to_json_text(variables)
 
 
 def _names(keyword: str, case: Case, suite: str) -> bool:

@@ -25,6 +25,7 @@ from assay.ledger.moves import follow_project
 from assay.ledger.queries import reopen_samples
 from assay.ledger.records import RunRecord
 from assay.ledger.runs import find_run, finish_run, new_run
+from assay.ledger.variables import store_variables
 from assay.runtime.session import Session, Setup
 
 _ALREADY_FINISHED = (
@@ -59,11 +60,17 @@ async def run_suites(
             sampler = StoredSampler(session, answers_of, plan.jobs())
         await _describe(session, record, plan, selection, sampler)
         earlier = _earlier_run(session, record, baseline) if options.resume else None
+        if earlier and plan.has_local_target:
+            raise InputError(
+                f"Cannot resume {earlier.name}: its target is a callable, and nothing shows "
+                "whether that has changed. Run it afresh, or name it as file.py:function."
+            )
         record = earlier or record
         stack.enter_context(session.running(record))
         pin_surroundings(session)
         if earlier:
             reopen_samples(ledger, session.journal.run, UNANSWERED)
+        store_variables(ledger, session.journal.run, plan.variables())
         open_gate(ledger, record, baseline)
         setup.observer.began(record.name)
         execution = Execution(session, plan, selection, sampler)
@@ -83,7 +90,11 @@ async def run_suites(
 
 
 async def regrade_run(
-    setup: Setup, name: str | None, model: str | None, judge: str | None
+    setup: Setup,
+    name: str | None,
+    model: str | None,
+    judge: str | None,
+    suites: Iterable[Suite] | None = None,
 ) -> RunResult:
     """Apply the suites' present checks to a run's stored answers, as a new run."""
     with Ledger(setup.config.state_dir, create=False) as ledger:
@@ -91,8 +102,11 @@ async def regrade_run(
         original = find_run(ledger, name, of_suites=True)
     if not original.suites:
         raise InputError(f"The run {original.name} holds no answers to grade.")
-    if not original.paths:
-        raise InputError(f"The run {original.name} has no suite file whose checks could change.")
+    if suites is None and not (original.paths and all(suite.path for suite in original.suites)):
+        raise InputError(
+            f"The run {original.name} has no suite file whose checks could change. If its suite "
+            "is written in Python, call assay.regrade(run, suite)."
+        )
     options = original.options | {"changed": False, "tape": None}
     if judge:
         options["judge_model"] = judge
@@ -105,7 +119,7 @@ async def regrade_run(
     for path in map(Path, original.paths):
         if not path.is_relative_to(setup.config.root.resolve()):
             setup.observer.notice(f"The checks are those of {path}, outside this project.")
-    suites = load_suites(map(Path, original.paths), setup.config.root)
+    suites = suites or load_suites(map(Path, original.paths), setup.config.root)
     record = new_run("regrade", paths=original.paths)
     return await run_suites(setup, suites, selection, record, answers_of=original)
 

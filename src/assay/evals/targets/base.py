@@ -48,6 +48,15 @@ class Target(Struct, frozen=True):
         """A folder whose files the target may show to the model."""
         return None
 
+    @property
+    def is_local(self) -> bool:
+        """Whether it is a callable of this process, which no fingerprint covers."""
+        return False
+
+    def credentials(self) -> list[str]:
+        """Secrets that it sends. A variable that went into one is not stored."""
+        return []
+
     def objection(self, sample: SampleRecord) -> CheckResult | None:
         """A failure, if the target itself found its answer wanting."""
         return None

@@ -3,7 +3,7 @@
 import os
 import re
 from typing import Any, Literal, Self
-from urllib.parse import quote, urlsplit
+from urllib.parse import parse_qsl, quote, urlsplit
 
 from msgspec import UNSET, Struct
 
@@ -145,6 +145,16 @@ class HttpTarget(OutsideTarget, frozen=True, tag="http"):
             f"{self._origin} may be running a stale build: it reports {shorten(said, 80)}, but "
             f"the checkout is at {commit[:12]}."
         )
+
+    def credentials(self) -> list[str]:
+        texts = [
+            part
+            for name, parts in self.headers.items()
+            if SECRET_NAME.search(name)
+            for part in parts[::2]
+        ]
+        query = parse_qsl(urlsplit("".join(self.url[::2])).query)
+        return texts + [value for name, value in query if SECRET_NAME.search(name)]
 
     def _secrets(self) -> list[str]:
         named = [name for parts in self.headers.values() for name in parts[1::2]]

@@ -15,11 +15,12 @@ from assay.evals.targets.base import OutsideTarget
 from assay.evals.targets.pins import Use, pin_files
 from assay.ledger.records import Usage
 from assay.runtime.session import Session
-from assay.runtime.workers.pool import Function
+from assay.runtime.workers.local import LocalFunction
+from assay.runtime.workers.source import Function
 
 
 class _Written(Struct, forbid_unknown_fields=True):
-    python: str
+    python: Any
 
 
 def _use(name: str, was_written: bool) -> Use:
@@ -36,6 +37,10 @@ class PythonTarget(OutsideTarget, frozen=True, tag="python"):
     def read(cls, written: dict[str, Any], inputs: Variables, place: Place, folder: Folder) -> Self:
         reference = place.read(written, _Written).python
         return cls(folder.function(reference, place / "python"), dict(inputs))
+
+    @property
+    def is_local(self) -> bool:
+        return isinstance(self.function, LocalFunction)
 
     def shown(self) -> str:
         return to_json_text({"python": str(self.function), "vars": self.inputs})

@@ -37,3 +37,11 @@ SET (model_errors, extra_trials) = (
         AND cause = 'check_error'
 )
 WHERE errors > model_errors OR run IN (SELECT number FROM runs WHERE command = 'watch');
+
+-- A case's variables, as one JSON object. A case that has none has no row.
+CREATE TABLE variables (
+    run INTEGER NOT NULL REFERENCES runs,
+    position INTEGER NOT NULL,
+    data TEXT NOT NULL,
+    UNIQUE (run, position)
+);

@@ -19,6 +19,10 @@ class Returned(NamedTuple):
     timed_out: bool = False
     outage: bool = False  # It crashed because a service that it needs is down.
 
+    @classmethod
+    def after(cls, seconds: float) -> "Returned":
+        return cls(crash=f"it ran for more than {seconds:g} s", timed_out=True)
+
 
 class FoldedVariables(dict[str, Any]):
     """Finds a spreadsheet's column under any spelling of its header."""
@@ -78,14 +82,3 @@ def raised(error: BaseException, file: str | None) -> Returned:
     if isinstance(error, AssertionError):
         return Returned(assertion=described)
     return Returned(crash=described, outage=is_outage(error))
-
-
-async def call_here(
-    function: Callable[..., Any], arity: int | None, arguments: Sequence[Any]
-) -> Returned:
-    """As a worker would call it, but in this process, on this thread and with no time limit."""
-    try:
-        value = call(function, arity, arguments)
-        return Returned(json.loads(as_json(await value if inspect.isawaitable(value) else value)))
-    except (Exception, SystemExit) as error:
-        return raised(error, getattr(getattr(function, "__code__", None), "co_filename", None))

@@ -1,30 +1,20 @@
 """A pool of child processes for users' Python functions."""
 
 import asyncio
-from pathlib import Path
 from typing import Any
-
-from msgspec import Struct
 
 from assay.core.encoding import to_json
 from assay.core.processes.child import Child, ChildEnded
 from assay.runtime.workers.child import answer_with_files
 from assay.runtime.workers.functions import Returned
-
-
-class Function(Struct, frozen=True):
-    file: str
-    name: str
-    folder: str  # The working directory of a call.
-    search_path: tuple[str, ...]
-    code_digest: str  # Covers the project's own modules that the file imports.
-
-    def __str__(self) -> str:
-        return f"{Path(self.file).name}:{self.name}"
+from assay.runtime.workers.local import LocalFunction
+from assay.runtime.workers.source import Function
 
 
 class Workers:
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: int, *, threads: bool = False) -> None:
+        """With `threads`, callables of this process run side by side too."""
+        self._threads = threads
         self._room = asyncio.Semaphore(limit)
         self._idle: list[Child] = []
 
@@ -39,6 +29,8 @@ class Workers:
 
         `opened` is filled with the files that it opened, each with whether it wrote that.
         """
+        if isinstance(function, LocalFunction):
+            return await function.call(arguments, seconds, in_thread=self._threads)
         order = to_json((function, arguments))
         async with self._room:
             worker = self._idle.pop() if self._idle else Child()
@@ -48,7 +40,7 @@ class Workers:
                         answer_with_files, order, opened is not None
                     )
             except TimeoutError:
-                return Returned(crash=f"it ran for more than {seconds:g} s", timed_out=True)
+                return Returned.after(seconds)
             except ChildEnded as ended:
                 return Returned(crash=str(ended))
             self._idle.append(worker)

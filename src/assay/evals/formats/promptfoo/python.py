@@ -17,7 +17,7 @@ from assay.evals.formats.promptfoo.checks import output_of
 from assay.evals.formats.promptfoo.sources import SCHEME, is_file
 from assay.ledger.records import CheckResult
 from assay.models.schemas import parse_json
-from assay.runtime.workers.pool import Function
+from assay.runtime.workers.source import Function
 
 SECONDS = 120
 _LEADING_NUMBER = re.compile(r"\s*[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")

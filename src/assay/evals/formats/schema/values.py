@@ -47,7 +47,9 @@ CHECK_VALUES: dict[str, Schema] = {
     "json_field": either(_PHRASE, record(structured._WrittenField)),
     "tool_called": either(_PHRASE, with_templates(record(structured._WrittenCall))),
     "number": either(_NUMBER, record(number._Written, value=_NUMBER, tolerance=_NUMBER)),
-    "python": either(_FUNCTION, TEMPLATE, with_templates(record(python._Written))),
+    "python": either(
+        _FUNCTION, TEMPLATE, with_templates(record(python._Written, function={"type": "string"}))
+    ),
     "letter_case": either({"enum": ["lower", "upper", "title"]}, TEMPLATE),
     "occurrences": either(_OCCURRENCES, TEMPLATE),
     "max_seconds": _NUMBER,

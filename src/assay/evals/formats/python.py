@@ -1,0 +1,123 @@
+"""A suite that is written in Python."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, TypedDict, Unpack
+
+from assay.core.files.formats.frames import as_plain
+from assay.core.files.place import Place
+from assay.evals.cases.keys import WrittenSuite
+from assay.evals.checks.base import Check
+from assay.evals.formats.suite_file import build_suite
+from assay.evals.suite import Suite as LoadedSuite
+from assay.ledger.records import Tier
+from assay.runtime.workers.local import LocalFunction
+
+
+class SuiteKeys(TypedDict, total=False):
+    """The keys of a suite file."""
+
+    name: str
+    description: str
+    model: str
+    models: Sequence[str]
+    judge_model: str
+    system: str | Mapping[str, Any]
+    prompt: str | Mapping[str, Any]
+    prompts: Mapping[str, Any]
+    messages: Sequence[Any]
+    turns: Sequence[Any]
+    images: str | Sequence[str]
+    tools: Sequence[Mapping[str, Any]] | Mapping[str, Any]
+    manifest: Mapping[str, Any]
+    settings: Mapping[str, Any]
+    vars: Mapping[str, Any]
+    target: Callable[..., Any] | Mapping[str, Any]
+    workspace: str | os.PathLike[str]
+    allow: Sequence[str]
+    cases: Any  # An iterable of mappings, a pandas or Polars frame, or a file.
+    checks: Sequence[str | Mapping[str, Any] | Callable[..., Any] | Check]
+    repeats: int
+    min_pass_rate: float | str
+    min_cases_passed: float | str
+    budget: Mapping[str, int]
+    tier: Tier
+    tags: str | Sequence[str]
+    profile: str
+    tape: Literal["replay"]
+
+
+class Suite:
+    """Takes the keys of a suite file. Run it with `assay.run`.
+
+    A check may be a callable of `(output, vars)`, and the target one of `(vars)`. Paths start
+    from the working directory.
+    """
+
+    def __init__(self, **keys: Unpack[SuiteKeys]) -> None:
+        self.name = str(keys.get("name") or "unnamed")
+        self._functions: dict[int, LocalFunction] = {}
+        self._place = Place(Path(f"Suite {self.name!r}".replace("/", " ").replace("\\", " ")))
+        self._cases = _cases_of(keys.pop("cases", None))
+        self._keys = self._written({**keys, "name": self.name}, self._place)
+        self._place.read(self._keys, WrittenSuite)
+
+    def __repr__(self) -> str:
+        return f"<Suite {self.name}>"
+
+    def load(self, project: Path) -> LoadedSuite:
+        """Just as a file's keys are loaded."""
+        cases = self._cases
+        if isinstance(cases, list | tuple):
+            cases = (self._row(row, self._place / "cases" / i) for i, row in enumerate(cases))
+        suite = build_suite(self._keys | {"cases": cases}, self._place, project)
+        suite.rules.path = ""
+        return suite
+
+    def _row(self, row: Any, place: Place) -> Any:
+        if not isinstance(row, Mapping) or not any(key in row for key in _MAY_HOLD_CODE):
+            return row
+        code = {key: row[key] for key in _MAY_HOLD_CODE if key in row}
+        return {**row, **self._written(code, place)}
+
+    def _written(self, keys: Mapping[str, Any], place: Place) -> dict[str, Any]:
+        if callable(target := keys.get("target")):
+            keys = {**keys, "target": {"python": target}}
+        plain = as_plain(keys)
+        return {k: v if k == "vars" else self._value(v, place / k) for k, v in plain.items()}
+
+    def _value(self, value: Any, place: Place) -> Any:
+        if isinstance(value, dict):
+            return {key: self._value(item, place / key) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._value(item, place / index) for index, item in enumerate(value)]
+        if isinstance(value, str | int | float | Check | None):
+            return value
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        if callable(value) and not isinstance(value, type) and _takes_code(place):
+            if id(value) not in self._functions:
+                self._functions[id(value)] = LocalFunction.of(value)
+            return self._functions[id(value)]
+        raise place.error(
+            f"This is a {type(value).__name__}. Give text, a number, a list or a mapping, as in "
+            "a suite file. Only a check or a target can be a callable."
+        )
+
+
+_MAY_HOLD_CODE = ("checks", "target", "turns")
+
+
+def _takes_code(place: Place) -> bool:
+    names = [key for key in place.keys if isinstance(key, str)]
+    return names[-1] in ("checks", "python", "function", "all_of", "any_of", "not")
+
+
+def _cases_of(cases: Any) -> Any:
+    if isinstance(cases, os.PathLike):
+        return os.fspath(cases)
+    if isinstance(cases, Mapping):
+        return {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in cases.items()}
+    # A generator would be empty the second time that the suite is run.
+    return list(cases) if isinstance(cases, Iterator) else cases
