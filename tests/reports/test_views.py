@@ -3,9 +3,6 @@ import io
 from xml.etree import ElementTree
 
 import assay
-from assay.core.views.html import as_html
-from assay.reports.comparison import comparison_view
-from assay.reports.run import report_view
 from assay.testing import Scripted
 
 HOSTILE = '=cmd|"x" \x1b[2J\x00 </failure> ]]> [bold] \u202e'
@@ -109,15 +106,15 @@ def test_a_report_to_pass_on_names_no_address(project, server):
 
 
 def test_a_run_and_a_comparison_are_tables_in_a_notebook(project, server):
-    def rows(view):
-        page = ElementTree.fromstring(as_html(view))
+    def rows(result):
+        page = ElementTree.fromstring(result._repr_html_())
         return [["".join(cell.itertext()) for cell in row] for row in page.iter("tr")]
 
     cases = [{"id": name, "prompt": name} for name in "ab"]
     for reply in ("ok", "<b>no</b>"):
         server.script = reply
         project.run(checks=[{"equals": "ok"}], cases=cases)
-    shown = rows(report_view(assay.load_run(), findings=1))
+    shown = rows(assay.load_run())
     assert shown[1] == ["FAIL", "suite", "openai:fake", "0", "2", "0%", "0% to 66%"]
-    assert shown.count(["got", "<b>no</b>"]) == 1
-    assert ["suite/a", "pass", "fail"] in rows(comparison_view(assay.compare("previous", "latest")))
+    assert shown.count(["got", "<b>no</b>"]) == 2
+    assert ["suite/a", "pass", "fail"] in rows(assay.compare("previous", "latest"))

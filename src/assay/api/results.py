@@ -1,7 +1,8 @@
-"""A run, as a Python program gets it."""
+"""Runs and comparisons, as a Python program gets them."""
 
 from typing import Any, Self
 
+from assay.evals.comparison.records import Comparison
 from assay.evals.results import run
 
 
@@ -23,6 +24,14 @@ class RunResult(run.RunResult):
         from assay.reports.run import report_view
 
         return as_html(report_view(self, findings=10))
+
+
+class ComparisonResult(Comparison, frozen=True, kw_only=True):
+    def _repr_html_(self) -> str:
+        from assay.core.views.html import as_html
+        from assay.reports.comparison import comparison_view
+
+        return as_html(comparison_view(self))
 
 
 def load_run(name: str | None = None, *, of_suites: bool = False) -> RunResult:

@@ -9,7 +9,7 @@ from typing import Annotated, TypedDict, Unpack
 import msgspec
 
 from assay.api.notebook import observer_or_default
-from assay.api.results import RunResult
+from assay.api.results import ComparisonResult, RunResult
 from assay.core.config import Config, load_config
 from assay.core.errors import InputError, likely_meant
 from assay.core.observer import Observer
@@ -145,7 +145,8 @@ def compare(a: str | RunResult, b: str | RunResult) -> Comparison:
     names = [side.name if isinstance(side, RunResult) else side for side in (a, b)]
     folders = [side.state_dir for side in (a, b) if isinstance(side, RunResult)]
     with Ledger(folders[0] if folders else load_config().state_dir, create=False) as ledger:
-        return compare_sides(ledger, *find_sides(ledger, *names))
+        comparison = compare_sides(ledger, *find_sides(ledger, *names))
+    return ComparisonResult(**msgspec.structs.asdict(comparison))
 
 
 def write_report(path: PathLike, run: str | RunResult | None = None) -> None:
