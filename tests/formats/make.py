@@ -12,8 +12,8 @@ from contextlib import chdir, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from assay.core.pages import captures, reading
 from assay.knowledge.retrieve import receipts
-from assay.knowledge.store import page_files, sources
 from assay.ledger import schema
 from assay.models import lockfile
 from assay.models.tapes import files as tapes
@@ -32,7 +32,7 @@ VERSIONS = {
     "checkpoint": f"{checkpoint.FORMAT}",
     "lock": f"{lockfile.FORMAT}",
     "receipt": f"{receipts.FORMAT}",
-    "knowledge": f"{page_files.FORMAT}-{sources.FORMAT}",
+    "knowledge": f"{reading.FORMAT}-{captures.FORMAT}",
 }
 STATE = "state"  # git ignores the usual name.
 MODEL = ("--model", "ollama:fake")

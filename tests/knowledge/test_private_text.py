@@ -77,7 +77,7 @@ def test_a_suite_of_other_files_is_not_private(project):
 def test_a_program_is_not_given_a_private_file(project):
     ran = project.run(prompt={"file": "docs/pay.md"}, target={"command": ["cat"]})
     assert ran.code == 2
-    assert "private project's" in ran.err
+    assert "private project's text" in ran.err
 
 
 def test_ask(project, server):
@@ -124,3 +124,33 @@ def test_solve_from_python(project, server, inputs):
     task = namespace["Task"]()
     task.inputs = lambda: inputs
     stays_here(server, lambda model: SimpleNamespace(code=solve(task, model[:3], model).exit_code))
+
+
+@pytest.mark.parametrize("where", ["prompt", "variable", "criterion"])
+def test_a_pasted_passage(kb, project, server, where):
+    project.write("docs/rules.md", LONG)
+    kb.run("capture", "docs/rules.md", "--project", "payroll")
+    passage = "\n> ".join(LONG.upper().split()[31:60]).replace("ZEBRAFISH", "Zebrafish")
+    if where == "criterion":
+        command = ("critique", project.write("a.txt", "Hi."), "-c", passage, "--advisory", "-m")
+        stays_here(server, lambda model: project.assay(*command, model))
+    else:
+        prompt = f"Explain {passage}" if where == "prompt" else "{{ a }}"
+        keys = {"prompt": prompt, "cases": [{"vars": {"a": passage}}]}
+        stays_here(server, lambda model: project.run(model=model, **keys))
+
+
+def test_a_passage_that_a_public_source_shares_is_not_private(kb, project):
+    notice = " ".join(f"Permission {n} is granted to anyone." for n in range(9))
+    project.write("docs/rules.md", f"{notice}\n{LONG}")
+    project.write("docs/open.md", f"Open text.\n{notice}")
+    kb.run("capture", "docs/rules.md", "--project", "payroll")
+    assert project.run(model=REMOTE, prompt=notice).code != 0
+    kb.run("capture", "docs/open.md", "--project", "site")
+    assert project.run(model=REMOTE, prompt=notice).code == 0
+
+
+def test_a_program_is_not_given_a_private_variable(project):
+    ran = project.run(prompt=None, target={"command": ["cat"]}, cases=[{"vars": {"a": [TEXT]}}])
+    assert ran.code == 2
+    assert "private project's" in ran.err

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from msgspec import structs
+from msgspec import structs, to_builtins
 
 from assay.core.encoding import digest
 from assay.core.errors import InputError
 from assay.core.files.place import Place
-from assay.core.templates.rendering import TemplateError, Variables, is_template
+from assay.core.templates.errors import TemplateError
+from assay.core.templates.rendering import Variables, is_template, strings_in
 from assay.evals.cases.case import Case, CheckTemplate, Images
 from assay.evals.cases.content import content_digest, digest_without_id, shortened
 from assay.evals.cases.conversation import Dialogue
@@ -23,7 +24,6 @@ from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
 from assay.evals.suite import Suite
 from assay.evals.targets.base import OutsideTarget, Target
-from assay.knowledge.store.private_files import open_private_files
 from assay.ledger.records import CaseContent
 from assay.models.images import Image
 from assay.models.model import with_defaults
@@ -42,8 +42,9 @@ class JobMaker:
         self._origin = session.origin
         self._pool = session.models
         self._folder = suite.defaults.place.path.parent.absolute()
-        self._private_files = open_private_files(session.config, [self._folder])
+        self._private = session.private
         self._examined: set[Path] = set()
+        self._files_seen = -1
         self._confined = UNCONFINED
         self.check_kinds: dict[type[Check], Check] = {}  # One example of each kind in use.
 
@@ -80,7 +81,7 @@ class JobMaker:
                 raise case.place.error(
                     "A manifest goes to a model or a recipe, not to this target."
                 )
-            confinement = self._confinement(case, target)
+            confinement = self._confinement(case, target, (variables, messages, dialogue))
             has_model = not case.skip and (target is None or target.uses_model)
             for model in self._models(case) if has_model else (None,):
                 request = Request(messages, case.settings, case.tools.declared)
@@ -139,21 +140,26 @@ class JobMaker:
             grading = digest_without_id(self._origin.json(graded_by).decode(), job.id)
         return CaseContent(content_digest(own), sent, request, grading)
 
-    def _confinement(self, case: Case, target: Target | None) -> Confinement:
+    def _confinement(self, case: Case, target: Target | None, texts: object) -> Confinement:
         """Files are read once and shared, so a case is as private as all that were read so far."""
-        if not self._private_files:
+        files = self._suite.files
+        if len(files) != self._files_seen or (target and target.workspace):
+            self._files_seen = len(files)
+            named = {self._suite.defaults.place.path, *files}
+            named.update([target.workspace] if target and target.workspace else [])
+            self._confined |= self._private.of(named - self._examined)
+            self._examined |= named
+        if self._private.is_empty:
             return UNCONFINED
-        named = {self._suite.defaults.place.path, *self._suite.files}
-        if target and target.workspace:
-            named.add(target.workspace)
-        self._confined |= self._private_files.confinement(named - self._examined)
-        self._examined |= named
-        if self._confined.local_only and target and not target.uses_model:
+        confinement = self._confined | self._private.of(
+            strings_in(to_builtins(texts, enc_hook=str))
+        )
+        if confinement.local_only and target and not target.uses_model:
             raise case.place.error(
-                "This suite reads a private project's file, and nothing can tell where this "
+                "This case holds a private project's text, and nothing can tell where this "
                 "target would send it. Give it to a model on this machine, or to a recipe."
             )
-        return self._confined
+        return confinement
 
     def _briefing(
         self, case: Case, wanted: WrittenManifest, messages: tuple[Message, ...]
