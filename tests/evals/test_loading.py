@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from assay.core.templates.errors import TemplateError
 from assay.core.templates.jinja import render_jinja
-from assay.core.templates.rendering import Template, TemplateError, is_template
+from assay.core.templates.rendering import Template, is_template
 
 HEAD = "model: openai:fake\nprompt: 'Say {{ word }}'\n"
 CASE = "cases:\n- id: a\n  vars: {word: x}\n"

@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from assay.core.files.scalars import read_scalar
-from assay.core.templates.rendering import Template, TemplateError
+from assay.core.templates.errors import TemplateError
+from assay.core.templates.rendering import Template
 
 PRICES = {"a": read_scalar("19.90"), "b": read_scalar("5.50"), "z": read_scalar("0.00")}
 

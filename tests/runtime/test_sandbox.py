@@ -11,7 +11,8 @@ import pytest
 from assay.core.config import Config
 from assay.core.errors import InputError
 from assay.core.threads import block_on
-from assay.runtime.sandbox.base import Limits, NoSandbox, open_sandbox
+from assay.runtime.sandbox.base import Limits, NoSandbox
+from assay.runtime.sandbox.opening import open_sandbox
 
 pytestmark = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
 

@@ -12,7 +12,8 @@ from assay.core.errors import InputError, likely_meant
 from assay.core.files.place import YAML_SUFFIXES, Place
 from assay.core.files.scalars import as_seconds, as_text
 from assay.core.files.yaml_reader import read_yaml
-from assay.core.templates.rendering import TemplateError, names_in
+from assay.core.templates.errors import TemplateError
+from assay.core.templates.rendering import names_in
 from assay.evals.cases.keys import Name, Positive
 from assay.models.settings import Settings, read_settings
 

@@ -14,7 +14,7 @@ from assay.agent.tools.workspace import Workspace
 from assay.core.encoding import count_of
 from assay.core.errors import CallError, Cause
 from assay.core.observer import Observer
-from assay.core.templates.rendering import TemplateError
+from assay.core.templates.errors import TemplateError
 from assay.runtime.session import Session
 
 

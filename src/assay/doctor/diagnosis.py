@@ -15,7 +15,8 @@ from assay.doctor.wanted import Wanted, role_models
 from assay.ledger.database import Ledger
 from assay.models.model import Model
 from assay.models.references import ModelSpec, resolve
-from assay.runtime.sandbox.base import NoSandbox, open_sandbox
+from assay.runtime.sandbox.base import NoSandbox
+from assay.runtime.sandbox.opening import open_sandbox
 from assay.runtime.session import Journaled, Session, Setup, open_session
 
 

@@ -28,7 +28,7 @@ from assay.models.pool import BackendOpener, ModelPool, open_backend
 from assay.models.records import Fault, ModelInfo, Reply, Request, received
 from assay.models.tapes.files import FOLDER, Label, TapeMode
 from assay.runtime.privacy.register import Input, Register
-from assay.runtime.sandbox.on_demand import SandboxOnDemand
+from assay.runtime.sandbox.opening import SandboxOnDemand
 from assay.runtime.services import Services
 from assay.runtime.workers.pool import Workers
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from assay.core.templates.rendering import Template, TemplateError
+from assay.core.templates.errors import TemplateError
+from assay.core.templates.rendering import Template
 
 
 def run(project, check, table="q,e\nHi,\n"):

@@ -15,7 +15,7 @@ from assay.core.threads import in_background
 from assay.ledger.journal import Journal
 from assay.ledger.records import ToolCall
 from assay.runtime.sandbox.base import NoSandbox
-from assay.runtime.sandbox.on_demand import SandboxOnDemand
+from assay.runtime.sandbox.opening import SandboxOnDemand
 from assay.runtime.turn_marks import defused, restored
 
 Action = Callable[[], Awaitable[str]]

@@ -1,7 +1,7 @@
 """Templates with filters, loops or conditions, in Jinja's sandbox. `templates` adds the limits."""
 
 import re
-from collections.abc import ItemsView, Iterator, KeysView, ValuesView
+from collections.abc import ItemsView, Iterator, KeysView, Mapping, ValuesView
 from functools import lru_cache, partial
 from typing import Any
 
@@ -10,15 +10,14 @@ from jinja2 import meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from assay.core.files.scalars import as_data, as_text
-from assay.core.templates.figures import Cell, meant, with_figures
-from assay.core.templates.rendering import (
+from assay.core.templates.errors import (
     MAX_RENDERED_CHARACTERS,
     TOO_LONG,
     TemplateError,
-    Variables,
     cannot_render,
     missing_variable,
 )
+from assay.core.templates.figures import Cell, meant, with_figures
 
 
 def _finalize(value: Any) -> str:
@@ -110,7 +109,7 @@ def names_in_jinja(text: str) -> frozenset[str]:
     return _compile(text)[1]
 
 
-def render_jinja(text: str, variables: Variables) -> str:
+def render_jinja(text: str, variables: Mapping[str, Any]) -> str:
     compiled, pieces, size = _compile(text)[0], [], 0
     try:
         for piece in compiled.generate(with_figures(dict(variables))):

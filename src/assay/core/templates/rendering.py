@@ -5,33 +5,23 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from assay.core.errors import likely_meant
 from assay.core.files.bounded import Limits, PastLimit, within
 from assay.core.files.scalars import as_text
+from assay.core.templates.errors import (
+    MAX_RENDERED_CHARACTERS,
+    TOO_LONG,
+    cannot_render,
+    missing_variable,
+)
 
 Variables = Mapping[str, Any]
 T = TypeVar("T")
 
 LIMITS = Limits()
-MAX_RENDERED_CHARACTERS = 64 * 2**20
-TOO_LONG = "it gives more than the limit of 64 MB"
 
 _SLOT = re.compile(r"\{\{ *([A-Za-z_][A-Za-z0-9_]*) *\}\}")
 _NEEDS_JINJA = re.compile(r"\{\{|\{%|\r|\{\Z")
 _JINJA_WORDS = frozenset({"true", "false", "none", "True", "False", "None", "self", "not"})
-
-
-class TemplateError(ValueError):
-    """Its message lacks a place, which the caller adds."""
-
-
-def missing_variable(name: str, variables: Variables) -> TemplateError:
-    advice = likely_meant(name, variables) if variables else "Add it under `vars`."
-    return TemplateError(f"The variable {name!r} is missing. {advice}")
-
-
-def cannot_render(reason: object) -> TemplateError:
-    return TemplateError(f"The template cannot be rendered: {reason}.")
 
 
 def _within_limits(function: Callable[..., T], *arguments: object) -> T:

@@ -10,7 +10,8 @@ from msgspec import Struct, structs
 from assay.core.errors import Cause
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_data, as_text
-from assay.core.templates.rendering import TemplateError, names_in, texts_in
+from assay.core.templates.errors import TemplateError
+from assay.core.templates.rendering import names_in, texts_in
 from assay.evals.cases.folder import Folder, is_file_reference
 from assay.evals.cases.keys import Inheritable, WrittenManifest, WrittenTool, WrittenTurn
 from assay.evals.cases.prompts import Line, Prompt, read_line, read_prompts

@@ -7,7 +7,8 @@ from typing import Any
 
 from assay.core.files.names import fold_name
 from assay.core.files.rows import is_table
-from assay.core.templates.rendering import TemplateError, Variables, fill, names_in, strings_in
+from assay.core.templates.errors import TemplateError
+from assay.core.templates.rendering import Variables, fill, names_in, strings_in
 from assay.evals.cases.case import Case, CheckTemplate
 
 _COMBINED = ("all_of", "any_of", "not")

@@ -14,8 +14,8 @@ from assay.core.threads import block_on
 from assay.evals.formats.discovery import load_suites
 from assay.evals.running.runner import run_suites
 from assay.evals.suite import Suite
+from assay.integrations.pytest import SHARED_FOLDER
 from assay.integrations.pytest.options import in_pytests_words, read_flags
-from assay.integrations.pytest.plugin import MEETING_PLACE
 from assay.integrations.pytest.verdicts import Key, Verdict, verdicts_of
 from assay.ledger.runs import new_run
 
@@ -38,10 +38,8 @@ class Batch(NamedTuple):
 
 
 def run_batch(config: pytest.Config, wanted: Wanted) -> Batch:
-    meeting_place = getattr(config, "workerinput", {}).get(MEETING_PLACE)
-    report = (
-        _run_once(config, wanted, Path(meeting_place)) if meeting_place else _run(config, wanted)
-    )
+    shared = getattr(config, "workerinput", {}).get(SHARED_FOLDER)
+    report = _run_once(config, wanted, Path(shared)) if shared else _run(config, wanted)
     return Batch(dict(report.verdicts), report.refusal)
 
 

@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from assay.integrations.pytest import SHARED_FOLDER
+
 if TYPE_CHECKING:
     from assay.integrations.pytest_fixture import Assay, Runtime
 
-MEETING_PLACE = "assay_meeting_place"
 
 _SUFFIXES = (".yaml", ".yml", ".md", ".json")
 _OURS = ("*.assay.yaml", "*.assay.yml", "*.assay.md")
@@ -28,7 +29,7 @@ _SWITCHES = {
     "require-server": "Fail, and do not skip, when a server is unreachable.",
     "yes": "Agree to download a model.",
 }
-_meeting_place = pytest.StashKey[Path]()
+_shared_folder = pytest.StashKey[Path]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -110,7 +111,7 @@ def pytest_itemcollected(item: pytest.Item) -> None:
 def pytest_configure_node(node: Any) -> None:
     """Name a folder in which xdist's workers can share one run. Only a worker creates it."""
     folder = Path(tempfile.gettempdir(), f"assay-pytest-{os.urandom(16).hex()}")
-    node.workerinput[MEETING_PLACE] = str(node.config.stash.setdefault(_meeting_place, folder))
+    node.workerinput[SHARED_FOLDER] = str(node.config.stash.setdefault(_shared_folder, folder))
 
 
 def pytest_sessionfinish(session: pytest.Session) -> None:
@@ -125,7 +126,7 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
 
 
 def pytest_unconfigure(config: pytest.Config) -> None:
-    if folder := config.stash.get(_meeting_place, None):
+    if folder := config.stash.get(_shared_folder, None):
         shutil.rmtree(folder, ignore_errors=True)
 
 

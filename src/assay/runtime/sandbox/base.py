@@ -109,14 +109,3 @@ def sandbox_programs(config: Config) -> list[Path]:
     words = [*map(str, wrapper)] if wrapper and isinstance(wrapper, list) else ["bwrap"]
     on_path = (Path(folder, words[0]).absolute() for folder in os.get_exec_path())
     return [*on_path, *filter(os.path.isfile, (config.root / word for word in words))]
-
-
-async def open_sandbox(config: Config) -> Sandbox:
-    """The user's wrapper once it has passed the self-test, or else bubblewrap."""
-    if config.sandbox:
-        from assay.runtime.sandbox.wrapper import open_wrapper
-
-        return await open_wrapper(config)
-    from assay.runtime.sandbox.bubblewrap import open_bubblewrap
-
-    return await open_bubblewrap(config)

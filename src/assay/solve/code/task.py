@@ -15,7 +15,8 @@ from assay.core.files.text import read_text
 from assay.models.budget import THINKING_MAX_TOKENS
 from assay.models.settings import Settings
 from assay.runtime.loop import Rejected
-from assay.runtime.sandbox.base import Sandbox, open_sandbox
+from assay.runtime.sandbox.base import Sandbox
+from assay.runtime.sandbox.opening import open_sandbox
 from assay.solve.code.running import CANARY, run_tests
 from assay.solve.code.user_tests import UserTests
 from assay.solve.task import Evidence, State

@@ -11,7 +11,8 @@ from jinja2 import nodes
 
 from assay.core.files.bounded import PastLimit, within
 from assay.core.files.place import Place
-from assay.core.templates.rendering import LIMITS, MAX_RENDERED_CHARACTERS, missing_variable
+from assay.core.templates.errors import MAX_RENDERED_CHARACTERS, missing_variable
+from assay.core.templates.rendering import LIMITS
 from assay.evals.formats.promptfoo.environment import Environment
 from assay.evals.formats.promptfoo.javascript import (
     SPACES,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from assay.core.files.place import YAML_SUFFIXES, Place
 from assay.core.files.text import read_text
-from assay.core.templates.rendering import MAX_RENDERED_CHARACTERS
+from assay.core.templates.errors import MAX_RENDERED_CHARACTERS
 from assay.evals.cases.folder import Folder
 from assay.evals.formats.promptfoo import javascript
 from assay.evals.formats.promptfoo.format import unsupported
