@@ -131,6 +131,14 @@ def test_ask_keeps_its_other_recordings_and_tapes_faults(project, server):
     assert "output_truncated" in project.assay("ask", "s.md", "y", "--replay").err
 
 
+def test_a_refused_key_does_not_replace_a_tape_that_passed(project, server):
+    project.run("--record")
+    before = TAPE.read_bytes()
+    server.script = Scripted(status=401)
+    assert "left as it was" in project.run("--record").err
+    assert TAPE.read_bytes() == before
+
+
 def test_a_partial_outage_is_not_recorded(project, server):
     server.stop()
     cases = [{"target": {"command": ["cat"]}}, {"target": {"http": server.url}}]

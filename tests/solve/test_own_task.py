@@ -44,6 +44,14 @@ def test_the_manuals_invoice_task(project, server, checkout):
     assert total == {"value": "1200.00", "quote": "Total 1,200.00"}
 
 
+def test_a_job_goes_on_in_a_moved_project(project, server, monkeypatch):
+    folder = project.write("old/mine.py", TASK.format(verdict="proposal")).parent
+    for name in ("first", "second"):
+        monkeypatch.chdir(folder := folder.rename(project.path / name))
+        assert project.assay("solve", "mine.py:TASK", "-m", "openai:fake").code == 0
+    assert len(server.calls) == 1
+
+
 def test_what_a_task_prints_stays_out_of_the_json(project, server):
     project.write("mine.py", TASK.format(verdict="proposal"))
     ran = project.assay("solve", "mine.py:TASK", "-m", "openai:fake", "--json")

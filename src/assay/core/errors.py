@@ -66,6 +66,17 @@ MODEL_CAUSES = frozenset(
 # would raise the rate. Every other cause lies in the surroundings and enters no rate.
 NOT_PASSING = MODEL_CAUSES | {Cause.CHECK_ERROR, Cause.JUDGE_UNSURE}
 
+# A sample with one of these causes never got its answer, so its call is still missing.
+UNANSWERED = (
+    Cause.UNREACHABLE,
+    Cause.MODEL_MISSING,
+    Cause.AUTH,
+    Cause.TIMEOUT,
+    Cause.RATE_LIMITED,
+    Cause.SERVER_ERROR,
+    Cause.BAD_REPLY,
+)
+
 # HTTP statuses that speak of a service's state or of the caller's key, and not of the request.
 OUTAGE_STATUSES = (401, 403, 408, 429, 502, 503, 504)
 

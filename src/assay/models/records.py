@@ -155,8 +155,3 @@ class ModelInfo(Struct, frozen=True, kw_only=True):
 
     def lacks(self, capability: str) -> bool:
         return self.capabilities is not None and capability not in self.capabilities
-
-
-def fingerprint(identity: str, request_digest: str) -> str:
-    """The one name for "this question, put to these weights"."""
-    return digest((identity, request_digest))

@@ -285,6 +285,9 @@ class Execution:
 
     def _judgements(self, judge: str) -> Iterator[_Judgement]:
         for placed in self._plan.jobs_judged_by(judge):
+            if placed.position in self._reused:
+                self._advance(placed.job.repeats)
+                continue
             tally = self._tally(placed)
             stored = self._restore(tally)
             waiting = [sample for sample in stored.values() if sample.outcome is None]

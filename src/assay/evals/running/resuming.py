@@ -1,23 +1,12 @@
 """Finding the run that `--resume` continues, and refusing one that is no longer the same."""
 
 from assay.core.encoding import to_json_text
-from assay.core.errors import Cause, InputError
+from assay.core.errors import InputError
 from assay.evals.targets.pins import changed_files, pin_files
 from assay.ledger.facts import Facts
 from assay.ledger.records import RunRecord
 from assay.ledger.runs import runs_of
 from assay.runtime.session import Session
-
-# A sample with one of these causes never got its answer, so its call is still missing.
-UNANSWERED = (
-    Cause.UNREACHABLE,
-    Cause.MODEL_MISSING,
-    Cause.AUTH,
-    Cause.TIMEOUT,
-    Cause.RATE_LIMITED,
-    Cause.SERVER_ERROR,
-    Cause.BAD_REPLY,
-)
 
 _AFRESH = "Run without --resume to start afresh."
 _BUILDS = Facts("target builds", dict[str, str])  # By run: what each `version_url` said.

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from assay.core.encoding import to_json
-from assay.core.errors import ExitCode, InputError, likely_meant
+from assay.core.errors import UNANSWERED, ExitCode, InputError, likely_meant
 from assay.evals.comparison.baseline import admit_baseline
 from assay.evals.comparison.gate import confirm_falls, hold_to_baseline, open_gate
 from assay.evals.comparison.sides import Side
@@ -16,7 +16,7 @@ from assay.evals.results.run import RunResult
 from assay.evals.running.execution import Execution
 from assay.evals.running.options import RunOptions, Selection
 from assay.evals.running.plan import Plan
-from assay.evals.running.resuming import UNANSWERED, pin_surroundings, run_to_resume
+from assay.evals.running.resuming import pin_surroundings, run_to_resume
 from assay.evals.running.reuse import judge_fingerprint
 from assay.evals.running.sampling import LiveSampler, Sampler, StoredSampler
 from assay.evals.suite import Suite

@@ -41,9 +41,9 @@ def save_recordings(session: Session, result: RunResult) -> None:
         suite = result.summary.suites[name]
         if not isinstance(deck, Recorder):
             continue
-        if suite.met_an_outage:
+        if suite.met_an_outage or deck.met_an_outage:
             session.observer.notice(
-                f"{deck.path} is left as it was, since a server was unreachable."
+                f"{deck.path} is left as it was, since a server was unreachable or gave no answer."
             )
         elif deck.save(
             result.name, passed=suite.outcome == "pass", keep=partial(keep, suite.rules)

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import structs
 
 from assay.core.encoding import digest, shorten, to_json_text
-from assay.core.errors import CallError, Cause
+from assay.core.errors import UNANSWERED, CallError, Cause
 from assay.core.files.writing import real_path, refuse_overwrite
 from assay.ledger.records import Usage
 from assay.models.model import Model, with_defaults
@@ -76,7 +76,10 @@ class Recorder:
 
     @property
     def met_an_outage(self) -> bool:
-        return any(entry.cause is Cause.UNREACHABLE for entry in self._entries)
+        """A bad key or a busy server may be recorded, but never in place of a tape that passed."""
+        has_passed = self._earlier is not None and self._earlier.header.passed
+        causes = UNANSWERED if has_passed else (Cause.UNREACHABLE,)
+        return any(entry.cause in causes for entry in self._entries)
 
     def save(self, run: str, *, passed: bool, keep: Callable[[Label], bool]) -> bool:
         """Write the tape, with those earlier samples that `keep` wants and this run lacks."""
