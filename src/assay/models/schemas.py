@@ -46,8 +46,8 @@ def read_schema(schema: dict[str, Any]) -> dict[str, Any]:
     for key, beside in (("json_schema", {"type"}), ("schema", {"name", "strict", "description"})):
         if isinstance(schema.get(key), dict) and schema.keys() <= {key, "type", *beside}:
             schema = schema[key]
-    _refuse_what_is_ignored(to_json(schema))
     validator_for(schema)
+    _refuse_what_is_ignored(to_json(schema))
     return schema
 
 
