@@ -112,6 +112,7 @@ def test_thinking_is_learned_from_a_whole_reply(project, server):
     [
         ({}, {"content": "A long ans"}, [2048]),
         ({}, {"content": "", "reasoning": "Hm"}, [2048, 16_000]),
+        ({"effort": "off"}, {"content": "", "reasoning": "Hm"}, [2048, 16_000]),
         ({"max_tokens": 2048}, {"content": "", "reasoning": "Hm"}, [2048]),
     ],
 )

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from assay.core.errors import CallError, Cause
 from assay.models.records import ModelInfo, Reply, Request
-from assay.models.settings import Settings
+from assay.models.settings import Effort, Settings
 
 DEFAULT_MAX_TOKENS = 2048
 THINKING_MAX_TOKENS = 16_000
@@ -31,10 +31,10 @@ def token_budget(settings: Settings, info: ModelInfo, *, seen_to_think: bool = F
     if not effort and (extra := settings.extra):
         effort = extra.get("reasoning_effort", extra.get("think"))
     if effort is None:
-        thinks = seen_to_think or "thinking" in (info.capabilities or ())
+        thinks = "thinking" in (info.capabilities or ())
     else:
         thinks = effort not in ("off", "none", False)
-    return THINKING_MAX_TOKENS if thinks else DEFAULT_MAX_TOKENS
+    return THINKING_MAX_TOKENS if thinks or seen_to_think else DEFAULT_MAX_TOKENS
 
 
 def with_budget(request: Request, tokens: int) -> Request:
@@ -47,7 +47,7 @@ class Budget:
     def __init__(self, info: ModelInfo, name: str) -> None:
         self._info = info
         self._may_think_untagged = bool(_NAME_OF_A_THINKER.search(name))
-        self._seen_to_think = False
+        self._thinks_at: set[Effort | None] = set()  # Some models think even at `off`.
         self._least_refused = (info.server in _RESERVING_SERVERS and info.window) or math.inf
 
     def applied_to(self, request: Request) -> Request:
@@ -57,10 +57,10 @@ class Budget:
         tokens = self._wanted(settings)
         if tokens >= self._least_refused or "max_completion_tokens" in (settings.extra or ()):
             return with_budget(request, NO_BUDGET)
-        return with_budget(request, tokens) if self._seen_to_think else request
+        return with_budget(request, tokens) if self._thinks_at else request
 
     def _wanted(self, settings: Settings) -> int:
-        return token_budget(settings, self._info, seen_to_think=self._seen_to_think)
+        return token_budget(settings, self._info, seen_to_think=settings.effort in self._thinks_at)
 
     def after_refusal(self, request: Request, sent: Request, error: CallError) -> Request | None:
         """`request` without our budget, if that may be what the server refused."""
@@ -76,11 +76,11 @@ class Budget:
     def was_too_small(self, request: Request, sent: Request, reply: Reply) -> bool:
         """Learn whether the model thinks, and whether it was cut because we did not know that."""
         is_cut = reply.finish == "length"
-        if reply.reasoning or reply.reasoning_tokens:
-            self._seen_to_think = True
-        elif is_cut and not request.settings.max_tokens:
-            is_blank = not (reply.text or reply.tool_calls)
-            self._seen_to_think |= is_blank or self._may_think_untagged
+        has_thought = bool(reply.reasoning or reply.reasoning_tokens)
+        if is_cut and not request.settings.max_tokens:
+            has_thought |= self._may_think_untagged or not (reply.text or reply.tool_calls)
+        if has_thought:
+            self._thinks_at.add(request.settings.effort)
         if not is_cut:
             return False
         tokens, usage = token_budget(sent.settings, self._info), reply.usage

@@ -146,6 +146,9 @@ class CutGuard:
         # Ollama's cloud has a window of its own.
         if not window or (self._info.server == "ollama" and not self._info.verified):
             return False
+        # Ollama thinks and then obeys a schema in two passes, and may count the thinking in both.
+        if reply.reasoning and request.settings.schema is not None:
+            return False
         read = usage.prompt_tokens or 0
         return read < window < read + (usage.output_tokens or 0) - _NEAR
 
