@@ -45,7 +45,9 @@ def test_the_model_that_answered(
     server.script = Scripted("ok", model=answered, streamed=streamed)
     ran = project.run(model=f"openai:{asked}")
     assert ran.case["cause"] == ("model_missing" if is_error else None)
-    assert answered in ran.err + json.dumps(project.samples())
+    [sample] = project.samples()
+    assert answered in sample["detail" if is_error else "answered_by"]
+    assert answered in project.assay("show", "a").out
 
 
 def test_two_names_of_the_same_weights(project, server):

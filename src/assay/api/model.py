@@ -2,24 +2,23 @@
 
 import asyncio
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any, Literal, Self, TypedDict, Unpack
-
-import msgspec
 
 from assay.api.notebook import observer_or_default
 from assay.core.errors import CallError, InputError, ended_by
 from assay.core.files.place import Place
 from assay.core.observer import Observer
 from assay.core.threads import BackgroundLoop
+from assay.evals.cases.prompts import read_history
 from assay.models.records import Fault, Message, Reply, Request, Tool
 from assay.models.references import resolve
 from assay.models.settings import Effort, ToolIntent, read_settings
 from assay.runtime.session import Session, Setup, open_session, reference_for
 
-PromptLike = str | Sequence[Message | Mapping[str, str]]
+PromptLike = str | Sequence[Message | Mapping[str, Any]]
 ToolLike = Tool | Mapping[str, Any]
 
 
@@ -41,6 +40,7 @@ class CallSettings(TypedDict, total=False):
     keep_alive: int | str
     timeout: float
     schema: dict[str, Any]
+    schema_options: dict[str, str | bool]
     extra: dict[str, Any]
     tool_calling: ToolIntent
     truncated: Literal["error", "grade"]
@@ -53,14 +53,13 @@ def request_of(
     settings: Mapping[str, Any],
     place: Place,
 ) -> Request:
-    items = [Message("user", prompt)] if isinstance(prompt, str) else prompt
-    try:
-        messages = [m if isinstance(m, Message) else msgspec.convert(m, Message) for m in items]
-    except (msgspec.ValidationError, TypeError) as error:
-        raise InputError(f"A message is a dict of `role` and `content`: {error}.") from None
+    if not isinstance(prompt, Iterable):
+        raise InputError("A prompt is text, or a list of messages with `role` and `content`.")
+    messages = [Message("user", prompt)] if isinstance(prompt, str) else read_history(prompt, place)
     declared = [t if isinstance(t, Tool) else (place / "tools").read(t, Tool) for t in tools]
     lead = [Message("system", system)] if system else []
-    return Request((*lead, *messages), read_settings(dict(settings), place), tuple(declared))
+    own = read_settings(dict(settings), place)
+    return Request((*lead, *messages), own, tuple(declared), seed_is_required=own.seed is not None)
 
 
 class _Calls:

@@ -186,6 +186,7 @@ class SampleRecord(Struct, kw_only=True, gc=False):
     reasoning: str = ""
     request: str = ""
     pruned: bool = False
+    answered_by: str = ""  # The server's name for the model, where it is not the one asked for.
 
     @property
     def is_trial(self) -> bool:

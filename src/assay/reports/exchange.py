@@ -46,6 +46,8 @@ def _facts(case: CaseRecord, sample: SampleRecord) -> Iterator[str]:
     yield duration(usage.seconds)
     if usage.output_tokens is not None:
         yield f"{usage.prompt_tokens or 0:,} tokens in, {usage.output_tokens:,} out"
+    if sample.answered_by:
+        yield f"answered by {sample.answered_by}"
     if usage.attempts > 1:
         yield f"{usage.attempts} attempts"
     if case.source != "live":

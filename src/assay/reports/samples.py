@@ -20,7 +20,10 @@ _SAMPLE_COLUMNS = (
     *("reasoning", "tool_calls", "detail", "checks", "score", "tags", "seed", "source", "time"),
     *("finish", *Usage.__struct_fields__),
 )
-_FULL_COLUMNS = (*_SAMPLE_COLUMNS, "fingerprint", "request", "earlier_turns", "evidence")
+_FULL_COLUMNS = (
+    *_SAMPLE_COLUMNS,
+    *("fingerprint", "answered_by", "request", "earlier_turns", "evidence"),
+)
 
 
 def sample_row(run: str, case: CaseRecord, sample: SampleRecord) -> dict[str, Any]:
@@ -52,6 +55,7 @@ def full_sample_row(run: str, case: CaseRecord, sample: SampleRecord) -> dict[st
     request = msgspec.Raw(sample.request) if sample.request else None
     return sample_row(run, case, sample) | {
         "fingerprint": case.fingerprint,
+        "answered_by": sample.answered_by or None,
         "request": request,
         "earlier_turns": sample.earlier_turns,
         "evidence": sample.evidence,

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import assay
 from assay.testing import Scripted
 
 CALL = {"id": "c1", "type": "function", "function": {"name": "weather", "arguments": '{"n":1}'}}
@@ -66,3 +67,9 @@ def test_the_short_form_answers_the_call_before_it(project, server):
 def test_what_cannot_be_sent_is_refused(project, server, message, said):
     ran = project.run(prompt=None, messages=[message])
     assert (ran.code, said in ran.err, server.calls) == (2, True, [])
+
+
+def test_python_takes_the_same_messages(server):
+    with assay.model("openai:fake") as model:
+        model.ask(LOGGED)
+    assert server.calls[0].body["messages"] == SENT

@@ -42,6 +42,11 @@ def test_passthrough_has_the_last_word(sent, server):
     assert body == passed | {"seed": body["seed"]}
 
 
+def test_extra_fields_keep_their_order_for_tapes(sent):
+    body = sent("openai:fake", {"user": "a", "passthrough": {"top_k": 5}, "store": True})
+    assert list(body)[-3:] == ["user", "top_k", "store"]
+
+
 def test_passthrough_to_ollama(sent):
     passed = {"keep_alive": "1m", "think": False, "options": {"num_predict": 9, "temperature": 1}}
     body = sent("ollama:chat:fake", {"passthrough": passed, "temperature": 0, "think": True})

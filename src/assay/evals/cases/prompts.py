@@ -164,11 +164,16 @@ def render_part(part: Line | History, variables: Variables) -> list[Message]:
 def read_history(items: Iterable[Any], place: Place) -> list[Message]:
     """Messages that are data, and so are not rendered."""
     unanswered: list[ToolCall] = []
-    read = (_read_message(item, place, unanswered) for item in items)
-    return [
-        Message(role, as_text(content), tuple(map(_as_data, calls)), answers and _as_data(answers))
-        for role, content, calls, answers in read
-    ]
+    messages = []
+    for item in items:
+        if isinstance(item, Message):
+            unanswered += item.tool_calls
+            messages.append(item)
+            continue
+        role, content, calls, answers = _read_message(item, place, unanswered)
+        calls, answers = tuple(map(_as_data, calls)), answers and _as_data(answers)
+        messages.append(Message(role, as_text(content), calls, answers))
+    return messages
 
 
 def _filled(call: ToolCall, variables: Variables) -> ToolCall:

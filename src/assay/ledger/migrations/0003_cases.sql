@@ -45,3 +45,6 @@ CREATE TABLE variables (
     data TEXT NOT NULL,
     UNIQUE (run, position)
 );
+
+-- The server's name for the model that answered, where it is not the one asked for.
+ALTER TABLE samples ADD COLUMN answered_by TEXT NOT NULL DEFAULT '';

@@ -111,7 +111,8 @@ def read_provider(item: Any, env: dict[str, str], place: Place, folder: Folder) 
     config = dict(provider.config)
     key_env = _key_variable(kind, config, env, place_of_config)
     config = render_all(config, {"env": Environment(env)}, place_of_config)
-    passed = _passed_through(kind, config.pop("passthrough", {}), place_of_config / "passthrough")
+    passed = _passed_through(kind, config.get("passthrough", {}), place_of_config / "passthrough")
+    config["passthrough"] = passed
     model = as_text(passed.pop("model", model))
     try:
         url = _url(kind, config, Environment(env), place_of_config)
@@ -122,8 +123,6 @@ def read_provider(item: Any, env: dict[str, str], place: Place, folder: Folder) 
         _remove_what_a_reasoning_model_refuses(model, config, passed)
     config |= _overrides(kind, passed, {*config, *defaults})
     own = _settings(kind, config, place_of_config, folder)
-    if passed:
-        own["extra"] = own.get("extra", {}) | passed
     settings = {name: value for name, value in (defaults | own).items() if value is not None}
     read_settings(settings, place_of_config)
     alias = Alias(model=f"{kind}:{model}", url=url, key_env=key_env, settings=settings)
@@ -181,6 +180,8 @@ def _settings(kind: str, config: dict[str, Any], place: Place, folder: Folder) -
             settings[_SETTINGS[kind][key]] = value
         elif key in _SENT_AS_WRITTEN[kind]:
             extra[key] = value
+        elif key == "passthrough":
+            extra |= value  # In the order that was written, which a tape's fingerprint keeps.
         elif (kind, key) == ("ollama", "format"):
             settings["schema"] = {} if value == "json" else value
         elif (kind, key) == ("openai", "response_format"):
