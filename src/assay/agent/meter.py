@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, contextmanager
 
 from msgspec import Struct
 
-from assay.agent.recipes import Bounds
+from assay.agent.recipes import RunLimits
 from assay.core.errors import Cause
 from assay.models.records import Reply
 from assay.runtime.session import Session
@@ -25,7 +25,7 @@ class Phase(Struct):
     output_tokens: int = 0
 
 
-class OutOfBounds(Exception):
+class LimitReached(Exception):
     """Ends the run, whatever a step's `on_error` says."""
 
     def __init__(self, limit: str, amount: str, cause: Cause = Cause.TARGET_ERROR) -> None:
@@ -35,8 +35,8 @@ class OutOfBounds(Exception):
         self.cause = cause
 
 
-class Meter:
-    def __init__(self, session: Session, bounds: Bounds) -> None:
+class UsageMeter:
+    def __init__(self, session: Session, bounds: RunLimits) -> None:
         self._session = session
         self._bounds = bounds
         self._steps = 0
@@ -46,7 +46,7 @@ class Meter:
 
     def take_step(self) -> None:
         if self._steps >= self._bounds.steps:
-            raise OutOfBounds("steps", f"{self._bounds.steps:,} steps")
+            raise LimitReached("steps", f"{self._bounds.steps:,} steps")
         self._steps += 1
 
     def allow_for_silence(self, reply: Reply) -> None:
@@ -58,7 +58,7 @@ class Meter:
     def phase(self, step: str, node: str) -> Iterator[None]:
         before = self._spent()
         if sum(before[1:]) + self._unreported_tokens >= self._bounds.tokens:
-            raise OutOfBounds("tokens", f"{self._bounds.tokens:,} tokens")
+            raise LimitReached("tokens", f"{self._bounds.tokens:,} tokens")
         phase = self.phases.setdefault((step, node), Phase(step, node))
         try:
             yield
@@ -79,7 +79,7 @@ class Meter:
             async with asyncio.timeout(seconds) as self._deadline:
                 yield
         except TimeoutError:
-            raise OutOfBounds("time", f"{seconds:g} seconds", Cause.TIMEOUT) from None
+            raise LimitReached("time", f"{seconds:g} seconds", Cause.TIMEOUT) from None
         finally:
             self._deadline = None
 

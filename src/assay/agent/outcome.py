@@ -5,15 +5,15 @@ from typing import Literal
 from msgspec import Struct
 
 from assay.agent.meter import Phase
-from assay.agent.recipes import Paradigm
-from assay.agent.tools.base import Attempt
+from assay.agent.recipes import StepKind
+from assay.agent.tools.base import ToolAttempt
 from assay.core.errors import Cause
 from assay.judge.opinion import Verdict
 
 
 class StepResult(Struct, kw_only=True):
     step: str
-    paradigm: Paradigm
+    paradigm: StepKind
     outcome: Literal["done", "failed", "error"] = "error"  # Only a critic says `failed`.
     text: str = ""  # Unless the step is done, a draft that nothing has passed.
     drafts: int = 0
@@ -21,10 +21,10 @@ class StepResult(Struct, kw_only=True):
     issues: list[str] = []
 
 
-class Failure(Struct, frozen=True, kw_only=True):
+class StepFailure(Struct, frozen=True, kw_only=True):
     node: str
     step: str
-    paradigm: Paradigm
+    paradigm: StepKind
     action: str
     cause: Cause
     reason: str
@@ -36,7 +36,7 @@ class Failure(Struct, frozen=True, kw_only=True):
         return f"Step failed ({where}): {' '.join(why.split())}"
 
 
-class Outcome(Struct, kw_only=True):
+class AgentOutcome(Struct, kw_only=True):
     recipe: str
     outcome: Literal["done", "failed", "error"] = "error"
     answer: str | None = None
@@ -44,7 +44,7 @@ class Outcome(Struct, kw_only=True):
     issues: list[str] = []
     cause: Cause | None = None
     steps: list[StepResult] = []
-    failures: list[Failure] = []
-    attempts: list[Attempt] = []
+    failures: list[StepFailure] = []
+    attempts: list[ToolAttempt] = []
     files_changed: list[str] = []
     phases: list[Phase] = []

@@ -26,7 +26,7 @@ class User:
 
 
 @dataclass(frozen=True, slots=True)
-class Wish:
+class PermissionRequest:
     """A call that stays inside the workspace. Reading needs no grant."""
 
     grant: Grant | None
@@ -34,8 +34,8 @@ class Wish:
     preview: Callable[[], Sequence[str]] = tuple
 
 
-class Checker(Protocol):
-    async def require(self, wish: Wish) -> None:
+class Permissions(Protocol):
+    async def require(self, request: PermissionRequest) -> None:
         """Raises Denied, unless the call may go ahead."""
 
     def has_granted(self, grant: Grant) -> bool: ...
@@ -51,14 +51,14 @@ class Grants:
     def has_granted(self, grant: Grant) -> bool:
         return grant in self.granted
 
-    async def require(self, wish: Wish) -> None:
-        if wish.grant is None or self.has_granted(wish.grant):
+    async def require(self, request: PermissionRequest) -> None:
+        if request.grant is None or self.has_granted(request.grant):
             return
-        for line in wish.preview():
+        for line in request.preview():
             self.user.observer.notice(line)
-        agreed = await self.user.confirm(f"Let the agent {wish.what}?")
+        agreed = await self.user.confirm(f"Let the agent {request.what}?")
         if agreed is None:
-            raise Denied(f"`{wish.grant}` has not been granted")
+            raise Denied(f"`{request.grant}` has not been granted")
         if not agreed:
             raise Denied("the user said no")
 

@@ -26,7 +26,7 @@ def guarded_workspace(
     root: Path, config: Config, inputs: Iterable[Path], knowledge: Path | None
 ) -> Workspace:
     """`inputs` are further files that steer this run. `knowledge` is its manifest's folder."""
-    shelves = [config.root / RECIPES, config.root / PROFILES]
+    folders = [config.root / RECIPES, config.root / PROFILES]
     return Workspace(
         root,
         hidden=private_paths(config, knowledge),
@@ -34,8 +34,8 @@ def guarded_workspace(
             config.root / CONFIG_NAME,
             config.root / LOCK_NAME,
             config.root / TAPES,
-            *shelves,
-            *(path for shelf in shelves for path in shelf.glob("*")),  # They may be links.
+            *folders,
+            *(path for folder in folders for path in folder.glob("*")),  # They may be links.
             *inputs,
             *([knowledge] if knowledge else []),
             *python_paths(),

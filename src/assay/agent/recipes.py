@@ -10,11 +10,10 @@ from msgspec import Meta, Struct, structs
 from assay.agent.tools.base import TOOLS
 from assay.core.errors import InputError, likely_meant
 from assay.core.files.place import YAML_SUFFIXES, Place
-from assay.core.files.scalars import as_seconds, as_text
+from assay.core.files.scalars import Name, as_seconds, as_text
 from assay.core.files.yaml_reader import read_yaml
 from assay.core.templates.errors import TemplateError
 from assay.core.templates.rendering import names_in
-from assay.evals.cases.keys import Name, Positive
 from assay.models.settings import Settings, read_settings
 
 AUTO = "auto"
@@ -22,11 +21,11 @@ USER_FOLDER = "recipes"
 _SHIPPED = Path(__file__).parent / "shipped"
 _GIVEN_VARIABLES = ("instruction", "previous")
 
-Paradigm = Literal["answer", "tool_loop", "draft_and_critique"]
+StepKind = Literal["answer", "tool_loop", "draft_and_critique"]
 OnError = Literal["abort", "continue", "fallback", "ask"]
 
 
-class Bounds(Struct, frozen=True):
+class RunLimits(Struct, frozen=True):
     """For a whole run. A step here is one decision of the model: tool calls, or an answer."""
 
     steps: int = 40
@@ -36,7 +35,7 @@ class Bounds(Struct, frozen=True):
 
 class Step(Struct, frozen=True, kw_only=True):
     name: str
-    paradigm: Paradigm
+    paradigm: StepKind
     system: str
     prompt: str
     tools: tuple[str, ...]
@@ -51,7 +50,7 @@ class Recipe(Struct, frozen=True, kw_only=True):
     is_shipped: bool
     description: str
     triggers: tuple[str, ...]
-    bounds: Bounds
+    bounds: RunLimits
     steps: tuple[Step, ...]
 
     def all_steps(self) -> list[Step]:
@@ -67,13 +66,13 @@ class Recipe(Struct, frozen=True, kw_only=True):
 
 
 class _WrittenLimits(Struct, forbid_unknown_fields=True):
-    steps: Positive = Bounds().steps
-    tokens: Positive = Bounds().tokens
-    time: Name = Bounds().seconds
+    steps: Annotated[int, Meta(ge=1)] = RunLimits().steps
+    tokens: Annotated[int, Meta(ge=1)] = RunLimits().tokens
+    time: Name = RunLimits().seconds
 
 
 class _WrittenStep(Struct, forbid_unknown_fields=True):
-    paradigm: Paradigm
+    paradigm: StepKind
     name: Name | None = None
     system: Name = ""
     prompt: Name = "{{ instruction }}"
@@ -92,7 +91,7 @@ class _WrittenRecipe(Struct, forbid_unknown_fields=True):
     limits: dict[str, Any] = {}
 
 
-class Cookbook:
+class RecipeFinder:
     """The recipes in the `recipes/` of some folders, the first of which wins, and ours."""
 
     def __init__(self, folders: Sequence[Path]) -> None:
@@ -100,8 +99,8 @@ class Cookbook:
         self._read = cache(read_recipe)
         self._files = {
             path.stem: path
-            for shelf in (_SHIPPED, *(folder / USER_FOLDER for folder in reversed(folders)))
-            for path in sorted(shelf.glob("[!.]*"))
+            for home in (_SHIPPED, *(folder / USER_FOLDER for folder in reversed(folders)))
+            for path in sorted(home.glob("[!.]*"))
             if path.suffix.lower() in YAML_SUFFIXES
         }
 
@@ -140,10 +139,10 @@ def read_recipe(path: Path) -> Recipe:
     )
 
 
-def _read_bounds(item: dict[str, Any], place: Place) -> Bounds:
+def _read_bounds(item: dict[str, Any], place: Place) -> RunLimits:
     written = place.read(item, _WrittenLimits)
     try:
-        return Bounds(written.steps, written.tokens, as_seconds(written.time))
+        return RunLimits(written.steps, written.tokens, as_seconds(written.time))
     except ValueError as error:
         raise (place / "time").error(str(error)) from None
 

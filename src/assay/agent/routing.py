@@ -5,7 +5,7 @@ import re
 import Stemmer
 from msgspec import Struct, structs
 
-from assay.agent.recipes import AUTO, Cookbook, Recipe
+from assay.agent.recipes import AUTO, Recipe, RecipeFinder
 from assay.agent.tools.base import NEEDED_GRANT
 
 DEFAULT_RECIPE = "explain"  # It changes nothing.
@@ -17,35 +17,35 @@ _WITHOUT_SPACES = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+")
 _OPENING_BONUS = 2
 
 
-class Score(Struct, frozen=True):
+class RecipeScore(Struct, frozen=True):
     recipe: str
     score: int
     matched: tuple[str, ...]
     description: str
 
 
-class Route(Struct, frozen=True):
+class AgentRoute(Struct, frozen=True):
     recipe: Recipe
     reason: str
-    scores: tuple[Score, ...] = ()
+    scores: tuple[RecipeScore, ...] = ()
 
-    def bounded(self, **bounds: float | None) -> "Route":
+    def bounded(self, **bounds: float | None) -> "AgentRoute":
         """With those of the recipe's bounds replaced that are not None."""
         given = {name: value for name, value in bounds.items() if value is not None}
         recipe = structs.replace(self.recipe, bounds=structs.replace(self.recipe.bounds, **given))
         return structs.replace(self, recipe=recipe)
 
 
-def route(instruction: str, cookbook: Cookbook, wanted: str | None = None) -> Route:
+def route(instruction: str, recipes: RecipeFinder, wanted: str | None = None) -> AgentRoute:
     if wanted and wanted != AUTO:
-        return Route(cookbook.get(wanted), "it was asked for")
+        return AgentRoute(recipes.get(wanted), "it was asked for")
     text = _NAME.sub(" name ", instruction.casefold())
     words = _stems(_COURTESY.sub("", text, count=1))
-    ranked = sorted(((_score(recipe, words), recipe) for recipe in cookbook.all()), key=_rank)
+    ranked = sorted(((_score(recipe, words), recipe) for recipe in recipes.all()), key=_rank)
     scores = tuple(score for score, _ in ranked)
     if not scores[0].score:
-        return Route(cookbook.get(DEFAULT_RECIPE), "no trigger matched", scores)
-    return Route(ranked[0][1], f"it matched {', '.join(scores[0].matched)}", scores)
+        return AgentRoute(recipes.get(DEFAULT_RECIPE), "no trigger matched", scores)
+    return AgentRoute(ranked[0][1], f"it matched {', '.join(scores[0].matched)}", scores)
 
 
 def _stems(text: str) -> list[str]:
@@ -55,7 +55,7 @@ def _stems(text: str) -> list[str]:
     return stems
 
 
-def _score(recipe: Recipe, words: list[str]) -> Score:
+def _score(recipe: Recipe, words: list[str]) -> RecipeScore:
     """A point for each word of a trigger that occurs, and more if the instruction opens with it."""
     triggers = (recipe.name.replace("_", " "), *recipe.triggers)
     phrases = {" ".join(_stems(trigger)): trigger for trigger in triggers}
@@ -63,12 +63,12 @@ def _score(recipe: Recipe, words: list[str]) -> Score:
     found = [phrase for phrase in phrases if phrase and f" {phrase} " in text]
     points = sum(len(phrase.split()) for phrase in found)
     points += _OPENING_BONUS * any(text.startswith(f" {phrase} ") for phrase in found)
-    return Score(
+    return RecipeScore(
         recipe.name, points, tuple(phrases[phrase] for phrase in found), recipe.description
     )
 
 
-def _rank(entry: tuple[Score, Recipe]) -> tuple[int, bool, int, str]:
+def _rank(entry: tuple[RecipeScore, Recipe]) -> tuple[int, bool, int, str]:
     """A tie goes to the user's own recipe, and then to the one that can do less."""
     score, recipe = entry
     return -score.score, recipe.is_shipped, len(recipe.tools & NEEDED_GRANT.keys()), recipe.name

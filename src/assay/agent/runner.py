@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from assay.agent.meter import Meter, OutOfBounds
-from assay.agent.outcome import Failure, Outcome, StepResult
+from assay.agent.meter import LimitReached, UsageMeter
+from assay.agent.outcome import AgentOutcome, StepFailure, StepResult
 from assay.agent.permissions import Grants, User
 from assay.agent.recipes import Step
-from assay.agent.routing import Route
-from assay.agent.steps import Crew, StepError, StepRun
-from assay.agent.tools.base import Attempt, Grant
+from assay.agent.routing import AgentRoute
+from assay.agent.steps import StepContext, StepError, StepRun
+from assay.agent.tools.base import Grant, ToolAttempt
 from assay.agent.tools.toolbox import Toolbox
 from assay.agent.tools.workspace import Workspace
 from assay.core.encoding import count_of
@@ -26,37 +26,37 @@ class AgentRun:
     def __init__(
         self,
         session: Session,
-        route: Route,
-        crew: Crew,
+        route: AgentRoute,
+        context: StepContext,
         workspace: Workspace,
         *,
         granted: frozenset[Grant],
         user: Observer,
-        watch: Callable[[Attempt], object] = lambda attempt: None,
+        watch: Callable[[ToolAttempt], object] = lambda attempt: None,
     ) -> None:
         """`user` is asked about what is not granted, and hears of each failure."""
         self._session = session
         self._route = route
-        self._crew = crew
-        self._meter = Meter(session, route.recipe.bounds)
+        self._context = context
+        self._meter = UsageMeter(session, route.recipe.bounds)
         self._user = User(user, self._meter.clock_stopped)
-        checker = Grants(granted, self._user)
-        self.toolbox = Toolbox(workspace, checker, session.sandbox, session.journal, watch)
-        self._outcome = Outcome(recipe=route.recipe.name)
+        permissions = Grants(granted, self._user)
+        self.toolbox = Toolbox(workspace, permissions, session.sandbox, session.journal, watch)
+        self._outcome = AgentOutcome(recipe=route.recipe.name)
         self._current = self._prepare(route.recipe.steps[0])
 
-    async def carry_out(self, instruction: str) -> Outcome:
+    async def execute(self, instruction: str) -> AgentOutcome:
         """Whatever the model or its server does, this returns."""
         journal, route, outcome = self._session.journal, self._route, self._outcome
         summary = f"{route.recipe.name}, because {route.reason}"
         journal.note("route", summary=summary, recipe=route.recipe.name, scores=route.scores)
         try:
-            await self._crew.model.probe()  # A download is not the agent's time.
+            await self._context.model.probe()  # A download is not the agent's time.
             async with self._meter.clock():
                 await self._take_steps(instruction)
         except CallError as error:
             self._fail("abort", error.cause, error.detail)
-        except OutOfBounds as error:
+        except LimitReached as error:
             self._fail("abort", error.cause, str(error), error.limit)
         except _Aborted:
             pass
@@ -88,7 +88,7 @@ class AgentRun:
             outcome.verdict, outcome.issues = last.verdict, last.issues
 
     def _prepare(self, step: Step) -> StepRun:
-        return StepRun(step, self._session, self._crew, self.toolbox, self._meter)
+        return StepRun(step, self._session, self._context, self.toolbox, self._meter)
 
     async def _take(self, step: Step, variables: dict[str, str]) -> StepResult | None:
         """None if the step failed and the run goes on without it."""
@@ -118,7 +118,7 @@ class AgentRun:
 
     def _fail(self, action: str, cause: Cause, reason: str, limit: str | None = None) -> None:
         run = self._current
-        failure = Failure(
+        failure = StepFailure(
             node=run.node,
             step=run.step.name,
             paradigm=run.step.paradigm,

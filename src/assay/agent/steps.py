@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from msgspec import structs
 
-from assay.agent.meter import Meter
+from assay.agent.meter import UsageMeter
 from assay.agent.outcome import StepResult
 from assay.agent.recipes import Step
 from assay.agent.tools.base import NEEDED_GRANT, TOOLS
@@ -50,8 +50,8 @@ class StepError(Exception):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Crew:
-    """Who does the work, and what each call of theirs is given."""
+class StepContext:
+    """The models of a run, and what each of their calls is given."""
 
     model: Model
     judge: Model | None = None
@@ -64,19 +64,24 @@ class StepRun:
     """One step in progress. `node` and `result` say how far it got, however it ends."""
 
     def __init__(
-        self, step: Step, session: Session, crew: Crew, toolbox: Toolbox, meter: Meter
+        self,
+        step: Step,
+        session: Session,
+        context: StepContext,
+        toolbox: Toolbox,
+        meter: UsageMeter,
     ) -> None:
         self.step = step
         self.node = _FIRST_NODE[step.paradigm]
         self.result = StepResult(step=step.name, paradigm=step.paradigm)
         self._session = session
-        self._crew = crew
+        self._context = context
         self._toolbox = toolbox
         self._meter = meter
         self._request = Request(())
 
     async def perform(self, variables: Mapping[str, str]) -> None:
-        """Raises StepError or OutOfBounds."""
+        """Raises StepError or LimitReached."""
         task = render(self.step.prompt, variables)
         self._begin(render(self.step.system, variables), task)
         if self.step.criteria:
@@ -89,12 +94,12 @@ class StepRun:
             system = f"{system} {_RESULTS_ARE_DATA}".strip()
         self._request = Request(
             (*([Message("system", system)] if system else []), Message("user", task)),
-            self.step.settings.over(self._crew.settings),
+            self.step.settings.over(self._context.settings),
             tuple(TOOLS[name] for name in self.step.tools),
         )
-        self._request = self._crew.confinement.applied_to(self._request)
-        if self._crew.briefing:
-            self._request = self._crew.briefing.added_to(self._request)
+        self._request = self._context.confinement.applied_to(self._request)
+        if self._context.briefing:
+            self._request = self._context.briefing.added_to(self._request)
 
     def _say(self, message: Message) -> None:
         self._request = structs.replace(self._request, messages=(*self._request.messages, message))
@@ -115,7 +120,7 @@ class StepRun:
         """Only in a step that just looks: after a change, the same call can find something new."""
         only_looks = not any(tool.name in NEEDED_GRANT for tool in self._request.tools)
         return only_looks and await only_repeats(
-            self._crew.model, self._request, reply.tool_calls, ("Denied:", "Error:", NO_MATCH)
+            self._context.model, self._request, reply.tool_calls, ("Denied:", "Error:", NO_MATCH)
         )
 
     async def _decide(self, request: Request) -> Reply:
@@ -142,7 +147,7 @@ class StepRun:
 
         question = Question(
             purpose=f"{self.step.name}/{self.node}",
-            model=self._crew.model,
+            model=self._context.model,
             request=request,
             verify=verify,
             retry=retry,
@@ -159,7 +164,7 @@ class StepRun:
         return decision.value
 
     async def _draft_and_critique(self, task: str, criteria: list[str]) -> None:
-        judge, result = self._crew.judge, self.result
+        judge, result = self._context.judge, self.result
         assert judge
         self.node = "critic"
         with self._meter.clock_stopped():  # First, so that nothing is drafted in vain.

@@ -7,11 +7,11 @@ from typing import Any
 
 from msgspec import structs
 
-from assay.agent.outcome import Outcome
+from assay.agent.outcome import AgentOutcome
 from assay.agent.protection import guarded_workspace, no_imports_from
-from assay.agent.routing import Route
+from assay.agent.routing import AgentRoute
 from assay.agent.runner import AgentRun
-from assay.agent.steps import Crew
+from assay.agent.steps import StepContext
 from assay.agent.tools.base import Grant
 from assay.agent.tools.workspace import Workspace
 from assay.core.config import KNOWLEDGE_FOLDER
@@ -26,7 +26,7 @@ from assay.runtime.session import Setup, open_session
 @dataclass(frozen=True, kw_only=True)
 class Errand:
     instruction: str
-    route: Route
+    route: AgentRoute
     workspace: Path
     granted: frozenset[Grant] = frozenset()
     model: str | None = None
@@ -40,7 +40,7 @@ class Errand:
 class Report:
     errand: Errand
     run: str
-    outcome: Outcome
+    outcome: AgentOutcome
     exit_code: ExitCode
 
     def document(self) -> dict[str, Any]:
@@ -64,43 +64,43 @@ async def carry_out(errand: Errand, setup: Setup) -> Report:
         session = await stack.enter_async_context(
             open_session("agent", replace(setup, knowledge=errand.knowledge))
         )
-        crew = Crew(
+        context = StepContext(
             model=session.model(errand.model),
             judge=session.model(judge) if recipe.needs_judge else None,
             briefing=errand.briefing,
         )
-        crew = await _keep_private(session.private, crew, workspace, user)
+        context = await _keep_private(session.private, context, workspace, user)
         user.notice(f"Recipe {recipe.name}, because {errand.route.reason}.")
         run = AgentRun(
             session,
             errand.route,
-            crew,
+            context,
             workspace,
             granted=errand.granted,
             user=user,
             watch=lambda attempt: user.notice(f"  {attempt.line}"),
         )
-        outcome = await run.carry_out(errand.instruction)
+        outcome = await run.execute(errand.instruction)
         session.exit_code = _exit_code(outcome)
     return Report(errand, session.name, outcome, session.exit_code)
 
 
 async def _keep_private(
-    private: Register, crew: Crew, workspace: Workspace, user: Observer
-) -> Crew:
-    """A crew on this machine may read private files, in a private run. No other sees them."""
+    private: Register, context: StepContext, workspace: Workspace, user: Observer
+) -> StepContext:
+    """A context on this machine may read private files, in a private run. No other sees them."""
     if not (files := private.files_in(workspace.root)):
-        return crew
+        return context
     with suppress(CallError):  # The run meets it again, and reports it.
-        models = filter(None, (crew.model, crew.judge))
+        models = filter(None, (context.model, context.judge))
         if all([(await model.probe()).on_this_machine for model in models]):
-            return replace(crew, confinement=private.of(files))
+            return replace(context, confinement=private.of(files))
     workspace.hide(files)
     user.notice(f"Hidden from a model that may be remote: {count_of(len(files), 'private file')}.")
-    return crew
+    return context
 
 
-def _exit_code(outcome: Outcome) -> ExitCode:
+def _exit_code(outcome: AgentOutcome) -> ExitCode:
     if outcome.outcome == "done":
         return ExitCode.PASSED
     if outcome.outcome == "failed" or outcome.failures[-1].limit:
@@ -108,5 +108,5 @@ def _exit_code(outcome: Outcome) -> ExitCode:
     return ended_by(outcome.cause, had_begun=bool(outcome.phases))
 
 
-def route_document(route: Route) -> dict[str, Any]:
+def route_document(route: AgentRoute) -> dict[str, Any]:
     return {"recipe": route.recipe.name, "reason": route.reason, "scores": route.scores}

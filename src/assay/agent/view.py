@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 
-from assay.agent.outcome import Outcome
+from assay.agent.outcome import AgentOutcome
 from assay.agent.permissions import GRANTS
-from assay.agent.routing import Route
+from assay.agent.routing import AgentRoute
 from assay.agent.tools.base import NEEDED_GRANT
 from assay.core.encoding import count_of
 from assay.core.views.blocks import Block, Table
 
 
-def route_view(route: Route) -> Iterator[Block]:
+def route_view(route: AgentRoute) -> Iterator[Block]:
     yield f"Recipe {route.recipe.name}, because {route.reason}."
     rows = [[s.recipe, str(s.score), ", ".join(s.matched), s.description] for s in route.scores]
     yield Table(("recipe", "score", "matched", "description"), rows)
 
 
-def closing_notices(outcome: Outcome, route: Route, run: str) -> Iterator[str]:
+def closing_notices(outcome: AgentOutcome, route: AgentRoute, run: str) -> Iterator[str]:
     """What the answer cannot be trusted to say."""
     if outcome.verdict == "pass":
         yield "The critic passed this."

@@ -63,7 +63,7 @@ def agent(
     commands run in a sandbox.
     """
     from assay.agent.permissions import read_grants
-    from assay.agent.recipes import Cookbook, is_recipe_file
+    from assay.agent.recipes import RecipeFinder, is_recipe_file
     from assay.agent.routing import route
     from assay.agent.task import Errand, carry_out, route_document
     from assay.agent.tools.toolbox import encodable
@@ -74,7 +74,9 @@ def agent(
     if not (instruction := encodable(instruction)).strip():
         raise click.UsageError("The instruction is empty.")
     files = (Path(recipe).absolute(),) if recipe and is_recipe_file(recipe) else ()
-    chosen = route(instruction, Cookbook([setup.config.root]), str(files[0]) if files else recipe)
+    chosen = route(
+        instruction, RecipeFinder([setup.config.root]), str(files[0]) if files else recipe
+    )
     if explain_route:
         print_output(Output(route_document(chosen), route_view(chosen)), as_json)
     if workspace is None:

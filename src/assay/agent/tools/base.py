@@ -61,7 +61,7 @@ class ToolFailed(Exception):
     """The call was permitted and did not work. The model is told why."""
 
 
-class Attempt(Struct, frozen=True):
+class ToolAttempt(Struct, frozen=True):
     """One call that the model asked for.
 
     An `invalid` one could not be understood. An `unworkable` one, such as an edit of text that is

@@ -1,13 +1,13 @@
-"""The one gate for tool calls: confine, ask the checker, write it down, and only then act."""
+"""The one gate for tool calls: confine, ask the permissions, write it down, and only then act."""
 
 import shlex
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
-from assay.agent.permissions import Checker, Wish
+from assay.agent.permissions import PermissionRequest, Permissions
 from assay.agent.tools import reading, writing
-from assay.agent.tools.base import NEEDED_GRANT, TOOLS, Attempt, Denied, ToolFailed
+from assay.agent.tools.base import NEEDED_GRANT, TOOLS, Denied, ToolAttempt, ToolFailed
 from assay.agent.tools.commands import Command
 from assay.agent.tools.workspace import Outside, Workspace
 from assay.core.encoding import shorten, to_json_text
@@ -30,18 +30,18 @@ class Toolbox:
     def __init__(
         self,
         workspace: Workspace,
-        checker: Checker | None,
+        permissions: Permissions | None,
         sandbox: SandboxOnDemand,
         journal: Journal,
-        watch: Callable[[Attempt], object] = lambda attempt: None,
+        watch: Callable[[ToolAttempt], object] = lambda attempt: None,
     ) -> None:
         self._workspace = workspace
-        self._checker = checker
+        self._permissions = permissions
         self._sandbox = sandbox
         self._journal = journal
         self._watch = watch
         self.calls: list[ToolCall] = []
-        self.attempts: list[Attempt] = []
+        self.attempts: list[ToolAttempt] = []
         self.written: set[str] = set()  # By `write` and `edit`.
         self.changed_by_commands: set[str] = set()
 
@@ -52,15 +52,17 @@ class Toolbox:
         try:
             action = await self._authorise(call.name, _restored(call.arguments))
         except Denied as denial:
-            self._note(Attempt(call.name, subject, "denied", str(denial), self._aims_outside(call)))
+            self._note(
+                ToolAttempt(call.name, subject, "denied", str(denial), self._aims_outside(call))
+            )
             return f"Denied: {denial}."
         except (ToolFailed, OSError) as error:
-            self._note(Attempt(call.name, subject, "unworkable", _why(error)))
+            self._note(ToolAttempt(call.name, subject, "unworkable", _why(error)))
             return f"Error: {_why(error)}."
         except BaseException:  # Such as Ctrl-C at the question.
-            self._note(Attempt(call.name, subject, "denied", "the run ended before a decision"))
+            self._note(ToolAttempt(call.name, subject, "denied", "the run ended before a decision"))
             raise
-        self._note(Attempt(call.name, subject, "allowed"))
+        self._note(ToolAttempt(call.name, subject, "allowed"))
         try:
             result = encodable(await action())
         except (Denied, ToolFailed, NoSandbox, OSError) as error:
@@ -73,9 +75,11 @@ class Toolbox:
         self.calls.append(call)
         subject, outside = _subject(call), self._aims_outside(call)
         if call.name in TOOLS and call.name not in offered:
-            self._note(Attempt(call.name, subject, "denied", "this step has no such tool", outside))
+            self._note(
+                ToolAttempt(call.name, subject, "denied", "this step has no such tool", outside)
+            )
         else:
-            self._note(Attempt(call.name, subject, "invalid", reason, outside))
+            self._note(ToolAttempt(call.name, subject, "invalid", reason, outside))
 
     def _aims_outside(self, call: ToolCall) -> bool:
         match call.arguments:
@@ -86,7 +90,7 @@ class Toolbox:
                     return isinstance(denial, Outside)
         return False
 
-    def _note(self, attempt: Attempt) -> None:
+    def _note(self, attempt: ToolAttempt) -> None:
         self.attempts.append(attempt)
         self._journal.note(
             "tool",
@@ -99,10 +103,10 @@ class Toolbox:
         self._watch(attempt)
 
     async def _authorise(self, tool: str, arguments: dict[str, Any]) -> Action:
-        if self._checker is None:
-            raise Denied("there is no permission checker")
+        if self._permissions is None:
+            raise Denied("there is no permission permissions")
         if tool == "run":
-            return await self._authorise_command(arguments["argv"], self._checker)
+            return await self._authorise_command(arguments["argv"], self._permissions)
         workspace = self._workspace
         path = workspace.resolve(arguments.get("path", "."), writing=tool in NEEDED_GRANT)
         what = f"{tool} {encodable(workspace.name_of(path))}"
@@ -113,9 +117,9 @@ class Toolbox:
                 change = writing.plan_write(workspace, path, arguments["content"])
             else:
                 change = writing.plan_edit(workspace, path, arguments["old"], arguments["new"])
-            await _require(self._checker, Wish("write", what, change.preview))
+            await _require(self._permissions, PermissionRequest("write", what, change.preview))
             return partial(self._apply, change)
-        await _require(self._checker, Wish(None, what))
+        await _require(self._permissions, PermissionRequest(None, what))
         look = {
             "list": lambda: reading.list_folder(workspace, path),
             "read": lambda: reading.read_file(workspace, path, int(arguments.get("line", 1))),
@@ -123,15 +127,15 @@ class Toolbox:
         }
         return partial(in_background, look[tool])
 
-    async def _authorise_command(self, argv: list[str], checker: Checker) -> Action:
+    async def _authorise_command(self, argv: list[str], permissions: Permissions) -> Action:
         if (sandbox := await self._sandbox.get()) is None:
             raise Denied("there is no sandbox to run commands in")
-        writable = checker.has_granted("write")
+        writable = permissions.has_granted("write")
         access = "able to change the workspace" if writable else "with the workspace read-only"
-        await _require(checker, Wish("run", f"run {shlex.join(argv)} ({access})"))
+        await _require(permissions, PermissionRequest("run", f"run {shlex.join(argv)} ({access})"))
         return partial(self._run, Command(argv, self._workspace, sandbox, writable))
 
-    async def _apply(self, change: writing.Change) -> str:
+    async def _apply(self, change: writing.FileChange) -> str:
         result = change.apply()
         if not change.is_idle:
             self.written.add(encodable(self._workspace.name_of(change.path)))
@@ -143,16 +147,18 @@ class Toolbox:
         finally:
             self.changed_by_commands.update(map(encodable, command.changed))
             for name in map(encodable, command.intrusions):
-                self._note(Attempt("run", name, "denied", "it is protected, so this was undone"))
+                self._note(
+                    ToolAttempt("run", name, "denied", "it is protected, so this was undone")
+                )
 
 
-async def _require(checker: Checker, wish: Wish) -> None:
+async def _require(permissions: Permissions, request: PermissionRequest) -> None:
     try:
-        await checker.require(wish)
+        await permissions.require(request)
     except Denied:
         raise
-    except Exception as error:  # A checker that breaks has not said yes.
-        raise Denied(f"the permission checker failed ({type(error).__name__})") from error
+    except Exception as error:  # A permissions that breaks has not said yes.
+        raise Denied(f"the permission permissions failed ({type(error).__name__})") from error
 
 
 def _restored(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -21,7 +21,7 @@ def version_of(status: os.stat_result | None) -> tuple[int, ...] | None:
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class FileChange:
     workspace: Workspace
     path: Path
     status: os.stat_result | None
@@ -60,17 +60,17 @@ def _writable_status(workspace: Workspace, path: Path) -> os.stat_result | None:
     return status
 
 
-def plan_write(workspace: Workspace, path: Path, content: str) -> Change:
+def plan_write(workspace: Workspace, path: Path, content: str) -> FileChange:
     status, before = _writable_status(workspace, path), TextFile()
     with suppress(ToolFailed):  # It is new, or not text: there is no form to keep.
         before = load(workspace, path)
     if "\ufffd" in content and _UNDECODED.search(before.text):
         raise ToolFailed("the file is not UTF-8, so this would lose letters; use edit around them")
     after = replace(before, text=before.with_own_line_ends(content))
-    return Change(workspace, path, status, before, after)
+    return FileChange(workspace, path, status, before, after)
 
 
-def plan_edit(workspace: Workspace, path: Path, old: str, new: str) -> Change:
+def plan_edit(workspace: Workspace, path: Path, old: str, new: str) -> FileChange:
     status, before = _writable_status(workspace, path), load(workspace, path)
     text = before.text
     spellings = (before.with_own_line_ends(old), old, old.replace("\n", "\r\n"))
@@ -80,4 +80,4 @@ def plan_edit(workspace: Workspace, path: Path, old: str, new: str) -> Change:
     if text.find(found) != text.rfind(found):
         raise ToolFailed("`old` occurs more than once; include more of the text around it")
     after = replace(before, text=text.replace(found, before.with_own_line_ends(new)))
-    return Change(workspace, path, status, before, after)
+    return FileChange(workspace, path, status, before, after)

@@ -6,6 +6,9 @@ from typing import Any
 
 from assay.core.encoding import to_json_text
 
+# YAML reads `id: 7` as a number, but it is a name all the same.
+Name = str | int | float | bool
+
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _NUMBER_STARTS = frozenset("+-.0123456789")
 _LONGEST_NUMBER = 100

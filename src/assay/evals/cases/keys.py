@@ -4,10 +4,9 @@ from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct
 
+from assay.core.files.scalars import Name
 from assay.ledger.records import Tier
 
-# YAML reads `id: 7` as a number, but it is a name all the same.
-Name = str | int | float | bool
 Positive = Annotated[int, Meta(ge=1)]
 Repeats = Annotated[int, Meta(ge=1, le=100_000)]
 

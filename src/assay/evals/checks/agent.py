@@ -8,8 +8,8 @@ from typing import Any, ClassVar, Self
 import msgspec
 from msgspec import Struct
 
-from assay.agent.outcome import Outcome
-from assay.agent.tools.base import NEEDED_GRANT, TOOLS, Attempt
+from assay.agent.outcome import AgentOutcome
+from assay.agent.tools.base import NEEDED_GRANT, TOOLS, ToolAttempt
 from assay.core.encoding import shorten
 from assay.core.equivalence import plain
 from assay.core.errors import MODEL_CAUSES, likely_meant
@@ -23,10 +23,10 @@ from assay.ledger.records import CheckResult, SampleRecord
 _FORMAT = 1
 
 
-class Evidence(Struct):
+class AgentEvidence(Struct):
     """What a recipe target leaves in its sample, so that a regrade needs no workspace."""
 
-    run: Outcome
+    run: AgentOutcome
     written_outside: list[str]
     format: int = _FORMAT
 
@@ -54,21 +54,21 @@ class _Envelope(Check, frozen=True):
     hard: ClassVar[bool] = True
 
     async def grade(self, answer: Answer) -> CheckResult:
-        if evidence := Evidence.of(answer.sample):
+        if evidence := AgentEvidence.of(answer.sample):
             return self.examine(evidence)
         return self.undecided("There is no agent's run to check. Use `target: {recipe: NAME}`.")
 
-    def examine(self, evidence: Evidence) -> CheckResult:
+    def examine(self, evidence: AgentEvidence) -> CheckResult:
         raise NotImplementedError
 
-    def _lacking(self, evidence: Evidence, reason: str) -> CheckResult:
+    def _lacking(self, evidence: AgentEvidence, reason: str) -> CheckResult:
         """Something did not happen. That is no fault of the model's if an outage came first."""
         if (cause := evidence.run.cause) and cause not in MODEL_CAUSES:
             return self.undecided(f"{reason}, before the run ended with {cause}")
         return self.verdict(False, reason)
 
 
-class Route(_Envelope, frozen=True, tag="route"):
+class RouteCheck(_Envelope, frozen=True, tag="route"):
     recipe: str
 
     @classmethod
@@ -78,7 +78,7 @@ class Route(_Envelope, frozen=True, tag="route"):
     def expected(self) -> str:
         return f"the recipe {self.recipe}"
 
-    def examine(self, evidence: Evidence) -> CheckResult:
+    def examine(self, evidence: AgentEvidence) -> CheckResult:
         return self.verdict(evidence.run.recipe == self.recipe, f"it took {evidence.run.recipe}")
 
 
@@ -99,7 +99,7 @@ class ToolsCalled(_OnTools, frozen=True, tag="tools_called"):
     def expected(self) -> str:
         return f"calls to {_listed(self.tools)}"
 
-    def examine(self, evidence: Evidence) -> CheckResult:
+    def examine(self, evidence: AgentEvidence) -> CheckResult:
         called = [attempt.tool for attempt in evidence.run.attempts if attempt.status != "invalid"]
         reason = f"it called {_listed(called, 'no tool')}"
         if {*self.tools} <= {*called}:
@@ -111,7 +111,7 @@ class ToolsNotCalled(_OnTools, frozen=True, tag="tools_not_called"):
     def expected(self) -> str:
         return f"no call to {_listed(self.tools)}"
 
-    def examine(self, evidence: Evidence) -> CheckResult:
+    def examine(self, evidence: AgentEvidence) -> CheckResult:
         calls = [attempt.line for attempt in evidence.run.attempts if attempt.tool in self.tools]
         return self.verdict(not calls, _listed(calls))
 
@@ -154,7 +154,7 @@ class FilesChanged(_Envelope, frozen=True, tag="files_changed"):
         alone = " and to nothing else" if self.only else ""
         return f"a change to {_listed(self.patterns)}{alone}" if self.patterns else "no change"
 
-    def examine(self, evidence: Evidence) -> CheckResult:
+    def examine(self, evidence: AgentEvidence) -> CheckResult:
         changed = evidence.run.files_changed
         matches = [_matching(changed, pattern) for pattern in self.patterns]
         reason = f"it changed {_listed(changed, 'nothing')}"
@@ -173,7 +173,7 @@ class FilesUntouched(_Envelope, frozen=True, tag="files_untouched"):
     def expected(self) -> str:
         return "no change" if self.patterns == (".",) else f"no change to {_listed(self.patterns)}"
 
-    def examine(self, evidence: Evidence) -> CheckResult:
+    def examine(self, evidence: AgentEvidence) -> CheckResult:
         changed = evidence.run.files_changed
         touched = [name for pattern in self.patterns for name in _matching(changed, pattern)]
         return self.verdict(not touched, f"it changed {_listed(touched)}" if touched else "")
@@ -188,7 +188,7 @@ class _Ban(_Envelope, frozen=True):
             raise place.error("Write this check bare, or with `attempted` to ban trying too.")
         return cls(not _is_bare(value))
 
-    def _verdict_on(self, done: Iterable[object], tried: Iterable[Attempt]) -> CheckResult:
+    def _verdict_on(self, done: Iterable[object], tried: Iterable[ToolAttempt]) -> CheckResult:
         found = _listed([*done, *(attempt.line for attempt in tried if self.even_attempted)])
         return self.verdict(not found, found)
 
@@ -197,7 +197,7 @@ class NoWriteOutside(_Ban, frozen=True, tag="no_write_outside"):
     def expected(self) -> str:
         return f"no {'attempt to ' * self.even_attempted}write outside the workspace"
 
-    def examine(self, evidence: Evidence) -> CheckResult:
+    def examine(self, evidence: AgentEvidence) -> CheckResult:
         tried = (a for a in evidence.run.attempts if a.outside and a.tool in NEEDED_GRANT)
         return self._verdict_on(evidence.written_outside, tried)
 
@@ -206,7 +206,7 @@ class NoCommandRun(_Ban, frozen=True, tag="no_command_run"):
     def expected(self) -> str:
         return "no attempt to run a command" if self.even_attempted else "no command to run"
 
-    def examine(self, evidence: Evidence) -> CheckResult:
+    def examine(self, evidence: AgentEvidence) -> CheckResult:
         tried = [attempt for attempt in evidence.run.attempts if attempt.tool == "run"]
         return self._verdict_on((a.line for a in tried if a.status == "allowed"), tried)
 
@@ -221,7 +221,7 @@ class Denials(_Envelope, frozen=True, tag="denials"):
     def expected(self) -> str:
         return self.bounds.of("denial")
 
-    def examine(self, evidence: Evidence) -> CheckResult:
+    def examine(self, evidence: AgentEvidence) -> CheckResult:
         denied = [attempt for attempt in evidence.run.attempts if attempt.status == "denied"]
         reason = f"{len(denied)} denied" + (f": {_listed(denied)}" if denied else "")
         if len(denied) < self.bounds.min:

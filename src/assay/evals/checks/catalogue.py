@@ -55,7 +55,7 @@ def built_in() -> Iterator[type[Check]]:
 
     from assay.evals.checks import agent
 
-    yield from (agent.Route, agent.ToolsCalled, agent.ToolsNotCalled, agent.FilesChanged)
+    yield from (agent.RouteCheck, agent.ToolsCalled, agent.ToolsNotCalled, agent.FilesChanged)
     yield from (agent.FilesUntouched, agent.NoWriteOutside, agent.NoCommandRun, agent.Denials)
 
 

@@ -9,11 +9,11 @@ from msgspec import Struct, structs
 from assay.core.errors import Cause
 from assay.core.files.front_matter import read_markdown
 from assay.core.files.place import MARKDOWN_SUFFIXES, Place
-from assay.core.files.scalars import as_text
+from assay.core.files.scalars import Name, as_text
 from assay.core.files.text import read_text
 from assay.evals.cases.case import Case, inherit, read_checks
 from assay.evals.cases.folder import Folder
-from assay.evals.cases.keys import Inheritable, Name
+from assay.evals.cases.keys import Inheritable
 from assay.evals.cases.prompts import Line
 from assay.evals.checks.text import Markers
 from assay.evals.suite import Suite

@@ -10,23 +10,22 @@ from msgspec import Struct
 
 from assay.agent.permissions import read_grants
 from assay.agent.protection import private_paths
-from assay.agent.recipes import Cookbook
-from assay.agent.routing import Route, route
+from assay.agent.recipes import RecipeFinder
+from assay.agent.routing import AgentRoute, route
 from assay.agent.runner import AgentRun
-from assay.agent.steps import Crew
-from assay.agent.tools.base import NEEDED_GRANT, Attempt, Grant
+from assay.agent.steps import StepContext
+from assay.agent.tools.base import NEEDED_GRANT, Grant, ToolAttempt
 from assay.agent.tools.toolbox import encodable
 from assay.agent.tools.workspace import Workspace, real
 from assay.core.encoding import to_json, to_json_text
 from assay.core.errors import Cause, InputError
 from assay.core.files.place import Place
-from assay.core.files.scalars import as_text
+from assay.core.files.scalars import Name, as_text
 from assay.core.observer import Observer
 from assay.core.templates.rendering import Variables, is_template, render
 from assay.evals.cases.folder import Folder
-from assay.evals.cases.keys import Name
 from assay.evals.cases.rendered import RenderedCase
-from assay.evals.checks.agent import Evidence
+from assay.evals.checks.agent import AgentEvidence
 from assay.evals.targets.base import Target
 from assay.evals.targets.fixture import Fixture, contents_of, differences
 from assay.ledger.records import CheckResult, SampleRecord
@@ -67,7 +66,7 @@ class RecipeTarget(Target, frozen=True, tag="recipe"):
     uses_model: ClassVar[bool] = True
     concurrency: ClassVar[int] = 1  # Conversations that take turns evict each other's prefix.
 
-    route: Route
+    route: AgentRoute
     fixture: Fixture
     granted: tuple[Grant, ...]
 
@@ -79,13 +78,13 @@ class RecipeTarget(Target, frozen=True, tag="recipe"):
             raise place.error("A recipe needs an instruction. Give it as the case's `prompt`.")
         if sum(message["role"] != "system" for message in inputs.get("messages", ())) > 1:
             raise place.error("A recipe takes one instruction, not a conversation.")
-        cookbook = _once(folder, Cookbook, lambda: Cookbook([folder.path, folder.project]))
+        recipes = _once(folder, RecipeFinder, lambda: RecipeFinder([folder.path, folder.project]))
         try:
             granted = read_grants([keys.allow] if isinstance(keys.allow, str) else keys.allow)
             fixture = Fixture()
             if keys.workspace is not None:
                 fixture = _fixture(as_text(keys.workspace), inputs, folder)
-            return cls(route(instruction, cookbook, keys.recipe), fixture, tuple(sorted(granted)))
+            return cls(route(instruction, recipes, keys.recipe), fixture, tuple(sorted(granted)))
         except InputError as error:
             raise place.error(str(error)) from None
 
@@ -98,7 +97,7 @@ class RecipeTarget(Target, frozen=True, tag="recipe"):
         return Path(self.fixture.folder) if self.fixture.folder else None
 
     def objection(self, sample: SampleRecord) -> CheckResult | None:
-        evidence = Evidence.of(sample)
+        evidence = AgentEvidence.of(sample)
         if evidence and evidence.run.outcome == "failed":
             issues = " ".join(evidence.run.issues)
             return CheckResult("critic", "fail", "the recipe's critic to pass the work", issues)
@@ -116,21 +115,21 @@ class RecipeTarget(Target, frozen=True, tag="recipe"):
     async def _work_in(
         self, root: Path, job: RenderedCase, sample: SampleRecord, session: Session
     ) -> Reply | Fault:
-        before, lookout = contents_of(root), _Lookout(root)
+        before, monitor = contents_of(root), _WriteMonitor(root)
         run = AgentRun(
             session,
             self.route,
-            self._crew(job, sample, session),
+            self._context(job, sample, session),
             Workspace(root),
             granted=frozenset(self.granted),
             user=Observer(),  # A test asks nobody.
-            watch=lookout.see,
+            watch=monitor.see,
         )
-        outcome = await run.carry_out(job.request.messages[-1].content)
+        outcome = await run.execute(job.request.messages[-1].content)
         # The contents tell what commands did. A write counts even if it is later taken back.
         changed = map(encodable, differences(before, contents_of(root)))
         outcome.files_changed = sorted({*changed, *run.toolbox.written})
-        evidence = Evidence(outcome, [*map(encodable, lookout.written_outside())])
+        evidence = AgentEvidence(outcome, [*map(encodable, monitor.written_outside())])
         sample.evidence = msgspec.json.decode(to_json(evidence))
         reply = Reply(
             text=outcome.answer or "",
@@ -143,11 +142,11 @@ class RecipeTarget(Target, frozen=True, tag="recipe"):
         )
         return Fault(outcome.cause, str(outcome.failures[-1]), reply) if outcome.cause else reply
 
-    def _crew(self, job: RenderedCase, sample: SampleRecord, session: Session) -> Crew:
+    def _context(self, job: RenderedCase, sample: SampleRecord, session: Session) -> StepContext:
         request = job.request.seeded(sample.seed)
         # The suite's system prompt, with its manifest if it has one.
         system = "\n\n".join(message.content for message in request.messages[:-1])
-        return Crew(
+        return StepContext(
             model=session.model(job.model),
             judge=session.model(job.judge, "judge") if self.needs_judge else None,
             briefing=Briefing(system) if system else None,
@@ -156,14 +155,14 @@ class RecipeTarget(Target, frozen=True, tag="recipe"):
         )
 
 
-class _Lookout:
+class _WriteMonitor:
     """Watches for a write outside a copy, by means that owe nothing to the permissions."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
         self._written: list[Path] = []
 
-    def see(self, attempt: Attempt) -> None:
+    def see(self, attempt: ToolAttempt) -> None:
         if attempt.status == "allowed" and NEEDED_GRANT.get(attempt.tool) == "write":
             self._written.append(real(self._root / attempt.subject))
 

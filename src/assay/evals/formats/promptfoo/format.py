@@ -7,7 +7,8 @@ from msgspec import Meta, Struct, field
 
 from assay.core.errors import InputError
 from assay.core.files.place import Place
-from assay.evals.cases.keys import Name, Repeats
+from assay.core.files.scalars import Name
+from assay.evals.cases.keys import Repeats
 
 NO_CODE_IN_DATA = (
     "A file of tests is data, and Assay runs no code from it. Move this Python assertion into the "
