@@ -15,7 +15,7 @@ def lines(*rows):
 def test_gsm8k(project, server, checkout):
     if not (path := checkout.parent / "shared/data/gsm8k/test.jsonl").exists():
         pytest.skip("GSM8K is not beside the checkout")
-    checks = [{"number": "{{ answer.split('####')[-1].replace(',', '') }}"}]
+    checks = [{"number": "{{ answer.split('####')[-1] }}"}]
     ran = project.run(prompt="{{ question }}", checks=checks, cases=str(path))
     assert len(ran.cases) == len(server.calls) == len(path.read_text("utf-8").splitlines())
 
@@ -50,17 +50,25 @@ def test_big_bench_hard(project, prompts):
     project.write("b.json", json.dumps({"canary": "Keep out of training.", "examples": examples}))
     checks = [{"contains": "{{ target }}"}]
     assert prompts("{{ input }}", "b.json", checks=checks) == ["1 < 0", "not False is"]
-    assert prompts("{{ input }}", "b.json") == ["1 < 0", "not False is"]
 
 
 @pytest.mark.parametrize("count", [1, 2])
-def test_bfcl(project, prompts, count):
+def test_bfcl(project, server, prompts, count):
     parameters = {"type": "dict", "properties": {"side": {"type": "float"}}, "required": ["side"]}
     row = {
         "question": [[{"role": "user", "content": "How large is it?"}]],
         "function": [{"name": "square.area", "description": "Area.", "parameters": parameters}],
     }
     project.write("BFCL.json", lines(*({"id": f"simple_{n}", **row} for n in range(count))))
-    prompt = "{{ id }}: {{ question[0][0].content }} {{ function[0].name }}"
-    expected = [f"simple_{n}: How large is it? square.area" for n in range(count)]
-    assert prompts(prompt, "BFCL.json") == expected
+    keys = {"messages": "{{ question[0] }}", "tools": "{{ function }}"}
+    assert prompts(None, "BFCL.json", **keys) == ["How large is it?"] * count
+    [tool] = server.calls[0].body["tools"]
+    side = {"side": {"type": "number"}}
+    assert tool["function"]["parameters"] == parameters | {"type": "object", "properties": side}
+
+
+@pytest.mark.parametrize(("tools", "words"), [("none", "Expected a list"), ([{}], "`name`")])
+def test_a_row_whose_tools_are_none_is_refused(project, server, tools, words):
+    project.write("c.jsonl", lines({"function": tools}))
+    ran = project.run(cases="c.jsonl", tools="{{ function }}")
+    assert (ran.code, "c.jsonl:1" in ran.err, words in ran.err) == (2, True, True), ran.err

@@ -113,3 +113,18 @@ def test_typed_values_read_as_in_a_file():
     row = [numpy.int64(1), numpy.array([0.5, numpy.nan]), Decimal("1.10"), b"text"]
     row += [datetime.datetime(2024, 1, 2), datetime.datetime(2024, 1, 2, 3, 4)]
     assert as_plain(row) == [1, [0.5, None], "1.10", "text", "2024-01-02", "2024-01-02 03:04:00"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("vars:\n", "Expected a mapping, got nothing"), ("prompt: \x1b[0m\n", "holds U+001B")],
+)
+def test_a_slip_in_yaml_is_named(project, text, words):
+    project.write("suite.yaml", text)
+    assert words in project.run().err
+
+
+def test_a_repeated_key_in_a_schema_is_refused(project):
+    project.write("s.json", '{"required": ["a"], "required": ["b"]}')
+    ran = project.run(checks=[{"json_schema": {"file": "s.json"}}])
+    assert (ran.code, "'required' is repeated" in ran.err) == (2, True)

@@ -130,3 +130,9 @@ def test_options_that_do_not_fit_are_refused(project, server, options, words):
     ran = project.run(prompt="{{ q }}", cases={"file": "c.csv", **options})
     assert ran.code == 2
     assert words in ran.err
+
+
+def test_a_python_check_finds_a_column_as_a_template_does(project, server):
+    project.write("c.csv", "Price ($),Order ID\n5,7\n")
+    project.write("g.py", "def g(output, vars): return vars['price'] + vars['Order ID'] == '57'")
+    assert project.run(cases="c.csv", checks=[{"python": "g.py:g"}]).code == 0

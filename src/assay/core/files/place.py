@@ -2,8 +2,9 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -71,13 +72,19 @@ class Place(msgspec.Struct, frozen=True, gc=False):
         try:
             return msgspec.convert(value, kind, strict=False)
         except msgspec.ValidationError as error:
-            raise InputError(f"{self._explain(str(error), kind)}{space_advice(value)}") from None
+            raise InputError(
+                f"{self._explain(str(error), value, kind)}{space_advice(value)}"
+            ) from None
 
-    def _explain(self, message: str, kind: type) -> InputError:
+    def _explain(self, message: str, value: Any, kind: type) -> InputError:
         problem, _, route = message.partition(" - at `$")
         place = self
         for key, index in re.findall(r"\.(\w+)|\[(\d+)\]", route):
             place /= key or int(index)
+            with suppress(LookupError, TypeError):
+                value = value[place.keys[-1]]
+        if isinstance(value, str) and not value:  # In YAML, a key with nothing after it.
+            problem = problem.replace("got `str`", "got `null`")
         if unknown := re.match(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
             known = () if route else getattr(kind, "__struct_encode_fields__", ())
             advice = likely_meant(unknown[1], known) if known else "Remove it."

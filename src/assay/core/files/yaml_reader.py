@@ -190,7 +190,8 @@ def _building(path: Path, text: str | None = None, first_line: int = 1) -> Itera
             "that holds ': ' or starts with a symbol."
         ) from None
     except yaml.reader.ReaderError as error:
-        raise InputError(f"{path}: This is not valid YAML: {error.reason}.") from None
+        found = f", and it holds U+{error.character:04X}" if error.character >= 0 else ""
+        raise InputError(f"{path}: This is not valid YAML: {error.reason}{found}.") from None
 
 
 def read_yaml(

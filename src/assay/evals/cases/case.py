@@ -4,24 +4,22 @@ import re
 from fractions import Fraction
 from typing import Any
 
-import msgspec
 from msgspec import Struct, structs
 
 from assay.core.errors import Cause
 from assay.core.files.place import Place
-from assay.core.files.scalars import as_data, as_text
+from assay.core.files.scalars import as_text
 from assay.core.templates.errors import TemplateError
 from assay.core.templates.rendering import names_in, texts_in
 from assay.evals.cases.folder import Folder, is_file_reference
-from assay.evals.cases.keys import Inheritable, WrittenManifest, WrittenTool, WrittenTurn
+from assay.evals.cases.keys import Inheritable, WrittenManifest, WrittenTurn
 from assay.evals.cases.prompts import Line, Prompt, read_line, read_prompts
+from assay.evals.cases.tools import Tools, read_tools
 from assay.evals.checks.base import Check, name_and_value
 from assay.evals.checks.catalogue import check_kind, read_check
 from assay.evals.targets.base import Target
 from assay.evals.targets.catalogue import target_kind
 from assay.ledger.records import Tier
-from assay.models.records import Tool
-from assay.models.schemas import validator_for
 from assay.models.settings import UNSET, Settings, read_settings
 
 
@@ -50,11 +48,6 @@ class Images(Struct, frozen=True):
     paths: list[str]
     place: Place
     folder: Folder
-
-
-class Tools(Struct, frozen=True):
-    declared: tuple[Tool, ...] = ()
-    results: dict[str, Line] = {}
 
 
 class ModelChoice(Struct, frozen=True):
@@ -88,7 +81,11 @@ class Case(Struct, frozen=True, kw_only=True):
     def variables_used(self) -> set[str]:
         """Also finds any template that does not compile."""
         parts = [self.system, *(part for parts in (self.prompts or {}).values() for part in parts)]
-        parts += [*(turn.line for turn in self.turns), *self.tools.results.values()]
+        parts += [
+            *(turn.line for turn in self.turns),
+            *self.tools.results.values(),
+            self.tools.source,
+        ]
         checks = [*self.checks, *(check for turn in self.turns for check in turn.checks)]
         templates: list[tuple[Any, Place]] = [(part.text, part.place) for part in parts if part]
         templates += [(c.value, c.place) for c in checks if isinstance(c, CheckTemplate)]
@@ -186,7 +183,7 @@ def _overrides(written: Inheritable, place: Place, folder: Folder) -> dict[str, 
     if written.system is not None:
         own["system"] = read_line("system", written.system, place / "system", folder)
     if written.tools is not None:
-        own["tools"] = _read_tools(written.tools, place / "tools", folder)
+        own["tools"] = read_tools(written.tools, place / "tools", folder)
     if written.target is not None:
         kind = target_kind(written.target, place / "target")
         own["target"] = TargetTemplate(kind, written.target, place / "target", folder)
@@ -227,22 +224,6 @@ def _read_turns(written: list[Any], place: Place, folder: Folder) -> tuple[Turn,
         line = read_line("user", turn.user, here, folder)
         turns.append(Turn(line, read_checks(turn.checks, here / "checks", folder)))
     return tuple(turns)
-
-
-def _read_tools(written: Any, place: Place, folder: Folder) -> Tools:
-    tools, results = [], {}
-    for index, item in enumerate(place.read(folder.data(written, place), list[dict[str, Any]])):
-        tool = (place / index).read(item, WrittenTool)
-        parameters = as_data(tool.parameters) or {"type": "object", "properties": {}}
-        try:
-            validator_for(parameters)
-        except ValueError as error:
-            raise (place / index / "parameters").error(str(error)) from None
-        tools.append(Tool(tool.name, tool.description, parameters))
-        if tool.result is not msgspec.UNSET:
-            result = as_text(folder.text(tool.result, place / index))
-            results[tool.name] = Line("tool", result, place / index / "result")
-    return Tools(tuple(tools), results)
 
 
 def read_checks(

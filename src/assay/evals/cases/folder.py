@@ -6,15 +6,15 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from assay.core.errors import InputError, likely_meant
+from assay.core.errors import likely_meant
+from assay.core.files.formats.json_rows import read_json_value
 from assay.core.files.place import YAML_SUFFIXES, Place, expand_home
 from assay.core.files.scalars import as_data, as_text
-from assay.core.files.text import read_text
+from assay.core.files.text import format_of, read_text
 from assay.core.files.yaml_reader import read_yaml
 from assay.core.templates.rendering import is_template, strings_in
 from assay.evals.cases.functions import find_function
 from assay.models.images import Image
-from assay.models.schemas import parse_json
 from assay.runtime.workers.source import Function
 
 
@@ -72,7 +72,8 @@ class Folder:
             return value
         path = self.file(value["file"], place)
         if path not in self._data:
-            self._data[path] = _read_data(path)
+            read = read_yaml if format_of(path) in YAML_SUFFIXES else read_json_value
+            self._data[path] = as_data(read(path))
         return self._data[path]
 
     def image(self, written: object, place: Place) -> Image:
@@ -116,12 +117,3 @@ class Folder:
             )
             self.files.update(sources)
         return self._functions[reference]
-
-
-def _read_data(path: Path) -> Any:
-    if path.suffix.lower() in YAML_SUFFIXES:
-        return as_data(read_yaml(path))
-    try:
-        return parse_json(read_text(path))
-    except ValueError as error:
-        raise InputError(f"{path}: This is not valid JSON: {error}.") from None

@@ -16,6 +16,7 @@ from assay.evals.cases.content import content_digest, digest_without_id, shorten
 from assay.evals.cases.conversation import Dialogue
 from assay.evals.cases.keys import WrittenManifest
 from assay.evals.cases.prompts import History, Line, Prompt, render_part
+from assay.evals.cases.tools import tools_offered
 from assay.evals.checks.base import Check
 from assay.evals.checks.catalogue import read_check
 from assay.evals.checks.combined import OnTurn
@@ -72,6 +73,7 @@ class JobMaker:
         needed = passes_needed(case.min_pass_rate, repeats)
         grading = self._origin.digest((checks, judged, kept, judge))
         dialogue = self._dialogue(case, variables)
+        tools = tools_offered(case.tools, variables, case.place)
         for name, prompt in (case.prompts or {None: ()}).items():
             messages = self._messages(case, prompt, variables)
             target = self._target(case, messages, variables)
@@ -84,7 +86,7 @@ class JobMaker:
             confinement = self._confinement(case, target, (variables, messages, dialogue))
             has_model = not case.skip and (target is None or target.uses_model)
             for model in self._models(case) if has_model else (None,):
-                request = Request(messages, case.settings, case.tools.declared)
+                request = Request(messages, case.settings, tools)
                 request = confinement.applied_to(request)
                 if briefing:
                     request = briefing.added_to(request)

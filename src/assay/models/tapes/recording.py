@@ -31,6 +31,7 @@ from assay.models.tapes.files import (
 Call = Callable[[], Awaitable[Reply | Fault]]
 
 _CANDIDATES_COMPARED = 200
+_LIKE_A_TAPE = "<<<<<<<|.*assay_tape"  # Its reader tells better what is wrong with a damaged one.
 
 
 class Recorder:
@@ -38,7 +39,7 @@ class Recorder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        refuse_overwrite(path, "It is no tape. Name another, or move it away.", own=".*assay_tape")
+        refuse_overwrite(path, "It is no tape. Name another, or move it away.", own=_LIKE_A_TAPE)
         self._earlier = read_tape(path) if real_path(path).exists() else None
         self._models: dict[str, ModelInfo] = {}
         self._entries: list[Entry] = []

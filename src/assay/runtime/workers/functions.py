@@ -28,12 +28,11 @@ class FoldedVariables(dict[str, Any]):
     """Finds a spreadsheet's column under any spelling of its header."""
 
     def __missing__(self, name: str) -> Any:
-        from assay.core.files.names import fold_name
+        from assay.core.files.names import headers_for
 
-        for known, value in self.items():
-            if fold_name(known) == fold_name(str(name)):
-                return value
-        raise KeyError(name)
+        if len(headers := headers_for([str(name)], self).get(str(name), [])) != 1:
+            raise KeyError(f"{name} is ambiguous: {', '.join(headers)}" if headers else name)
+        return self[headers[0]]
 
     def get(self, name: str, default: Any = None, /) -> Any:
         try:

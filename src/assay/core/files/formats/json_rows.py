@@ -43,6 +43,15 @@ def read_json(path: Path, wanted: Collection[str], options: RowOptions) -> Itera
     return chain(first, items)
 
 
+def read_json_value(path: Path) -> Any:
+    """A file that is one value of any kind, such as a schema."""
+    text = read_text(path)
+    values = list(islice(_from_values(path, text, _skip_gap(text, 0)), 2))
+    if len(values) != 1:
+        raise InputError(f"{path}: This is not valid JSON: expected one value, and nothing else.")
+    return values[0][1]
+
+
 def _has_a_value_a_line(path: Path, encoding: str | None, is_named_lines: bool) -> bool:
     with open_text(path, encoding) as file:
         lines = filter(None, map(str.strip, iter(lambda: file.readline(MAX_TEXT_BYTES), "")))

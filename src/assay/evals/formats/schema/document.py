@@ -70,7 +70,7 @@ _FORMS = {
     "prompts": {"type": "object", "additionalProperties": either(TEXT_OR_FILE, ref("messages"))},
     "messages": either(ref("messages"), FILE, TEMPLATE),
     "turns": list_of(either(TEXT, record(WrittenTurn, user=TEXT_OR_FILE, checks=_CHECKS)), 1),
-    "tools": either(list_of(record(WrittenTool)), FILE),
+    "tools": either(list_of(record(WrittenTool)), FILE, TEMPLATE),
     "manifest": record(WrittenManifest),
     "target": ref("target"),
     "checks": _CHECKS,
