@@ -138,8 +138,9 @@ def test_a_formula_gives_its_stored_value(rows, cell, text):
 
 def test_a_second_sheet_of_cases_is_never_dropped(rows):
     content = saved(book(A=[["id", *HEADER], ["1", "a", "b"]], B=[["Question", "x"], ["c", "d"]]))
-    with pytest.raises(InputError, match=r"sheet: \['A', 'B'\]"):
-        rows("c.xlsx", content, ("id", *HEADER))
+    for wanted in (["id"], ["id", *HEADER]):
+        with pytest.raises(InputError, match=r"sheet: \['A', 'B'\]"):
+            rows("c.xlsx", content, wanted)
     assert [row["question"] for row in rows("c.xlsx", content, sheet=["B", "A"])] == ["c", "a"]
     assert [row["question"] for row in rows("c.xlsx", content, sheet="B")] == ["c"]
     with pytest.raises(InputError, match=r"no sheet 'b'\. Did you mean 'B'"):

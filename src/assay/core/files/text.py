@@ -63,21 +63,21 @@ def _open_bytes(path: Path) -> Any:
 def _size_of(path: Path) -> int:
     status = path.stat()
     if _is_packed(path):
-        return _unpacked_size(path, status.st_size, status.st_mtime_ns)
+        return _unpacked_size(path, (status.st_ino, status.st_size, status.st_mtime_ns))
     return status.st_size
 
 
 @lru_cache(maxsize=16)
-def _unpacked_size(path: Path, packed: int, modified: int) -> int:
+def _unpacked_size(path: Path, version: object) -> int:
     """Unpacking is far quicker than parsing, so a bomb or a cut download is found first."""
     import gzip
     import zlib
 
     size = 0
     try:
-        with gzip.open(path) as file:
+        with path.open("rb") as raw, gzip.open(raw) as file:
             while block := file.read(2**20):
-                if (size := size + len(block)) > max(MAX_UNPACKED_FREELY, MAX_PACKING * packed):
+                if (size := size + len(block)) > MAX_UNPACKED_FREELY + MAX_PACKING * raw.tell():
                     raise InputError(
                         f"{path} unpacks to more than the limit of {MAX_PACKING} times its size. "
                         "If that is as it should be, unpack it first."

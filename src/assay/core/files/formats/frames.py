@@ -14,8 +14,8 @@ from assay.core.files.bounded import Limits, PastLimit, within
 from assay.core.files.nesting import MAX_DEPTH, TOO_DEEP
 from assay.core.files.scalars import read_scalar
 
-LIMITS = Limits(seconds=60)
-_ROWS_AT_ONCE = 256
+LIMITS = Limits(megabytes=1024)
+_ROWS_AT_ONCE = 64
 
 _batches: dict[bytes, Iterator[Any]] = {}  # In the child: the files that are being read.
 

@@ -19,6 +19,7 @@ from assay.core.files.formats.tables import (
     read_records,
 )
 from assay.core.files.formats.workbook_markup import Cell, SheetMarkup, WorkbookMarkup
+from assay.core.files.names import fold_name
 
 LIMITS = Limits(seconds=60)
 MAX_UNPACKED_BYTES = 512 * 2**20
@@ -59,18 +60,22 @@ def _sheet_of_rows(
     path: Path, sheets: dict[str, _Sheet], wanted: Collection[str], options: RowOptions
 ) -> list[str]:
     """The sheet whose header has the most of the columns, if no other could hold rows too."""
-    matches, tables = {}, []
-    others = [name for name in wanted if name != "id"]
+    matches, tables = {}, {}
     for name, (lines, _) in sheets.items():
         if top := lines[:ROWS_SEARCHED_FOR_HEADER]:
             number, titles = find_header(top, wanted, options)
             matches[name], width = header_score(titles, wanted)
             # Notes may mention a column, but then under a header of their own.
             is_first = all(header_score(row, ())[1] < width for line, row in top if line < number)
-            if is_first and lines[-1][0] > number and header_score(titles, others)[0]:
-                tables.append(name)
+            if is_first and lines[-1][0] > number:
+                tables[name] = titles
     most = max(matches.values(), default=0)
-    found = [name for name in matches if matches[name] == most or name in tables]
+    found = [name for name in matches if matches[name] == most]
+    # Without variables to go by, as for a target, any column of the first is a sign.
+    signs = {*wanted} - {"id"} or {*map(fold_name, tables.get(found[0], ()) if found else ())} - {
+        ""
+    }
+    found += [name for name in tables if name not in found and header_score(tables[name], signs)[0]]
     if len(found) > 1:
         raise InputError(
             f"{path}: The sheets {found[0]!r} and {found[1]!r} could both hold the rows. Hide or "
