@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from assay.qualify.stability.agreement import agreement
 from assay.qualify.stability.pages import PageGates
-from assay.qualify.stability.sample import Text, sample_of
+from assay.qualify.stability.sample import SampleText, sample_of
 from assay.testing import Scripted
 
 RETRIES = "The Ferry uploader retries a broken part twice before it abandons the whole transfer."
@@ -230,7 +230,7 @@ def test_a_recording_replays(stability, extracts, server):
 
 
 def test_the_sample_is_bounded_and_does_not_depend_on_order():
-    texts = [Text(f"{n}.md", f"Widget {n} holds nine bolts.\n\n" * 500) for n in range(30)]
+    texts = [SampleText(f"{n}.md", f"Widget {n} holds nine bolts.\n\n" * 500) for n in range(30)]
     sample = sample_of(texts, 2000)
     assert sample == sample_of(texts[::-1], 2000)
     assert len(sample) > 1

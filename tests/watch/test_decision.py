@@ -5,7 +5,7 @@ import random
 import pytest
 
 from assay.evals.statistics.rates import chance_of_so_few
-from assay.watch.decision import CAP, Level, Standing, assess
+from assay.watch.decision import CAP, BaselineState, PassCount, assess
 
 NIGHTS = 2000
 
@@ -13,13 +13,13 @@ NIGHTS = 2000
 class Simulated:
     def __init__(self, seed):
         self.random = random.Random(seed)
-        self.standing = Standing()
+        self.standing = BaselineState()
         self.calls = 0
 
     def cycle(self, rate):
         def sample(count):
             self.calls += count
-            return Level(sum(self.random.random() < rate for _ in range(count)), count)
+            return PassCount(sum(self.random.random() < rate for _ in range(count)), count)
 
         async def draw(count):
             return sample(count)

@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from assay.core.config import Config, Roles
 from assay.core.errors import AssayError, LedgerError
-from assay.doctor.inventory import Listed, look_up_all
+from assay.doctor.inventory import ListedModel, look_up_all
 from assay.doctor.wanted import role_models
 from assay.judge.qualifications import standing
-from assay.knowledge.ingest.vetting import Gate
+from assay.knowledge.ingest.vetting import GoldenGate
 from assay.ledger.database import Ledger
 from assay.models.references import resolve
 from assay.reports.run_list import run_rows
@@ -75,7 +75,7 @@ async def read_status(config: Config) -> Status:
     return status
 
 
-def _role(role: str, row: Listed | None, config: Config) -> Role:
+def _role(role: str, row: ListedModel | None, config: Config) -> Role:
     if row is None:
         return Role(role=role)
     return Role(
@@ -92,7 +92,7 @@ def _role(role: str, row: Listed | None, config: Config) -> Role:
 def _standing(role: str, reference: str, identity: str, config: Config) -> str:
     try:
         if role != "judge":
-            return Gate(config).standing(resolve(reference, config), identity)
+            return GoldenGate(config).standing(resolve(reference, config), identity)
         return standing(config, identity) or "not tried as judge yet: run `assay models qualify`"
     except AssayError as error:
         return str(error)

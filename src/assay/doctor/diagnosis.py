@@ -10,8 +10,8 @@ from assay.core.encoding import count_of, shorten
 from assay.core.errors import ExitCode, InputError, LedgerError
 from assay.doctor.engine import engine_findings
 from assay.doctor.probes.examination import Examination, examine
-from assay.doctor.probes.findings import Finding, Status
-from assay.doctor.wanted import Wanted, role_models
+from assay.doctor.probes.findings import Diagnostic, Status
+from assay.doctor.wanted import ModelUse, role_models
 from assay.ledger.database import Ledger
 from assay.models.model import Model
 from assay.models.references import ModelSpec, resolve
@@ -23,10 +23,10 @@ from assay.runtime.session import Journaled, Session, Setup, open_session
 class Diagnosis(Struct, kw_only=True):
     counts: dict[str, int]
     models: list[Examination]
-    machine: list[Finding]
+    machine: list[Diagnostic]
 
     @classmethod
-    def of(cls, models: list[Examination], machine: list[Finding]) -> Self:
+    def of(cls, models: list[Examination], machine: list[Diagnostic]) -> Self:
         found = [f.status for f in (*machine, *(f for model in models for f in model.findings))]
         counts = {s: found.count(s) for s in ("problem", "error", "warning", "unknown", "ok")}
         return cls(counts=counts, models=models, machine=machine)
@@ -44,9 +44,11 @@ async def diagnose(reference: str | None, setup: Setup, *, thorough: bool) -> Di
     machine = [await _sandbox(config), _ledger(config)]  # First, since the probes write to it.
     if reference:
         resolve(reference, config)  # A mistyped name is bad input, and starts no run.
-    if not (wanted := [Wanted(reference)] if reference else role_models(config)):
+    if not (wanted := [ModelUse(reference)] if reference else role_models(config)):
         fix = "Run `assay doctor MODEL`, or set `default` under [roles] in assay.toml."
-        machine.append(Finding("roles", "warning", "No role has a model, so none was probed.", fix))
+        machine.append(
+            Diagnostic("roles", "warning", "No role has a model, so none was probed.", fix)
+        )
         return Diagnosis.of([], machine + await engine_findings())
     async with AsyncExitStack() as stack:
         session = None
@@ -55,7 +57,7 @@ async def diagnose(reference: str | None, setup: Setup, *, thorough: bool) -> Di
             try:
                 session = await stack.enter_async_context(open_session("doctor", setup))
             except (LedgerError, OSError) as error:
-                machine[-1] = Finding("ledger", "problem", str(error))
+                machine[-1] = Diagnostic("ledger", "problem", str(error))
         models = [await _examine(each, setup, session, thorough) for each in wanted]
         if any(model.server == "embedded" for model in models):
             machine += await engine_findings()
@@ -71,7 +73,7 @@ def _is_a_project(config: Config) -> bool:
 
 
 async def _examine(
-    wanted: Wanted, setup: Setup, session: Session | None, thorough: bool
+    wanted: ModelUse, setup: Setup, session: Session | None, thorough: bool
 ) -> Examination:
     def journaled(model: Model) -> Model:
         return Journaled(session, model, "probe") if session else model
@@ -86,7 +88,7 @@ async def _examine(
         if not wanted.used_by:  # It was named, and no other model waits.
             raise
         found = Examination(
-            model=wanted.reference, findings=[Finding("model", "problem", str(error))]
+            model=wanted.reference, findings=[Diagnostic("model", "problem", str(error))]
         )
     else:
         found.findings += _fit_for_private_text(spec, found, config)
@@ -94,13 +96,13 @@ async def _examine(
     return found
 
 
-def _fit_for_private_text(spec: ModelSpec, found: Examination, config: Config) -> list[Finding]:
+def _fit_for_private_text(spec: ModelSpec, found: Examination, config: Config) -> list[Diagnostic]:
     """Only where the role was given on purpose: a fallback may never be used."""
     chosen = config.role("local") != config.role("default") or config.roles.local
     if not chosen or config.role("local") != spec.reference or found.on_this_machine is not False:
         return []
     return [
-        Finding(
+        Diagnostic(
             "privacy",
             "problem",
             "It has the role `local`, but is not known to run here, so private text is refused.",
@@ -109,28 +111,30 @@ def _fit_for_private_text(spec: ModelSpec, found: Examination, config: Config) -
     ]
 
 
-async def _sandbox(config: Config) -> Finding:
+async def _sandbox(config: Config) -> Diagnostic:
     try:
-        return Finding("sandbox", "ok", (await open_sandbox(config)).describe())
+        return Diagnostic("sandbox", "ok", (await open_sandbox(config)).describe())
     except InputError as error:
-        return Finding("sandbox", "problem", str(error), "Correct [sandbox] in assay.toml.")
+        return Diagnostic("sandbox", "problem", str(error), "Correct [sandbox] in assay.toml.")
     except NoSandbox as error:
         # Suites need none, so it is a problem only for a user who has set one up.
         status: Status = "problem" if config.sandbox else "warning"
-        return Finding("sandbox", status, "Code that a model writes will not be run.", str(error))
+        return Diagnostic(
+            "sandbox", status, "Code that a model writes will not be run.", str(error)
+        )
 
 
-def _ledger(config: Config) -> Finding:
+def _ledger(config: Config) -> Diagnostic:
     try:
         with Ledger(config.state_dir, create=False) as ledger:
             if not ledger.path.exists():
-                return Finding("ledger", "ok", f"There is none yet in {config.state_dir}.")
+                return Diagnostic("ledger", "ok", f"There is none yet in {config.state_dir}.")
             if damage := ledger.damage():
                 detail = f"{ledger.path} is damaged: {shorten('; '.join(damage), 300)}"
                 fix = "Restore it from a backup, or move it away to start a new one."
-                return Finding("ledger", "problem", detail, fix)
+                return Diagnostic("ledger", "problem", detail, fix)
             [(runs,)] = ledger.rows("SELECT count(*) FROM runs")
             size = f"{count_of(runs, 'run')}, {ledger.size() / 1e6:,.1f} MB"
-            return Finding("ledger", "ok", f"{ledger.path} is sound ({size}).")
+            return Diagnostic("ledger", "ok", f"{ledger.path} is sound ({size}).")
     except LedgerError as error:
-        return Finding("ledger", "problem", str(error))
+        return Diagnostic("ledger", "problem", str(error))

@@ -3,31 +3,31 @@
 from collections.abc import Iterator
 
 from assay.core.views.blocks import Block, Fields, Table, badge
-from assay.doctor.probes.findings import Finding
+from assay.doctor.probes.findings import Diagnostic
 from assay.models.engine.tuning import machine, stored
 from assay.models.engine.tuning.tune import TuningReport
 
 _GPU_BUILDS = "https://github.com/xorbitsai/xllamacpp#installation"
 
 
-async def engine_findings() -> list[Finding]:
+async def engine_findings() -> list[Diagnostic]:
     findings = []
     if gpu := await machine.installed_gpu():
         if await machine.engine_uses_gpu():
-            return [Finding("gpu", "ok", f"The engine runs on the GPU ({gpu}).")]
+            return [Diagnostic("gpu", "ok", f"The engine runs on the GPU ({gpu}).")]
         detail = f"There is a GPU ({gpu}), but the installed xllamacpp cannot use it."
         fix = f"Install its CUDA, ROCm or Vulkan build: see {_GPU_BUILDS}."
-        findings.append(Finding("gpu", "warning", detail, fix))
+        findings.append(Diagnostic("gpu", "warning", detail, fix))
     return [*findings, await _kernels()]
 
 
-async def _kernels() -> Finding:
+async def _kernels() -> Diagnostic:
     tuning = stored.read_tuning() or stored.UNTUNED
     unused = machine.unused_instructions()
     # Kernels that work but are not in use were measured, and found slower.
     if not unused or (stored.read_tuning() and await stored.kernels_work()):
-        return Finding("engine", "ok", f"`local:` models run on {tuning.engine}.")
-    return Finding(
+        return Diagnostic("engine", "ok", f"`local:` models run on {tuning.engine}.")
+    return Diagnostic(
         "engine",
         "warning",
         f"`local:` models run without this processor's {', '.join(unused)}.",

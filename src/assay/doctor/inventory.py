@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 from assay.core.config import Config
 from assay.core.errors import AssayError, CallError, InputError
 from assay.core.observer import Observer
-from assay.doctor.wanted import Wanted, project_models
+from assay.doctor.wanted import ModelUse, project_models
 from assay.models.availability import State, availability_of, endpoint_of, fetch
 from assay.models.backends.ollama.installed import list_models
 from assay.models.backends.openai.probe import list_models as list_offered
@@ -19,7 +19,7 @@ from assay.models.references import resolve
 _LISTING_SECONDS = 5
 
 
-class Listed(Struct, frozen=True, kw_only=True):
+class ListedModel(Struct, frozen=True, kw_only=True):
     model: str
     stands_for: str | None  # For an alias.
     used_by: list[str]
@@ -32,9 +32,9 @@ class Listed(Struct, frozen=True, kw_only=True):
     fetched: bool = False
 
 
-async def look_up(wanted: Wanted, config: Config, seconds: float | None = None) -> Listed:
+async def look_up(wanted: ModelUse, config: Config, seconds: float | None = None) -> ListedModel:
     alias = config.aliases.get(wanted.reference)
-    row = Listed(
+    row = ListedModel(
         model=wanted.reference,
         stands_for=alias.model if alias else None,
         used_by=wanted.used_by,
@@ -49,12 +49,12 @@ async def look_up(wanted: Wanted, config: Config, seconds: float | None = None) 
 
 
 async def look_up_all(
-    wanted: Sequence[Wanted], config: Config, seconds: float | None = None
-) -> list[Listed]:
+    wanted: Sequence[ModelUse], config: Config, seconds: float | None = None
+) -> list[ListedModel]:
     return list(await asyncio.gather(*(look_up(model, config, seconds) for model in wanted)))
 
 
-async def list_all(config: Config) -> list[Listed]:
+async def list_all(config: Config) -> list[ListedModel]:
     """The project's models, and then the others that the servers and the cache have."""
     own = project_models(config)
     named = {model.reference.removesuffix(":latest") for model in own}
@@ -64,7 +64,7 @@ async def list_all(config: Config) -> list[Listed]:
         _on_offer("openai", config),
     )
     others = [*offers[0], *offers[1], *_downloaded()]
-    wanted = [Wanted(name) for name in others if name.removesuffix(":latest") not in named]
+    wanted = [ModelUse(name) for name in others if name.removesuffix(":latest") not in named]
     found = await look_up_all(wanted, config, _LISTING_SECONDS)
     return listed + [row for row in found if row.state == "ready"]
 
@@ -88,8 +88,8 @@ def _downloaded() -> list[str]:
 
 
 async def ensure(
-    wanted: Sequence[Wanted], config: Config, observer: Observer, *, yes: bool
-) -> list[Listed]:
+    wanted: Sequence[ModelUse], config: Config, observer: Observer, *, yes: bool
+) -> list[ListedModel]:
     """Fetch what is missing. One failure does not stop the rest, but a want of consent does."""
     rows = []
     for model in wanted:

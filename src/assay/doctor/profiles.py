@@ -12,7 +12,7 @@ from assay.models.profiles.loading import Profile, Repair, profile_for
 from assay.models.references import resolve
 
 
-class Shown(Struct, kw_only=True):
+class ProfileDetails(Struct, kw_only=True):
     model: str | None
     profile: str
     path: Path
@@ -23,12 +23,12 @@ class Shown(Struct, kw_only=True):
     settings: dict[str, Any]  # With those of the model's alias over them.
 
 
-def show_profile(reference: str | None, config: Config) -> Shown:
+def show_profile(reference: str | None, config: Config) -> ProfileDetails:
     """With no model, the profile of those that match no other."""
     spec = resolve(reference, config) if reference else None
     profile = spec.profile if spec else _default(config)
     settings = msgspec.to_builtins(spec.settings if spec else profile.settings)
-    return Shown(
+    return ProfileDetails(
         model=reference,
         profile=profile.name,
         path=profile.path,

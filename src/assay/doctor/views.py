@@ -20,9 +20,9 @@ from assay.core.views.text import short_digest
 
 if TYPE_CHECKING:
     from assay.doctor.diagnosis import Diagnosis
-    from assay.doctor.inventory import Listed
-    from assay.doctor.probes.findings import Finding
-    from assay.doctor.profiles import Shown
+    from assay.doctor.inventory import ListedModel
+    from assay.doctor.probes.findings import Diagnostic
+    from assay.doctor.profiles import ProfileDetails
 
 _COLOURED_AS = {"ok": "pass", "problem": "fail", "warning": "error", "error": "error"}
 
@@ -34,7 +34,7 @@ class LookedUp(Protocol):
     def detail(self) -> str | None: ...
 
 
-def models_view(models: Sequence["Listed"]) -> Iterator[Block]:
+def models_view(models: Sequence["ListedModel"]) -> Iterator[Block]:
     rows: list[list[Text]] = [
         [
             model.model + (f" = {model.stands_for}" if model.stands_for else ""),
@@ -61,7 +61,7 @@ def model_details(rows: Iterable[LookedUp]) -> Items:
     return Items(list(dict.fromkeys(f"{row.model}: {row.detail}" for row in rows if row.detail)))
 
 
-def profile_view(shown: "Shown") -> Iterator[Block]:
+def profile_view(shown: "ProfileDetails") -> Iterator[Block]:
     repair = shown.repair
     attempts = f", max_attempts {repair.max_attempts}" if repair.strategy == "llm" else ""
     values = {
@@ -86,7 +86,7 @@ def diagnosis_view(diagnosis: "Diagnosis") -> Iterator[Block]:
     yield f"Found {', '.join(found)}." if found else "Found nothing to fix."
 
 
-def _findings(findings: Iterable["Finding"]) -> Iterator[Text]:
+def _findings(findings: Iterable["Diagnostic"]) -> Iterator[Text]:
     """The columns have fixed widths, so that they line up from one section to the next."""
     for finding in findings:
         status = badge(_COLOURED_AS.get(finding.status, "skip"), f"{finding.status:<8}")

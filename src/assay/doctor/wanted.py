@@ -10,22 +10,22 @@ from assay.core.config import Config, Roles
 from assay.models.references import PROVIDERS, check_reference
 
 
-class Wanted(Struct):
+class ModelUse(Struct):
     reference: str
     used_by: list[str] = []  # Roles and suites.
     base: Path | None = None  # What a relative path in the reference starts from.
 
 
-def role_models(config: Config) -> list[Wanted]:
+def role_models(config: Config) -> list[ModelUse]:
     roles = ((role, config.role(role)) for role in Roles.__struct_fields__)
-    return _merged(Wanted(reference, [role]) for role, reference in roles if reference)
+    return _merged(ModelUse(reference, [role]) for role, reference in roles if reference)
 
 
-def project_models(config: Config) -> list[Wanted]:
-    return _merged([*role_models(config), *(Wanted(alias) for alias in config.aliases)])
+def project_models(config: Config) -> list[ModelUse]:
+    return _merged([*role_models(config), *(ModelUse(alias) for alias in config.aliases)])
 
 
-def named_models(names: Sequence[str], config: Config) -> list[Wanted]:
+def named_models(names: Sequence[str], config: Config) -> list[ModelUse]:
     """Each name is a model, or else a suite or a folder of them."""
     models, paths = [], []
     for name in names:
@@ -35,11 +35,11 @@ def named_models(names: Sequence[str], config: Config) -> list[Wanted]:
             paths.append(Path(name))
         else:
             check_reference(name, config)
-            models.append(Wanted(name))
+            models.append(ModelUse(name))
     return _merged([*models, *(_suite_models(paths, config) if paths else ())])
 
 
-def _suite_models(paths: Sequence[Path], config: Config) -> list[Wanted]:
+def _suite_models(paths: Sequence[Path], config: Config) -> list[ModelUse]:
     """Those that a run would call, judges included. A suite that replays a tape calls none."""
     from assay.evals.formats.discovery import load_suites
     from assay.evals.running.options import Selection
@@ -50,14 +50,14 @@ def _suite_models(paths: Sequence[Path], config: Config) -> list[Wanted]:
     suites = load_suites(paths, config.root)
     with closing(Plan(suites, Selection(), session)) as plan:
         return [
-            Wanted(reference, [f"suite {suite.name}"], session.models.get(reference).spec.base)
+            ModelUse(reference, [f"suite {suite.name}"], session.models.get(reference).spec.base)
             for reference, suite in plan.users.items()
             if suite.tape != "replay"
         ]
 
 
-def _merged(wanted: Iterable[Wanted]) -> list[Wanted]:
-    by_reference: dict[str, Wanted] = {}
+def _merged(wanted: Iterable[ModelUse]) -> list[ModelUse]:
+    by_reference: dict[str, ModelUse] = {}
     for model in wanted:
         if (first := by_reference.setdefault(model.reference, model)) is not model:
             first.used_by += model.used_by

@@ -10,7 +10,7 @@ import msgspec
 
 from assay.core.errors import LedgerError
 from assay.ledger import schema, vetting
-from assay.ledger.tables import R, Table
+from assay.ledger.tables import LedgerTable, R
 
 T = TypeVar("T")
 
@@ -114,14 +114,14 @@ class Ledger:
                 raise self._damaged(f"a row cannot be read ({error})") from None
             yield record
 
-    def select(self, table: Table[R], clause: str, *parameters: object) -> Iterator[R]:
+    def select(self, table: LedgerTable[R], clause: str, *parameters: object) -> Iterator[R]:
         return self.decoded(table.from_row, f"{table.select} {clause}", parameters)
 
-    def first(self, table: Table[R], clause: str, *parameters: object) -> R | None:
+    def first(self, table: LedgerTable[R], clause: str, *parameters: object) -> R | None:
         found = list(self.select(table, f"{clause} LIMIT 1", *parameters))
         return found[0] if found else None
 
-    def save(self, table: Table[R], record: R) -> int:
+    def save(self, table: LedgerTable[R], record: R) -> int:
         """Store one record now, and return its row number."""
         with self.transaction() as db:
             return db.execute(table.upsert, table.to_row(record)).lastrowid or 0

@@ -12,7 +12,7 @@ from assay.ledger.records import CaseRecord, Event, RunRecord, SampleRecord
 R = TypeVar("R", bound=Struct)
 
 
-class Table(Generic[R]):
+class LedgerTable(Generic[R]):
     def __init__(self, name: str, record: type[R], json_columns: Sequence[str]) -> None:
         self._record = record
         self._columns = record.__struct_fields__
@@ -37,9 +37,11 @@ class Table(Generic[R]):
         return msgspec.convert(fields, self._record, strict=False)
 
 
-RUNS = Table("runs", RunRecord, ("paths", "options", "suites", "models", "counts", "warnings"))
-CASES = Table("cases", CaseRecord, ("tags", "content"))
-SAMPLES = Table(
+RUNS = LedgerTable(
+    "runs", RunRecord, ("paths", "options", "suites", "models", "counts", "warnings")
+)
+CASES = LedgerTable("cases", CaseRecord, ("tags", "content"))
+SAMPLES = LedgerTable(
     "samples", SampleRecord, ("usage", "checks", "tool_calls", "earlier_turns", "evidence")
 )
-EVENTS = Table("events", Event, ("data",))
+EVENTS = LedgerTable("events", Event, ("data",))

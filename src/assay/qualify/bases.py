@@ -11,7 +11,7 @@ from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.page_writing import render_page
 
 
-class ConfigApart(Config, frozen=True, kw_only=True):
+class ScratchConfig(Config, frozen=True, kw_only=True):
     """Keeps the index and receipts out of `root`, and out of the user's state folder."""
 
     state: Path
@@ -30,7 +30,7 @@ def require_if_named(base: KnowledgeBase) -> None:
 
 def with_state_in(state: Path, root: Path, folder: Path, projects: dict[str, Any]) -> KnowledgeBase:
     """The pages in `folder`, whose index and receipts go to `state`."""
-    return KnowledgeBase(ConfigApart(root, projects=projects, state=state), folder)
+    return KnowledgeBase(ScratchConfig(root, projects=projects, state=state), folder)
 
 
 def scratch_base(

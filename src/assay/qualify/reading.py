@@ -4,12 +4,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from assay.core.errors import CallError
-from assay.knowledge.ingest.extraction.task import Extraction, Findings
-from assay.knowledge.ingest.routing import Worker
+from assay.knowledge.ingest.extraction.task import Extracted, Extraction
+from assay.knowledge.ingest.routing import RoutedModel
 from assay.solve import run_job
 
 
-async def read_afresh(worker: Worker, name: str, text: str, seed: int | None = None) -> Findings:
+async def read_afresh(
+    worker: RoutedModel, name: str, text: str, seed: int | None = None
+) -> Extracted:
     """A passage that the model fails to read gives no claim. Raises CallError if the server fails.
 
     Without a `seed`, the calls are the very ones that an ingest would make.

@@ -18,7 +18,7 @@ from assay.watch.state import WATCHED
 from assay.watch.trend import trends
 
 
-class Batch(Struct):
+class PrecookResult(Struct):
     skill: str
     stored: int = 0
     reason: str | None = None  # Why an answer, or all of them, was not stored.
@@ -29,7 +29,7 @@ async def precook_all(
     inputs: Sequence[str],
     model: str | None,
     setup: Setup,
-) -> list[Batch]:
+) -> list[PrecookResult]:
     files = [file for file in suite_files(paths) if is_skill(file)]
     if not files:
         raise InputError(f"There is no skill in {', '.join(map(str, paths))}.")
@@ -39,23 +39,27 @@ async def precook_all(
         return [await _precook(answerer, skill, inputs) for skill in skills]
 
 
-async def _precook(answerer: SkillAnswerer, skill: Skill, inputs: Sequence[str]) -> Batch:
+async def _precook(answerer: SkillAnswerer, skill: Skill, inputs: Sequence[str]) -> PrecookResult:
     """The test input's answer comes from the ledger; each of `inputs` is asked now."""
     job = answerer.job(skill, None)
     if skill.test_input is None:
-        return Batch(skill.name, reason="it has no test_input, so it has no history")
+        return PrecookResult(skill.name, reason="it has no test_input, so it has no history")
     if job.target or not job.model:
-        return Batch(skill.name, reason="it runs a program, whose answer may change at any time")
+        return PrecookResult(
+            skill.name, reason="it runs a program, whose answer may change at any time"
+        )
     try:
         info = await answerer.session.models.get(job.model).probe()
     except CallError as error:
-        return Batch(skill.name, reason=f"{error.cause}: {error.detail}")
+        return PrecookResult(skill.name, reason=f"{error.cause}: {error.detail}")
     if not info.verified:
-        return Batch(skill.name, reason="its server gives no digest, so new weights would not show")
+        return PrecookResult(
+            skill.name, reason="its server gives no digest, so new weights would not show"
+        )
     identity = info.identity
     if objection := _objection(answerer, job, identity):
-        return Batch(skill.name, reason=objection)
-    batch = Batch(skill.name)
+        return PrecookResult(skill.name, reason=objection)
+    batch = PrecookResult(skill.name)
     for text in dict.fromkeys([skill.test_input, *inputs]):
         try:
             tested = _last_pass(answerer, job, identity) if text == skill.test_input else None

@@ -24,8 +24,8 @@ from assay.ledger.runs import new_run
 from assay.runtime.session import Setup
 from assay.watch.baselines import carry_over
 from assay.watch.basis import Basis, basis_of, changes
-from assay.watch.decision import Finding, Level, assess
-from assay.watch.state import DRAWS, WATCHED, Green, ModelSource, Watched
+from assay.watch.decision import Finding, PassCount, assess
+from assay.watch.state import DRAWS, WATCHED, LastPass, ModelSource, Watched
 
 _ANSWER_KEPT = 2000
 
@@ -35,10 +35,10 @@ class Observation(Struct):
     sample: SampleRecord  # The first that went the way the case did, or that shows it is worse.
     watched: Watched
     finding: Finding | None  # None for a case that has nothing to be tested with.
-    level: Level  # All of this cycle's samples.
+    level: PassCount  # All of this cycle's samples.
     ways_of_failing: Counter[str]
     changed_since_baseline: list[str]
-    green: Green | None  # Before this cycle.
+    green: LastPass | None  # Before this cycle.
     changed_since_green: list[str]
     news: Literal["regression", "recovery"] | None = None  # What this watcher has yet to tell.
 
@@ -106,7 +106,7 @@ class Cycle:
         async def observe(job: Job, case: CaseRecord, draw_more: DrawMore) -> None:
             samples = list(samples_of(self._ledger, case))
 
-            async def draw(count: int) -> Level:
+            async def draw(count: int) -> PassCount:
                 more = await draw_more(count)
                 samples.extend(more)
                 return _level(more)
@@ -144,7 +144,7 @@ class Cycle:
             iter(telling or [s for s in samples if s.outcome == case.outcome]), samples[0]
         )
         if sample.outcome == "pass":
-            watched.last_green = Green(self.stamp, sample.output[:_ANSWER_KEPT], basis)
+            watched.last_green = LastPass(self.stamp, sample.output[:_ANSWER_KEPT], basis)
         self.observations.append(
             Observation(
                 case=case,
@@ -160,8 +160,8 @@ class Cycle:
         )
 
 
-def _level(samples: list[SampleRecord]) -> Level:
-    return Level(sum(s.outcome == "pass" for s in samples), sum(s.is_trial for s in samples))
+def _level(samples: list[SampleRecord]) -> PassCount:
+    return PassCount(sum(s.outcome == "pass" for s in samples), sum(s.is_trial for s in samples))
 
 
 def _ways_of_failing(sample: SampleRecord) -> list[str]:

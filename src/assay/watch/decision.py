@@ -22,14 +22,14 @@ _GIVE_UP_LEVELS = ((24, 0.03), (12, 0.15), (1, 0.5))
 _LONGEST_DOUBT = 2 * CAP
 
 
-class Level(Struct, frozen=True):
+class PassCount(Struct, frozen=True):
     """Passes among trials. A cut, empty or leaked reply is a trial that did not pass."""
 
     passed: int = 0
     trials: int = 0
 
-    def __add__(self, other: "Level") -> "Level":
-        return Level(self.passed + other.passed, self.trials + other.trials)
+    def __add__(self, other: "PassCount") -> "PassCount":
+        return PassCount(self.passed + other.passed, self.trials + other.trials)
 
     def __str__(self) -> str:
         return f"{self.passed} of {self.trials}"
@@ -38,24 +38,26 @@ class Level(Struct, frozen=True):
     def is_spotless(self) -> bool:
         return self.passed == self.trials
 
-    def chance_against(self, other: "Level") -> float:
+    def chance_against(self, other: "PassCount") -> float:
         """The chance of so few passes here, were this no worse than `other`."""
         return chance_of_so_few(self.passed, self.trials, other.passed, other.trials)
 
 
-class Standing(Struct):
+class BaselineState(Struct):
     """What is carried from cycle to cycle."""
 
-    baseline: Level | None = None
-    measured: Level = Level()  # The start of a baseline that an outage cut short.
-    regressed: Level | None = None  # The evidence for the regression that is open.
-    doubt: Level = Level()  # Samples of earlier failures that were neither cleared nor confirmed.
+    baseline: PassCount | None = None
+    measured: PassCount = PassCount()  # The start of a baseline that an outage cut short.
+    regressed: PassCount | None = None  # The evidence for the regression that is open.
+    doubt: PassCount = (
+        PassCount()
+    )  # Samples of earlier failures that were neither cleared nor confirmed.
     streak: int = 0
     has_failed: bool = False
 
 
 # Draws that many samples now. Fewer trials come back if the surroundings fail.
-Draw = Callable[[int], Awaitable[Level]]
+Draw = Callable[[int], Awaitable[PassCount]]
 Finding = Literal[
     "outage",
     "measuring",
@@ -70,7 +72,7 @@ Finding = Literal[
 ]
 
 
-async def assess(standing: Standing, seen: Level, draw: Draw) -> Finding:
+async def assess(standing: BaselineState, seen: PassCount, draw: Draw) -> Finding:
     """Update `standing` with this cycle's samples, drawing more where they leave a question."""
     if not seen.trials:
         return "outage"
@@ -79,7 +81,7 @@ async def assess(standing: Standing, seen: Level, draw: Draw) -> Finding:
         if measured.trials < SPOTLESS_BASELINE:
             standing.measured = measured
             return "measuring"
-        standing.baseline, standing.measured = measured, Level()
+        standing.baseline, standing.measured = measured, PassCount()
         return "baseline set"
     if standing.regressed:
         return await _look_for_recovery(standing, baseline, seen, draw)
@@ -96,7 +98,7 @@ async def assess(standing: Standing, seen: Level, draw: Draw) -> Finding:
     return "steady"
 
 
-async def _measure(seen: Level, draw: Draw) -> Level:
+async def _measure(seen: PassCount, draw: Draw) -> PassCount:
     """Draw until there are enough samples for a baseline, or no more are to be had."""
     while True:
         size = SPOTLESS_BASELINE if seen.passed in (0, seen.trials) else MIXED_BASELINE
@@ -106,18 +108,18 @@ async def _measure(seen: Level, draw: Draw) -> Level:
 
 
 async def _look_into_failure(
-    standing: Standing, baseline: Level, seen: Level, draw: Draw
+    standing: BaselineState, baseline: PassCount, seen: PassCount, draw: Draw
 ) -> Finding:
     while True:
         for evidence in (seen, standing.doubt + seen):
             if evidence.trials >= BATCH and evidence.chance_against(baseline) <= ALERT_LEVEL:
-                standing.regressed, standing.doubt = evidence, Level()
+                standing.regressed, standing.doubt = evidence, PassCount()
                 return "regression"
         if _is_explained(seen, baseline):
-            standing.doubt = Level()
+            standing.doubt = PassCount()
             return "within baseline"
         wanted = min(BATCH, CAP - seen.trials)
-        more = await draw(wanted) if wanted > 0 else Level()
+        more = await draw(wanted) if wanted > 0 else PassCount()
         if not more.trials:
             standing.doubt = (
                 seen if standing.doubt.trials >= _LONGEST_DOUBT else standing.doubt + seen
@@ -126,20 +128,20 @@ async def _look_into_failure(
         seen += more
 
 
-def _is_explained(seen: Level, baseline: Level) -> bool:
+def _is_explained(seen: PassCount, baseline: PassCount) -> bool:
     """Whether `seen` is so like the baseline that more samples would be a waste."""
-    if not seen.passed and Level(0, CAP).chance_against(baseline) <= ALERT_LEVEL:
+    if not seen.passed and PassCount(0, CAP).chance_against(baseline) <= ALERT_LEVEL:
         return False
     chance = seen.chance_against(baseline)
     return any(seen.trials >= size and chance > level for size, level in _GIVE_UP_LEVELS)
 
 
 async def _look_for_recovery(
-    standing: Standing, baseline: Level, seen: Level, draw: Draw
+    standing: BaselineState, baseline: PassCount, seen: PassCount, draw: Draw
 ) -> Finding:
     while seen.passed:
         left = max(0, RECOVERY_SAMPLES - seen.trials)
-        if (seen + Level(left, left)).chance_against(baseline) <= _RECOVERY_LEVEL:
+        if (seen + PassCount(left, left)).chance_against(baseline) <= _RECOVERY_LEVEL:
             break
         if not left:
             standing.regressed = None
@@ -150,15 +152,17 @@ async def _look_for_recovery(
     return "still regressed"
 
 
-async def _look_for_improvement(standing: Standing, baseline: Level, draw: Draw) -> Finding:
+async def _look_for_improvement(
+    standing: BaselineState, baseline: PassCount, draw: Draw
+) -> Finding:
     """A case that has been mended must be held to its new level, or it could break unnoticed."""
     if (baseline.passed / baseline.trials) ** standing.streak > ALERT_LEVEL:
         return "steady"
     standing.streak = 0
-    fresh = await _measure(Level(), draw)
+    fresh = await _measure(PassCount(), draw)
     if fresh.is_spotless and baseline.chance_against(fresh) > _IMPROVEMENT_LEVEL:
         fresh += await draw(MIXED_BASELINE - fresh.trials)
     if fresh.trials < SPOTLESS_BASELINE or baseline.chance_against(fresh) > _IMPROVEMENT_LEVEL:
         return "steady"
-    standing.baseline, standing.doubt, standing.has_failed = fresh, Level(), False
+    standing.baseline, standing.doubt, standing.has_failed = fresh, PassCount(), False
     return "baseline raised"

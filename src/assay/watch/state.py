@@ -13,14 +13,14 @@ from assay.ledger.queries import CaseKey
 from assay.ledger.records import CaseContent
 from assay.watch.basis import Basis
 from assay.watch.cycle_files import CycleFiles
-from assay.watch.decision import Standing
+from assay.watch.decision import BaselineState
 
 LOCK_NAME = "daemon.lock"
 
 ModelSource = Literal["suite", "flag"]
 
 
-class Green(Struct):
+class LastPass(Struct):
     """The last cycle in which a case passed."""
 
     stamp: str
@@ -35,9 +35,9 @@ class Watched(Struct, kw_only=True):
     prompt: str | None
     content: CaseContent | None = None
     chosen_by: set[ModelSource] = field(default_factory=lambda: {"suite"})
-    standing: Standing = field(default_factory=Standing)
+    standing: BaselineState = field(default_factory=BaselineState)
     basis: Basis | None = None  # That of the baseline.
-    last_green: Green | None = None
+    last_green: LastPass | None = None
     regressed_since: str | None = None
     regressed_run: int | None = None
     told: set[str] = field(default_factory=set)  # Who knows the regression as open.

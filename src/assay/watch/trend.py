@@ -16,7 +16,7 @@ from assay.ledger.queries import CaseKey, samples_of
 from assay.ledger.records import CaseRecord, Tier
 from assay.ledger.runs import recent_runs
 from assay.ledger.tables import CASES
-from assay.watch.decision import Level
+from assay.watch.decision import PassCount
 from assay.watch.state import open_regressions
 
 Verdict = Literal["stable", "flaky", "broken", "too few samples"]
@@ -45,7 +45,7 @@ class Trend(Struct, kw_only=True):
     remedy: str | None = None
 
 
-def classify(level: Level) -> Verdict:
+def classify(level: PassCount) -> Verdict:
     """Twelve samples that agree put the 95% interval beyond 75%, or short of 25%."""
     if level.trials < FEWEST_SAMPLES:
         return "too few samples"
@@ -116,8 +116,8 @@ def _regressed_run(
     return regressed.get((last.suite, last.id, last.model, last.prompt))
 
 
-def _level(case: CaseRecord) -> Level:
-    return Level(case.passed + case.extra_passed, case.trials + case.extra_trials)
+def _level(case: CaseRecord) -> PassCount:
+    return PassCount(case.passed + case.extra_passed, case.trials + case.extra_trials)
 
 
 def _since_last_change(history: list[CaseRecord]) -> list[CaseRecord]:
@@ -153,7 +153,7 @@ def _trend(history: list[CaseRecord], draws: dict[int, int], regressed_run: int 
     current = _since_last_change(history)
     # What came before an open regression says nothing of the case as it is now.
     current = [case for case in current if case.run >= (regressed_run or 0)]
-    level = Level()
+    level = PassCount()
     for case in _independent(current, draws):
         # A dozen failures in a row are a break, which older passes must not dilute to a flake.
         is_broken_now = not level.passed and level.trials >= FEWEST_SAMPLES and case.passed

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assay.knowledge.ingest.extraction.prompt import FACT
-from assay.knowledge.ingest.extraction.task import Extraction, Proposed
+from assay.knowledge.ingest.extraction.task import Extraction, ProposedClaim
 from assay.knowledge.text.passages import PASSAGE_CHARS, split_passages
 from assay.runtime.privacy.projects import Secrecy
 
@@ -33,7 +33,7 @@ BLOCKS = [
 
 def verdict(statement, quote):
     task = Extraction("doc.md", PASSAGE, Secrecy())
-    findings = task.findings({key: [Proposed(statement, quote)] for key in task.passages})
+    findings = task.findings({key: [ProposedClaim(statement, quote)] for key in task.passages})
     return findings.rejected[0].reason if findings.rejected else "kept"
 
 
@@ -82,9 +82,11 @@ def test_what_the_passage_does_not_say_is_rejected(statement, quote, reason):
 def test_each_sentence_of_a_statement_is_a_claim_and_small_talk_is_none():
     task = Extraction("doc.md", PASSAGE, Secrecy())
     reply = [
-        Proposed(f"{FACT} Ferry retries three times. Ferry does not follow symlinks.", RETRIES),
-        Proposed("Small talk", "Welcome to the Ferry guide!"),
-        Proposed("", "# Ferry"),
+        ProposedClaim(
+            f"{FACT} Ferry retries three times. Ferry does not follow symlinks.", RETRIES
+        ),
+        ProposedClaim("Small talk", "Welcome to the Ferry guide!"),
+        ProposedClaim("", "# Ferry"),
     ]
     findings = task.findings(dict.fromkeys(task.passages, reply))
     assert [(claim.statement, claim.quote) for claim in findings.claims] == [
@@ -102,10 +104,10 @@ def test_sentences_that_came_to_nothing_are_asked_about_once_more():
     task = Extraction("doc.md", text, Secrecy())
     [key] = task.passages
     reply = [
-        Proposed("Keys rotate daily.", "Keys rotate daily."),
-        Proposed("Logs are kept.", "Logs stay."),
-        Proposed("Small talk", "We love it."),
-        Proposed("The default of workers is 4.", "`workers` | 4"),
+        ProposedClaim("Keys rotate daily.", "Keys rotate daily."),
+        ProposedClaim("Logs are kept.", "Logs stay."),
+        ProposedClaim("Small talk", "We love it."),
+        ProposedClaim("The default of workers is 4.", "`workers` | 4"),
     ]
     [step] = task.pending({key: reply})
     assert task.evidence(step, {key: reply}).text.partition(":\n")[2] == (
@@ -119,8 +121,8 @@ def test_sentences_that_came_to_nothing_are_asked_about_once_more():
 def test_a_sentence_of_which_half_was_claimed_is_asked_about_too():
     task = Extraction("doc.md", RETRIES, Secrecy())
     [key] = task.passages
-    half = Proposed("Ferry does not follow symlinks.", "does not follow symlinks")
-    other = Proposed("Ferry retries three times.", "retries three times")
+    half = ProposedClaim("Ferry does not follow symlinks.", "does not follow symlinks")
+    other = ProposedClaim("Ferry retries three times.", "retries three times")
     assert len(list(task.pending({key: [half]}))) == 1
     assert list(task.pending({key: [half, other]})) == []
 

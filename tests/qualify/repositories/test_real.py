@@ -22,7 +22,7 @@ def evaluate(project, repo):
     )
 
 
-def test_it_measures_each_tier_and_writes_nowhere_else(
+def test_it_measures_each_layer_and_writes_nowhere_else(
     project, repo, evaluate, figures, monkeypatch
 ):
     monkeypatch.setenv("ASSAY_HOME", str(project.path / "home"))
@@ -161,7 +161,7 @@ def test_a_name_has_no_version_or_suffix():
     assert set(map(name_of, places)) == {"a-b"}
 
 
-def test_missing_tiers_are_off_with_their_remedy(evaluate, monkeypatch):
+def test_missing_layers_are_off_with_their_remedy(evaluate, monkeypatch):
     for extra in ("onnxruntime", "tree_sitter"):
         monkeypatch.setitem(sys.modules, extra, None)
     for module in ("models.embeddings", "knowledge.ingest.definitions"):
@@ -184,7 +184,7 @@ def test_the_gain_is_the_change_in_the_right_pages_rank(project, evaluate, figur
     }
     project.write("probes.yaml", {"probes": [task]})
     ran = evaluate("--skip-llm", "--probes", "probes.yaml")
-    plain, reranked = (ran.json["probes"][tier][0]["rank"] for tier in ("docs", "rerank"))
+    plain, reranked = (ran.json["probes"][layer][0]["rank"] for layer in ("docs", "rerank"))
     assert plain > reranked == 1
     assert figures(ran)["rerank.gain"] == pytest.approx((1 - 1 / plain) / 2)
 

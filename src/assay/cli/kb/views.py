@@ -11,9 +11,9 @@ from assay.core.views.blocks import Block, Section, Table, Verbatim, dim
 if TYPE_CHECKING:
     from assay.knowledge.ingest.capture import Capture
     from assay.knowledge.ingest.running import Ingested
-    from assay.knowledge.promote.mining import Mined
-    from assay.knowledge.promote.synthesis import Summary
-    from assay.knowledge.retrieve.answering import Answer
+    from assay.knowledge.promote.mining import MiningResult
+    from assay.knowledge.promote.synthesis import SummaryPage
+    from assay.knowledge.retrieve.answering import CitedAnswer
     from assay.knowledge.retrieve.lookup import Hit
     from assay.knowledge.retrieve.receipts import Receipt, Verification
 
@@ -58,21 +58,21 @@ def ingested(done: "Ingested") -> Iterator[Block]:
         yield f"{len(unvetted):,} are unvetted, until their model passes `{command}`."
 
 
-def answered(answer: "Answer") -> Iterator[Block]:
+def answered(answer: "CitedAnswer") -> Iterator[Block]:
     yield Verbatim(" ".join(filter(None, (answer.answer, answer.reason))))
     for citation in answer.citations:
         where = " ".join(filter(None, (citation.source or citation.path, citation.locator)))
         yield dim(f'  [{citation.id}] {where}: "{" ".join(citation.quote.split())}"')
 
 
-def summed_up(summary: "Summary") -> Iterator[Block]:
+def summed_up(summary: "SummaryPage") -> Iterator[Block]:
     yield from (f"- {point.text}" for point in summary.points)
     yield f"Wrote {summary.path}, which cites {count_of(len(summary.cites), 'claim')}."
     if summary.uncited:
         yield f"No verified point covers: {', '.join(summary.uncited)}"
 
 
-def mined(found: "Mined") -> Iterator[Block]:
+def mined(found: "MiningResult") -> Iterator[Block]:
     for lesson in found.dossiers:
         yield f"{lesson.kind}: {lesson.lesson}"
         evidence = f"{len(lesson.supporting)} for, {len(lesson.opposing)} against"

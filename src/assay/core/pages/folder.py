@@ -18,14 +18,14 @@ _CAPTURE_FOLDER = re.compile(rf"{SOURCES_FOLDER}/[^/]+/[^/]+-[0-9a-f]{{8}}")
 _SCOPED = re.compile(r"\s*---.*\n(?:(?!---).*\n)*?scope *: *\W?(?:project|domain|global)\b", re.I)
 
 
-class Problem(Struct, frozen=True, order=True):
+class FileProblem(Struct, frozen=True, order=True):
     """A file that should be a page and cannot be used as one."""
 
     path: str  # Within the knowledge folder.
     message: str  # Starts with that path, and the line if one is to blame.
 
     @classmethod
-    def of_repeats(cls, pages: list[Page]) -> list["Problem"]:
+    def of_repeats(cls, pages: list[Page]) -> list["FileProblem"]:
         """Nothing says which of the pages that share an id is meant, so none is delivered."""
         paths = [page.path or "" for page in pages]
         return [
@@ -62,7 +62,7 @@ class PageFolder:
         return [view.by_path[path] for path in view.paths_by_id.get(folded(page_id), ())]
 
     @property
-    def problems(self) -> list[Problem]:
+    def problems(self) -> list[FileProblem]:
         """The files that iterating leaves out because they cannot be read."""
         return self._view.problems
 
@@ -128,14 +128,14 @@ class PageFolder:
                 if page := self.read(path):
                     view.put(path, page)
             except InputError as error:
-                view.problems.append(Problem(path, str(error)))
+                view.problems.append(FileProblem(path, str(error)))
         return view
 
 
 class _View(Struct):
     by_path: dict[str, Page] = {}
     paths_by_id: dict[str, list[str]] = {}
-    problems: list[Problem] = []
+    problems: list[FileProblem] = []
 
     def put(self, path: str, page: Page) -> None:
         self.drop(path)

@@ -4,18 +4,18 @@ from msgspec import structs
 
 from assay.core.encoding import shorten
 from assay.core.errors import CallError, Cause
-from assay.doctor.probes.findings import Finding
+from assay.doctor.probes.findings import Diagnostic
 from assay.doctor.probes.subject import Subject
 from assay.models.records import Message, Request
 
 _SET_BY_OLLAMA_V1 = {"temperature": "1", "top_p": "1"}
 
 
-async def call_defaults(subject: Subject) -> Finding:
+async def call_defaults(subject: Subject) -> Diagnostic:
     return await _refused_setting(subject) or _overridden_by_v1(subject) or _baked_in(subject)
 
 
-async def _refused_setting(subject: Subject) -> Finding | None:
+async def _refused_setting(subject: Subject) -> Diagnostic | None:
     spec = subject.spec
     if spec.settings == subject.model.spec.settings:
         return None
@@ -26,11 +26,11 @@ async def _refused_setting(subject: Subject) -> Finding | None:
         if error.cause is not Cause.UNSUPPORTED:
             raise
         fix = f"Remove it from the alias in assay.toml, or from the profile {spec.profile.name}."
-        return Finding("defaults", "problem", f"Every call would fail. {error.detail}", fix)
+        return Diagnostic("defaults", "problem", f"Every call would fail. {error.detail}", fix)
     return None
 
 
-def _overridden_by_v1(subject: Subject) -> Finding | None:
+def _overridden_by_v1(subject: Subject) -> Diagnostic | None:
     baked, spec = subject.serving.defaults, subject.spec
     lost = {
         name: baked[name]
@@ -39,7 +39,7 @@ def _overridden_by_v1(subject: Subject) -> Finding | None:
     }
     if not lost or subject.info.server != "ollama-v1":
         return None
-    return Finding(
+    return Diagnostic(
         "defaults",
         "warning",
         f"The model has {_listed(lost)} baked in, but Ollama's /v1 uses 1 when a call sets none.",
@@ -47,7 +47,7 @@ def _overridden_by_v1(subject: Subject) -> Finding | None:
     )
 
 
-def _baked_in(subject: Subject) -> Finding:
+def _baked_in(subject: Subject) -> Diagnostic:
     serving, server = subject.serving, subject.info.server
     defaults = serving.defaults | (_SET_BY_OLLAMA_V1 if server == "ollama-v1" else {})
     if defaults:
@@ -56,10 +56,10 @@ def _baked_in(subject: Subject) -> Finding:
     elif server == "ollama":
         detail = "No sampling setting is baked into the model, so Ollama's own apply."
     else:
-        return Finding("defaults", "unknown", "The server does not tell its sampling defaults.")
+        return Diagnostic("defaults", "unknown", "The server does not tell its sampling defaults.")
     if serving.system:
         detail += f" A call with no system message gets {shorten(serving.system, 80)!r}."
-    return Finding("defaults", "ok", detail)
+    return Diagnostic("defaults", "ok", detail)
 
 
 def _listed(settings: dict[str, str]) -> str:

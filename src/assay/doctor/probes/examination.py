@@ -9,7 +9,7 @@ from assay.core.config import Config
 from assay.core.errors import CallError, Cause, LedgerError
 from assay.core.observer import Observer
 from assay.doctor.probes import defaults, sampling, schema, template, window
-from assay.doctor.probes.findings import Finding
+from assay.doctor.probes.findings import Diagnostic
 from assay.doctor.probes.subject import Subject, UnguardedModel, loading_settings
 from assay.ledger.database import Ledger
 from assay.models.availability import how_to_fetch, how_to_reach
@@ -41,7 +41,7 @@ class Examination(Struct, kw_only=True):
     server_version: str | None = None
     window: int | None = None
     on_this_machine: bool | None = None
-    findings: list[Finding] = []
+    findings: list[Diagnostic] = []
 
 
 async def examine(
@@ -81,8 +81,8 @@ async def examine(
     return result
 
 
-async def _experiments(subject: Subject, config: Config, observer: Observer) -> list[Finding]:
-    experiments: dict[str, Callable[[Subject], Awaitable[Finding | list[Finding]]]] = {
+async def _experiments(subject: Subject, config: Config, observer: Observer) -> list[Diagnostic]:
+    experiments: dict[str, Callable[[Subject], Awaitable[Diagnostic | list[Diagnostic]]]] = {
         "overflow": lambda subject: _overflow(subject, config),
         "schema": schema.schema_enforced,
         "template": template.chat_template,
@@ -98,43 +98,43 @@ async def _experiments(subject: Subject, config: Config, observer: Observer) -> 
                 found = await experiment(subject)
             except CallError as error:
                 fix = "Read the server's log, and run `assay doctor` again."
-                found = Finding(check, "error", f"{error.cause}: {error.detail}", fix)
+                found = Diagnostic(check, "error", f"{error.cause}: {error.detail}", fix)
             findings += found if isinstance(found, list) else [found]
             advance(1)
     return findings
 
 
-def _server(subject: Subject) -> Finding:
+def _server(subject: Subject) -> Diagnostic:
     info, url = subject.info, subject.spec.url
     parts = (_SERVER_NAMES.get(info.server, info.server), info.server_version)
     where = f" at {public_url(url)}" if url else ""
-    return Finding("server", "ok", f"{' '.join(filter(None, parts))}{where}.")
+    return Diagnostic("server", "ok", f"{' '.join(filter(None, parts))}{where}.")
 
 
-def _present(subject: Subject) -> Finding:
+def _present(subject: Subject) -> Diagnostic:
     if subject.info.verified:
-        return Finding("model", "ok", f"It answers. Its digest is {subject.info.identity[:19]}.")
-    return Finding("model", "ok", "It answers. The server gives no digest of the weights.")
+        return Diagnostic("model", "ok", f"It answers. Its digest is {subject.info.identity[:19]}.")
+    return Diagnostic("model", "ok", "It answers. The server gives no digest of the weights.")
 
 
-def _absent(spec: ModelSpec, error: CallError) -> Finding:
+def _absent(spec: ModelSpec, error: CallError) -> Diagnostic:
     if error.cause is Cause.UNREACHABLE and spec.url:
-        return Finding("server", "problem", error.detail, how_to_reach(spec))
+        return Diagnostic("server", "problem", error.detail, how_to_reach(spec))
     if isinstance(error, Insecure):
-        return Finding("server", "problem", error.detail)
+        return Diagnostic("server", "problem", error.detail)
     if error.cause is Cause.AUTH and spec.url:
         key = spec.key_env or "a variable, and name it as `key_env` of an alias in assay.toml"
-        return Finding("server", "problem", error.detail, f"Put the server's key in {key}.")
+        return Diagnostic("server", "problem", error.detail, f"Put the server's key in {key}.")
     fix = "Read the server's log, and check its URL." if spec.url else None
     if error.cause is Cause.MODEL_MISSING and spec.url:
         fix = how_to_fetch(spec)
     elif error.cause is Cause.UNSUPPORTED and spec.url:
         fix = "Use a chat model, and check the settings of its alias and profile."
-    return Finding("model", "problem", error.detail, fix)
+    return Diagnostic("model", "problem", error.detail, fix)
 
 
-def _forwarded(host: str) -> Finding:
-    return Finding(
+def _forwarded(host: str) -> Diagnostic:
+    return Diagnostic(
         "location",
         "problem",
         f"This is a cloud model: the server forwards every prompt to {host}. None was sent.",
@@ -142,14 +142,14 @@ def _forwarded(host: str) -> Finding:
     )
 
 
-def _location(subject: Subject) -> Finding:
+def _location(subject: Subject) -> Diagnostic:
     spec = subject.spec
     if subject.info.on_this_machine:
         because = ", as its alias vouches" if spec.provider == "openai" else ""
-        return Finding("location", "ok", f"The model runs on this machine{because}.")
+        return Diagnostic("location", "ok", f"The model runs on this machine{because}.")
     if not is_loopback(spec.url):
-        return Finding("location", "ok", f"Prompts leave this machine, for {spec.machine}.")
-    return Finding(
+        return Diagnostic("location", "ok", f"Prompts leave this machine, for {spec.machine}.")
+    return Diagnostic(
         "location",
         "unknown",
         "The server listens on this machine, but may forward prompts. It gets no private text.",
@@ -157,7 +157,7 @@ def _location(subject: Subject) -> Finding:
     )
 
 
-async def _overflow(subject: Subject, config: Config) -> Finding:
+async def _overflow(subject: Subject, config: Config) -> Diagnostic:
     """Probe for silent cuts, and leave what was learned where later runs find it."""
     found, key = await window.overflow(subject), server_key(subject.spec)
     try:
@@ -176,11 +176,11 @@ async def _overflow(subject: Subject, config: Config) -> Finding:
     return structs.replace(found.finding, detail=f"{found.finding.detail} {sequel}".strip())
 
 
-async def _effort(subject: Subject) -> Finding:
+async def _effort(subject: Subject) -> Diagnostic:
     control = await effort_control(subject.model, by_trial=True)
     if control.differs is None:
-        return Finding("effort", "unknown", control.detail)
+        return Diagnostic("effort", "unknown", control.detail)
     if control.differs or not (control.thinks or subject.spec.settings.effort in LEVELS):
-        return Finding("effort", "ok", control.detail)
+        return Diagnostic("effort", "ok", control.detail)
     fix = "Do not compare or escalate `effort` levels on this model; vary `max_tokens` instead."
-    return Finding("effort", "warning", control.detail, fix)
+    return Diagnostic("effort", "warning", control.detail, fix)

@@ -9,7 +9,7 @@ from msgspec import Struct
 Status = Literal["ok", "warning", "problem", "unknown", "error"]
 
 
-class Finding(Struct, frozen=True):
+class Diagnostic(Struct, frozen=True):
     check: str
     status: Status
     detail: str

@@ -19,7 +19,7 @@ Line = Literal["first", "last"]  # Where the code word is. A server may cut at e
 _CODES: dict[Line, str] = {"first": "walnut", "last": "lantern"}
 
 
-class Reading(NamedTuple):
+class PromptReading(NamedTuple):
     # lost: only the model's memory says so. accepted: nothing tells how much was read.
     outcome: Literal["whole", "cut", "lost", "refused", "accepted", "slow"]
     read: int | None = None  # Tokens, by the server's count.
@@ -38,7 +38,7 @@ def _messages(words: int, shape: Shape, line: Line = "first") -> tuple[Message, 
     return Message("user", text), Message("assistant", "Noted."), Message("user", _QUESTION)
 
 
-class Gauge(NamedTuple):
+class PromptMeter(NamedTuple):
     """Measures by the server's counts if they grow with the prompt, else by the model's recall."""
 
     subject: Subject
@@ -65,25 +65,25 @@ class Gauge(NamedTuple):
             timeout=None if patient else _PATIENCE_SECONDS,
         )
 
-    async def read(self, tokens: int, shape: Shape = "message") -> Reading:
+    async def read(self, tokens: int, shape: Shape = "message") -> PromptReading:
         try:
             reply = await self.subject.reply_to(self.request(tokens, shape))
             read, seconds = reply.usage.prompt_tokens, reply.usage.seconds
             if self.tokens_per_word and read and read < tokens * _WHOLE_SHARE:
-                return Reading("cut", read, seconds)
+                return PromptReading("cut", read, seconds)
             forgot = await self._forgotten(reply, tokens, shape)
         except CallError as error:
             # Not every server's words for an overflow are known, but any refusal is aloud.
             if error.cause in (Cause.CONTEXT_OVERFLOW, Cause.UNSUPPORTED):
-                return Reading("refused")
+                return PromptReading("refused")
             if error.cause is Cause.TIMEOUT:
-                return Reading("slow")
+                return PromptReading("slow")
             raise
         if self.tokens_per_word and read:  # A weak model's memory does not overrule the count.
-            return Reading("whole", read, seconds, forgot)
+            return PromptReading("whole", read, seconds, forgot)
         if self.recalls:
-            return Reading("lost" if forgot else "whole", None, seconds, forgot)
-        return Reading("accepted", None, seconds)
+            return PromptReading("lost" if forgot else "whole", None, seconds, forgot)
+        return PromptReading("accepted", None, seconds)
 
     async def _forgotten(self, reply: Reply, tokens: int, shape: Shape) -> Line | None:
         """Each code word has a prompt of its own, as a weak model would name just one of two."""

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from assay.core.errors import CallError, Cause
-from assay.doctor.probes.findings import Finding
+from assay.doctor.probes.findings import Diagnostic
 from assay.doctor.probes.subject import Subject
 
 # Open-ended, so that two replies drawn freely are all but sure to differ.
@@ -22,21 +22,23 @@ _DRIFT_FIXES = {
 }
 
 
-async def drift_and_sampling(subject: Subject) -> list[Finding]:
+async def drift_and_sampling(subject: Subject) -> list[Diagnostic]:
     try:
         greedy = [await _draw(subject, temperature=0, seed=seed) for seed in range(1, _TRIES + 1)]
     except CallError as error:
         if error.cause is not Cause.UNSUPPORTED:
             raise
         detail = f"The server takes no temperature. {error.detail}"
-        return [Finding("sampling", "warning", detail, "Leave `temperature` unset for this model.")]
+        return [
+            Diagnostic("sampling", "warning", detail, "Leave `temperature` unset for this model.")
+        ]
     if not any(greedy):
-        return [Finding("sampling", "unknown", "The model wrote nothing that can be compared.")]
+        return [Diagnostic("sampling", "unknown", "The model wrote nothing that can be compared.")]
     if len(set(greedy)) == 1:
-        drift = Finding("drift", "ok", f"{_TRIES} replies at temperature 0 are the same.")
+        drift = Diagnostic("drift", "ok", f"{_TRIES} replies at temperature 0 are the same.")
     else:
         fix = _DRIFT_FIXES.get(subject.info.server.removesuffix("-v1"), "")
-        drift = Finding(
+        drift = Diagnostic(
             "drift",
             "warning",
             f"{_TRIES} replies at temperature 0 came in {len(set(greedy))} versions.",
@@ -85,14 +87,14 @@ async def _at_heat(subject: Subject, seed: int, hot: str, greedy: list[str]) -> 
     return honoured
 
 
-def _report(honoured: dict[str, bool]) -> Finding:
+def _report(honoured: dict[str, bool]) -> Diagnostic:
     ignored = ", ".join(name for name, works in honoured.items() if not works)
     working = ", ".join(name for name, works in honoured.items() if works)
     if not honoured:
-        return Finding("sampling", "unknown", "Replies vary too much to try the settings.")
+        return Diagnostic("sampling", "unknown", "Replies vary too much to try the settings.")
     if not ignored:
-        return Finding("sampling", "ok", f"These settings take effect: {working}.")
-    return Finding(
+        return Diagnostic("sampling", "ok", f"These settings take effect: {working}.")
+    return Diagnostic(
         "sampling",
         "warning",
         f"These settings are accepted and seem to be ignored: {ignored}.",

@@ -2,7 +2,7 @@
 
 from assay.core.encoding import shorten
 from assay.core.errors import CallError, Cause
-from assay.doctor.probes.findings import Finding
+from assay.doctor.probes.findings import Diagnostic
 from assay.doctor.probes.subject import Subject
 from assay.models.records import Reply, received
 
@@ -24,9 +24,9 @@ _USUAL_FIX = (
 )
 
 
-async def schema_enforced(subject: Subject) -> Finding:
+async def schema_enforced(subject: Subject) -> Diagnostic:
     if subject.info.server == "mlx":
-        return Finding(
+        return Diagnostic(
             "schema",
             "warning",
             "mlx-lm enforces no schema, so Assay puts it in the prompt and checks the reply.",
@@ -36,13 +36,13 @@ async def schema_enforced(subject: Subject) -> Finding:
     result = await subject.answer_to(_PROMPT, schema=_SCHEMA)
     if isinstance(result, Reply):
         if result.finish != "length":
-            return Finding("schema", "ok", "Enforced, against a prompt that asks for prose.")
+            return Diagnostic("schema", "ok", "Enforced, against a prompt that asks for prose.")
         if result.text.lstrip().startswith("{"):
-            return Finding("schema", "unknown", "The reply began as JSON, but did not end.")
+            return Diagnostic("schema", "unknown", "The reply began as JSON, but did not end.")
     elif result.cause is Cause.UNSUPPORTED:
-        return Finding("schema", "problem", f"Schemas are refused. {result.detail}", fix)
+        return Diagnostic("schema", "problem", f"Schemas are refused. {result.detail}", fix)
     elif result.cause is not Cause.SCHEMA_IGNORED:
         raise CallError(result.cause, result.detail)
     text = received(result).text
     detail = f"Schemas are accepted but not enforced. The reply was {shorten(text, 60)!r}."
-    return Finding("schema", "problem", detail, fix)
+    return Diagnostic("schema", "problem", detail, fix)

@@ -1,7 +1,7 @@
 """Whether the chat template passes on all that it is given, and suits the tool intent."""
 
 from assay.core.errors import MODEL_CAUSES, CallError, Cause
-from assay.doctor.probes.findings import Finding
+from assay.doctor.probes.findings import Diagnostic
 from assay.doctor.probes.subject import Subject
 from assay.models.records import Fault, Message, Tool
 
@@ -28,10 +28,10 @@ _PARSER_FIXES = {
 }
 
 
-async def chat_template(subject: Subject) -> Finding:
+async def chat_template(subject: Subject) -> Diagnostic:
     prompt = await subject.rendered(_CONVERSATION)
     if prompt is None:
-        return Finding("template", "unknown", "The server shows no rendered conversation.")
+        return Diagnostic("template", "unknown", "The server shows no rendered conversation.")
     fix = _TEMPLATE_FIXES.get(subject.info.server, "Use weights with a complete chat template.")
     markup, lost = prompt, []
     for part, message in zip(_PARTS, _CONVERSATION, strict=True):
@@ -40,29 +40,29 @@ async def chat_template(subject: Subject) -> Finding:
             lost.append(part)
     if not markup.strip():
         detail = "There is no chat template: the model gets bare text, with no mark of who speaks."
-        return Finding("template", "problem", detail, fix)
+        return Diagnostic("template", "problem", detail, fix)
     if lost:
-        return Finding("template", "problem", f"The template drops {' and '.join(lost)}.", fix)
-    return Finding("template", "ok", "The system message and earlier turns reach the model.")
+        return Diagnostic("template", "problem", f"The template drops {' and '.join(lost)}.", fix)
+    return Diagnostic("template", "ok", "The system message and earlier turns reach the model.")
 
 
-async def tool_intent(subject: Subject) -> Finding:
+async def tool_intent(subject: Subject) -> Diagnostic:
     intent = subject.spec.settings.tool_calling or "auto"
     if intent == "prompt_based":
-        return Finding("tools", "ok", "The intent is prompt_based, so tools go in the prompt.")
+        return Diagnostic("tools", "ok", "The intent is prompt_based, so tools go in the prompt.")
     if subject.info.lacks("tools"):
         if intent == "native":
             return _unfit(subject, "the chat template has no place for tools", better="auto")
-        return Finding("tools", "ok", "The template has no tools, so they go in the prompt.")
+        return Diagnostic("tools", "ok", "The template has no tools, so they go in the prompt.")
     prompt = await subject.rendered((Message("user", _TOOL_QUESTION),), (_TOOL,))
     if prompt is None:
         return await _try_a_tool(subject)
     if _TOOL.name not in prompt:
         return _unfit(subject, "the chat template leaves the tools out of the prompt")
-    return Finding("tools", "ok", "Tool calls are native, and the template passes tools on.")
+    return Diagnostic("tools", "ok", "Tool calls are native, and the template passes tools on.")
 
 
-async def _try_a_tool(subject: Subject) -> Finding:
+async def _try_a_tool(subject: Subject) -> Diagnostic:
     result = await subject.answer_to(_TOOL_QUESTION, (_TOOL,), tool_calling="native")
     if isinstance(result, Fault):
         if result.cause is Cause.UNSUPPORTED:
@@ -72,11 +72,11 @@ async def _try_a_tool(subject: Subject) -> Finding:
         if result.cause not in MODEL_CAUSES:
             raise CallError(result.cause, result.detail)
     elif result.tool_calls:
-        return Finding("tools", "ok", "Tool calls are native, and one came back parsed.")
-    return Finding("tools", "unknown", "The server takes tools, but the model called none.")
+        return Diagnostic("tools", "ok", "Tool calls are native, and one came back parsed.")
+    return Diagnostic("tools", "unknown", "The server takes tools, but the model called none.")
 
 
-def _unfit(subject: Subject, reason: str, better: str = "prompt_based") -> Finding:
+def _unfit(subject: Subject, reason: str, better: str = "prompt_based") -> Diagnostic:
     spec = subject.spec
     intent = spec.settings.tool_calling or "auto"
     if spec.settings.tool_calling != spec.profile.settings.tool_calling:
@@ -88,4 +88,4 @@ def _unfit(subject: Subject, reason: str, better: str = "prompt_based") -> Findi
         where = f"Set `tool_calling.intent` to {better} in {spec.profile.path}."
     parser = _PARSER_FIXES.get(subject.info.server, "") if better != "auto" else ""
     fix = f"{parser}Or else: {where}" if parser else where
-    return Finding("tools", "problem", f"The tool intent is {intent}, but {reason}.", fix)
+    return Diagnostic("tools", "problem", f"The tool intent is {intent}, but {reason}.", fix)

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from assay.core.errors import CallError, Cause
-from assay.doctor.probes.findings import Finding, Status
-from assay.doctor.probes.reading import Gauge, Reading
+from assay.doctor.probes.findings import Diagnostic, Status
+from assay.doctor.probes.reading import PromptMeter, PromptReading
 from assay.doctor.probes.subject import Subject
 from assay.models.proof.silent_cuts import SilentCut, padded
 
@@ -28,7 +28,7 @@ _USUAL_FIX = "Turn off truncation in the server or the proxy before it, and wide
 
 
 class Overflow(NamedTuple):
-    finding: Finding
+    finding: Diagnostic
     cut: SilentCut | None = None
     refuses: bool = False
     reads: int = 0  # A prompt of this many tokens was read whole.
@@ -38,25 +38,25 @@ class Overflow(NamedTuple):
         return self.refuses or self.reads > 2 * earlier.kept
 
 
-def live_window(subject: Subject) -> Finding:
+def live_window(subject: Subject) -> Diagnostic:
     window, trained = subject.serving.window, subject.serving.trained_window
     if window is None:
-        return Finding("window", "unknown", "The server does not tell its window.")
+        return Diagnostic("window", "unknown", "The server does not tell its window.")
     of_trained = f" The model was trained on {trained:,}." if trained else ""
     detail = f"{window:,} tokens.{of_trained}"
     asked = subject.spec.settings.context
     if asked and asked > window:
         detail = f"`context` asks for {asked:,} tokens, but the server gives {detail}"
-        return Finding("window", "problem", detail, f"Set `context` to {window} or less.")
+        return Diagnostic("window", "problem", detail, f"Set `context` to {window} or less.")
     if trained and window > trained:
         fix = f"Give the server a window of {trained} or less, unless its RoPE scaling is set."
-        return Finding("window", "warning", f"{detail} Answers may decay past that.", fix)
-    return Finding("window", "ok", detail)
+        return Diagnostic("window", "warning", f"{detail} Answers may decay past that.", fix)
+    return Diagnostic("window", "ok", detail)
 
 
 async def overflow(subject: Subject) -> Overflow:
     try:
-        gauge = await Gauge.calibrate(subject)
+        gauge = await PromptMeter.calibrate(subject)
     except CallError as error:
         if error.cause is not Cause.CONTEXT_OVERFLOW:
             raise
@@ -66,7 +66,7 @@ async def overflow(subject: Subject) -> Overflow:
     return await _climb(gauge)
 
 
-async def _past_known_window(gauge: Gauge, window: int) -> Overflow:
+async def _past_known_window(gauge: PromptMeter, window: int) -> Overflow:
     size = window * 5 // 4 + 64
     history = await gauge.read(size, "history")
     # Ollama drops a whole message without reading it, which spares a slow machine the long read.
@@ -86,13 +86,13 @@ async def _past_known_window(gauge: Gauge, window: int) -> Overflow:
     detail = f"{_how_much_is_read(gauge, size, message)} That is past the window that it tells."
     fix = f"Keep prompts under {window:,} tokens: this server will not stop a longer one."
     return Overflow(
-        Finding("overflow", "warning", detail, fix), reads=0 if message.forgot else size
+        Diagnostic("overflow", "warning", detail, fix), reads=0 if message.forgot else size
     )
 
 
-async def _climb(gauge: Gauge) -> Overflow:
+async def _climb(gauge: PromptMeter) -> Overflow:
     thorough = gauge.subject.thorough
-    reached, longest = 0, Reading("slow")
+    reached, longest = 0, PromptReading("slow")
     for size in (*_STEPS, _THOROUGH_STEP) if thorough else _STEPS:
         reading = await gauge.read(size)
         if reading.outcome == "cut":
@@ -114,18 +114,18 @@ async def _climb(gauge: Gauge) -> Overflow:
         return _refused(size)
     if not (gauge.tokens_per_word or gauge.recalls):
         detail = "The server counts no tokens and the model recalls nothing, so a cut cannot show."
-        return Overflow(Finding("overflow", "unknown", detail))
+        return Overflow(Diagnostic("overflow", "unknown", detail))
     if not reached:
         return _stopped("unknown", "Longer prompts would take long.")
     seen = _how_much_is_read(gauge, reached, longest)
     if longest.forgot:
-        return Overflow(Finding("overflow", "unknown", seen))
+        return Overflow(Diagnostic("overflow", "unknown", seen))
     if reached >= _STEPS[-1]:
         return _stopped("ok", f"{seen} Longer prompts were not tried.", reached)
     return _stopped("unknown", f"{seen} Longer prompts would take long.", reached)
 
 
-def _how_much_is_read(gauge: Gauge, size: int, reading: Reading) -> str:
+def _how_much_is_read(gauge: PromptMeter, size: int, reading: PromptReading) -> str:
     if reading.forgot:
         return (
             f"The server counts all of a prompt of {size:,} tokens, but the model no longer knew "
@@ -137,7 +137,7 @@ def _how_much_is_read(gauge: Gauge, size: int, reading: Reading) -> str:
     return f"A prompt of {size:,} tokens is read whole, by {' and '.join(grounds)}."
 
 
-async def _longest_recalled(gauge: Gauge, recalled: int, lost: int) -> int:
+async def _longest_recalled(gauge: PromptMeter, recalled: int, lost: int) -> int:
     for _ in range(_HALVINGS):
         size = (recalled + lost) // 2
         if (await gauge.read(size)).outcome == "whole":
@@ -147,7 +147,7 @@ async def _longest_recalled(gauge: Gauge, recalled: int, lost: int) -> int:
     return recalled or lost
 
 
-async def _counted_cut(gauge: Gauge, size: int, reading: Reading) -> Overflow:
+async def _counted_cut(gauge: PromptMeter, size: int, reading: PromptReading) -> Overflow:
     """Try the guard itself on this cut: some ways of cutting slip past its counting."""
     kept = reading.read or 0
     longer = await gauge.subject.reply_to(padded(gauge.request(size)))
@@ -155,7 +155,7 @@ async def _counted_cut(gauge: Gauge, size: int, reading: Reading) -> Overflow:
     return _cut(gauge, size, reading, SilentCut(kept, shows_in_counts=stays_put))
 
 
-def _cut(gauge: Gauge, size: int, reading: Reading, cut: SilentCut) -> Overflow:
+def _cut(gauge: PromptMeter, size: int, reading: PromptReading, cut: SilentCut) -> Overflow:
     if reading.outcome == "cut":
         seen = f"read only {reading.read:,}"
     elif reading.outcome == "lost":
@@ -168,14 +168,14 @@ def _cut(gauge: Gauge, size: int, reading: Reading, cut: SilentCut) -> Overflow:
     )
     subject = gauge.subject
     fix = _FIXES.get(subject.info.server, _USUAL_FIX).format(name=subject.spec.name)
-    return Overflow(Finding("overflow", "problem", detail, fix), cut)
+    return Overflow(Diagnostic("overflow", "problem", detail, fix), cut)
 
 
 def _refused(size: int | None) -> Overflow:
     detail = f"An over-long prompt{f' ({size:,} tokens)' if size else ''} is refused."
-    return Overflow(Finding("overflow", "ok", detail), refuses=True)
+    return Overflow(Diagnostic("overflow", "ok", detail), refuses=True)
 
 
 def _stopped(status: Status, detail: str, reads: int = 0) -> Overflow:
     fix = "`assay doctor --thorough` tries longer ones, and waits." if status != "ok" else None
-    return Overflow(Finding("overflow", status, detail, fix), reads=reads)
+    return Overflow(Diagnostic("overflow", status, detail, fix), reads=reads)

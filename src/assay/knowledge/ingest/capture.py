@@ -22,7 +22,7 @@ MAX_FILES = 20_000
 
 
 @dataclass(frozen=True)
-class Document:
+class SourceFile:
     name: str
     text: str
     private_to: set[str]  # The private projects whose text it is.
@@ -79,8 +79,8 @@ class Capture:
         changes = structs.asdict(self.claims.changes)
         return {"sources": self.captured, "skipped": self.skipped, **changes}
 
-    def _read_all(self) -> list[Document]:
-        documents: dict[str, Document] = {}
+    def _read_all(self) -> list[SourceFile]:
+        documents: dict[str, SourceFile] = {}
         for path in self.paths:
             if not path.is_dir():
                 document = self._read(path, was_named=True)
@@ -102,12 +102,12 @@ class Capture:
             )
         return list(documents.values())
 
-    def _read(self, path: Path, *, was_named: bool) -> Document:
+    def _read(self, path: Path, *, was_named: bool) -> SourceFile:
         name, text = self.sources.name_of(path), read_source(path)
         if not name.isprintable():
             raise InputError(f"The name {name!a} cannot be written in a page. Rename the file.")
         secrecy = self._privacy.of_projects([self.project]) | self._owners.of_file(path, text)
-        return Document(name, text, set(secrecy.projects), was_named)
+        return SourceFile(name, text, set(secrecy.projects), was_named)
 
     def _gone(self) -> list[Source]:
         """What was captured from the named folders, and is no longer there."""

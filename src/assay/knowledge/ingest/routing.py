@@ -39,7 +39,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Worker:
+class RoutedModel:
     """A model that has been reached, and may read the text in question."""
 
     session: Session
@@ -82,7 +82,9 @@ class Router:
         self.privacy = Privacy(base.config, base.folder)
         self._choice = choice
 
-    async def worker(self, step: Step, projects: Iterable[str | None], secrecy: Secrecy) -> Worker:
+    async def worker(
+        self, step: Step, projects: Iterable[str | None], secrecy: Secrecy
+    ) -> RoutedModel:
         """Private text goes to the `local` role, which must be on this machine. Nothing else is
         ever tried in its place.
         """
@@ -101,7 +103,7 @@ class Router:
                 "model on this machine, as `local` under [roles] or by a flag, or vouch for an "
                 "openai: server with `local = true` in its [models] table."
             )
-        return Worker(self.session, model, info, secrecy)
+        return RoutedModel(self.session, model, info, secrecy)
 
     def has_model(self, step: Step, projects: Iterable[str | None], secrecy: Secrecy) -> bool:
         return self._named(self._role(step, projects, secrecy)) is not None

@@ -14,13 +14,19 @@ from assay.core.encoding import digest
 from assay.core.errors import ExitCode, worst_of
 from assay.core.pages.captures import Source
 from assay.core.pages.record import Extractor, Page
-from assay.knowledge.ingest.capture import Capture, Document
+from assay.knowledge.ingest.capture import Capture, SourceFile
 from assay.knowledge.ingest.claims import draft_of
 from assay.knowledge.ingest.extraction import prompt
-from assay.knowledge.ingest.extraction.task import Dismissed, Extraction, Findings, Quotes, Reply
-from assay.knowledge.ingest.routing import Router, Worker
+from assay.knowledge.ingest.extraction.task import (
+    Extracted,
+    Extraction,
+    QuoteCounts,
+    RejectedClaim,
+    Reply,
+)
+from assay.knowledge.ingest.routing import RoutedModel, Router
 from assay.knowledge.ingest.signatures import shaping_settings
-from assay.knowledge.ingest.vetting import Gate
+from assay.knowledge.ingest.vetting import GoldenGate
 from assay.ledger.facts import Facts
 from assay.solve import Report, run_job
 from assay.solve.checkpoint import RESULT_FILE
@@ -29,7 +35,7 @@ from assay.solve.checkpoint import RESULT_FILE
 PASSAGE_REPLIES = Facts("passage replies", list[Reply])
 
 
-class Reading(Struct, kw_only=True):
+class SourceReading(Struct, kw_only=True):
     """How one source was read."""
 
     source: str
@@ -37,8 +43,8 @@ class Reading(Struct, kw_only=True):
     settings: dict[str, Any]
     passages: int
     claims: int
-    quotes: Quotes
-    rejected: list[Dismissed]
+    quotes: QuoteCounts
+    rejected: list[RejectedClaim]
     passed_over: list[str]
     calls: int
     generated_tokens: int
@@ -49,7 +55,7 @@ class Ingested:
     capture: Capture
     claims: dict[str, Page] = field(default_factory=dict)
     new: set[str] = field(default_factory=set)
-    readings: list[Reading] = field(default_factory=list)
+    readings: list[SourceReading] = field(default_factory=list)
     problems: list[tuple[ExitCode, str]] = field(default_factory=list)
 
     @property
@@ -57,8 +63,8 @@ class Ingested:
         return worst_of(code for code, _ in self.problems)
 
     @property
-    def quotes(self) -> Quotes:
-        return Quotes.total(reading.quotes for reading in self.readings)
+    def quotes(self) -> QuoteCounts:
+        return QuoteCounts.total(reading.quotes for reading in self.readings)
 
     def document(self) -> dict[str, Any]:
         keys = ("id", "quote", "source", "locator", "status", "path", "extracted_by", "vetted")
@@ -79,7 +85,7 @@ class Ingested:
 async def ingest(capture: Capture, router: Router, *, fresh: bool = False) -> Ingested:
     """With `fresh`, passages that this model has read before are read again."""
     # Every text is routed first, so that a refusal leaves nothing half done.
-    gate = Gate(router.session.config)
+    gate = GoldenGate(router.session.config)
     workers = [
         await router.worker("extract", [capture.project], router.privacy.of_projects(d.private_to))
         for d in capture.documents
@@ -98,10 +104,10 @@ async def ingest(capture: Capture, router: Router, *, fresh: bool = False) -> In
 class _Run:
     done: Ingested
     router: Router
-    gate: Gate
+    gate: GoldenGate
     fresh: bool
 
-    async def read(self, document: Document, source: Source, worker: Worker) -> bool:
+    async def read(self, document: SourceFile, source: Source, worker: RoutedModel) -> bool:
         """False if the server failed, and the other sources would fare no better."""
         session = self.router.session
         by = worker.signature(prompt.VERSION, prompt.PROMPT)
@@ -109,7 +115,7 @@ class _Run:
         report = await self._work(task, source, worker, by)
         findings = task.findings(report.state)
         settings = msgspec.to_builtins(shaping_settings(worker.model.spec))
-        reading = Reading(
+        reading = SourceReading(
             source=source.name,
             extracted_by=by,
             settings=settings,
@@ -128,7 +134,7 @@ class _Run:
         return report.status != "error"
 
     async def _work(
-        self, task: Extraction, source: Source, worker: Worker, by: Extractor
+        self, task: Extraction, source: Source, worker: RoutedModel, by: Extractor
     ) -> Report:
         session = self.router.session
         ledger, is_live = session.journal.ledger, session.models.track is None
@@ -157,7 +163,7 @@ class _Run:
             shutil.rmtree(folder, ignore_errors=True)
         return report
 
-    def _keep(self, findings: Findings, source: Source, by: Extractor, settings: object) -> int:
+    def _keep(self, findings: Extracted, source: Source, by: Extractor, settings: object) -> int:
         claims, ids = self.done.capture.claims, set()
         for found in findings.claims:
             draft = draft_of(
@@ -178,7 +184,7 @@ class _Run:
         return len(ids)
 
     def _note_problems(
-        self, document: Document, task: Extraction, report: Report, reading: Reading
+        self, document: SourceFile, task: Extraction, report: Report, reading: SourceReading
     ) -> None:
         name, problems = document.name, self.done.problems
         if report.status == "error":

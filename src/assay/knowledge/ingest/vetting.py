@@ -24,7 +24,7 @@ class NotVetted(AssayError):
     exit_code = ExitCode.FAILED
 
 
-class Gate(Verdicts):
+class GoldenGate(Verdicts):
     def standing(self, spec: ModelSpec, identity: str) -> str:
         """One line on a model as a writer of knowledge."""
         if entry := self.verdict(golden_fingerprint(spec, identity)):
@@ -83,7 +83,7 @@ def record(
 
 def relabel(base: KnowledgeBase) -> str | None:
     """Bring the pages of evaluated models in line with their verdicts. Says what changed."""
-    gate, changed = Gate(base.config), 0
+    gate, changed = GoldenGate(base.config), 0
     # Claims come first, since what cites an unvetted one is unvetted.
     for page in sorted(base, key=lambda page: page.type != "claim"):
         if page.extracted_by and (entry := gate.verdict(page.extracted_by.evaluated_as)):

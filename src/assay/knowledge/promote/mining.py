@@ -9,8 +9,8 @@ from msgspec import Struct, structs
 from assay.core.encoding import digest
 from assay.core.errors import ExitCode
 from assay.core.pages.record import Page, body_of, slug
-from assay.knowledge.ingest.routing import Router, Worker
-from assay.knowledge.ingest.vetting import Gate
+from assay.knowledge.ingest.routing import RoutedModel, Router
+from assay.knowledge.ingest.vetting import GoldenGate
 from assay.knowledge.promote.groups import recurring
 from assay.knowledge.promote.prompt import EXAMPLES, INSTRUCTIONS, VERSION, question_for
 from assay.knowledge.store import evidence
@@ -39,7 +39,7 @@ class Lesson(Struct, frozen=True):
     path: str | None = None
 
 
-class Mined(Struct):
+class MiningResult(Struct):
     groups: int = 0
     already_mined: int = 0
     no_lesson: int = 0
@@ -56,21 +56,21 @@ def supporting_projects(pages: Sequence[Page]) -> tuple[str, ...]:
     return tuple(sorted({page.project for page in pages if page.project}))
 
 
-async def mine(base: KnowledgeBase, router: Router, limit: int | None = None) -> Mined:
+async def mine(base: KnowledgeBase, router: Router, limit: int | None = None) -> MiningResult:
     """A group that has a dossier, of any status, is not asked about again."""
     base.require_folder()
     pages = [p for p in evidence.in_force(base) if p.project and p.type in _EVIDENCE_TYPES]
-    gate = Gate(base.config)
+    gate = GoldenGate(base.config)
     admitted = list(filter(gate.admits, pages))
     groups = recurring(evidence.with_sound_proof(base, admitted, router.session.observer))
     dossiers = {page.path: page for page in base if page.type == "dossier"}
     weighed = [set(page.cites) for page in dossiers.values() if not _is_stranded(page, gate)]
     due = [g for g in groups if not any({page.id for page in g} <= ids for ids in weighed)]
-    mined = Mined(groups=len(groups), already_mined=len(groups) - len(due))
+    mined = MiningResult(groups=len(groups), already_mined=len(groups) - len(due))
     mined.unvetted = len(pages) - len(admitted)
-    workers = [await vetted_worker(base, router, gate, group) for group in due]
+    workers = [await vetted_model(base, router, gate, group) for group in due]
     if not due:  # Finding nothing must not pass for an open gate.
-        await vetted_worker(base, router, gate, pages)
+        await vetted_model(base, router, gate, pages)
     with router.session.observer.progress("Mining", len(due)) as advance:
         for group, worker in zip(due, workers, strict=True):
             if len(mined.dossiers) == limit:
@@ -80,15 +80,15 @@ async def mine(base: KnowledgeBase, router: Router, limit: int | None = None) ->
     return mined
 
 
-def _is_stranded(dossier: Page, gate: Gate) -> bool:
+def _is_stranded(dossier: Page, gate: GoldenGate) -> bool:
     """Open, and yet it cannot be promoted."""
     by = dossier.extracted_by
     return dossier.status == "active" and by is not None and not gate.vouches_for(by)
 
 
-async def vetted_worker(
-    base: KnowledgeBase, router: Router, gate: Gate, pages: Sequence[Page]
-) -> Worker:
+async def vetted_model(
+    base: KnowledgeBase, router: Router, gate: GoldenGate, pages: Sequence[Page]
+) -> RoutedModel:
     """The model that would weigh these pages, if it has passed the golden evaluation."""
     secrecy = router.privacy.of_pages(pages, base.all_with)
     worker = await router.worker("dossier", supporting_projects(pages), secrecy)
@@ -97,7 +97,11 @@ async def vetted_worker(
 
 
 async def _weigh(
-    base: KnowledgeBase, dossiers: _ByPath, group: list[Page], worker: Worker, mined: Mined
+    base: KnowledgeBase,
+    dossiers: _ByPath,
+    group: list[Page],
+    worker: RoutedModel,
+    mined: MiningResult,
 ) -> None:
     ids = list_of(id_among(group), len(group))
     kind = TEXT | {"enum": ["pattern", "anti-pattern"]}
@@ -130,7 +134,7 @@ def _verified(group: Sequence[Page], reply: dict[str, Any]) -> Lesson | None:
 
 
 def _write(
-    base: KnowledgeBase, dossiers: _ByPath, lesson: Lesson, group: list[Page], worker: Worker
+    base: KnowledgeBase, dossiers: _ByPath, lesson: Lesson, group: list[Page], worker: RoutedModel
 ) -> Page:
     """`dossiers` is kept current, so that the base is not searched for each lesson."""
 

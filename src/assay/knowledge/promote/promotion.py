@@ -10,8 +10,8 @@ from assay.core.observer import Observer
 from assay.core.pages.reading import read_scope
 from assay.core.pages.record import Page, body_of, folded, slug
 from assay.knowledge.ingest.routing import Router
-from assay.knowledge.ingest.vetting import Gate, refusal
-from assay.knowledge.promote.mining import PROPOSES, SUPPORT, supporting_projects, vetted_worker
+from assay.knowledge.ingest.vetting import GoldenGate, refusal
+from assay.knowledge.promote.mining import PROPOSES, SUPPORT, supporting_projects, vetted_model
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.evidence import in_force, projects_of, with_sound_proof
 
@@ -34,13 +34,13 @@ def open_dossier(base: KnowledgeBase, name: str) -> Page:
 
 async def pass_gate(base: KnowledgeBase, router: Router, dossier: Page) -> None:
     """The model that wrote the dossier must have passed, and so must the one now in that role."""
-    gate = Gate(base.config)
+    gate = GoldenGate(base.config)
     if dossier.extracted_by:
         gate.require_author(dossier.extracted_by, dossier.id)
     cited = [page for name in dossier.cites for page in base.all_with(name)]
     secrecy = router.privacy.of_pages(cited, base.all_with)
     if router.has_model("dossier", supporting_projects(cited), secrecy):
-        await vetted_worker(base, router, gate, cited)
+        await vetted_model(base, router, gate, cited)
     elif not dossier.extracted_by:
         raise refusal(f"{dossier.id} names no model, and nor does --model or [roles].", "MODEL")
 
@@ -57,7 +57,9 @@ def policy_from(
     named = dossier.extra.get(SUPPORT, dossier.cites)
     wanted = {folded(str(name)) for name in (named if isinstance(named, list | tuple) else [named])}
     named_pages = (page for page in in_force(base) if folded(page.id) in wanted)
-    supporting = with_sound_proof(base, filter(Gate(base.config).admits, named_pages), Observer())
+    supporting = with_sound_proof(
+        base, filter(GoldenGate(base.config).admits, named_pages), Observer()
+    )
     if len(projects := supporting_projects(supporting)) < 2:
         raise NotPromoted(
             f"Fewer than two projects still support {dossier.id}: its evidence is stale, "

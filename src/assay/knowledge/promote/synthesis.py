@@ -11,8 +11,8 @@ from assay.core.errors import AssayError, ExitCode, InputError
 from assay.core.observer import Observer
 from assay.core.pages.record import Page, body_of, folded, scope_of, slug
 from assay.core.views import markdown
-from assay.knowledge.ingest.routing import Router, Worker
-from assay.knowledge.ingest.vetting import Gate, are_vetted
+from assay.knowledge.ingest.routing import RoutedModel, Router
+from assay.knowledge.ingest.vetting import GoldenGate, are_vetted
 from assay.knowledge.retrieve.relevance import find_matches
 from assay.knowledge.store import evidence
 from assay.knowledge.store.base import KnowledgeBase
@@ -36,22 +36,22 @@ class NoSummary(AssayError):
     exit_code = ExitCode.FAILED
 
 
-class Point(Struct, frozen=True):
+class SummaryPoint(Struct, frozen=True):
     text: str
     cites: tuple[str, ...]
 
 
-class Summary(Struct, frozen=True, kw_only=True):
+class SummaryPage(Struct, frozen=True, kw_only=True):
     id: str
     path: str | None
-    points: list[Point]
+    points: list[SummaryPoint]
     cites: tuple[str, ...]
     uncited: list[str]  # The claims that no verified point covers.
 
 
 async def synthesize(
     base: KnowledgeBase, router: Router, topic: str | None, project: str | None, *, replace: bool
-) -> Summary:
+) -> SummaryPage:
     """Of the project's claims on `topic`, or of them all."""
     base.require_folder()
     scope, topic = scope_of(project), " ".join((topic or "").split())
@@ -76,7 +76,7 @@ async def synthesize(
             type="entity",  # A description of its subject. Only a person makes policy.
             scope=scope,
             extracted_by=by,
-            vetted=Gate(base.config).has_passed(by.evaluated_as) and are_vetted(cited),
+            vetted=GoldenGate(base.config).has_passed(by.evaluated_as) and are_vetted(cited),
             cites=cites,
             origins=tuple(sorted(secrecy.projects)),
             body=body,
@@ -84,7 +84,7 @@ async def synthesize(
         )
     )
     uncited = [claim.id for claim in claims if claim.id not in cites]
-    return Summary(id=page.id, path=page.path, points=points, cites=cites, uncited=uncited)
+    return SummaryPage(id=page.id, path=page.path, points=points, cites=cites, uncited=uncited)
 
 
 def _seal(body: str) -> str:
@@ -120,8 +120,8 @@ def _claims_on(
     return sorted(claims, key=lambda c: (c.source or "", len(c.locator or ""), c.locator or ""))
 
 
-async def _points(worker: Worker, claims: list[Page]) -> list[Point]:
-    points: list[Point] = []
+async def _points(worker: RoutedModel, claims: list[Page]) -> list[SummaryPoint]:
+    points: list[SummaryPoint] = []
     observer = worker.session.observer
     refusal: Refused | None = None
     with observer.progress("Summing up", len(claims)) as advance:
@@ -141,13 +141,13 @@ async def _points(worker: Worker, claims: list[Page]) -> list[Point]:
     return points
 
 
-def _verified(claims: Sequence[Page], reply: dict[str, Any]) -> list[Point]:
+def _verified(claims: Sequence[Page], reply: dict[str, Any]) -> list[SummaryPoint]:
     """The points that their claims bear out. A reply is rejected only if it has none."""
     by_id = {claim.id: claim for claim in claims}
-    points: dict[str, Point] = {}
+    points: dict[str, SummaryPoint] = {}
     flaw = "It has no point that cites a claim."
     for given in reply["points"]:
-        point = Point(" ".join(given["text"].split()), tuple(dict.fromkeys(given["cites"])))
+        point = SummaryPoint(" ".join(given["text"].split()), tuple(dict.fromkeys(given["cites"])))
         if not (point.text and point.cites):
             continue
         cited = evidence.wording_of(by_id[cited] for cited in point.cites)

@@ -46,7 +46,7 @@ class Citation(Struct, frozen=True):
     locator: str | None
 
 
-class Answer(Struct, frozen=True, kw_only=True):
+class CitedAnswer(Struct, frozen=True, kw_only=True):
     answer: str = UNKNOWN
     known: bool = False
     citations: tuple[Citation, ...] = ()
@@ -64,19 +64,19 @@ class Answer(Struct, frozen=True, kw_only=True):
 
 async def answer(
     base: KnowledgeBase, router: Router, question: str, project: str | None, budget: Budget
-) -> Answer:
+) -> CitedAnswer:
     base.require_folder()
     manifest = build_manifest(base, question, project, budget)
     observer = router.session.observer
     for warning in (*manifest.warnings, *(problem.message for problem in manifest.problems)):
         observer.notice(warning)
     if manifest.gap:
-        return Answer(reason="Nothing relevant is known. Escalate to a person.")
+        return CitedAnswer(reason="Nothing relevant is known. Escalate to a person.")
     if not manifest.pages:
         raise InputError("No relevant page fits the budget. Raise --max-tokens.")
     pages = with_sound_proof(base, manifest.pages, observer)
     if not pages:
-        return Answer(reason="The relevant claims have lost their proof. Run `assay kb lint`.")
+        return CitedAnswer(reason="The relevant claims have lost their proof. Run `assay kb lint`.")
     worker = await router.worker("ask", [project], manifest.secrecy)
     shown = "\n".join(f"[{page.id}] {_text_of(page)}" for page in pages)
     text = f"Pages, of which the earlier wins a conflict:\n{shown}\n\nQuestion: {manifest.task}"
@@ -87,7 +87,7 @@ async def answer(
     decision = await worker.decide("answer", (_INSTRUCTIONS, text), schema, verify)
     if isinstance(decision, Refused):
         reason = f"No answer could be verified. {decision.reason}"
-        return Answer(reason=reason, rejected=True, cause=decision.cause, model=model)
+        return CitedAnswer(reason=reason, rejected=True, cause=decision.cause, model=model)
     return decision.value
 
 
@@ -99,10 +99,10 @@ def _text_of(page: Page) -> str:
     return said
 
 
-def _verified(pages: list[Page], question: str, model: str, reply: dict[str, Any]) -> Answer:
+def _verified(pages: list[Page], question: str, model: str, reply: dict[str, Any]) -> CitedAnswer:
     text = reply["answer"].strip()
     if _ABSTAINS.match(text) or not text:
-        return Answer(reason="The model found no answer in the relevant pages.", model=model)
+        return CitedAnswer(reason="The model found no answer in the relevant pages.", model=model)
     by_id = {page.id: page for page in pages}
     citations = [_citation(by_id[given["id"]], given["quote"]) for given in reply["citations"]]
     if not citations:
@@ -119,7 +119,7 @@ def _verified(pages: list[Page], question: str, model: str, reply: dict[str, Any
     for claim in claims:
         if flaw := why_unsupported(claim, cited, context):
             raise Rejected(flaw)
-    return Answer(
+    return CitedAnswer(
         answer=" ".join(claims), known=True, citations=tuple(dict.fromkeys(citations)), model=model
     )
 

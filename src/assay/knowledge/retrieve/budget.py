@@ -6,7 +6,12 @@ from msgspec import Struct
 
 from assay.core.encoding import count_of
 from assay.knowledge.retrieve.candidates import RULES, Candidate, Excluded
-from assay.knowledge.retrieve.wording import Entry, Frame, entry_for, estimate_tokens
+from assay.knowledge.retrieve.wording import (
+    ManifestEntry,
+    ManifestNotes,
+    entry_for,
+    estimate_tokens,
+)
 from assay.knowledge.store.index import Index
 
 MAX_PAGES = 20
@@ -22,10 +27,10 @@ class Budget(Struct, frozen=True):
 
 
 def fit(
-    index: Index, task: str, candidates: list[Candidate], budget: Budget, frame: Frame
-) -> tuple[list[tuple[Candidate, Entry]], list[Excluded]]:
+    index: Index, task: str, candidates: list[Candidate], budget: Budget, frame: ManifestNotes
+) -> tuple[list[tuple[Candidate, ManifestEntry]], list[Excluded]]:
     """A page is delivered whole or not at all: half of a rule can say the opposite."""
-    chosen: dict[int, Entry] = {}
+    chosen: dict[int, ManifestEntry] = {}
     left_out = []
     misses = unnamed = 0
     too_many = f"over the budget of {count_of(budget.pages, 'page')}"
@@ -52,7 +57,9 @@ def fit(
     return [(c, chosen[c.card.number]) for c in candidates if c.card.number in chosen], left_out
 
 
-def _fits(frame: Frame, entries: list[Entry], left_out: int, budget: Budget) -> bool:
+def _fits(
+    frame: ManifestNotes, entries: list[ManifestEntry], left_out: int, budget: Budget
+) -> bool:
     if budget.tokens is None:
         return True
     return estimate_tokens(frame.around(entries, left_out)) <= budget.tokens

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec import Struct, structs
 
 from assay.core.pages.record import Page
-from assay.knowledge.retrieve.relevance import Match
-from assay.knowledge.retrieve.standing import Standing, Tier
-from assay.knowledge.store.index import Card, Index
+from assay.knowledge.retrieve.relevance import PageMatch
+from assay.knowledge.retrieve.standing import Priority, Standing
+from assay.knowledge.store.index import Index, PageHeader
 
 # How near each page is to the task in meaning, from 0 to 1.
 Reranker = Callable[[str, Sequence[Page]], Sequence[float]]
@@ -23,18 +23,18 @@ class Excluded(Struct, frozen=True, gc=False):
 
 
 class Candidate(Struct, frozen=True, gc=False):
-    card: Card
-    tier: Tier
-    match: Match
+    card: PageHeader
+    tier: Priority
+    match: PageMatch
 
-    def rank(self) -> tuple[Tier, int, float, int, str]:
+    def rank(self) -> tuple[Priority, int, float, int, str]:
         card = self.card
         kind = 0 if self.tier != "P1" or card.type in _BINDING else 1 if card.type in RULES else 2
         return self.tier, kind, -self.match.score, card.size, card.key
 
 
-def sift(
-    index: Index, standing: Standing, matches: dict[int, Match]
+def split_by_eligibility(
+    index: Index, standing: Standing, matches: dict[int, PageMatch]
 ) -> tuple[list[Candidate], list[Excluded]]:
     """The relevant pages that are in force, and the reasons against the others."""
     candidates: dict[int, Candidate] = {}

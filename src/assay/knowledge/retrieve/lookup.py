@@ -5,13 +5,13 @@ from msgspec import Struct
 from assay.core.errors import InputError
 from assay.core.pages.record import Page
 from assay.knowledge.retrieve.relevance import checked_task, find_matches
-from assay.knowledge.retrieve.standing import Audience, Standing, Tier
+from assay.knowledge.retrieve.standing import Audience, Priority, Standing
 from assay.knowledge.store.index import Index
 
 
 class Hit(Struct, frozen=True):
     id: str
-    tier: Tier
+    tier: Priority
     type: str
     title: str
     path: str | None

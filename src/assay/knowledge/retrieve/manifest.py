@@ -5,7 +5,7 @@ No model takes part. The same pages, task, audience and date give the same bytes
 
 from msgspec import Struct, structs
 
-from assay.core.pages.folder import Problem
+from assay.core.pages.folder import FileProblem
 from assay.core.pages.record import Page, folded
 from assay.knowledge.retrieve import wording
 from assay.knowledge.retrieve.budget import Budget, fit
@@ -15,11 +15,11 @@ from assay.knowledge.retrieve.candidates import (
     Reranker,
     displaced_by,
     reranked,
-    sift,
+    split_by_eligibility,
 )
 from assay.knowledge.retrieve.relevance import checked_task, find_matches
-from assay.knowledge.retrieve.standing import Audience, Standing, Tier
-from assay.knowledge.retrieve.warnings import likely_slips
+from assay.knowledge.retrieve.standing import Audience, Priority, Standing
+from assay.knowledge.retrieve.warnings import likely_mistakes
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import Index, open_index
 from assay.runtime.privacy.projects import Secrecy
@@ -27,7 +27,7 @@ from assay.runtime.privacy.projects import Secrecy
 
 class Selected(Struct, frozen=True):
     id: str
-    tier: Tier
+    tier: Priority
     reason: str
     type: str
     title: str
@@ -41,7 +41,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     excluded: list[Excluded]
     gap: bool  # Nothing relevant is known.
     text: str
-    problems: list[Problem]  # Files that could not be considered.
+    problems: list[FileProblem]  # Files that could not be considered.
     warnings: list[str]
     pages: list[Page]  # Those of `selected`, in its order.
     secrecy: Secrecy  # Of the project and those pages. It goes with any request that holds `text`.
@@ -70,13 +70,15 @@ def manifest_from(
 ) -> Manifest:
     task = checked_task(task)
     standing = Standing(index, audience)
-    candidates, excluded = sift(index, standing, find_matches(index, task, audience.project))
+    candidates, excluded = split_by_eligibility(
+        index, standing, find_matches(index, task, audience.project)
+    )
     candidates.sort(key=Candidate.rank)
     if reranker:
         candidates = reranked(index, task, candidates, reranker)
     problems = index.problems()
     own_secrecy = standing.privacy.of_projects([audience.project])
-    frame = wording.Frame(
+    frame = wording.ManifestNotes(
         project=audience.project and folded(audience.project),
         gap=all(candidate.match.standing for candidate in candidates),
         unreadable=len(problems),
@@ -84,7 +86,7 @@ def manifest_from(
     )
     chosen, over_budget = fit(index, task, candidates, budget or Budget(), frame)
     pages = [entry.page for _, entry in chosen]
-    slips = likely_slips(index, standing.privacy, frame.project, pages)
+    slips = likely_mistakes(index, standing.privacy, frame.project, pages)
     return Manifest(
         task=task,
         project=frame.project,

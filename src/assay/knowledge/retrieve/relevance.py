@@ -36,7 +36,7 @@ _WORDS_IN_A_REASON = 6
 _MANY_STEMS = 1000  # From here, listing the stems of the base is quicker than asking for each.
 
 
-class Match(Struct, frozen=True, gc=False):
+class PageMatch(Struct, frozen=True, gc=False):
     score: float
     reason: str
     triggered: bool = False
@@ -63,7 +63,7 @@ def checked_task(task: str) -> str:
 
 def find_matches(
     index: Index, task: str, project: str | None = None, *, loosely: bool = False
-) -> dict[int, Match]:
+) -> dict[int, PageMatch]:
     """The relevant pages by number, whatever their scope and status.
 
     `loosely` is for a search, in which any shared word will do.
@@ -74,9 +74,9 @@ def find_matches(
             if not (other := matches.get(number)):
                 matches[number] = match
             elif match.standing:
-                matches[number] = Match(other.score, other.reason, True, other.standing)
+                matches[number] = PageMatch(other.score, other.reason, True, other.standing)
             else:
-                matches[number] = Match(
+                matches[number] = PageMatch(
                     other.score + match.score,
                     other.reason if other.triggered and not other.standing else match.reason,
                     other.triggered or match.triggered,
@@ -85,29 +85,29 @@ def find_matches(
     return matches
 
 
-def _by_trigger(index: Index, task: str) -> Iterator[tuple[int, Match]]:
+def _by_trigger(index: Index, task: str) -> Iterator[tuple[int, PageMatch]]:
     held = {ALWAYS, *stemmed(words(task))}
     for hook in index.hooks("trigger", held):
         if hook.written == ALWAYS:
-            match = Match(0, "it applies to every task", triggered=True, standing=True)
+            match = PageMatch(0, "it applies to every task", triggered=True, standing=True)
         elif held.issuperset(trigger_stems(hook.written)):
-            match = Match(_NAMED, f'its trigger "{hook.written}" matches', triggered=True)
+            match = PageMatch(_NAMED, f'its trigger "{hook.written}" matches', triggered=True)
         else:
             continue
         yield from ((number, match) for number in hook.numbers)
 
 
-def _by_symbol(index: Index, task: str) -> Iterator[tuple[int, Match]]:
+def _by_symbol(index: Index, task: str) -> Iterator[tuple[int, PageMatch]]:
     names = names_in(task)
     hooks = list(index.hooks("symbol", names))
     bearers = Counter(hook.key for hook in hooks for _ in hook.numbers)
     for hook in hooks:
         reason = f"the task names {names[hook.key]}"
         if bearers[hook.key] > _MOST_NAMESAKES:  # `main.py` singles out none of many.
-            match = Match(_NAMED / bearers[hook.key] / _MOST_NAMESAKES, reason)
+            match = PageMatch(_NAMED / bearers[hook.key] / _MOST_NAMESAKES, reason)
         else:
             # Of two files with one name, the one whose folder the task gives too comes first.
-            match = Match(_NAMED + len(hook.key), reason, symbols=(hook.written,))
+            match = PageMatch(_NAMED + len(hook.key), reason, symbols=(hook.written,))
         yield from ((number, match) for number in hook.numbers)
 
 
@@ -165,7 +165,7 @@ class _Comparison:
         for number in numbers:
             shown[number] |= bit
 
-    def matches(self, loosely: bool) -> dict[int, Match]:
+    def matches(self, loosely: bool) -> dict[int, PageMatch]:
         judged = {
             bits: match
             for bits in set(self._shown.values())
@@ -173,7 +173,7 @@ class _Comparison:
         }
         return {number: judged[bits] for number, bits in self._shown.items() if bits in judged}
 
-    def _judge(self, bits: int, loosely: bool) -> Match | None:
+    def _judge(self, bits: int, loosely: bool) -> PageMatch | None:
         shared = []
         evidence = coverage = score = 0.0
         while bits:
@@ -189,4 +189,4 @@ class _Comparison:
             return None
         shared.sort(key=lambda sign: -sign.coverage)
         listed = ", ".join([sign.word or "" for sign in shared[:_WORDS_IN_A_REASON]])
-        return Match(round(score, 6), f"it shares with the task: {listed}")
+        return PageMatch(round(score, 6), f"it shares with the task: {listed}")

@@ -10,7 +10,7 @@ from assay.knowledge.store.index import Index
 from assay.runtime.privacy.projects import Privacy
 
 
-def likely_slips(
+def likely_mistakes(
     index: Index, privacy: Privacy, project: str | None, delivered: list[Page]
 ) -> list[str]:
     if not len(index):

@@ -8,7 +8,7 @@ from msgspec import Struct
 from assay.core.encoding import count_of
 from assay.core.pages.record import Page
 from assay.core.views.text import one_line, printable
-from assay.knowledge.retrieve.standing import Tier
+from assay.knowledge.retrieve.standing import Priority
 from assay.knowledge.store.index import Index
 from assay.knowledge.text.words import stems
 
@@ -16,7 +16,7 @@ _GAP = (
     "Nothing relevant to this task is known. Do not guess at the project's rules or facts: "
     "escalate to a person."
 )
-_HEADINGS: dict[Tier, str] = {"P1": "P1: project", "P2": "P2: domain", "P3": "P3: global"}
+_HEADINGS: dict[Priority, str] = {"P1": "P1: project", "P2": "P2: domain", "P3": "P3: global"}
 _LABELS = {
     "claim": "Fact",
     "pattern": "Pattern",
@@ -34,9 +34,9 @@ _SYMBOL_LINE = re.compile(r"- `([^`]+)` \(\w+, L\d+")
 _SYMBOLS_SHOWN = 8
 
 
-class Entry(Struct, frozen=True):
+class ManifestEntry(Struct, frozen=True):
     page: Page
-    tier: Tier
+    tier: Priority
     text: str
 
 
@@ -45,7 +45,9 @@ def estimate_tokens(text: str) -> int:
     return -(-len(text.encode()) // 3)
 
 
-def entry_for(index: Index, page: Page, tier: Tier, task: str, symbols: Sequence[str]) -> Entry:
+def entry_for(
+    index: Index, page: Page, tier: Priority, task: str, symbols: Sequence[str]
+) -> ManifestEntry:
     """A list item. The page's own lines are indented, so that none passes for a heading of ours."""
     details = _definitions_for(task, symbols, page.details) if page.symbols else page.details
     lines = [line for line in printable(details).splitlines() if line.strip()]
@@ -56,7 +58,7 @@ def entry_for(index: Index, page: Page, tier: Tier, task: str, symbols: Sequence
     if any(_is_withdrawn(index, cited) for cited in page.cites):
         lines.append("Caution: some evidence that this page cites is stale, retracted or gone.")
     first = one_line(f"- [{page.id}] {_label(page)}: {page.title}")
-    return Entry(page, tier, "\n    ".join([first, *lines]))
+    return ManifestEntry(page, tier, "\n    ".join([first, *lines]))
 
 
 def _label(page: Page) -> str:
@@ -87,7 +89,7 @@ def _definitions_for(task: str, named: Sequence[str], details: str) -> str:
     return "\n".join([*kept, f"The page lists {len(listed) - len(shown):,} more."])
 
 
-class Frame(Struct, frozen=True, kw_only=True):
+class ManifestNotes(Struct, frozen=True, kw_only=True):
     """What a manifest says besides its pages."""
 
     project: str | None
@@ -95,7 +97,7 @@ class Frame(Struct, frozen=True, kw_only=True):
     unreadable: int
     withheld: bool
 
-    def around(self, entries: Sequence[Entry], left_out: int) -> str:
+    def around(self, entries: Sequence[ManifestEntry], left_out: int) -> str:
         parts = [one_line(f"# Context for {self.project}") if self.project else "# Context"]
         if self.withheld:
             parts.append("This project's own pages are private, and withheld. Ask a person.")

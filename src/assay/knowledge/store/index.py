@@ -13,7 +13,7 @@ import msgspec
 
 from assay.core.encoding import digest, to_json, to_json_text
 from assay.core.errors import AssayError
-from assay.core.pages.folder import Problem
+from assay.core.pages.folder import FileProblem
 from assay.core.pages.record import Page, folded
 from assay.core.version import VERSION
 from assay.knowledge.store import indexing
@@ -24,14 +24,14 @@ from assay.ledger.database import make_state_dir
 FORMAT = 1
 
 Column = Literal["head", "body", "long_body"]
-HookKind = Literal["trigger", "symbol", "supersedes", "overrides"]
+KeyKind = Literal["trigger", "symbol", "supersedes", "overrides"]
 
 _BUSY_SECONDS = 120
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _decode_page = msgspec.json.Decoder(Page).decode
 
 
-class Card(msgspec.Struct, frozen=True, gc=False):
+class PageHeader(msgspec.Struct, frozen=True, gc=False):
     """Enough of a page to decide whether it is delivered."""
 
     number: int
@@ -45,10 +45,10 @@ class Card(msgspec.Struct, frozen=True, gc=False):
     size: int
 
 
-_CARD = ", ".join(Card.__struct_fields__)
+_CARD = ", ".join(PageHeader.__struct_fields__)
 
 
-class Hook(NamedTuple):
+class KeyedPages(NamedTuple):
     key: str
     written: str
     numbers: list[int]
@@ -66,12 +66,12 @@ class Index:
     def __len__(self) -> int:
         return sum(self.scopes.values())
 
-    def problems(self) -> list[Problem]:
+    def problems(self) -> list[FileProblem]:
         """The files that cannot be delivered: unreadable, or sharing their id."""
         rows = self._db.execute("SELECT path, message FROM problems")
-        found = [Problem(*row) for row in rows]
+        found = [FileProblem(*row) for row in rows]
         for key in self.repeated:
-            found += Problem.of_repeats(self.all_with(key))
+            found += FileProblem.of_repeats(self.all_with(key))
         return sorted(found)
 
     def holding(self, stems: str, column: Column | None = None) -> list[int]:
@@ -88,14 +88,16 @@ class Index:
         )
         return {term for (term,) in self._db.execute("SELECT term FROM temp.terms")}
 
-    def hooks(self, kind: HookKind, keys: Iterable[str] | None = None) -> list[Hook]:
+    def hooks(self, kind: KeyKind, keys: Iterable[str] | None = None) -> list[KeyedPages]:
         among, values = ("", ()) if keys is None else (f"AND key {_AMONG}", (_listed(keys),))
         rows = self._db.execute(
             f"SELECT key, written, json_group_array(number) FROM hooks WHERE kind = ? {among} "
             "GROUP BY key, written ORDER BY key, written",
             (kind, *values),
         )
-        return [Hook(key, written, msgspec.json.decode(numbers)) for key, written, numbers in rows]
+        return [
+            KeyedPages(key, written, msgspec.json.decode(numbers)) for key, written, numbers in rows
+        ]
 
     def dangling(self) -> list[tuple[str, str, str]]:
         """The path, kind and id of each `supersedes` or `overrides` that names no page."""
@@ -105,16 +107,16 @@ class Index:
             "AND hooks.key NOT IN (SELECT key FROM cards) ORDER BY 1, 2, 3"
         ).fetchall()
 
-    def cards(self, numbers: Iterable[int]) -> list[Card]:
+    def cards(self, numbers: Iterable[int]) -> list[PageHeader]:
         select = f"SELECT {_CARD} FROM cards WHERE number {_AMONG}"
-        return [Card(*row) for row in self._db.execute(select, (_listed(numbers),))]
+        return [PageHeader(*row) for row in self._db.execute(select, (_listed(numbers),))]
 
-    def cards_with(self, page_id: str) -> list[Card]:
+    def cards_with(self, page_id: str) -> list[PageHeader]:
         select = f"SELECT {_CARD} FROM cards WHERE key = ? ORDER BY path"
         key = folded(page_id).encode(errors="replace").decode()
-        return [Card(*row) for row in self._db.execute(select, (key,))]
+        return [PageHeader(*row) for row in self._db.execute(select, (key,))]
 
-    def page(self, card: Card) -> Page:
+    def page(self, card: PageHeader) -> Page:
         select = "SELECT page FROM pages WHERE number = ?"
         page = _decode_page(self._db.execute(select, (card.number,)).fetchone()[0])
         return self._verdicts.labelled(page) if page.extracted_by else page

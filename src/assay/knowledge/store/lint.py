@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from assay.core.errors import InputError
-from assay.core.pages.folder import Problem
+from assay.core.pages.folder import FileProblem
 from assay.core.pages.reading import read_page
 from assay.core.pages.record import Page, folded, is_overdue, may_override
 from assay.knowledge.store.base import KnowledgeBase
@@ -30,7 +30,7 @@ _WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]")
 _ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|//|#")
 
 
-class Finding(Struct, frozen=True, order=True):
+class LintFinding(Struct, frozen=True, order=True):
     path: str
     severity: Severity
     kind: str
@@ -44,7 +44,7 @@ class _Fault(Struct, frozen=True):
     severity: Severity = "error"
 
 
-def lint(base: KnowledgeBase, today: datetime.date | None = None) -> list[Finding]:
+def lint(base: KnowledgeBase, today: datetime.date | None = None) -> list[LintFinding]:
     return sorted(set(_Linter(base, (today or datetime.date.today()).isoformat()).findings()))
 
 
@@ -65,19 +65,21 @@ class _Linter:
         projects = self._privacy.projects.values()
         self._domains = {f"domain:{folded(d)}" for project in projects for d in project.domains}
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self) -> Iterator[LintFinding]:
         for kind, problems in (("page", self._base.problems), ("source", self._sources.problems())):
-            yield from (Finding(p.path, "error", kind, None, p.message) for p in problems)
+            yield from (LintFinding(p.path, "error", kind, None, p.message) for p in problems)
         yield from self._strays()
         for page in self._base:
             path = page.path or ""
             if len(sharing := self._base.all_with(page.id)) > 1 and sharing[0] is page:
-                for repeat in Problem.of_repeats(sharing):
-                    yield Finding(repeat.path, "error", "repeated-id", page.id, repeat.message)
+                for repeat in FileProblem.of_repeats(sharing):
+                    yield LintFinding(repeat.path, "error", "repeated-id", page.id, repeat.message)
             for fault in self._faults(page):
-                yield Finding(path, fault.severity, fault.kind, page.id, f"{path}: {fault.text}")
+                yield LintFinding(
+                    path, fault.severity, fault.kind, page.id, f"{path}: {fault.text}"
+                )
 
-    def _strays(self) -> Iterator[Finding]:
+    def _strays(self) -> Iterator[LintFinding]:
         """Pages that are never read: an editor added .txt, say."""
         folder = self._base.folder
         misnamed = (file for suffix in ("txt", "mdx") for file in folder.rglob(f"*.{suffix}"))
@@ -86,7 +88,7 @@ class _Linter:
             if file.is_file() and "/." not in f"/{path}":
                 with suppress(InputError):  # Then it is no page.
                     text = f"{path}: This page is not read. Name it .md."
-                    yield Finding(path, "error", "page", read_page(file).id, text)
+                    yield LintFinding(path, "error", "page", read_page(file).id, text)
 
     def _faults(self, page: Page) -> Iterator[_Fault]:
         yield from self._references(page)

@@ -18,7 +18,7 @@ from assay.core.pages.captures import (
     text_digest,
     text_or_none,
 )
-from assay.core.pages.folder import Problem
+from assay.core.pages.folder import FileProblem
 from assay.core.pages.record import SOURCES_FOLDER, Page, capture_folder
 from assay.knowledge.store.base import KnowledgeBase
 from assay.runtime.quotes.finding import Locator
@@ -98,7 +98,7 @@ class Sources:
             return f"Its quote is not at {locator} of {claim.source}."
         return None
 
-    def problems(self) -> list[Problem]:
+    def problems(self) -> list[FileProblem]:
         """Records that cannot be read, and copies that are missing or were altered."""
         found: list[tuple[Path, str]] = []
         for path in record_paths(self.folder.parent):
@@ -113,7 +113,7 @@ class Sources:
                     found.append((copy, f"{copy}: This copy of {source.name} is lost or altered."))
         base = self.folder.parent
         return [
-            Problem(name := path.relative_to(base).as_posix(), message.replace(str(path), name))
+            FileProblem(name := path.relative_to(base).as_posix(), message.replace(str(path), name))
             for path, message in found
         ]
 

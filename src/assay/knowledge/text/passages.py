@@ -139,7 +139,7 @@ def _pieces(source: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         yield first, last
 
 
-class Sentences:
+class SentenceIndex:
     def __init__(self, text: str) -> None:
         self._text = text
         self.all = set(sentences(text))

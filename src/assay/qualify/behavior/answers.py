@@ -17,41 +17,41 @@ from assay.runtime.session import Session
 INSTRUCTIONS = "You are an engineer on a software project. Answer in one or two sentences."
 
 
-class Answer(Struct, frozen=True):
+class QuizAnswer(Struct, frozen=True):
     text: str
     passed: bool
     flaws: list[str]
     cause: Cause | None = None  # Why it could not be graded.
 
 
-class Pair(Struct, frozen=True):
+class AnswerPair(Struct, frozen=True):
     seed: int
-    with_manifest: Answer
-    without_manifest: Answer
+    with_manifest: QuizAnswer
+    without_manifest: QuizAnswer
 
 
 async def ask_pair(
     session: Session, reference: str, quiz: Quiz, briefing: Briefing, seed: int
-) -> Pair:
+) -> AnswerPair:
     """The two requests differ in the manifest alone. Raises CallError if the server fails."""
 
-    async def answer(request: Request, purpose: str) -> Answer:
+    async def answer(request: Request, purpose: str) -> QuizAnswer:
         result = await session.ask(session.model(reference), request, purpose)
         if not isinstance(result, Fault):
             flaws = wording_flaws(result.text, quiz.must_contain, quiz.must_not_contain)
-            return Answer(result.text, not flaws, flaws)
+            return QuizAnswer(result.text, not flaws, flaws)
         if result.cause not in MODEL_CAUSES:
             raise CallError(result.cause, result.detail)
-        return Answer(result.partial.text, False, [result.detail], result.cause)
+        return QuizAnswer(result.partial.text, False, [result.detail], result.cause)
 
     bare = Request((Message("system", INSTRUCTIONS), Message("user", quiz.question))).seeded(seed)
     # A question about a private project is private without the manifest too.
     bare = briefing.confinement.applied_to(bare)
     briefed = await answer(briefing.added_to(bare), "with the manifest")
-    return Pair(seed, briefed, await answer(bare, "without the manifest"))
+    return AnswerPair(seed, briefed, await answer(bare, "without the manifest"))
 
 
-def lift_metrics(by_fixture: Sequence[Sequence[Pair]]) -> list[Metric]:
+def lift_metrics(by_fixture: Sequence[Sequence[AnswerPair]]) -> list[Metric]:
     """The interval is over fixtures, since the repeats of one are not independent."""
     pairs = [pair for pairs in by_fixture for pair in pairs]
     gains = [

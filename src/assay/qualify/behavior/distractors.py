@@ -19,7 +19,7 @@ from assay.core.pages.record import (
     slug,
 )
 from assay.knowledge.text.words import SPECIFIC, content_words, stems, weight
-from assay.qualify.behavior.fixtures import DATA, Fixture
+from assay.qualify.behavior.fixtures import DATA, BehaviorFixture
 
 _STATUSES: tuple[Status, ...] = ("active",) * 8 + ("stale", "retracted")
 _ELSEWHERE = ("project:storefront", "project:warehouse", "domain:marketing")
@@ -37,7 +37,9 @@ def _phrases() -> _Phrases:
     return msgspec.convert(read_yaml(DATA / "distractors.yaml"), _Phrases)
 
 
-def distractors_for(fixture: Fixture, count: int, domains: Sequence[str] = ()) -> list[Page]:
+def distractors_for(
+    fixture: BehaviorFixture, count: int, domains: Sequence[str] = ()
+) -> list[Page]:
     """The same fixture and count give the same pages. `domains` are its project's."""
     if not count:
         return []
@@ -47,7 +49,7 @@ def distractors_for(fixture: Fixture, count: int, domains: Sequence[str] = ()) -
     return list(_pages(fixture, count, [*scopes, *scopes, *_ELSEWHERE]))
 
 
-def _pages(fixture: Fixture, count: int, scopes: list[str]) -> Iterator[Page]:
+def _pages(fixture: BehaviorFixture, count: int, scopes: list[str]) -> Iterator[Page]:
     phrases, draw = _phrases(), Random(fixture.task)
     # A page that truly speaks of the task's subject would fill the gap, and be right to.
     specific = (word for word in content_words(fixture.task) if weight(word) == SPECIFIC)

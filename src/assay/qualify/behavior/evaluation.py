@@ -13,14 +13,14 @@ from assay.core.threads import in_background
 from assay.evals.results.metrics import Metric
 from assay.knowledge.retrieve.manifest import Manifest, manifest_from
 from assay.knowledge.retrieve.receipts import page_hash
-from assay.knowledge.retrieve.warnings import likely_slips
+from assay.knowledge.retrieve.warnings import likely_mistakes
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import open_index
 from assay.qualify.bases import scratch_base, with_state_in
-from assay.qualify.behavior.answers import INSTRUCTIONS, Pair, ask_pair, lift_metrics
+from assay.qualify.behavior.answers import INSTRUCTIONS, AnswerPair, ask_pair, lift_metrics
 from assay.qualify.behavior.delivery import shortfalls
 from assay.qualify.behavior.distractors import distractors_for
-from assay.qualify.behavior.fixtures import DATA, Fixture, Quiz
+from assay.qualify.behavior.fixtures import DATA, BehaviorFixture, Quiz
 from assay.qualify.evaluation import Evaluation
 from assay.runtime.briefing import Briefing
 from assay.runtime.privacy.owners import Owners
@@ -34,7 +34,7 @@ class _Delivery:
     manifest: Manifest
     shortfalls: list[str]
     rivals: int  # The distractors that were found relevant, and so competed for a place.
-    answers: list[Pair] = field(default_factory=list)
+    answers: list[AnswerPair] = field(default_factory=list)
 
 
 class Behavior(Evaluation):
@@ -43,7 +43,7 @@ class Behavior(Evaluation):
     def __init__(
         self,
         base: KnowledgeBase,
-        fixtures: list[Fixture],
+        fixtures: list[BehaviorFixture],
         *,
         distractors: int = 0,
         reference: str | None = None,
@@ -58,7 +58,7 @@ class Behavior(Evaluation):
         if reference and not any(fixture.quiz for fixture in fixtures):
             raise InputError("No fixture has a `question`, so --llm has nothing to ask. Add one.")
 
-    def _check_against_own_pages(self, fixtures: list[Fixture]) -> None:
+    def _check_against_own_pages(self, fixtures: list[BehaviorFixture]) -> None:
         """A gap must not be earned by a mistyped project, or by pages that cannot be read."""
         if not fixtures:
             return
@@ -70,7 +70,9 @@ class Behavior(Evaluation):
                 )
             for fixture in fixtures:
                 fixture.require_ids_among(self._base)
-                for slip in likely_slips(index, self._owners.privacy, fixture.audience.project, []):
+                for slip in likely_mistakes(
+                    index, self._owners.privacy, fixture.audience.project, []
+                ):
                     raise (fixture.place / "project").error(slip)
 
     def trials(self) -> list[Trial]:
@@ -98,7 +100,7 @@ class Behavior(Evaluation):
             if fixture.quiz and self._reference
         ]
 
-    def _basis(self, fixture: Fixture) -> object:
+    def _basis(self, fixture: BehaviorFixture) -> object:
         return fixture.digest, self._distractors, fixture.pages is None and self._own_digest
 
     @cached_property
@@ -111,12 +113,12 @@ class Behavior(Evaluation):
         config = self._base.config
         return with_state_in(self.scratch(), config.root, self._base.folder, config.projects)
 
-    async def _delivery(self, fixture: Fixture) -> _Delivery:
+    async def _delivery(self, fixture: BehaviorFixture) -> _Delivery:
         if fixture.id not in self._deliveries:
             self._deliveries[fixture.id] = await in_background(partial(self._deliver, fixture))
         return self._deliveries[fixture.id]
 
-    def _deliver(self, fixture: Fixture) -> _Delivery:
+    def _deliver(self, fixture: BehaviorFixture) -> _Delivery:
         own = self._base if fixture.pages is None else None
         domains = self._owners.privacy.project(fixture.audience.project).domains if own else ()
         distractors = distractors_for(fixture, self._distractors, domains)
@@ -131,14 +133,14 @@ class Behavior(Evaluation):
         relevant = {page.id for page in manifest.selected} | {page.id for page in manifest.excluded}
         return _Delivery(manifest, flaws, sum(page.id in relevant for page in distractors))
 
-    async def _check_delivery(self, fixture: Fixture, session: Session) -> Measurement:
+    async def _check_delivery(self, fixture: BehaviorFixture, session: Session) -> Measurement:
         delivery = await self._delivery(fixture)
         delivered = f"{count_of(len(delivery.manifest.selected), 'page')} delivered"
         reason = "; ".join(delivery.shortfalls) or delivered
         return Measurement.of(not delivery.shortfalls, reason, shown=delivery.manifest.text)
 
     async def _check_answers(
-        self, fixture: Fixture, quiz: Quiz, reference: str, session: Session
+        self, fixture: BehaviorFixture, quiz: Quiz, reference: str, session: Session
     ) -> Measurement:
         delivery = await self._delivery(fixture)
         secrecy = self._secrecy(fixture, delivery.manifest)
@@ -160,7 +162,7 @@ class Behavior(Evaluation):
         )
         return Measurement.of(not misses, reason, right / len(pairs), shown)
 
-    def _secrecy(self, fixture: Fixture, manifest: Manifest) -> Secrecy:
+    def _secrecy(self, fixture: BehaviorFixture, manifest: Manifest) -> Secrecy:
         """By the user's own base, since a scratch one knows nothing of their captures."""
         if fixture.place.path.is_relative_to(DATA):  # Its `auth` is not the user's project.
             return Secrecy()

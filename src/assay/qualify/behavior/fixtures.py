@@ -15,7 +15,7 @@ from assay.core.pages.reading import parse_page
 from assay.core.pages.record import Page, body_of, folded
 from assay.knowledge.retrieve.budget import MAX_PAGES, Budget
 from assay.knowledge.retrieve.relevance import checked_task
-from assay.knowledge.retrieve.standing import Audience, Tier
+from assay.knowledge.retrieve.standing import Audience, Priority
 
 DATA = Path(__file__).with_name("data")
 OWN_FOLDER = "fixtures"  # Within the knowledge folder.
@@ -47,7 +47,7 @@ class Quiz(Struct, frozen=True):
     must_not_contain: tuple[Phrase, ...]
 
 
-class Fixture(Struct, frozen=True, kw_only=True):
+class BehaviorFixture(Struct, frozen=True, kw_only=True):
     id: str
     place: Place
     pages: tuple[Page, ...] | None  # None stands for the user's own.
@@ -96,24 +96,24 @@ class _WrittenExpectations(Struct, forbid_unknown_fields=True):
     receipt: bool = False
 
 
-def shipped_fixtures() -> list[Fixture]:
+def shipped_fixtures() -> list[BehaviorFixture]:
     return read_fixtures([DATA / "fixtures"])
 
 
-def fixtures_to_run(paths: Iterable[Path], knowledge: Path) -> list[Fixture]:
+def fixtures_to_run(paths: Iterable[Path], knowledge: Path) -> list[BehaviorFixture]:
     """Those that are named, or else the shipped ones and those kept with the knowledge."""
     usual = [DATA / "fixtures", *_files_in(knowledge / OWN_FOLDER)]
     return read_fixtures([*paths] or usual)
 
 
-def read_fixtures(paths: Iterable[Path]) -> list[Fixture]:
+def read_fixtures(paths: Iterable[Path]) -> list[BehaviorFixture]:
     """Each is a folder, or a file with one fixture or a list of them."""
     files: dict[Path, Path] = {}
     for path in paths:
         if not (found := _files_in(path) if path.is_dir() else [path]):
             raise InputError(f"{path} holds no .yaml file. Write one for each fixture.")
         files |= {file.resolve(): file for file in found}
-    fixtures: dict[str, Fixture] = {}
+    fixtures: dict[str, BehaviorFixture] = {}
     for fixture in (fixture for file in files.values() for fixture in _read_file(file)):
         if (first := fixtures.setdefault(fixture.id, fixture)) is not fixture:
             problem = f"The fixture at {first.place} is named {fixture.id!r} too."
@@ -125,7 +125,7 @@ def _files_in(folder: Path) -> list[Path]:
     return sorted(p for p in folder.rglob("[!.]*") if p.suffix.lower() in YAML_SUFFIXES)
 
 
-def _read_file(path: Path) -> list[Fixture]:
+def _read_file(path: Path) -> list[BehaviorFixture]:
     place = Place(path)
     if not (written := read_yaml(path)):
         raise place.error("There is no fixture here. One needs `task` and `expect`.")
@@ -134,10 +134,10 @@ def _read_file(path: Path) -> list[Fixture]:
     return [_read_fixture(one, place / n, f"{path.stem}-{n + 1}") for n, one in enumerate(written)]
 
 
-def _read_fixture(value: object, place: Place, name: str) -> Fixture:
+def _read_fixture(value: object, place: Place, name: str) -> BehaviorFixture:
     written = place.read(value, _Written)
     project = None if written.project is None else _text(written.project, place / "project")
-    fixture = Fixture(
+    fixture = BehaviorFixture(
         id=name if written.id is None else _text(written.id, place / "id"),
         place=place,
         pages=None if written.pages is None else _read_pages(written.pages, place / "pages"),
@@ -164,7 +164,7 @@ def _read_expectations(value: dict[str, Any], place: Place) -> Expectations:
         receipt=written.receipt,
     )
     for page_id, tier in expect.selected.items():
-        if tier and tier.upper() not in get_args(Tier):
+        if tier and tier.upper() not in get_args(Priority):
             raise (place / "selected" / page_id).error(f"{tier!r} is no tier. Write P1, P2 or P3.")
     if expect == Expectations():
         raise place.error("This expects nothing, so it could not fail. Add `selected` or `gap`.")

@@ -12,12 +12,12 @@ from assay.evals.results.metrics import Metric
 from assay.evals.results.run import RunResult
 from assay.knowledge.ingest import vetting
 from assay.knowledge.ingest.extraction.prompt import PROMPT
-from assay.knowledge.ingest.extraction.task import Quotes
-from assay.knowledge.ingest.routing import Choice, Router, Worker
+from assay.knowledge.ingest.extraction.task import QuoteCounts
+from assay.knowledge.ingest.routing import Choice, RoutedModel, Router
 from assay.knowledge.store.base import KnowledgeBase
 from assay.qualify.evaluation import Evaluation, measured_gate
-from assay.qualify.golden.scoring import Scored, score
-from assay.qualify.golden.sources import Sources
+from assay.qualify.golden.scoring import SourceScore, score
+from assay.qualify.golden.sources import LabelledSources
 from assay.qualify.reading import read_afresh
 from assay.runtime.privacy.owners import Owners
 from assay.runtime.privacy.projects import Secrecy
@@ -36,13 +36,13 @@ class Golden(Evaluation):
     name = "golden"
 
     def __init__(
-        self, base: KnowledgeBase, reference: str, labelled: Sources, project: str | None
+        self, base: KnowledgeBase, reference: str, labelled: LabelledSources, project: str | None
     ) -> None:
         super().__init__()
         self._project = project
         self._base, self._reference, self._labelled = base, reference, labelled
-        self._worker: Worker | None = None
-        self._scored: list[Scored] = []  # Of every source, or of none.
+        self._worker: RoutedModel | None = None
+        self._scored: list[SourceScore] = []  # Of every source, or of none.
 
     def trials(self) -> list[Trial]:
         return [
@@ -81,13 +81,13 @@ class Golden(Evaluation):
         if not self._scored:
             return []
 
-        def total(count: Callable[[Scored], int]) -> int:
+        def total(count: Callable[[SourceScore], int]) -> int:
             return sum(map(count, self._scored))
 
         def gate(name: str, count: int, out_of: int) -> Metric:
             return Metric.share(name, count, out_of, bar=_GATES[name][0])
 
-        quotes = Quotes.total(scored.quotes for scored in self._scored)
+        quotes = QuoteCounts.total(scored.quotes for scored in self._scored)
         matched, kept = total(lambda s: len(s.matched)), total(lambda s: s.kept)
         causes = Counter(cause for scored in self._scored for cause in scored.unread)
         filler = total(lambda s: s.filler)
@@ -102,7 +102,7 @@ class Golden(Evaluation):
         ]
 
     def _shortfalls(self, gate: str) -> list[str]:
-        def of(scored: Scored) -> list[str]:
+        def of(scored: SourceScore) -> list[str]:
             unread = [f"a passage was not read: {cause}" for cause in scored.unread]
             unfound = [claim.quote for claim in scored.rejected if not claim.was_found]
             return {

@@ -5,25 +5,30 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from assay.core.errors import Cause
-from assay.knowledge.ingest.extraction.task import Dismissed, Findings, Found, Quotes
+from assay.knowledge.ingest.extraction.task import (
+    Extracted,
+    ProvenClaim,
+    QuoteCounts,
+    RejectedClaim,
+)
 from assay.knowledge.text.numbers import in_figures, numbers_in, quantities_in
-from assay.knowledge.text.passages import Sentences
+from assay.knowledge.text.passages import SentenceIndex
 from assay.knowledge.text.support import content_stems
-from assay.qualify.golden.sources import Expected, LabelledSource
+from assay.qualify.golden.sources import ExpectedClaim, LabelledSource
 from assay.runtime.denials import denies
 
 _LEAST_OVERLAP = 0.6
 
 
-class Scored(Struct, kw_only=True):
+class SourceScore(Struct, kw_only=True):
     source: str
     matched: list[tuple[str, str]]  # An expected statement, and the model's.
     missed: list[str]
     unexpected: list[str]  # Kept claims that match no expected one.
-    rejected: list[Dismissed]
+    rejected: list[RejectedClaim]
     misplaced: list[str]  # Kept claims whose locator is not exact.
     unread: list[Cause]
-    quotes: Quotes
+    quotes: QuoteCounts
     filler: int  # Sentences that state no expected fact.
     filler_proposed: list[str]
 
@@ -36,16 +41,16 @@ class Scored(Struct, kw_only=True):
         return len(self.matched) + len(self.unexpected)
 
 
-def score(source: LabelledSource, findings: Findings) -> Scored:
+def score(source: LabelledSource, findings: Extracted) -> SourceScore:
     text = source.text
-    sentences = Sentences(text)
+    sentences = SentenceIndex(text)
     # One statement is one page, however often it is proposed.
     kept = list({claim.statement.casefold(): claim for claim in findings.claims}.values())
     pairs = one_to_one([_candidates(fact, kept, sentences) for fact in source.claims])
     filler = source.filler
     proposed = sentences.holding(claim.quote for claim in findings.claims)
     proposed |= sentences.holding(claim.quote for claim in findings.rejected)
-    return Scored(
+    return SourceScore(
         source=source.name,
         matched=[(source.claims[f].statement, kept[c].statement) for f, c in sorted(pairs.items())],
         missed=[fact.statement for f, fact in enumerate(source.claims) if f not in pairs],
@@ -100,7 +105,9 @@ def _without_borrowed_numbers(statement: str, sentence: str) -> str:
     return " ".join(word for word in statement.split() if numbers_in(word) <= own)
 
 
-def _candidates(fact: Expected, kept: Sequence[Found], sentences: Sentences) -> list[int]:
+def _candidates(
+    fact: ExpectedClaim, kept: Sequence[ProvenClaim], sentences: SentenceIndex
+) -> list[int]:
     """A claim must rest on the fact's own sentence, or a like one beside it could pass for it."""
     home = sentences.holding([fact.quote])
     statement = _without_borrowed_numbers(fact.statement, " ".join(sentences.texts(home)))

@@ -12,7 +12,7 @@ from assay.core.files.place import YAML_SUFFIXES, Place
 from assay.core.files.scalars import as_text
 from assay.core.files.text import read_text
 from assay.core.files.yaml_reader import read_yaml
-from assay.knowledge.text.passages import Sentences
+from assay.knowledge.text.passages import SentenceIndex
 from assay.runtime.quotes.finding import find_quote
 
 _FOLDER = Path(__file__).with_name("shipped")
@@ -20,7 +20,7 @@ _FOLDER = Path(__file__).with_name("shipped")
 _PROSE = re.compile(r"\w\W+\w.*[.!?]\W*\Z|[。\uff01\uff1f]", re.DOTALL)
 
 
-class Expected(Struct, frozen=True):
+class ExpectedClaim(Struct, frozen=True):
     statement: str
     quote: str
 
@@ -28,17 +28,17 @@ class Expected(Struct, frozen=True):
 class LabelledSource(Struct, frozen=True):
     name: str
     text: str
-    claims: tuple[Expected, ...]
+    claims: tuple[ExpectedClaim, ...]
 
     @property
     def filler(self) -> set[tuple[int, int]]:
         """The sentences that state no expected fact."""
-        sentences = Sentences(self.text)
+        sentences = SentenceIndex(self.text)
         factless = sentences.all - sentences.holding(claim.quote for claim in self.claims)
         return {(start, end) for start, end in factless if _PROSE.search(self.text[start:end])}
 
 
-class Sources(Struct, frozen=True):
+class LabelledSources(Struct, frozen=True):
     name: str
     sources: tuple[LabelledSource, ...]
     files: tuple[Path, ...]  # All that were read.
@@ -62,11 +62,11 @@ class _Written(Struct, forbid_unknown_fields=True):
     file: Any = None
 
 
-def shipped_sources() -> Sources:
+def shipped_sources() -> LabelledSources:
     return read_sources(_FOLDER, "the shipped sources")
 
 
-def read_sources(path: Path, name: str | None = None) -> Sources:
+def read_sources(path: Path, name: str | None = None) -> LabelledSources:
     """A YAML file that labels one source, or a folder of them."""
     labels = [path]
     if path.is_dir():
@@ -86,7 +86,7 @@ def read_sources(path: Path, name: str | None = None) -> Sources:
             f"Every sentence of {path} states an expected fact, so a model that copies them all "
             "would pass. Add some that hold none, such as greetings or opinions."
         )
-    return Sources(name or path.resolve().name, tuple(sources.values()), tuple(files))
+    return LabelledSources(name or path.resolve().name, tuple(sources.values()), tuple(files))
 
 
 def _read_source(label: Path, files: list[Path]) -> LabelledSource:
@@ -107,10 +107,10 @@ def _read_source(label: Path, files: list[Path]) -> LabelledSource:
     return LabelledSource(name, text, tuple(dict.fromkeys(claims)))
 
 
-def _read_claim(written: object, text: str, place: Place) -> Expected:
+def _read_claim(written: object, text: str, place: Place) -> ExpectedClaim:
     claim = place.read(written, _WrittenClaim)
     if not (statement := as_text(claim.statement or "").strip()):
         raise (place / "statement").error("The statement is empty.")
     if not (span := find_quote(as_text(claim.quote or ""), text)):
         raise (place / "quote").error("This quote is not in the source. Copy it exactly.")
-    return Expected(statement, span.text)
+    return ExpectedClaim(statement, span.text)

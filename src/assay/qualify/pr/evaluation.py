@@ -18,8 +18,8 @@ from assay.qualify.pr.github import GitHub
 from assay.qualify.pr.replay import Replay, Replayed
 from assay.qualify.pr.requests import MergedRequest, Skipped, touched_by, why_skipped
 from assay.qualify.repository.base import (
-    Throwaway,
-    heed_ctrl_c,
+    RepositoryBase,
+    allow_interrupt,
     switched_off,
     why_no_symbols,
 )
@@ -82,7 +82,7 @@ class PullRequests(Evaluation):
             return Skipped(request.id, request.title, reason)
         scratch = self.scratch()
         tree = scratch / "tree"
-        base = Throwaway(tree, scratch, self._history.name)
+        base = RepositoryBase(tree, scratch, self._history.name)
         self._replays.append(Replay(request, touched, tree, base))
         return None
 
@@ -132,7 +132,7 @@ class PullRequests(Evaluation):
                     replay.measure(self._options.max_chars, control, symbols=not self._symbols_off)
                 replay.base.base.reload()  # Or the pages of every request would stay in memory.
                 advance(1)
-                await heed_ctrl_c()
+                await allow_interrupt()
         self._replayed = [replay.found for replay in self._replays]
 
     async def _hold_to_hit_rate(self, session: Session) -> Measurement:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from assay.core.pages.record import Page, slug
 from assay.knowledge.text.words import stems
 from assay.qualify.pr.requests import MergedRequest, Touched
-from assay.qualify.repository.base import Throwaway
+from assay.qualify.repository.base import RepositoryBase
 from assay.qualify.repository.docs import Document, manual_of, slice_of
 from assay.qualify.repository.files import is_code
 
@@ -35,7 +35,7 @@ class Replayed(Struct, kw_only=True):
 
 class Replay:
     def __init__(
-        self, request: MergedRequest, touched: Touched, tree: Path, base: Throwaway
+        self, request: MergedRequest, touched: Touched, tree: Path, base: RepositoryBase
     ) -> None:
         self.request, self.tree, self.base = request, tree, base
         self._touched = touched

@@ -12,16 +12,16 @@ from assay.core.errors import InputError
 from assay.core.observer import Observer
 from assay.evals.results.metrics import Metric
 from assay.knowledge.ingest.extraction.prompt import PROMPT
-from assay.knowledge.ingest.extraction.task import Quotes
+from assay.knowledge.ingest.extraction.task import QuoteCounts
 from assay.knowledge.retrieve.reranking import open_reranker
 from assay.knowledge.store.base import KnowledgeBase
 from assay.qualify.evaluation import Evaluation, measured_gate
 from assay.qualify.real import scoring
-from assay.qualify.real.measures import LEAST_HIT_RATE, Tier, docs_tier, symbols_tier
+from assay.qualify.real.measures import LEAST_HIT_RATE, Layer, docs_layer, symbols_layer
 from assay.qualify.real.probes import Probe, hold_out, written_probes
 from assay.qualify.repository.base import (
-    Throwaway,
-    heed_ctrl_c,
+    RepositoryBase,
+    allow_interrupt,
     switched_off,
     why_no_symbols,
 )
@@ -61,8 +61,8 @@ class Real(Evaluation):
     def __init__(self, base: KnowledgeBase, options: RealOptions, observer: Observer) -> None:
         super().__init__()
         self._options = options
-        self._tiers: dict[str, Tier] = {}
-        self._off: dict[str, str] = {}  # Why a tier is not measured.
+        self._layers: dict[str, Layer] = {}
+        self._off: dict[str, str] = {}  # Why a layer is not measured.
         with self.cleanup:
             self._repository = open_repository(options.repo, self.scratch(), observer)
             self._choose_slice()
@@ -105,14 +105,14 @@ class Real(Evaluation):
         reading = (basis, digest(PROMPT), self._options.model_chars)
         return [
             Trial(
-                id=f"{self._repository.name}/{tier}.{gate}",
+                id=f"{self._repository.name}/{layer}.{gate}",
                 expected=_EXPECTED[gate],
-                measure=partial(self._hold_to_gate, tier, f"{tier}.{gate}"),
-                model=self._reader.reference if tier == "claims" and self._reader else None,
-                basis=reading if tier == "claims" else basis,
+                measure=partial(self._hold_to_gate, layer, f"{layer}.{gate}"),
+                model=self._reader.reference if layer == "claims" and self._reader else None,
+                basis=reading if layer == "claims" else basis,
             )
-            for tier, gates in _GATES.items()
-            if tier not in self._off
+            for layer, gates in _GATES.items()
+            if layer not in self._off
             for gate in gates
         ]
 
@@ -121,16 +121,16 @@ class Real(Evaluation):
             await self.once("claims", partial(self._measure_claims, session))
         else:
             await self.once("cut", partial(self._measure_cut_pages, session))
-        tier = self._tiers[name]
-        metric = next(metric for metric in tier.metrics if metric.name == gate)
+        layer = self._layers[name]
+        metric = next(metric for metric in layer.metrics if metric.name == gate)
         if gate == "docs.hit_rate" and metric.value is None:
             return Measurement(
                 "fail", "The documents are too short to probe. Give tasks with --probes."
             )
-        return measured_gate(metric, "\n".join(tier.shortfalls[gate]))
+        return measured_gate(metric, "\n".join(layer.shortfalls[gate]))
 
-    def _new_base(self) -> Throwaway:
-        return Throwaway(self._repository.tree, self.scratch(), self._repository.name)
+    def _new_base(self) -> RepositoryBase:
+        return RepositoryBase(self._repository.tree, self.scratch(), self._repository.name)
 
     async def _measure_cut_pages(self, session: Session) -> None:
         base, documents, observer = self._new_base(), self._documents, session.observer
@@ -138,20 +138,20 @@ class Real(Evaluation):
             for document in documents:
                 base.cut(document)
                 advance(1)
-                await heed_ctrl_c()
+                await allow_interrupt()
         probes = [probe for probe in self._probes if probe.kind != "code"]
-        docs = self._tiers["docs"] = docs_tier(base, probes, len(documents), len(self._manual))
+        docs = self._layers["docs"] = docs_layer(base, probes, len(documents), len(self._manual))
         reranker, state = open_reranker(observer, yes=session.models.yes, offer=False)
         if reranker:
             aimed = [probe for probe in probes if probe.sources]
             tried = scoring.try_probes(base, aimed, reranker)
             metrics = scoring.rerank_metrics(scoring.on_documents(docs.tried), tried)
-            self._tiers["rerank"] = Tier("rerank", metrics, tried)
+            self._layers["rerank"] = Layer("rerank", metrics, tried)
         else:
             self._off["rerank"] = state
-        await heed_ctrl_c()
+        await allow_interrupt()
         if "symbols" not in self._off:
-            self._tiers["symbols"] = symbols_tier(base, self._probes)
+            self._layers["symbols"] = symbols_layer(base, self._probes)
 
     async def _measure_claims(self, session: Session) -> None:
         """A base of the model's claims alone, beside one cut from the very text that it read."""
@@ -159,29 +159,29 @@ class Real(Evaluation):
         characters = self._options.model_chars
         documents = self._documents[: max(1, characters // _LEAST_OPENING)]
         openings = [opening_of(each, characters // len(documents)) for each in documents]
-        base, cut, quotes = self._new_base(), self._new_base(), Quotes()
+        base, cut, quotes = self._new_base(), self._new_base(), QuoteCounts()
         for opening in openings:
             quotes.add(await self._reader.read_into(base, opening, session))
             cut.cut(opening)
-        tier = Tier("claims")
+        layer = Layer("claims")
         read = sum(len(passage.text) for opening in openings for passage in opening.passages)
-        tier.count("sources", len(openings), f"the first passages of each, {read:,} characters")
-        tier.count("claims", len(base.pages("claim")), f"of {quotes.proposed:,} proposed")
-        tier.check_pages(base)
+        layer.count("sources", len(openings), f"the first passages of each, {read:,} characters")
+        layer.count("claims", len(base.pages("claim")), f"of {quotes.proposed:,} proposed")
+        layer.check_pages(base)
         probes = [probe for probe in _answerable(self._probes, openings) if probe.kind != "code"]
-        tier.probe(base, probes)
+        layer.probe(base, probes)
         control = scoring.on_documents(scoring.try_probes(cut, probes))
         note = "with pages cut from the same text"
-        tier.metrics.append(scoring.hit_rate("claims.hit_rate_if_cut", control, note=note))
-        self._tiers["claims"] = tier
+        layer.metrics.append(scoring.hit_rate("claims.hit_rate_if_cut", control, note=note))
+        self._layers["claims"] = layer
 
     def metrics(self) -> list[Metric]:
         metrics = []
         for name in ("docs", "claims", "symbols", "rerank"):
             if name in self._off:
                 metrics.append(switched_off(name, self._off[name]))
-            elif name in self._tiers:
-                metrics += self._tiers[name].metrics
+            elif name in self._layers:
+                metrics += self._layers[name].metrics
         return metrics
 
     def details(self) -> dict[str, Any]:
@@ -189,7 +189,7 @@ class Real(Evaluation):
             "repository": self._repository.name,
             "sources": sorted(document.name for document in self._documents),
             "off": self._off,
-            "probes": {name: tier.tried for name, tier in self._tiers.items()},
+            "probes": {name: layer.tried for name, layer in self._layers.items()},
         }
 
 

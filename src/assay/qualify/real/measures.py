@@ -1,4 +1,4 @@
-"""What `eval real` measures of each tier of knowledge."""
+"""What `eval real` measures of each layer of knowledge."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,19 +7,19 @@ from assay.evals.results.metrics import Metric
 from assay.knowledge.store.lint import lint
 from assay.qualify.real import scoring
 from assay.qualify.real.probes import Probe
-from assay.qualify.real.scoring import Tried
-from assay.qualify.repository.base import Throwaway
+from assay.qualify.real.scoring import ProbeResult
+from assay.qualify.repository.base import RepositoryBase
 
 LEAST_HIT_RATE = 0.5
 
 
 @dataclass
-class Tier:
-    """Its metrics are named `TIER.FIGURE`."""
+class Layer:
+    """Its metrics are named `LAYER.FIGURE`."""
 
     name: str
     metrics: list[Metric] = field(default_factory=list)
-    tried: list[Tried] = field(default_factory=list)
+    tried: list[ProbeResult] = field(default_factory=list)
     shortfalls: dict[str, list[str]] = field(default_factory=dict)  # By the name of a gate.
 
     def count(self, figure: str, number: int, note: str = "") -> None:
@@ -29,7 +29,7 @@ class Tier:
         self.metrics.append(metric)
         self.shortfalls[metric.name] = shortfalls
 
-    def check_pages(self, base: Throwaway) -> None:
+    def check_pages(self, base: RepositoryBase) -> None:
         pages = base.pages("claim")
         claims, misplaced = len(pages), base.misplaced(pages)
         errors = [finding for finding in lint(base.base) if finding.severity == "error"]
@@ -44,7 +44,9 @@ class Tier:
             [error.message for error in errors],
         )
 
-    def probe(self, base: Throwaway, probes: Sequence[Probe], bar: float | None = None) -> None:
+    def probe(
+        self, base: RepositoryBase, probes: Sequence[Probe], bar: float | None = None
+    ) -> None:
         self.tried = scoring.try_probes(base, probes)
         aimed = scoring.on_documents(self.tried)
         self.gate(
@@ -61,32 +63,32 @@ class Tier:
         )
 
 
-def docs_tier(base: Throwaway, probes: Sequence[Probe], sources: int, of: int) -> Tier:
-    tier = Tier("docs")
-    tier.count("sources", sources, f"of {of:,} documents")
-    tier.count("pages", len(base.pages("claim")), "cut straight from them")
-    tier.check_pages(base)
-    tier.probe(base, probes, LEAST_HIT_RATE)
-    aimed = scoring.on_documents(tier.tried)
+def docs_layer(base: RepositoryBase, probes: Sequence[Probe], sources: int, of: int) -> Layer:
+    layer = Layer("docs")
+    layer.count("sources", sources, f"of {of:,} documents")
+    layer.count("pages", len(base.pages("claim")), "cut straight from them")
+    layer.check_pages(base)
+    layer.probe(base, probes, LEAST_HIT_RATE)
+    aimed = scoring.on_documents(layer.tried)
     for kind in ("written", "held_out"):
         if tried := scoring.of_kind(aimed, kind):
-            tier.metrics.append(scoring.hit_rate(f"docs.hit_rate_{kind}", tried))
-    tier.metrics += [
+            layer.metrics.append(scoring.hit_rate(f"docs.hit_rate_{kind}", tried))
+    layer.metrics += [
         scoring.chance_rate("docs.chance_rate", aimed, sources),
         Metric(name="docs.reciprocal_rank", value=scoring.reciprocal_rank(aimed)),
     ]
-    return tier
+    return layer
 
 
-def symbols_tier(base: Throwaway, probes: Sequence[Probe]) -> Tier:
+def symbols_layer(base: RepositoryBase, probes: Sequence[Probe]) -> Layer:
     """Adds the code's entity pages to `base`."""
-    tier = Tier("symbols")
+    layer = Layer("symbols")
     base.index_code()
     entities = base.pages("entity")
     # A page's first symbol is its path.
-    tier.count("symbols", sum(len(page.symbols) - 1 for page in entities))
-    tier.count("entity_pages", len(entities))
-    tier.probe(base, probes)
-    if aimed_at_code := scoring.of_kind(tier.tried, "code"):
-        tier.metrics.append(scoring.hit_rate("symbols.code_hit_rate", aimed_at_code))
-    return tier
+    layer.count("symbols", sum(len(page.symbols) - 1 for page in entities))
+    layer.count("entity_pages", len(entities))
+    layer.probe(base, probes)
+    if aimed_at_code := scoring.of_kind(layer.tried, "code"):
+        layer.metrics.append(scoring.hit_rate("symbols.code_hit_rate", aimed_at_code))
+    return layer

@@ -14,7 +14,7 @@ from assay.core.pages.captures import Source
 from assay.core.pages.record import Extractor, Page, scope_of
 from assay.evals.results.metrics import Metric
 from assay.knowledge.ingest.claims import Claims, draft_of
-from assay.knowledge.ingest.extraction.task import Found
+from assay.knowledge.ingest.extraction.task import ProvenClaim
 from assay.knowledge.retrieve.candidates import Reranker
 from assay.knowledge.retrieve.manifest import manifest_from
 from assay.knowledge.retrieve.standing import Audience
@@ -22,7 +22,7 @@ from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import open_index
 from assay.knowledge.store.page_writing import render_page
 from assay.knowledge.store.sources import Sources
-from assay.qualify.bases import ConfigApart
+from assay.qualify.bases import ScratchConfig
 from assay.qualify.repository.docs import Document
 from assay.runtime.quotes.finding import Locator
 
@@ -37,11 +37,11 @@ class _ScratchBase(KnowledgeBase):
         file.write_bytes(render_page(page).encode())
 
 
-class Throwaway:
+class RepositoryBase:
     """Sources are named from `tree`, which is only read. All that is written goes in `scratch`."""
 
     def __init__(self, tree: Path, scratch: Path, project: str) -> None:
-        config = ConfigApart(tree, state=scratch / "state")
+        config = ScratchConfig(tree, state=scratch / "state")
         self.base = _ScratchBase(config, scratch / KNOWLEDGE_FOLDER)
         self._project = project
         self._sources = Sources(self.base)
@@ -58,7 +58,7 @@ class Throwaway:
             pages.append(self.base.save(page))
         return pages
 
-    def keep_claims(self, document: Document, claims: Iterable[Found], by: Extractor) -> None:
+    def keep_claims(self, document: Document, claims: Iterable[ProvenClaim], by: Extractor) -> None:
         source, kept = self._capture(document), Claims(self.base, self._sources)
         for claim in claims:
             proof = {"quote": claim.quote, "locator": str(claim.locator), "extracted_by": by}
@@ -96,10 +96,10 @@ def why_no_symbols() -> str | None:
     return None
 
 
-async def heed_ctrl_c() -> None:
+async def allow_interrupt() -> None:
     """Bases are built in the event loop: a thread would still be writing while they are removed."""
     await asyncio.sleep(0.001)
 
 
-def switched_off(tier: str, why: str) -> Metric:
-    return Metric(name=tier, value=None, note=why)
+def switched_off(layer: str, why: str) -> Metric:
+    return Metric(name=layer, value=None, note=why)

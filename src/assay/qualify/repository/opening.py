@@ -18,13 +18,13 @@ _VERSION_OR_SUFFIX = re.compile(r"[-_]v?\d+\.\d.*|\.(?:git|zip|whl|tgz|tar(?:\.\
 
 
 @dataclass(frozen=True)
-class Repository:
+class RepositoryTree:
     name: str  # Also that of its project in the throwaway base.
     tree: Path  # Its files, which are only read.
     origin: Path | None  # Where it came from, if that is on this machine.
 
 
-def open_repository(written: str, scratch: Path, observer: Observer) -> Repository:
+def open_repository(written: str, scratch: Path, observer: Observer) -> RepositoryTree:
     if _URL.match(written):
         return _clone(written, scratch, observer)
     path = expand_home(written)
@@ -34,7 +34,7 @@ def open_repository(written: str, scratch: Path, observer: Observer) -> Reposito
             "such as https://github.com/OWNER/NAME."
         )
     tree = path.resolve() if path.is_dir() else unpack(path, scratch / "tree")
-    return Repository(name_of(path.resolve().name), tree, path.resolve())
+    return RepositoryTree(name_of(path.resolve().name), tree, path.resolve())
 
 
 def name_of(place: str) -> str:
@@ -43,7 +43,7 @@ def name_of(place: str) -> str:
     return slug(_VERSION_OR_SUFFIX.sub("", last))
 
 
-def _clone(url: str, scratch: Path, observer: Observer) -> Repository:
+def _clone(url: str, scratch: Path, observer: Observer) -> RepositoryTree:
     if _CREDENTIALS.match(url):
         raise InputError(
             "The URL holds a login, which --record would write into the log. Leave it out, and "
@@ -53,4 +53,4 @@ def _clone(url: str, scratch: Path, observer: Observer) -> Repository:
     git(scratch, "clone", "--quiet", "--bare", "--depth=1", "--template=", "--", url, "clone")
     export(scratch / "clone", "HEAD", scratch / "tree")
     origin = Path(unquote(urlsplit(url).path)) if url.startswith("file:") else None
-    return Repository(name_of(url), scratch / "tree", origin)
+    return RepositoryTree(name_of(url), scratch / "tree", origin)

@@ -9,12 +9,12 @@ from msgspec import structs
 
 from assay.core.config import load_config
 from assay.core.pages.record import Extractor
-from assay.knowledge.ingest.extraction.task import Quotes
+from assay.knowledge.ingest.extraction.task import QuoteCounts
 from assay.knowledge.ingest.routing import Choice, Router
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.text.passages import Passage, split_passages
 from assay.qualify.reading import read_afresh
-from assay.qualify.repository.base import Throwaway
+from assay.qualify.repository.base import RepositoryBase
 from assay.qualify.repository.docs import Document, manual_of
 from assay.runtime.privacy.owners import Owners
 from assay.runtime.privacy.projects import Secrecy
@@ -62,7 +62,9 @@ class Reader:
     reference: str
     secrecy: Secrecy
 
-    async def read_into(self, into: Throwaway, opening: Document, session: Session) -> Quotes:
+    async def read_into(
+        self, into: RepositoryBase, opening: Document, session: Session
+    ) -> QuoteCounts:
         router = Router(session, self.base, Choice(model=self.reference))
         worker = await router.worker("extract", [None], self.secrecy)
         last = opening.passages[-1]

@@ -17,7 +17,7 @@ Wordings = tuple[str, str]
 _NEAR_MISS = (0.2, 0.8)
 
 
-class Match(Struct, frozen=True):
+class ClaimMatch(Struct, frozen=True):
     """A claim, and the likest one that the other extraction has from the same source."""
 
     source: str
@@ -41,8 +41,8 @@ class Match(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Agreement:
-    forth: list[Match]
-    back: list[Match]
+    forth: list[ClaimMatch]
+    back: list[ClaimMatch]
     exact: tuple[int, int]  # The statements that both have, and that either has.
 
     def fuzzy(self, same_facts: Collection[Wordings] = ()) -> float | None:
@@ -55,7 +55,7 @@ class Agreement:
         )
 
     @property
-    def differences(self) -> list[Match]:
+    def differences(self) -> list[ClaimMatch]:
         """Each pair once, the least alike first."""
         pairs = {(m.source, m.wordings): m for m in (*self.back, *self.forth) if m.overlap < 1}
         return sorted(pairs.values(), key=lambda m: (m.overlap, m.source, m.wordings))
@@ -85,11 +85,11 @@ def _distinct(statements: Statements) -> dict[tuple[str, str], str]:
     }
 
 
-def _matches(claims: Mapping[tuple[str, str], str], other: Statements) -> list[Match]:
-    def best(source: str, statement: str) -> Match:
+def _matches(claims: Mapping[tuple[str, str], str], other: Statements) -> list[ClaimMatch]:
+    def best(source: str, statement: str) -> ClaimMatch:
         overlaps = {each: word_overlap(statement, each) for each in sorted(other.get(source, ()))}
         nearest = max(overlaps, key=overlaps.__getitem__, default="")
         overlap = overlaps.get(nearest, 0.0)
-        return Match(source, statement, nearest if overlap else None, overlap)
+        return ClaimMatch(source, statement, nearest if overlap else None, overlap)
 
     return [best(source, statement) for (source, _), statement in claims.items()]

@@ -24,7 +24,7 @@ BUILDS = PROCESSES * _BUILDS_IN_EACH
 _SECONDS = 3600
 
 
-class Probe(Struct, frozen=True):
+class ManifestTask(Struct, frozen=True):
     task: str
     audience: Audience
 
@@ -41,11 +41,13 @@ class _Order(Struct):
     folder: str
     state: str
     projects: dict[str, Any]
-    probes: list[Probe]
+    probes: list[ManifestTask]
     today: datetime.date  # One date for all, though midnight may pass.
 
 
-async def build_repeatedly(base: KnowledgeBase, probes: list[Probe], scratch: Path) -> list[Build]:
+async def build_repeatedly(
+    base: KnowledgeBase, probes: list[ManifestTask], scratch: Path
+) -> list[Build]:
     config, today = base.config, datetime.date.today()
 
     async def build_with(hash_seed: str) -> list[Build]:

@@ -10,7 +10,7 @@ from assay.core.encoding import count_of
 from assay.core.errors import CallError
 from assay.evals.results.metrics import Metric
 from assay.knowledge.ingest.extraction.prompt import PROMPT
-from assay.knowledge.ingest.extraction.task import Found
+from assay.knowledge.ingest.extraction.task import ProvenClaim
 from assay.knowledge.ingest.routing import Choice, Router
 from assay.knowledge.store.base import KnowledgeBase
 from assay.qualify.evaluation import Evaluation, measured_gate
@@ -18,14 +18,14 @@ from assay.qualify.reading import read_afresh
 from assay.qualify.stability.agreement import Agreement, agreement
 from assay.qualify.stability.judge import CRITERION, same_facts
 from assay.qualify.stability.panel import Panel
-from assay.qualify.stability.sample import Text, captured_texts, sample_of, shipped_texts
+from assay.qualify.stability.sample import SampleText, captured_texts, sample_of, shipped_texts
 from assay.runtime.session import Session
 from assay.runtime.trials import Measurement, Trial
 
 _SEEDS = (1, 2)
 _WITH_ITSELF, _WITH_ANOTHER, _LOCAL_WITH_COMPILER, _TARGET = 0.7, 0.5, 0.75, 0.8
 
-Reading = dict[str, list[Found]]  # By source.
+Reading = dict[str, list[ProvenClaim]]  # By source.
 
 
 class ModelGates:
@@ -145,10 +145,10 @@ class ModelGates:
                 advance(1)
         return reading
 
-    async def _sample(self, session: Session) -> list[Text]:
+    async def _sample(self, session: Session) -> list[SampleText]:
         return await self._once("sample", partial(self._choose_sample, session))
 
-    async def _choose_sample(self, session: Session) -> list[Text]:
+    async def _choose_sample(self, session: Session) -> list[SampleText]:
         """All the models read the same text, so one that is remote keeps private text from all."""
         sample, origin = self._public_sample, self._public_origin
         if any(text.secrecy.local_only for text in self._own_sample):

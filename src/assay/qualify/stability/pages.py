@@ -16,7 +16,7 @@ from assay.knowledge.store.sources import Sources
 from assay.qualify.bases import scratch_base
 from assay.qualify.behavior.fixtures import DATA, shipped_fixtures
 from assay.qualify.evaluation import Evaluation
-from assay.qualify.stability.builds import BUILDS, PROCESSES, Build, Probe, build_repeatedly
+from assay.qualify.stability.builds import BUILDS, PROCESSES, Build, ManifestTask, build_repeatedly
 from assay.runtime.session import Session
 from assay.runtime.trials import Measurement, Trial
 
@@ -90,20 +90,22 @@ def _most_alike(results: Sequence[Hashable]) -> tuple[int, int]:
     return max(Counter(results).values(), default=0), len(results)
 
 
-def _probes_from(pages: list[Page]) -> list[Probe]:
+def _probes_from(pages: list[Page]) -> list[ManifestTask]:
     """Tasks made of a few titles each, so that several pages compete for the order."""
     drawn = sorted(pages, key=lambda page: digest(page.id))
     probes = []
     for at, page in enumerate(drawn[:_PROBES]):
         task = " ".join(shorten(each.title) for each in drawn[at : at + _TITLES_IN_A_PROBE])
         domains = (page.scope,) if page.scope.startswith("domain:") else ()
-        probes.append(Probe(task or page.id, Audience(project=page.project, domains=domains)))
+        probes.append(
+            ManifestTask(task or page.id, Audience(project=page.project, domains=domains))
+        )
     return probes
 
 
-def _built_in(scratch: Path) -> tuple[KnowledgeBase, list[Probe]]:
+def _built_in(scratch: Path) -> tuple[KnowledgeBase, list[ManifestTask]]:
     """The pages of all the shipped fixtures in one base, and their tasks."""
     fixtures = shipped_fixtures()
     shutil.copytree(DATA / "docs", scratch / "docs")
     base = scratch_base(scratch, (page for fixture in fixtures for page in fixture.pages or ()))
-    return base, [Probe(fixture.task, fixture.audience) for fixture in fixtures]
+    return base, [ManifestTask(fixture.task, fixture.audience) for fixture in fixtures]

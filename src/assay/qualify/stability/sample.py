@@ -15,28 +15,28 @@ from assay.runtime.privacy.projects import Secrecy
 _LOOK_AHEAD = 20_000  # For front matter and badges, which are in no passage.
 
 
-class Text(Struct, frozen=True):
+class SampleText(Struct, frozen=True):
     name: str
     text: str
     secrecy: Secrecy = Secrecy()
 
 
-def captured_texts(base: KnowledgeBase) -> list[Text]:
+def captured_texts(base: KnowledgeBase) -> list[SampleText]:
     """The latest version of each source, as private as any project that has captured it."""
     sources, owners = Sources(base), Owners(base.config, base)
-    texts: dict[str, Text] = {}
+    texts: dict[str, SampleText] = {}
     for source in sources.all():
         if text := sources.copy(source, source.digest):
             secrecy = owners.of_file(base.config.root / source.name, text)
-            texts.setdefault(source.name, Text(source.name, text, secrecy))
+            texts.setdefault(source.name, SampleText(source.name, text, secrecy))
     return list(texts.values())
 
 
-def shipped_texts() -> list[Text]:
-    return [Text(source.name, source.text) for source in shipped_sources().sources]
+def shipped_texts() -> list[SampleText]:
+    return [SampleText(source.name, source.text) for source in shipped_sources().sources]
 
 
-def sample_of(texts: Sequence[Text], characters: int) -> list[Text]:
+def sample_of(texts: Sequence[SampleText], characters: int) -> list[SampleText]:
     """The openings of some of them, in whole passages, until those hold `characters`."""
     sample = []
     for done, whole in enumerate(sorted(texts, key=lambda each: digest(each.name))):
@@ -48,6 +48,6 @@ def sample_of(texts: Sequence[Text], characters: int) -> list[Text]:
             if taken < share:
                 taken, end = taken + len(passage.text), passage.start + len(passage.text)
         if taken:
-            sample.append(Text(whole.name, whole.text[:end], whole.secrecy))
+            sample.append(SampleText(whole.name, whole.text[:end], whole.secrecy))
             characters -= taken
     return sample

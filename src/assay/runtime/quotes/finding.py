@@ -12,7 +12,7 @@ from functools import lru_cache
 
 import regex
 
-from assay.runtime.quotes.tokens import LETTER, Token, tokenise
+from assay.runtime.quotes.tokens import LETTER, TextToken, tokenise
 
 _ARTICLES = frozenset({"a", "an", "the"})
 _STEPS_FOR_EACH_TOKEN = 4
@@ -54,7 +54,7 @@ def find_quotes(quote: str, source: str) -> Iterator[Span]:
 
 
 @lru_cache(maxsize=4)
-def _tokens_of(source: str) -> list[Token]:
+def _tokens_of(source: str) -> list[TextToken]:
     return tokenise(source)
 
 
@@ -96,7 +96,7 @@ def _repaired(quote: str, source: str) -> Iterator[Span]:
             yield Span(start=start, end=end, text=source[start:end], exact=False)
 
 
-def _follow(wanted: list[Token], tokens: list[Token], first: int) -> tuple[bool, int]:
+def _follow(wanted: list[TextToken], tokens: list[TextToken], first: int) -> tuple[bool, int]:
     """Whether a match begins at `first`, and the index of the last token that was looked at."""
     at = first
     for token in wanted:
@@ -110,12 +110,12 @@ def _follow(wanted: list[Token], tokens: list[Token], first: int) -> tuple[bool,
     return True, at - 1
 
 
-def _stands_for(token: Token, wanted: Token) -> bool:
+def _stands_for(token: TextToken, wanted: TextToken) -> bool:
     # A word of the sentence must not be found in the address of a link that the quote left out.
     return token.matches(wanted) and (wanted.in_markup or not token.in_address)
 
 
-def _may_be_dropped(token: Token, wanted: Token) -> bool:
+def _may_be_dropped(token: TextToken, wanted: TextToken) -> bool:
     if token.in_markup:
         # A quote may leave a link's address out, but one that gives it must get all of it right.
         return not wanted.in_markup

@@ -42,7 +42,7 @@ _SPELLING = str.maketrans(
 _OPERATORS = {"≤": "<=", "≥": ">=", "≠": "!="}
 
 
-class Token(NamedTuple):
+class TextToken(NamedTuple):
     text: str
     folded: str
     start: int
@@ -52,14 +52,14 @@ class Token(NamedTuple):
     in_markup: bool
     in_address: bool
 
-    def matches(self, other: "Token") -> bool:
+    def matches(self, other: "TextToken") -> bool:
         return self.text == other.text if self.cased else self.folded == other.folded
 
 
-def tokenise(text: str) -> list[Token]:
+def tokenise(text: str) -> list[TextToken]:
     markup = _MARKUP.finditer(text)
     mark = next(markup, None)
-    tokens: list[Token] = []
+    tokens: list[TextToken] = []
     after_number = False
     for found in _TOKEN.finditer(text):
         start, end = found.span()
@@ -76,7 +76,7 @@ def tokenise(text: str) -> list[Token]:
         in_address = bool(around and around["address"])
         cased = is_unit or kind == "flag"
         tokens.append(
-            Token(spelled, spelled.casefold(), start, end, cased, bool(around), in_address)
+            TextToken(spelled, spelled.casefold(), start, end, cased, bool(around), in_address)
         )
         after_number = kind == "number"
     return tokens

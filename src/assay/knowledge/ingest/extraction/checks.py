@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from assay.knowledge.text.passages import Passage, Sentences
+from assay.knowledge.text.passages import Passage, SentenceIndex
 from assay.knowledge.text.support import (
     content_stems,
     sentence_around,
@@ -54,7 +54,7 @@ def rest_of(text: str, factless: Iterable[str], kept: Iterable[tuple[str, str]])
     """
     prose = _LISTING.sub("", text)
     head = found[0] if (found := _TABLE_HEAD.search(prose)) else ""
-    sentences = Sentences(prose)
+    sentences = SentenceIndex(prose)
     covered: dict[tuple[int, int], set[str]] = defaultdict(set)
     for quote, statement in kept:
         for place in sentences.holding([quote]):

@@ -24,7 +24,7 @@ _AGAIN = " again"
 _NOT_FOUND = "The quote is not in the passage. Copy exactly."
 
 
-class Proposed(Struct, frozen=True):
+class ProposedClaim(Struct, frozen=True):
     statement: str
     quote: str
 
@@ -37,17 +37,17 @@ class Proposed(Struct, frozen=True):
         return [text[start:end].strip() for start, end in sentences(text)]
 
 
-Reply = list[Proposed]
+Reply = list[ProposedClaim]
 
 
-class Found(Struct, frozen=True):
+class ProvenClaim(Struct, frozen=True):
     statement: str
     quote: str  # The source's own text.
     locator: Locator
     topic: str
 
 
-class Dismissed(Struct, frozen=True):
+class RejectedClaim(Struct, frozen=True):
     statement: str
     quote: str
     passage: str  # Its lines.
@@ -58,20 +58,20 @@ class Dismissed(Struct, frozen=True):
         return self.reason != _NOT_FOUND
 
 
-class Quotes(Struct):
+class QuoteCounts(Struct):
     """Counts of quotes. Those that are neither verbatim nor repaired were not in the passage."""
 
     proposed: int = 0
     verbatim: int = 0
     repaired: int = 0
 
-    def add(self, other: "Quotes") -> None:
+    def add(self, other: "QuoteCounts") -> None:
         self.proposed += other.proposed
         self.verbatim += other.verbatim
         self.repaired += other.repaired
 
     @classmethod
-    def total(cls, counts: Iterable["Quotes"]) -> "Quotes":
+    def total(cls, counts: Iterable["QuoteCounts"]) -> "QuoteCounts":
         total = cls()
         for each in counts:
             total.add(each)
@@ -79,11 +79,11 @@ class Quotes(Struct):
 
 
 @dataclass
-class Findings:
-    claims: list[Found] = field(default_factory=list)
-    rejected: list[Dismissed] = field(default_factory=list)
+class Extracted:
+    claims: list[ProvenClaim] = field(default_factory=list)
+    rejected: list[RejectedClaim] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)  # What the model called small talk.
-    quotes: Quotes = field(default_factory=Quotes)
+    quotes: QuoteCounts = field(default_factory=QuoteCounts)
     unread: list[Cause] = field(default_factory=list)  # For each passage whose calls all broke.
 
 
@@ -140,7 +140,7 @@ class Extraction:
     def verify(self, step: str, proposal: Any, state: State) -> Reply:
         return msgspec.convert(proposal["claims"], Reply)
 
-    def result(self, state: State) -> list[Found]:
+    def result(self, state: State) -> list[ProvenClaim]:
         return self.findings(state).claims
 
     def replies(self, key: str, state: State) -> list[Reply]:
@@ -150,15 +150,15 @@ class Extraction:
     def lines_of(self, step: str) -> str:
         return self._lines(self.passages[step.removesuffix(_AGAIN)])
 
-    def findings(self, state: State) -> Findings:
-        findings = Findings()
+    def findings(self, state: State) -> Extracted:
+        findings = Extracted()
         for key, passage in self.passages.items():
             self._check(passage, chain.from_iterable(self.replies(key, state)), findings)
         return findings
 
     def _second_question(self, key: str, reply: Reply) -> str | None:
         """A small model loses its place, so it is shown the sentences that came to nothing."""
-        passage, findings = self.passages[key], Findings()
+        passage, findings = self.passages[key], Extracted()
         self._check(passage, reply, findings)
         factless = findings.passed_over + [
             r.quote for r in findings.rejected if r.reason == NO_FACT
@@ -170,25 +170,27 @@ class Extraction:
         complaints = [] if findings.claims else [shorten(reason) for reason in reasons][:3]
         return prompt.question_for(replace(passage, text=rest), complaints)
 
-    def _check(self, passage: Passage, reply: Iterable[Proposed], findings: Findings) -> None:
+    def _check(self, passage: Passage, reply: Iterable[ProposedClaim], findings: Extracted) -> None:
         for proposed in dict.fromkeys(reply):
             if not (statements := proposed.statements):
                 findings.passed_over.append(proposed.quote)
                 continue
             spans = list(find_quotes(proposed.quote, passage.text))
             exact = [span.exact for span in spans[:1]]
-            findings.quotes.add(Quotes(1, exact.count(True), exact.count(False)))
+            findings.quotes.add(QuoteCounts(1, exact.count(True), exact.count(False)))
             for statement in statements:
                 # Of several places, the first that bears the statement out is the one meant.
                 flaws = [self._flaw_in(statement, span, passage) for span in spans]
                 if None in flaws:
                     span = spans[flaws.index(None)]
                     at = Locator.of(self.text, passage.start + span.start, passage.start + span.end)
-                    findings.claims.append(Found(statement, span.text, at, passage.topic))
+                    findings.claims.append(ProvenClaim(statement, span.text, at, passage.topic))
                 else:
                     reason = next(filter(None, flaws), _NOT_FOUND)
                     lines = self._lines(passage)
-                    findings.rejected.append(Dismissed(statement, proposed.quote, lines, reason))
+                    findings.rejected.append(
+                        RejectedClaim(statement, proposed.quote, lines, reason)
+                    )
 
     def _lines(self, passage: Passage) -> str:
         return str(Locator.of(self.text, passage.start, passage.start + len(passage.text)))
