@@ -38,7 +38,8 @@ class Message(Struct, frozen=True, omit_defaults=True):
         if self.images:
             urls = (f"data:{image.media_type};base64,{image.data}" for image in self.images)
             images = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
-            wire["content"] = [{"type": "text", "text": self.content}, *images]
+            # Images first, as Ollama puts them: SmolVLM, for one, misses a question that precedes.
+            wire["content"] = [*images, {"type": "text", "text": self.content}]
         if self.answers:
             wire["tool_call_id"] = self.answers.id or self.answers.name
         return wire
@@ -146,7 +147,8 @@ class ModelInfo(Struct, frozen=True, kw_only=True):
     window: int | None = None
     slots: int = 1  # Calls that the server serves at once.
     cache_per_slot: bool = False  # Whether a prompt's prefix is remembered only by its own slot.
-    capabilities: frozenset[str] | None = None  # Of: thinking, tools, vision. None: unknown.
+    # Of: thinking, thinking_limits (`effort` caps its length), tools, vision. None: unknown.
+    capabilities: frozenset[str] | None = None
 
     @property
     def release(self) -> tuple[int, ...]:

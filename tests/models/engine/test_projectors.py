@@ -1,11 +1,15 @@
 """A model sees through its own projector, and never through a neighbour's."""
 
+import struct
+import zlib
+
 import gguf
 import pytest
 
 from assay.models.engine.projectors import projector_beside, projector_in_repository
 
 from .support import get
+from .tiny import edit_json, write_projector
 
 
 def write_header(path, name=None):
@@ -60,3 +64,30 @@ def test_the_projector_is_part_of_the_models_identity(tmp_path, checkpoint):
     write_header(tmp_path / "mmproj-eye.gguf", "second")
     assert (blind.projector, first.projector) == (None, tmp_path / "mmproj-eye.gguf")
     assert len({blind.digest, first.digest, get(model).digest}) == 3
+
+
+def one_pixel_png():
+    def chunk(content):
+        return (
+            struct.pack(">I", len(content) - 4) + content + struct.pack(">I", zlib.crc32(content))
+        )
+
+    header = b"IHDR" + struct.pack(">IIBBBBB", 1, 1, 8, 2, 0, 0, 0)
+    pixels = b"IDAT" + zlib.compress(b"\0\xff\0\0")
+    return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, (header, pixels, b"IEND")))
+
+
+def test_an_image_reaches_the_model_once_its_projector_is_there(project, checkpoint):
+    marks = ["<fake_token_around_image>", "<global-img>", "<row_1_col_1>"]
+    added = [{"id": 1190 + n, "content": mark} for n, mark in enumerate(marks)]
+    edit_json(checkpoint / "tokenizer.json", lambda content: content["added_tokens"].extend(added))
+    project.write("eye.gguf", get(checkpoint).path.read_bytes())
+    project.write("red.png", one_pixel_png())
+    settings = {"max_tokens": 1, "truncated": "grade", "extra": {"grammar": 'root ::= "a"'}}
+    cases = [{"id": "image", "images": ["red.png"]}, {"id": "text"}]
+    blind = project.run(model="local:eye.gguf", settings=settings, cases=cases)
+    assert blind.cases["image"]["cause"] == "unsupported"
+    write_projector(project.path / "mmproj-eye.gguf")
+    assert project.run().code == 0, [sample["detail"] for sample in project.samples()]
+    read = {sample["id"]: sample["prompt_tokens"] for sample in project.samples()}
+    assert read["image"] > read["text"] + 4

@@ -7,6 +7,7 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
+import gguf
 import ml_dtypes
 import numpy as np
 from safetensors.numpy import load_file, save_file
@@ -159,6 +160,45 @@ def write_checkpoint(folder: Path, *, family="smollm", shards=1, seed=0, **overr
         save_file({name: tensors[name] for name in files if files[name] == file}, folder / file)
     (folder / "model.safetensors.index.json").write_text(json.dumps({"weight_map": files}))
     return folder
+
+
+def write_projector(path: Path) -> None:
+    """A vision encoder of one layer, laid out as SmolVLM's is, for the checkpoint above."""
+    width, patch, side = 32, 4, 16
+    writer = gguf.GGUFWriter(path, "clip")
+    writer.add_clip_has_vision_encoder(True)
+    writer.add_clip_projector_type("idefics3")
+    for key, number in {
+        "projection_dim": 64,
+        "image_size": side,
+        "preproc_image_size": side,
+        "patch_size": patch,
+        "embedding_length": width,
+        "feed_forward_length": 2 * width,
+        "block_count": 1,
+        "attention.head_count": 1,
+        "projector.scale_factor": 2,
+    }.items():
+        writer.add_uint32(f"clip.vision.{key}", number)
+    writer.add_vision_attention_layernorm_eps(1e-6)
+    writer.add_vision_image_mean([0.5] * 3)
+    writer.add_vision_image_std([0.5] * 3)
+    shapes = {
+        "mm.model.fc": (64, 4 * width),
+        "v.patch_embd": (width, 3, patch, patch),
+        "v.position_embd": ((side // patch) ** 2, width),
+        "v.blk.0.ffn_up": (2 * width, width),
+        "v.blk.0.ffn_down": (width, 2 * width),
+        **{f"v.blk.0.{name}": (width,) for name in ("ln1", "ln2")},
+        **{f"v.blk.0.attn_{name}": (width, width) for name in ("q", "k", "v", "out")},
+    }
+    chance = np.random.default_rng(0)
+    for name, shape in shapes.items():
+        writer.add_tensor(f"{name}.weight", chance.normal(0, 0.1, shape).astype(np.float32))
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
 
 
 def edit_json(path: Path, change) -> None:

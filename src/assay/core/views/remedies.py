@@ -21,8 +21,8 @@ REMEDIES = {
     Cause.EMPTY_REPLY: "Check the `stop` words and the model's chat template.",
     Cause.SCHEMA_IGNORED: "Use a server that enforces schemas, or simplify the schema.",
     Cause.TOOL_CALL_LEAKED: (
-        "Turn on the server's tool-call parser for this model, and declare the `tools`. If the "
-        "call was garbled, simplify its parameters or use a stronger model."
+        "Declare the `tools`. If the call was garbled, simplify its parameters or use a stronger "
+        "model. If a separate server missed a sound call, turn on its tool-call parser."
     ),
     Cause.INVALID_DECISION: "Use a stronger model, or a server that enforces schemas.",
     Cause.TARGET_ERROR: "Fix the target, or raise its limits. `assay show` has the details.",

@@ -5,7 +5,6 @@ templates of SmolLM3 and Granite 3 describe the form in words, and render none.
 """
 
 import re
-from typing import Any
 
 from msgspec import structs
 
@@ -16,8 +15,9 @@ from assay.models.records import Message, Reply, Request
 from assay.models.schemas import parse_json
 
 # For a model that only thinks or does not, `effort` is how many tokens it may think for.
-THINKING_LIMITS = {"low": 256, "medium": 1024}
+_THINKING_LIMITS = {"minimal": 128, "low": 256, "medium": 1024}
 _TIME_IS_UP = "\n\nI have thought for long enough, and will now give my answer.\n"
+_OPEN_THINKING = Message("assistant", "", sent_back={"reasoning_content": "\n"})
 
 _LIST_MARK = "<|tool_call|>"
 _TAGGED_CALL = re.compile(r"<tool_call>\s*(\{.*?\})\s*</tool_call>", re.DOTALL)
@@ -34,36 +34,31 @@ class ChatFormat:
         self._lists_calls = _LIST_MARK in template
         self._tags_calls = "<tool_call>" in template
         self._drops_calls = (self._lists_calls or self._tags_calls) and "tool_calls" not in template
-        self._how_to_call = _sentence(_HOW_TO_CALL, template) if self._drops_calls else ""
+        self._how_to_call = _sentence(_HOW_TO_CALL, template)
         self._how_to_think = _sentence(_HOW_TO_THINK, template)
         self._thinks = "</think>" in template
         self.limits_thinking = self._thinks and "reasoning_effort" not in template
 
     def write(self, request: Request) -> Request:
         """`request`, in a form of which the template loses nothing."""
-        messages, effort = request.messages, request.settings.effort
-        extra: dict[str, Any] = {}
-        if self._drops_calls:
-            messages = tuple(map(self._spelled_out, messages))
-        if self.limits_thinking and effort in THINKING_LIMITS:
-            extra["reasoning_budget_tokens"] = THINKING_LIMITS[effort]
-            extra["reasoning_budget_message"] = _TIME_IS_UP
-        how_to_call = self._how_to_call if request.tools else ""
-        how_to_think = self._how_to_think if effort not in (None, "off") else ""
-        if how_to_think or (how_to_call and messages[0].role == "system"):
-            messages = _instructed(messages, how_to_call, how_to_think)
-        settings = request.settings
-        if extra:
+        messages, settings = request.messages, request.settings
+        if self.limits_thinking and (limit := _THINKING_LIMITS.get(settings.effort or "")):
+            extra = {"reasoning_budget_tokens": limit, "reasoning_budget_message": _TIME_IS_UP}
             settings = structs.replace(settings, extra=extra | (settings.extra or {}))
+        if self._drops_calls:
+            messages = tuple(map(self._spelled_out, self._instructed(request)))
+            # Under a system message of the user's, these models think only now and then.
+            if self._must_think(request) and messages[-1].role != "assistant":
+                messages += (_OPEN_THINKING,)
         return structs.replace(request, messages=messages, settings=settings)
 
     def read(self, request: Request, reply: Reply) -> None:
         """Take out of the reply's text whatever is not the answer."""
         if self._thinks:
-            text, inline = split_reasoning(reply.text)
+            text, inline = split_reasoning(reply.text, template_may_open=not reply.reasoning)
             reply.reasoning = f"{reply.reasoning}\n{inline}".strip()
-            asked_to_think = reply.reasoning or request.settings.effort not in (None, "off")
-            if self._how_to_think and asked_to_think and (wrapped := _RESPONSE.fullmatch(text)):
+            thought = reply.reasoning or self._must_think(request)
+            if self._how_to_think and thought and (wrapped := _RESPONSE.fullmatch(text)):
                 text = wrapped[1].strip()
             reply.text = text.lstrip("\n")  # Those belong to the closing tag, even an empty one's.
         if request.tools and not reply.tool_calls and reply.finish == "stop":
@@ -82,6 +77,23 @@ class ChatFormat:
         except ValueError:
             pass
         return text, ()
+
+    def _must_think(self, request: Request) -> bool:
+        # Granite's template drops thinking when there are tools: asked for both, it garbles calls.
+        if not self._thinks or (request.tools and self._how_to_call):
+            return False
+        return bool(request.settings.effort) and not request.settings.forbids_thinking
+
+    def _instructed(self, request: Request) -> tuple[Message, ...]:
+        first, *rest = request.messages
+        has_system = first.role in ("system", "developer")
+        how_to_call = self._how_to_call if request.tools else ""
+        how_to_think = self._how_to_think if self._must_think(request) else ""
+        if not how_to_think and not (how_to_call and has_system):
+            return request.messages
+        parts = (first.content if has_system else "", how_to_call, how_to_think)
+        system = Message("system", "\n\n".join(filter(None, parts)))
+        return system, *(rest if has_system else request.messages)
 
     def _spelled_out(self, message: Message) -> Message:
         if message.answers and not self._lists_calls:
@@ -104,12 +116,6 @@ class ChatFormat:
 def _sentence(pattern: re.Pattern[str], template: str) -> str:
     found = pattern.search(template)
     return found[0] if found else ""
-
-
-def _instructed(messages: tuple[Message, ...], *instructions: str) -> tuple[Message, ...]:
-    if messages[0].role == "system":
-        instructions, messages = (messages[0].content, *instructions), messages[1:]
-    return Message("system", "\n\n".join(filter(None, instructions))), *messages
 
 
 def _tool_call(written: object) -> ToolCall:
