@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from assay.core.config import KNOWLEDGE_FOLDER, Config
 from assay.core.pages.record import Page
@@ -28,9 +27,10 @@ def require_if_named(base: KnowledgeBase) -> None:
         base.require_folder()
 
 
-def with_state_in(state: Path, root: Path, folder: Path, projects: dict[str, Any]) -> KnowledgeBase:
-    """The pages in `folder`, whose index and receipts go to `state`."""
-    return KnowledgeBase(ScratchConfig(root, projects=projects, state=state), folder)
+def with_state_in(state: Path, base: KnowledgeBase) -> KnowledgeBase:
+    """The same pages, whose index and receipts go to `state`."""
+    config = ScratchConfig(base.config.root, projects=base.config.projects, state=state)
+    return KnowledgeBase(config, base.folder)
 
 
 def scratch_base(
@@ -38,7 +38,7 @@ def scratch_base(
 ) -> KnowledgeBase:
     """A new base of `pages`, with the pages and projects of `copied`."""
     projects = copied.config.projects if copied else {}
-    base = with_state_in(scratch / "state", scratch, scratch / KNOWLEDGE_FOLDER, projects)
+    base = KnowledgeBase(ScratchConfig(scratch, projects=projects, state=scratch / "state"))
     (added := base.folder / "evaluation").mkdir(parents=True)
     for number, page in enumerate(pages):
         (added / f"{number}.md").write_bytes(render_page(page).encode())

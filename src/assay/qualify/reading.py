@@ -16,7 +16,7 @@ async def read_afresh(
 
     Without a `seed`, the calls are the very ones that an ingest would make.
     """
-    task = Extraction(name, text, worker.secrecy, seed)
+    task = Extraction(name, text, worker.confinement, seed)
     with TemporaryDirectory() as folder:
         report = await run_job(worker.session, task, worker.model, Path(folder), task.options)
     if report.status == "error" and report.cause:

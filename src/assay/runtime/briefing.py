@@ -1,11 +1,9 @@
 """Knowledge that is handed to a model before it starts, by whoever keeps it."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from msgspec import Struct, structs
 
-from assay.core.config import Config
 from assay.models.records import Message, Request
 from assay.runtime.privacy.confinement import UNCONFINED, Confinement
 
@@ -24,6 +22,3 @@ class Briefing(Struct, frozen=True):
 
 
 Briefer = Callable[[str], Briefing]  # From a task.
-
-# From the configuration, a folder of knowledge (None for the usual one) and a project.
-OpenBriefer = Callable[[Config, Path | None, str | None], Briefer]

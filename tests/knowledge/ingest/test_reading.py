@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from assay.knowledge.ingest.extraction.prompt import FACT
 from assay.knowledge.ingest.extraction.task import Extraction, ProposedClaim
 from assay.knowledge.text.passages import PASSAGE_CHARS, split_passages
-from assay.runtime.privacy.projects import Secrecy
+from assay.runtime.privacy.confinement import UNCONFINED
 
 PASSAGE = """\
 # Ferry
@@ -32,7 +32,7 @@ BLOCKS = [
 
 
 def verdict(statement, quote):
-    task = Extraction("doc.md", PASSAGE, Secrecy())
+    task = Extraction("doc.md", PASSAGE, UNCONFINED)
     findings = task.findings({key: [ProposedClaim(statement, quote)] for key in task.passages})
     return findings.rejected[0].reason if findings.rejected else "kept"
 
@@ -80,7 +80,7 @@ def test_what_the_passage_does_not_say_is_rejected(statement, quote, reason):
 
 
 def test_each_sentence_of_a_statement_is_a_claim_and_small_talk_is_none():
-    task = Extraction("doc.md", PASSAGE, Secrecy())
+    task = Extraction("doc.md", PASSAGE, UNCONFINED)
     reply = [
         ProposedClaim(
             f"{FACT} Ferry retries three times. Ferry does not follow symlinks.", RETRIES
@@ -101,7 +101,7 @@ def test_sentences_that_came_to_nothing_are_asked_about_once_more():
     table = "| Option | Default |\n|---|---|\n| `workers` | 4 |\n| `depth` | 9 |"
     prose = "Keys rotate daily. Logs are kept. We love it."
     text = f"# Ferry\n\n{prose}\n\n```\nrun it now.\n```\n\n{table}"
-    task = Extraction("doc.md", text, Secrecy())
+    task = Extraction("doc.md", text, UNCONFINED)
     [key] = task.passages
     reply = [
         ProposedClaim("Keys rotate daily.", "Keys rotate daily."),
@@ -119,7 +119,7 @@ def test_sentences_that_came_to_nothing_are_asked_about_once_more():
 
 
 def test_a_sentence_of_which_half_was_claimed_is_asked_about_too():
-    task = Extraction("doc.md", RETRIES, Secrecy())
+    task = Extraction("doc.md", RETRIES, UNCONFINED)
     [key] = task.passages
     half = ProposedClaim("Ferry does not follow symlinks.", "does not follow symlinks")
     other = ProposedClaim("Ferry retries three times.", "retries three times")

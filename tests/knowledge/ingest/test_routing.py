@@ -96,7 +96,7 @@ def test_private_text_stays_private_under_any_other_name(library, configure):
             ran = library.ingest(None, *flags, name=name, project=None, model="openai:other")
             assert (ran.code, asked(library)) == (2, set())
     library.ingest(name="copied.md", project="shop", model=None)
-    assert library.context("salary exports", "shop").secrecy.local_only
+    assert library.context("salary exports", "shop").confinement.local_only
 
 
 def test_a_misspelt_private_project_is_not_taken_for_a_public_one(library, configure):

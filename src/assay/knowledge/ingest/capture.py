@@ -106,8 +106,8 @@ class Capture:
         name, text = self.sources.name_of(path), read_source(path)
         if not name.isprintable():
             raise InputError(f"The name {name!a} cannot be written in a page. Rename the file.")
-        secrecy = self._privacy.of_projects([self.project]) | self._owners.of_file(path, text)
-        return SourceFile(name, text, set(secrecy.projects), was_named)
+        confinement = self._privacy.of_projects([self.project]) | self._owners.of_file(path, text)
+        return SourceFile(name, text, set(confinement.projects), was_named)
 
     def _gone(self) -> list[Source]:
         """What was captured from the named folders, and is no longer there."""

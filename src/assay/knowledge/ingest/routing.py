@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from msgspec import structs
 
 from assay.core.config import Route
 from assay.core.errors import MODEL_CAUSES, AssayError, CallError, Cause, ExitCode, InputError
 from assay.core.pages.record import Extractor
-from assay.knowledge.ingest.signatures import SETTINGS, signature
+from assay.knowledge.ingest.extraction.prompt import SETTINGS
+from assay.knowledge.ingest.signatures import signature
 from assay.knowledge.store.base import KnowledgeBase
 from assay.models.model import Model
 from assay.models.records import Message, ModelInfo, Request, as_turns
 from assay.runtime.loop import Accepted, Question, Refused, decide
-from assay.runtime.privacy.projects import Privacy, Secrecy
+from assay.runtime.privacy.confinement import Confinement
+from assay.runtime.privacy.projects import Privacy
 from assay.runtime.session import Session
 
 T = TypeVar("T")
@@ -45,7 +47,25 @@ class RoutedModel:
     session: Session
     model: Model
     info: ModelInfo
-    secrecy: Secrecy
+    confinement: Confinement
+
+    @classmethod
+    async def reach(cls, session: Session, model: Model, confinement: Confinement) -> Self:
+        """Private text needs a model on this machine. No other is ever tried in its place."""
+        try:
+            info = await model.probe()
+        except CallError as error:
+            if error.cause is Cause.UNREACHABLE:
+                raise Unreachable(error.detail) from None
+            raise
+        if confinement.local_only and not info.on_this_machine:
+            raise InputError(
+                f"The text of the project {', '.join(sorted(confinement.projects))} must stay on "
+                f"this machine, and {model.spec.reference} may not be on it. Nothing was sent. "
+                "Name a model on this machine, as `local` under [roles] or by a flag, or vouch for "
+                "an openai: server with `local = true` in its [models] table."
+            )
+        return cls(session, model, info, confinement)
 
     async def decide(
         self,
@@ -63,7 +83,7 @@ class RoutedModel:
         question = Question[T](
             purpose=purpose,
             model=self.model,
-            request=self.secrecy.confinement.applied_to(request),
+            request=self.confinement.applied_to(request),
             verify=lambda proposal: verify(proposal.data),
             attempts=_ATTEMPTS,
         )
@@ -83,36 +103,23 @@ class Router:
         self._choice = choice
 
     async def worker(
-        self, step: Step, projects: Iterable[str | None], secrecy: Secrecy
+        self, step: Step, projects: Iterable[str | None], confinement: Confinement
     ) -> RoutedModel:
-        """Private text goes to the `local` role, which must be on this machine. Nothing else is
-        ever tried in its place.
-        """
-        role = self._role(step, projects, secrecy)
+        """Private text goes to the `local` role."""
+        role = self._role(step, projects, confinement)
         model = self.session.model(self._named(role), role)
-        try:
-            info = await model.probe()
-        except CallError as error:
-            if error.cause is Cause.UNREACHABLE:
-                raise Unreachable(error.detail) from None
-            raise
-        if secrecy.local_only and not info.on_this_machine:
-            raise InputError(
-                f"The text of the project {', '.join(sorted(secrecy.projects))} must stay on this "
-                f"machine, and {model.spec.reference} may not be on it. Nothing was sent. Name a "
-                "model on this machine, as `local` under [roles] or by a flag, or vouch for an "
-                "openai: server with `local = true` in its [models] table."
-            )
-        return RoutedModel(self.session, model, info, secrecy)
+        return await RoutedModel.reach(self.session, model, confinement)
 
-    def has_model(self, step: Step, projects: Iterable[str | None], secrecy: Secrecy) -> bool:
-        return self._named(self._role(step, projects, secrecy)) is not None
+    def has_model(
+        self, step: Step, projects: Iterable[str | None], confinement: Confinement
+    ) -> bool:
+        return self._named(self._role(step, projects, confinement)) is not None
 
     def _named(self, role: Route) -> str | None:
         return getattr(self._choice, role) or self._choice.model or self.session.config.role(role)
 
-    def _role(self, step: Step, projects: Iterable[str | None], secrecy: Secrecy) -> Route:
-        if secrecy.local_only:
+    def _role(self, step: Step, projects: Iterable[str | None], confinement: Confinement) -> Route:
+        if confinement.local_only:
             return "local"
         if step == "ask":
             return "ops"

@@ -64,7 +64,7 @@ class Ingested:
 
     @property
     def quotes(self) -> QuoteCounts:
-        return QuoteCounts.total(reading.quotes for reading in self.readings)
+        return sum((reading.quotes for reading in self.readings), QuoteCounts())
 
     def document(self) -> dict[str, Any]:
         keys = ("id", "quote", "source", "locator", "status", "path", "extracted_by", "vetted")
@@ -111,7 +111,7 @@ class _Run:
         """False if the server failed, and the other sources would fare no better."""
         session = self.router.session
         by = worker.signature(prompt.VERSION, prompt.PROMPT)
-        task = Extraction(source.name, document.text, worker.secrecy)
+        task = Extraction(source.name, document.text, worker.confinement)
         report = await self._work(task, source, worker, by)
         findings = task.findings(report.state)
         settings = msgspec.to_builtins(shaping_settings(worker.model.spec))

@@ -5,13 +5,10 @@ from msgspec import structs
 from assay.core.encoding import digest
 from assay.core.fingerprints import fingerprint
 from assay.core.pages.record import Extractor
-from assay.knowledge.ingest.extraction.prompt import PROMPT, VERSION
+from assay.knowledge.ingest.extraction.prompt import PROMPT, SETTINGS, VERSION
 from assay.models.records import ModelInfo
 from assay.models.references import ModelSpec
 from assay.models.settings import Settings
-
-# Close to the likeliest wording, so that the same text gives much the same knowledge.
-SETTINGS = Settings(temperature=0.1, top_k=10)
 
 
 def shaping_settings(spec: ModelSpec) -> Settings:

@@ -90,8 +90,8 @@ async def vetted_model(
     base: KnowledgeBase, router: Router, gate: GoldenGate, pages: Sequence[Page]
 ) -> RoutedModel:
     """The model that would weigh these pages, if it has passed the golden evaluation."""
-    secrecy = router.privacy.of_pages(pages, base.all_with)
-    worker = await router.worker("dossier", supporting_projects(pages), secrecy)
+    confinement = router.privacy.of_pages(pages, base.all_with)
+    worker = await router.worker("dossier", supporting_projects(pages), confinement)
     gate.require(worker.model.spec, worker.info.identity)
     return worker
 

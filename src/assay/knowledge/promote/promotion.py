@@ -38,8 +38,8 @@ async def pass_gate(base: KnowledgeBase, router: Router, dossier: Page) -> None:
     if dossier.extracted_by:
         gate.require_author(dossier.extracted_by, dossier.id)
     cited = [page for name in dossier.cites for page in base.all_with(name)]
-    secrecy = router.privacy.of_pages(cited, base.all_with)
-    if router.has_model("dossier", supporting_projects(cited), secrecy):
+    confinement = router.privacy.of_pages(cited, base.all_with)
+    if router.has_model("dossier", supporting_projects(cited), confinement):
         await vetted_model(base, router, gate, cited)
     elif not dossier.extracted_by:
         raise refusal(f"{dossier.id} names no model, and nor does --model or [roles].", "MODEL")

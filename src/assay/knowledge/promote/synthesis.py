@@ -60,8 +60,8 @@ async def synthesize(
     page_id = f"summary-{slug(name, 48)}-{digest((scope, folded(topic)))[:8]}"
     if not replace and (present := base.get(page_id)) and _was_edited(present):
         raise InputError(f"{present.path} was edited or retired. --replace overwrites it.")
-    secrecy = router.privacy.of_pages(claims, base.all_with)
-    worker = await router.worker("synthesize", [project], secrecy)
+    confinement = router.privacy.of_pages(claims, base.all_with)
+    worker = await router.worker("synthesize", [project], confinement)
     points = await _points(worker, claims)
     cites = tuple(dict.fromkeys(cited for point in points for cited in point.cites))
     lines = (
@@ -78,7 +78,7 @@ async def synthesize(
             extracted_by=by,
             vetted=GoldenGate(base.config).has_passed(by.evaluated_as) and are_vetted(cited),
             cites=cites,
-            origins=tuple(sorted(secrecy.projects)),
+            origins=tuple(sorted(confinement.projects)),
             body=body,
             extra={"written": _seal(body)},
         )

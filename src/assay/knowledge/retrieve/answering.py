@@ -77,7 +77,7 @@ async def answer(
     pages = with_sound_proof(base, manifest.pages, observer)
     if not pages:
         return CitedAnswer(reason="The relevant claims have lost their proof. Run `assay kb lint`.")
-    worker = await router.worker("ask", [project], manifest.secrecy)
+    worker = await router.worker("ask", [project], manifest.confinement)
     shown = "\n".join(f"[{page.id}] {_text_of(page)}" for page in pages)
     text = f"Pages, of which the earlier wins a conflict:\n{shown}\n\nQuestion: {manifest.task}"
     citation = record_of(id=id_among(pages), quote=TEXT)

@@ -29,6 +29,6 @@ def open_briefer(config: Config, folder: Path | None, project: str | None) -> Br
         manifest = manifest_from(index, task, Audience(project=project))
         if manifest.warnings:
             raise InputError(manifest.warnings[0])
-        return Briefing(manifest.text, manifest.secrecy.confinement)
+        return Briefing(manifest.text, manifest.confinement)
 
     return brief

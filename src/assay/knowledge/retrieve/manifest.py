@@ -22,7 +22,7 @@ from assay.knowledge.retrieve.standing import Audience, Priority, Standing
 from assay.knowledge.retrieve.warnings import likely_mistakes
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import Index, open_index
-from assay.runtime.privacy.projects import Secrecy
+from assay.runtime.privacy.confinement import Confinement
 
 
 class Selected(Struct, frozen=True):
@@ -44,13 +44,15 @@ class Manifest(Struct, frozen=True, kw_only=True):
     problems: list[FileProblem]  # Files that could not be considered.
     warnings: list[str]
     pages: list[Page]  # Those of `selected`, in its order.
-    secrecy: Secrecy  # Of the project and those pages. It goes with any request that holds `text`.
+    confinement: (
+        Confinement  # Of the project and those pages. It goes with any request that holds `text`.
+    )
 
     def document(self) -> dict[str, object]:
         """What `--json` prints."""
-        shown = {k: v for k, v in structs.asdict(self).items() if k not in ("pages", "secrecy")}
+        shown = {k: v for k, v in structs.asdict(self).items() if k not in ("pages", "confinement")}
         tokens = wording.estimate_tokens(self.text)
-        return shown | {"tokens": tokens, "local_only": self.secrecy.local_only}
+        return shown | {"tokens": tokens, "local_only": self.confinement.local_only}
 
 
 def build_manifest(
@@ -77,12 +79,12 @@ def manifest_from(
     if reranker:
         candidates = reranked(index, task, candidates, reranker)
     problems = index.problems()
-    own_secrecy = standing.privacy.of_projects([audience.project])
+    own_confinement = standing.privacy.of_projects([audience.project])
     frame = wording.ManifestNotes(
         project=audience.project and folded(audience.project),
         gap=all(candidate.match.standing for candidate in candidates),
         unreadable=len(problems),
-        withheld=audience.outlet in own_secrecy.barred,
+        withheld=audience.outlet in own_confinement.barred,
     )
     chosen, over_budget = fit(index, task, candidates, budget or Budget(), frame)
     pages = [entry.page for _, entry in chosen]
@@ -98,7 +100,7 @@ def manifest_from(
         problems=[] if standing.withholds else problems,
         warnings=[] if standing.withholds else slips,
         pages=pages,
-        secrecy=own_secrecy | standing.privacy.of_pages(pages, index.all_with),
+        confinement=own_confinement | standing.privacy.of_pages(pages, index.all_with),
     )
 
 

@@ -56,8 +56,8 @@ class Standing:
     def is_withheld(self, card: PageHeader) -> bool:
         if not self.withholds:
             return False
-        secrecy = self.privacy.of_pages([self._index.page(card)], self._index.all_with)
-        return self._audience.outlet in secrecy.barred
+        confinement = self.privacy.of_pages([self._index.page(card)], self._index.all_with)
+        return self._audience.outlet in confinement.barred
 
     def bar(self, card: PageHeader) -> Exclusion | None:
         if bar := self._own_bar(card):

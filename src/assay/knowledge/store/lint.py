@@ -44,14 +44,14 @@ class _Fault(Struct, frozen=True):
     severity: Severity = "error"
 
 
-def lint(base: KnowledgeBase, today: datetime.date | None = None) -> list[LintFinding]:
-    return sorted(set(_Linter(base, (today or datetime.date.today()).isoformat()).findings()))
+def lint(base: KnowledgeBase) -> list[LintFinding]:
+    return sorted(set(_Linter(base).findings()))
 
 
 class _Linter:
-    def __init__(self, base: KnowledgeBase, today: str) -> None:
+    def __init__(self, base: KnowledgeBase) -> None:
         self._base = base
-        self._today = today
+        self._today = datetime.date.today().isoformat()
         self._privacy = Privacy(base.config)
         self._sources = Sources(base)
         self._current: dict[str, str | None] = {}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from assay.core.sentences import sentences
-from assay.runtime.quotes.finding import find_quotes
+from assay.runtime.quotes.finding import Locator, find_quotes
 
 PASSAGE_CHARS = 700
 # A section shorter than this shares a passage with the next, which saves a call.
@@ -31,6 +31,13 @@ class Passage:
     text: str
     title: str
     heading: str
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    def lines_in(self, source: str) -> Locator:
+        return Locator.of(source, self.start, self.end)
 
     @property
     def topic(self) -> str:

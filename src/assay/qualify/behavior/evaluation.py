@@ -23,8 +23,8 @@ from assay.qualify.behavior.distractors import distractors_for
 from assay.qualify.behavior.fixtures import DATA, BehaviorFixture, Quiz
 from assay.qualify.evaluation import Evaluation
 from assay.runtime.briefing import Briefing
+from assay.runtime.privacy.confinement import UNCONFINED, Confinement
 from assay.runtime.privacy.owners import Owners
-from assay.runtime.privacy.projects import Secrecy
 from assay.runtime.session import Session
 from assay.runtime.trials import Measurement, Trial
 
@@ -110,8 +110,7 @@ class Behavior(Evaluation):
     @cached_property
     def _own_apart(self) -> KnowledgeBase:
         """The user's pages, indexed once for all their fixtures."""
-        config = self._base.config
-        return with_state_in(self.scratch(), config.root, self._base.folder, config.projects)
+        return with_state_in(self.scratch(), self._base)
 
     async def _delivery(self, fixture: BehaviorFixture) -> _Delivery:
         if fixture.id not in self._deliveries:
@@ -143,8 +142,7 @@ class Behavior(Evaluation):
         self, fixture: BehaviorFixture, quiz: Quiz, reference: str, session: Session
     ) -> Measurement:
         delivery = await self._delivery(fixture)
-        secrecy = self._secrecy(fixture, delivery.manifest)
-        briefing = Briefing(delivery.manifest.text, secrecy.confinement)
+        briefing = Briefing(delivery.manifest.text, self._confinement(fixture, delivery.manifest))
         seeds = range(1, self._repeats + 1)
         pairs = [await ask_pair(session, reference, quiz, briefing, seed) for seed in seeds]
         delivery.answers = pairs
@@ -162,17 +160,19 @@ class Behavior(Evaluation):
         )
         return Measurement.of(not misses, reason, right / len(pairs), shown)
 
-    def _secrecy(self, fixture: BehaviorFixture, manifest: Manifest) -> Secrecy:
+    def _confinement(self, fixture: BehaviorFixture, manifest: Manifest) -> Confinement:
         """By the user's own base, since a scratch one knows nothing of their captures."""
         if fixture.place.path.is_relative_to(DATA):  # Its `auth` is not the user's project.
-            return Secrecy()
+            return UNCONFINED
         pages, privacy = manifest.pages, self._owners.privacy
-        secrecy = self._owners.of_file(fixture.place.path) | privacy.of_projects([manifest.project])
+        confinement = self._owners.of_file(fixture.place.path) | privacy.of_projects(
+            [manifest.project]
+        )
         if (written := fixture.pages) is None:
-            return secrecy | privacy.of_pages(pages, self._base.all_with)
+            return confinement | privacy.of_pages(pages, self._base.all_with)
         # Its pages may cite each other, so all of them count, and no citation of them is missing.
         ids = {folded(page.id): page for page in written}
-        return secrecy | privacy.of_pages(
+        return confinement | privacy.of_pages(
             written, lambda cited: [ids[cited]] if cited in ids else self._base.all_with(cited)
         )
 

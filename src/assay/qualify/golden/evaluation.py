@@ -13,14 +13,14 @@ from assay.evals.results.run import RunResult
 from assay.knowledge.ingest import vetting
 from assay.knowledge.ingest.extraction.prompt import PROMPT
 from assay.knowledge.ingest.extraction.task import QuoteCounts
-from assay.knowledge.ingest.routing import Choice, RoutedModel, Router
+from assay.knowledge.ingest.routing import RoutedModel
 from assay.knowledge.store.base import KnowledgeBase
 from assay.qualify.evaluation import Evaluation, measured_gate
 from assay.qualify.golden.scoring import SourceScore, score
 from assay.qualify.golden.sources import LabelledSources
 from assay.qualify.reading import read_afresh
+from assay.runtime.privacy.confinement import Confinement
 from assay.runtime.privacy.owners import Owners
-from assay.runtime.privacy.projects import Secrecy
 from assay.runtime.session import Session
 from assay.runtime.trials import Measurement, Trial
 
@@ -62,8 +62,8 @@ class Golden(Evaluation):
         return measured_gate(metric, "\n".join(self._shortfalls(name)))
 
     async def _read_all(self, session: Session) -> None:
-        router = Router(session, self._base, Choice(model=self._reference))
-        worker = self._worker = await router.worker("extract", [self._project], self._secrecy())
+        model = session.model(self._reference)
+        worker = self._worker = await RoutedModel.reach(session, model, self._confinement())
         sources, scored = self._labelled.sources, []
         with session.observer.progress("Sources", len(sources)) as advance:
             for source in sources:
@@ -71,7 +71,7 @@ class Golden(Evaluation):
                 advance(1)
         self._scored = scored
 
-    def _secrecy(self) -> Secrecy:
+    def _confinement(self) -> Confinement:
         owners = Owners(self._base.config, self._base)
         of_texts = (owners.of_text(source.text) for source in self._labelled.sources)
         of_files = map(owners.of_file, self._labelled.files)
@@ -87,7 +87,7 @@ class Golden(Evaluation):
         def gate(name: str, count: int, out_of: int) -> Metric:
             return Metric.share(name, count, out_of, bar=_GATES[name][0])
 
-        quotes = QuoteCounts.total(scored.quotes for scored in self._scored)
+        quotes = sum((scored.quotes for scored in self._scored), QuoteCounts())
         matched, kept = total(lambda s: len(s.matched)), total(lambda s: s.kept)
         causes = Counter(cause for scored in self._scored for cause in scored.unread)
         filler = total(lambda s: s.filler)

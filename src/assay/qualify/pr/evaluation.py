@@ -24,7 +24,7 @@ from assay.qualify.repository.base import (
     why_no_symbols,
 )
 from assay.qualify.repository.files import exported
-from assay.qualify.repository.reader import Reader, opening_of, role_for, secrecy_of
+from assay.qualify.repository.reader import Reader, confinement_of, opening_of, role_for
 from assay.runtime.session import Session, reference_for
 from assay.runtime.trials import Measurement, Trial
 
@@ -87,9 +87,9 @@ class PullRequests(Evaluation):
         return None
 
     def _choose_reader(self, base: KnowledgeBase) -> Reader:
-        secrecy = secrecy_of(base, self._history.origin, self._versions())
-        reference = reference_for(base.config, self._options.model, role_for(secrecy))
-        return Reader(base, reference, secrecy)
+        confinement = confinement_of(base, self._history.origin, self._versions())
+        reference = reference_for(base.config, self._options.model, role_for(confinement))
+        return Reader(reference, confinement)
 
     def _versions(self) -> Iterator[Path]:
         """A private project may have captured a file of the repository at any time."""

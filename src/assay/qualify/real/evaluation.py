@@ -27,7 +27,7 @@ from assay.qualify.repository.base import (
 )
 from assay.qualify.repository.docs import Document, manual_of, slice_of
 from assay.qualify.repository.opening import open_repository
-from assay.qualify.repository.reader import Reader, opening_of, role_for, secrecy_of
+from assay.qualify.repository.reader import Reader, confinement_of, opening_of, role_for
 from assay.runtime.session import Session
 from assay.runtime.trials import Measurement, Trial
 
@@ -93,10 +93,10 @@ class Real(Evaluation):
         if self._options.skip_llm:
             self._off["claims"] = "off: --skip-llm"
             return None
-        secrecy = secrecy_of(base, self._repository.origin, [self._repository.tree])
-        role = role_for(secrecy)
+        confinement = confinement_of(base, self._repository.origin, [self._repository.tree])
+        role = role_for(confinement)
         if reference := self._options.model or base.config.role(role):
-            return Reader(base, reference, secrecy)
+            return Reader(reference, confinement)
         self._off["claims"] = f"off: Pass --model, or set `{role}` under [roles] in assay.toml."
         return None
 
@@ -161,7 +161,7 @@ class Real(Evaluation):
         openings = [opening_of(each, characters // len(documents)) for each in documents]
         base, cut, quotes = self._new_base(), self._new_base(), QuoteCounts()
         for opening in openings:
-            quotes.add(await self._reader.read_into(base, opening, session))
+            quotes += await self._reader.read_into(base, opening, session)
             cut.cut(opening)
         layer = Layer("claims")
         read = sum(len(passage.text) for opening in openings for passage in opening.passages)

@@ -24,7 +24,6 @@ from assay.knowledge.store.page_writing import render_page
 from assay.knowledge.store.sources import Sources
 from assay.qualify.bases import ScratchConfig
 from assay.qualify.repository.docs import Document
-from assay.runtime.quotes.finding import Locator
 
 _CUT = Extractor(model="cut from the source")
 
@@ -50,7 +49,7 @@ class RepositoryBase:
         """A page for each passage, with its headings as the title and its text as the quote."""
         source, pages = self._capture(document), []
         for passage in document.passages:
-            locator = Locator.of(document.text, passage.start, passage.start + len(passage.text))
+            locator = passage.lines_in(document.text)
             title = passage.topic or document.name
             proof = {"quote": passage.text.strip(), "locator": str(locator), "extracted_by": _CUT}
             page_id = f"passage-{digest((document.name, passage.start))[:12]}"

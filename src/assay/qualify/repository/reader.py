@@ -10,18 +10,18 @@ from msgspec import structs
 from assay.core.config import load_config
 from assay.core.pages.record import Extractor
 from assay.knowledge.ingest.extraction.task import QuoteCounts
-from assay.knowledge.ingest.routing import Choice, Router
+from assay.knowledge.ingest.routing import RoutedModel
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.text.passages import Passage, split_passages
 from assay.qualify.reading import read_afresh
 from assay.qualify.repository.base import RepositoryBase
 from assay.qualify.repository.docs import Document, manual_of
+from assay.runtime.privacy.confinement import UNCONFINED, Confinement
 from assay.runtime.privacy.owners import Owners
-from assay.runtime.privacy.projects import Secrecy
 from assay.runtime.session import Session
 
 
-def secrecy_of(base: KnowledgeBase, origin: Path | None, trees: Iterable[Path]) -> Secrecy:
+def confinement_of(base: KnowledgeBase, origin: Path | None, trees: Iterable[Path]) -> Confinement:
     """One private file makes all of a repository private, with its history.
 
     `trees` are copies of it. An assay.toml above it or within it holds as the user's does.
@@ -32,24 +32,24 @@ def secrecy_of(base: KnowledgeBase, origin: Path | None, trees: Iterable[Path]) 
     homes = {home.root: home for home in map(load_config, near) if home.projects}
     everyone = [Owners(each.config, each) for each in (base, *map(KnowledgeBase, homes.values()))]
     private = [owners for owners in everyone if owners.privacy.has_private_projects]
-    secrecy = Secrecy()
+    confinement = UNCONFINED
     for tree in chain([folder] if folder else [], trees) if private else ():
         for owners in private:
             # `within` passes over a knowledge folder, whose pages a slice may take for documents.
             for file in (*owners.within(tree), *(documents if tree == folder else ())):
-                secrecy |= owners.of_file(file)
-    return secrecy
+                confinement |= owners.of_file(file)
+    return confinement
 
 
-def role_for(secrecy: Secrecy) -> str:
-    return "local" if secrecy.local_only else "compiler"
+def role_for(confinement: Confinement) -> str:
+    return "local" if confinement.local_only else "compiler"
 
 
 def opening_of(document: Document, characters: int) -> Document:
     """Its first passages, as many as fit and at least one. It stops at one that is held out."""
     start, kept = document.passages[0].start, list[Passage]()
     for passage in split_passages(document.text):
-        is_over = kept and passage.start + len(passage.text) - start > characters
+        is_over = kept and passage.end - start > characters
         if is_over or passage not in document.passages:
             break
         kept.append(passage)
@@ -58,17 +58,14 @@ def opening_of(document: Document, characters: int) -> Document:
 
 @dataclass(frozen=True)
 class Reader:
-    base: KnowledgeBase  # The user's, for its roles and projects.
     reference: str
-    secrecy: Secrecy
+    confinement: Confinement
 
     async def read_into(
         self, into: RepositoryBase, opening: Document, session: Session
     ) -> QuoteCounts:
-        router = Router(session, self.base, Choice(model=self.reference))
-        worker = await router.worker("extract", [None], self.secrecy)
-        last = opening.passages[-1]
-        text = opening.text[: last.start + len(last.text)]
+        worker = await RoutedModel.reach(session, session.model(self.reference), self.confinement)
+        text = opening.text[: opening.passages[-1].end]
         findings = await read_afresh(worker, opening.name, text)
         into.keep_claims(opening, findings.claims, Extractor(model=self.reference))
         return findings.quotes

@@ -3,13 +3,11 @@
 import asyncio
 import datetime
 from pathlib import Path
-from typing import Any
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from assay.core.encoding import digest, shorten, to_json
+from assay.core.encoding import digest, shorten
 from assay.core.errors import CallError, Cause
 from assay.core.processes.child import Child
 from assay.knowledge.retrieve.manifest import manifest_from
@@ -36,26 +34,17 @@ class Build(Struct, frozen=True):
     manifests: tuple[str, ...]
 
 
-class _Order(Struct):
-    root: str
-    folder: str
-    state: str
-    projects: dict[str, Any]
-    probes: list[ManifestTask]
-    today: datetime.date  # One date for all, though midnight may pass.
-
-
 async def build_repeatedly(
     base: KnowledgeBase, probes: list[ManifestTask], scratch: Path
 ) -> list[Build]:
-    config, today = base.config, datetime.date.today()
+    today = datetime.date.today()  # One date for all, though midnight may pass.
+    tasks = [ManifestTask(p.task, replace(p.audience, today=today)) for p in probes]
 
     async def build_with(hash_seed: str) -> list[Build]:
-        state = str(scratch / hash_seed)
-        order = _Order(str(config.root), str(base.folder), state, config.projects, probes, today)
+        apart = with_state_in(scratch / hash_seed, base)
         child = Child(environment={"PYTHONHASHSEED": hash_seed})
         try:
-            return await asyncio.wait_for(child.call_async(_builds, to_json(order)), _SECONDS)
+            return await asyncio.wait_for(child.call_async(_builds, apart, tasks), _SECONDS)
         except Exception as error:
             why = shorten(f"{type(error).__name__}: {error}")
             raise CallError(
@@ -68,16 +57,10 @@ async def build_repeatedly(
     return [build for batch in batches for build in batch]
 
 
-def _build(order: _Order) -> Build:
-    base = with_state_in(Path(order.state), Path(order.root), Path(order.folder), order.projects)
-    with open_index(base, rebuild=True) as index:
-        manifests = [
-            manifest_from(index, probe.task, replace(probe.audience, today=order.today))
-            for probe in order.probes
-        ]
-        return Build(index.digest(), tuple(digest(manifest.document()) for manifest in manifests))
-
-
-def _builds(encoded: bytes) -> list[Build]:
-    order = msgspec.json.decode(encoded, type=_Order)
-    return [_build(order) for _ in range(_BUILDS_IN_EACH)]
+def _builds(base: KnowledgeBase, tasks: list[ManifestTask]) -> list[Build]:
+    builds = []
+    for _ in range(_BUILDS_IN_EACH):
+        with open_index(base, rebuild=True) as index:
+            manifests = [manifest_from(index, each.task, each.audience) for each in tasks]
+            builds.append(Build(index.digest(), tuple(digest(m.document()) for m in manifests)))
+    return builds

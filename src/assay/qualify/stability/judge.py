@@ -3,14 +3,14 @@
 from assay.core.errors import CallError
 from assay.judge.critic import critique
 from assay.qualify.stability.agreement import Agreement, Wordings
-from assay.runtime.privacy.projects import Secrecy
+from assay.runtime.privacy.confinement import Confinement
 from assay.runtime.session import Session
 
 CRITERION = "Sentences A and B state the same fact, in whatever words."
 
 
 async def same_facts(
-    session: Session, judge: str, found: Agreement, secrecy: Secrecy
+    session: Session, judge: str, found: Agreement, confinement: Confinement
 ) -> set[Wordings]:
     """The near misses that differ in wording alone. Raises CallError where there is no verdict."""
     same = set()
@@ -20,7 +20,7 @@ async def same_facts(
             session.model(judge, "judge"),
             f"A: {one}\nB: {other}",
             [CRITERION],
-            confinement=secrecy.confinement,
+            confinement=confinement,
         )
         if said.cause:
             raise CallError(said.cause, said.detail)

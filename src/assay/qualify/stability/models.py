@@ -11,7 +11,7 @@ from assay.core.errors import CallError
 from assay.evals.results.metrics import Metric
 from assay.knowledge.ingest.extraction.prompt import PROMPT
 from assay.knowledge.ingest.extraction.task import ProvenClaim
-from assay.knowledge.ingest.routing import Choice, Router
+from assay.knowledge.ingest.routing import RoutedModel
 from assay.knowledge.store.base import KnowledgeBase
 from assay.qualify.evaluation import Evaluation, measured_gate
 from assay.qualify.reading import read_afresh
@@ -32,10 +32,12 @@ class ModelGates:
     def __init__(
         self, evaluation: Evaluation, base: KnowledgeBase, panel: Panel, characters: int
     ) -> None:
-        self._once, self._base, self._panel = evaluation.once, base, panel
+        self._once, self._panel = evaluation.once, panel
         captured = captured_texts(base)
         self._own_sample = sample_of(captured, characters)
-        public = sample_of([text for text in captured if not text.secrecy.local_only], characters)
+        public = sample_of(
+            [text for text in captured if not text.confinement.local_only], characters
+        )
         self._public_sample = public or sample_of(shipped_texts(), characters)
         self._public_origin = "your sources" if public else "the shipped sources"
         self.metrics: list[Metric] = []
@@ -83,8 +85,8 @@ class ModelGates:
         metric = self._measure("G4", pair, found, bar, _TARGET)
         if metric.reaches_bar or not self._panel.judge:
             return self._finding(metric, found)
-        secrecy = reduce(or_, [text.secrecy for text in await self._sample(session)])
-        same = await same_facts(session, self._panel.judge, found, secrecy)
+        confinement = reduce(or_, [text.confinement for text in await self._sample(session)])
+        same = await same_facts(session, self._panel.judge, found, confinement)
         note = f"{count_of(len(same), 'pair')} of claims judged the same fact"
         judged = Metric(name=f"G4J_fuzzy {pair}", value=found.fuzzy(same), bar=bar, note=note)
         self.metrics.append(judged)
@@ -136,11 +138,10 @@ class ModelGates:
 
     async def _read(self, session: Session, model: str, seed: int) -> Reading:
         await session.model(model).probe()  # An outage ends this case, and not the whole run.
-        router = Router(session, self._base, Choice(model=model))
         sample, reading = await self._sample(session), {}
         with session.observer.progress(f"{model}, seed {seed}", len(sample)) as advance:
             for text in sample:
-                worker = await router.worker("extract", [None], text.secrecy)
+                worker = await RoutedModel.reach(session, session.model(model), text.confinement)
                 reading[text.name] = (await read_afresh(worker, text.name, text.text, seed)).claims
                 advance(1)
         return reading
@@ -151,7 +152,7 @@ class ModelGates:
     async def _choose_sample(self, session: Session) -> list[SampleText]:
         """All the models read the same text, so one that is remote keeps private text from all."""
         sample, origin = self._public_sample, self._public_origin
-        if any(text.secrecy.local_only for text in self._own_sample):
+        if any(text.confinement.local_only for text in self._own_sample):
             if await self._may_read_private(session):
                 sample, origin = self._own_sample, "your sources"
             else:

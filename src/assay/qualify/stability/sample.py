@@ -9,8 +9,8 @@ from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.sources import Sources
 from assay.knowledge.text.passages import PASSAGE_CHARS, split_passages
 from assay.qualify.golden.sources import shipped_sources
+from assay.runtime.privacy.confinement import UNCONFINED, Confinement
 from assay.runtime.privacy.owners import Owners
-from assay.runtime.privacy.projects import Secrecy
 
 _LOOK_AHEAD = 20_000  # For front matter and badges, which are in no passage.
 
@@ -18,7 +18,7 @@ _LOOK_AHEAD = 20_000  # For front matter and badges, which are in no passage.
 class SampleText(Struct, frozen=True):
     name: str
     text: str
-    secrecy: Secrecy = Secrecy()
+    confinement: Confinement = UNCONFINED
 
 
 def captured_texts(base: KnowledgeBase) -> list[SampleText]:
@@ -27,8 +27,8 @@ def captured_texts(base: KnowledgeBase) -> list[SampleText]:
     texts: dict[str, SampleText] = {}
     for source in sources.all():
         if text := sources.copy(source, source.digest):
-            secrecy = owners.of_file(base.config.root / source.name, text)
-            texts.setdefault(source.name, SampleText(source.name, text, secrecy))
+            confinement = owners.of_file(base.config.root / source.name, text)
+            texts.setdefault(source.name, SampleText(source.name, text, confinement))
     return list(texts.values())
 
 
@@ -46,8 +46,8 @@ def sample_of(texts: Sequence[SampleText], characters: int) -> list[SampleText]:
         taken = end = 0
         for passage in split_passages(whole.text[: share + _LOOK_AHEAD]):
             if taken < share:
-                taken, end = taken + len(passage.text), passage.start + len(passage.text)
+                taken, end = taken + len(passage.text), passage.end
         if taken:
-            sample.append(SampleText(whole.name, whole.text[:end], whole.secrecy))
+            sample.append(SampleText(whole.name, whole.text[:end], whole.confinement))
             characters -= taken
     return sample

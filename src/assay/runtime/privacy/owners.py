@@ -19,8 +19,9 @@ from assay.core.pages.captures import (
 )
 from assay.core.pages.folder import PageFolder
 from assay.core.pages.reading import parse_page
+from assay.runtime.privacy.confinement import UNCONFINED, Confinement
 from assay.runtime.privacy.passages import Passages, words_of
-from assay.runtime.privacy.projects import Privacy, Secrecy
+from assay.runtime.privacy.projects import Privacy
 
 
 class Owners:
@@ -31,7 +32,7 @@ class Owners:
         self._pages = pages
         self.privacy = Privacy(config, pages.folder)
 
-    def of_file(self, path: Path, text: str | None = None) -> Secrecy:
+    def of_file(self, path: Path, text: str | None = None) -> Confinement:
         """It is theirs if it stands where they captured one, or holds their text."""
         owners = set(self._captors.get(name_of(path, self._config.root), ()))
         if (record := path.resolve().with_name(RECORD_NAME)).is_file():
@@ -39,26 +40,26 @@ class Owners:
                 owners.update(read_record(record).projects)
         return self.privacy.of_projects(owners) | self.of_text(text or text_or_none(path) or "")
 
-    def of_text(self, text: str) -> Secrecy:
+    def of_text(self, text: str) -> Confinement:
         """It is theirs if it is a version that they captured, or a private page."""
         owners = self._captors.get(text_digest(text), ()) if text.strip() else ()
-        secrecy = self.privacy.of_projects(owners)
+        confinement = self.privacy.of_projects(owners)
         if text.lstrip().startswith("---"):
             with suppress(InputError):  # Then it is not a page.
                 page = parse_page(text, Path("page.md"))
-                secrecy |= self.privacy.of_pages([page], self._pages.all_with)
-        return secrecy
+                confinement |= self.privacy.of_pages([page], self._pages.all_with)
+        return confinement
 
-    def of_passages_in(self, text: str) -> Secrecy:
+    def of_passages_in(self, text: str) -> Confinement:
         """It is theirs if it holds a passage of theirs that no public source has too."""
         found = [*self._source_passages.within(text)]
         if "---" in text and "scope" in text.casefold():  # Reading every page is slow.
             found += self._page_passages.within(text)
-        secrecy = Secrecy()
+        confinement = UNCONFINED
         for passage, owner in found:
-            if (secrecy | owner) != secrecy and passage not in self._public_words:
-                secrecy |= owner
-        return secrecy
+            if (confinement | owner) != confinement and passage not in self._public_words:
+                confinement |= owner
+        return confinement
 
     def within(self, folder: Path) -> list[Path]:
         """The private ones among the captured files and the documents, outside the knowledge."""
@@ -83,22 +84,24 @@ class Owners:
                 captors.setdefault(key, set()).update(source.projects)
         return captors
 
-    def _texts(self, *, private: bool) -> Iterator[tuple[str, Secrecy]]:
+    def _texts(self, *, private: bool) -> Iterator[tuple[str, Confinement]]:
         """Each captured version; and a private file as it is now, since an edit frees nothing."""
         for home, source in self._sources.items():
             keys = (source.name, *source.versions)
-            secrecy = self.privacy.of_projects(name for key in keys for name in self._captors[key])
-            if secrecy.local_only == private:
+            confinement = self.privacy.of_projects(
+                name for key in keys for name in self._captors[key]
+            )
+            if confinement.local_only == private:
                 paths = [home / f"{version}.txt" for version in source.versions]
                 paths += [self._config.root / source.name] if private else []
-                yield from ((text, secrecy) for text in set(map(text_or_none, paths)) if text)
+                yield from ((text, confinement) for text in set(map(text_or_none, paths)) if text)
 
     @cached_property
-    def _source_passages(self) -> Passages[Secrecy]:
+    def _source_passages(self) -> Passages[Confinement]:
         return Passages(self._texts(private=True))
 
     @cached_property
-    def _page_passages(self) -> Passages[Secrecy]:
+    def _page_passages(self) -> Passages[Confinement]:
         owned = (
             (page, self.privacy.of_pages([page], self._pages.all_with)) for page in self._pages
         )

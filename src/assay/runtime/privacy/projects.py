@@ -7,38 +7,13 @@ import posixpath
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from assay.core.config import KNOWLEDGE_FOLDER, Config, Outlet, Project, load_config
 from assay.core.pages.record import Page, capture_folder, folded, scope_of
-from assay.runtime.privacy.confinement import Confinement
+from assay.runtime.privacy.confinement import UNCONFINED, Confinement
 
 PagesById = Callable[[str], list[Page]]  # `KnowledgeBase.all_with`, or `Index.all_with`.
-
-
-class Secrecy(Struct, frozen=True):
-    """The private projects whose text something holds. Combine two with `|`."""
-
-    projects: frozenset[str] = frozenset()
-    barred: frozenset[Outlet] = frozenset()
-
-    def __or__(self, other: "Secrecy") -> "Secrecy":
-        return Secrecy(self.projects | other.projects, self.barred | other.barred)
-
-    @property
-    def local_only(self) -> bool:
-        """For `Request.local_only`."""
-        return bool(self.projects)
-
-    @property
-    def may_be_taped(self) -> bool:
-        """For `Request.may_be_taped`: it is private, and each of its projects allows tapes."""
-        return self.local_only and "tapes" not in self.barred
-
-    @property
-    def confinement(self) -> Confinement:
-        """What the packages below, which know of no project, are told."""
-        return Confinement(self.local_only, self.may_be_taped)
 
 
 class Privacy:
@@ -65,20 +40,22 @@ class Privacy:
     def has_private_projects(self) -> bool:
         return any(project.is_private for project in self.projects.values())
 
-    def of_projects(self, names: Iterable[str | None]) -> Secrecy:
+    def of_projects(self, names: Iterable[str | None]) -> Confinement:
         private = {folded(name) for name in names if name and self.is_private(name)}
         outlets: tuple[Outlet, ...] = ("tapes", "mcp")
         barred = (o for o in outlets if any(o not in self.projects[n].allow for n in private))
-        return Secrecy(frozenset(private), frozenset(barred))
+        return Confinement(
+            local_only=bool(private), barred=frozenset(barred), projects=frozenset(private)
+        )
 
-    def of_pages(self, pages: Iterable[Page], find: PagesById) -> Secrecy:
+    def of_pages(self, pages: Iterable[Page], find: PagesById) -> Confinement:
         """Follows scope, `origins`, `source` and `cites`, however far.
 
         A cited page that is gone or unreadable may have been anyone's, so it counts as holding
         the text of every private project.
         """
         if not self.has_private_projects:
-            return Secrecy()
+            return UNCONFINED
         names: set[str | None] = set()
         followed: set[str] = set()
         waiting = list(pages)

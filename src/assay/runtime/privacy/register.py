@@ -13,8 +13,6 @@ from assay.runtime.privacy.confinement import UNCONFINED, Confinement
 
 if TYPE_CHECKING:
     from assay.runtime.privacy.owners import Owners
-    from assay.runtime.privacy.projects import Secrecy
-
 Input = Path | bytes | str  # A file or folder, or else content.
 
 
@@ -34,7 +32,7 @@ class Register:
 
     def of(self, inputs: Iterable[Input]) -> Confinement:
         """Of these files, folders and contents together."""
-        found = (secrecy.confinement for each in inputs for secrecy in self._secrecies(each))
+        found = (part for each in inputs for part in self._of_one(each))
         return reduce(or_, found, UNCONFINED)
 
     def marked(self, request: Request) -> Request:
@@ -48,7 +46,7 @@ class Register:
         self._look_above(folder)
         return [path for owners in self._owners() for path in owners.within(folder)]
 
-    def _secrecies(self, given: Input) -> "Iterator[Secrecy]":
+    def _of_one(self, given: Input) -> Iterator[Confinement]:
         if isinstance(given, Path):
             self._look_above(given)
         for owners in self._owners():

@@ -7,9 +7,11 @@ from typing import Any
 from assay.core.sentences import sentences
 from assay.knowledge.store.evidence import TEXT, list_of, record_of
 from assay.knowledge.text.passages import Passage
+from assay.models.settings import Settings
 
 VERSION = "extract-2"
-
+# Close to the likeliest wording, so that the same text gives much the same knowledge.
+SETTINGS = Settings(temperature=0.1, top_k=10)
 # A small model copies a sentence sooner than it leaves one out. A label makes it choose first,
 # and "Fact" is too wide a one: that nobody enjoyed an outage is a fact.
 FACT, SMALL_TALK = "Technical:", "Small talk"

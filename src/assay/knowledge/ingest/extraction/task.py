@@ -14,9 +14,8 @@ from assay.core.errors import Cause
 from assay.core.sentences import sentences
 from assay.knowledge.ingest.extraction import prompt
 from assay.knowledge.ingest.extraction.checks import NO_FACT, flaw_in, rest_of
-from assay.knowledge.ingest.signatures import SETTINGS
 from assay.knowledge.text.passages import Passage, split_passages
-from assay.runtime.privacy.projects import Secrecy
+from assay.runtime.privacy.confinement import Confinement
 from assay.runtime.quotes.finding import Locator, find_quotes
 from assay.solve import Evidence, Options, State
 
@@ -65,17 +64,12 @@ class QuoteCounts(Struct):
     verbatim: int = 0
     repaired: int = 0
 
-    def add(self, other: "QuoteCounts") -> None:
-        self.proposed += other.proposed
-        self.verbatim += other.verbatim
-        self.repaired += other.repaired
-
-    @classmethod
-    def total(cls, counts: Iterable["QuoteCounts"]) -> "QuoteCounts":
-        total = cls()
-        for each in counts:
-            total.add(each)
-        return total
+    def __add__(self, other: "QuoteCounts") -> "QuoteCounts":
+        return QuoteCounts(
+            self.proposed + other.proposed,
+            self.verbatim + other.verbatim,
+            self.repaired + other.repaired,
+        )
 
 
 @dataclass
@@ -94,9 +88,11 @@ class Extraction:
     claims that passed, and the counts include every quote that was ever proposed.
     """
 
-    def __init__(self, name: str, text: str, secrecy: Secrecy, seed: int | None = None) -> None:
-        self.name, self.text, self._secrecy = name, text, secrecy
-        self._settings = structs.replace(SETTINGS, seed=seed)
+    def __init__(
+        self, name: str, text: str, confinement: Confinement, seed: int | None = None
+    ) -> None:
+        self.name, self.text, self._confinement = name, text, confinement
+        self._settings = structs.replace(prompt.SETTINGS, seed=seed)
         # Each round checks every reply again.
         self._flaw_in = cache(partial(flaw_in, document=f"{name}\n{text}"))
         # Named by what the model sees, so a repeated passage is read once, and one that a new
@@ -130,8 +126,8 @@ class Extraction:
             prompt.INSTRUCTIONS,
             self._settings,
             examples=prompt.EXAMPLES,
-            local_only=self._secrecy.local_only,
-            may_be_taped=self._secrecy.may_be_taped,
+            local_only=self._confinement.local_only,
+            may_be_taped=self._confinement.may_be_taped,
         )
 
     def schema(self, step: str) -> dict[str, Any]:
@@ -148,7 +144,7 @@ class Extraction:
         return self.known.get(key, asked)
 
     def lines_of(self, step: str) -> str:
-        return self._lines(self.passages[step.removesuffix(_AGAIN)])
+        return str(self.passages[step.removesuffix(_AGAIN)].lines_in(self.text))
 
     def findings(self, state: State) -> Extracted:
         findings = Extracted()
@@ -177,7 +173,7 @@ class Extraction:
                 continue
             spans = list(find_quotes(proposed.quote, passage.text))
             exact = [span.exact for span in spans[:1]]
-            findings.quotes.add(QuoteCounts(1, exact.count(True), exact.count(False)))
+            findings.quotes += QuoteCounts(1, exact.count(True), exact.count(False))
             for statement in statements:
                 # Of several places, the first that bears the statement out is the one meant.
                 flaws = [self._flaw_in(statement, span, passage) for span in spans]
@@ -187,10 +183,7 @@ class Extraction:
                     findings.claims.append(ProvenClaim(statement, span.text, at, passage.topic))
                 else:
                     reason = next(filter(None, flaws), _NOT_FOUND)
-                    lines = self._lines(passage)
+                    lines = str(passage.lines_in(self.text))
                     findings.rejected.append(
                         RejectedClaim(statement, proposed.quote, lines, reason)
                     )
-
-    def _lines(self, passage: Passage) -> str:
-        return str(Locator.of(self.text, passage.start, passage.start + len(passage.text)))
