@@ -8,7 +8,7 @@ from assay.core.observer import Observer
 from assay.core.threads import block_on
 from assay.models.effort import effort_control
 from assay.models.pool import ModelPool
-from assay.models.tapes.recording import Track, open_deck
+from assay.models.tapes.recording import Taping, open_tape
 from assay.runtime.sandbox.base import NoSandbox
 from assay.testing import Scripted
 
@@ -132,10 +132,10 @@ def test_effort_is_tried_where_no_prompt_is_shown(simulated, doctor, thinks, fla
     assert doctor("openai:fake").flaws == flaws
 
 
-def control_of(reference, deck=None):
+def control_of(reference, tape=None):
     async def ask():
         async with ModelPool(load_config(), Observer()) as pool:
-            return await effort_control(pool.on_track(deck and Track(deck)).get(reference))
+            return await effort_control(pool.with_taping(tape and Taping(tape)).get(reference))
 
     return block_on(ask())
 
@@ -144,12 +144,12 @@ def test_effort_control_needs_no_inference_and_replays(project, server):
     assert control_of("ollama:fake").differs is False
     assert control_of("openai:fake").differs is None
     as_llama_server(server, in_full)
-    recorder = open_deck(project.path / "tape.jsonl", "record")
+    recorder = open_tape(project.path / "tape.jsonl", "record")
     assert control_of("openai:fake", recorder).differs is True
     recorder.save("run", passed=True, keep=lambda _: False)
     assert server.calls == []
     server.stop()
-    assert control_of("openai:fake", open_deck(recorder.path, "replay")).differs is True
+    assert control_of("openai:fake", open_tape(recorder.path, "replay")).differs is True
 
 
 @pytest.mark.parametrize("reference", ["ollama:big:cloud", "ollama:fake", "vouched"])

@@ -10,7 +10,7 @@ from assay.core.encoding import digest
 from assay.core.observer import Observer
 from assay.models.pool import ModelPool
 from assay.models.records import Message, Request, Token
-from assay.models.tapes.recording import Player, Recorder, Track
+from assay.models.tapes.recording import Player, Recorder, Taping
 from assay.testing import Scripted
 
 PLAIN = Request((Message("user", "Is it?"),))
@@ -18,10 +18,10 @@ ASKING = structs.replace(PLAIN, top_tokens=2)
 TOKENS = [{"No": 0.25, "Maybe": 0.125, "Yes": 0.5}, {".": 1.0}]
 
 
-def ask(model, *requests, deck=None):
+def ask(model, *requests, tape=None):
     async def calls():
         async with ModelPool(load_config(), Observer()) as pool:
-            asked = pool.on_track(deck and Track(deck)).get(model)
+            asked = pool.with_taping(tape and Taping(tape)).get(model)
             return [await asked.ask(request) for request in requests]
 
     return asyncio.run(calls())
@@ -47,10 +47,10 @@ def test_each_token_comes_with_the_likeliest_at_its_place(server, model, streame
 def test_a_tape_keeps_them_and_other_requests_keep_their_digest(server, model):
     server.script = Scripted("No.", tokens=TOKENS)
     recorder = Recorder(Path("tape.jsonl"))
-    [live] = ask(model, ASKING, deck=recorder)
+    [live] = ask(model, ASKING, tape=recorder)
     recorder.save("run", passed=True, keep=bool)
     server.stop()
-    replayed, other = ask(model, ASKING, PLAIN, deck=Player(Path("tape.jsonl")))
+    replayed, other = ask(model, ASKING, PLAIN, tape=Player(Path("tape.jsonl")))
     assert replayed.tokens == live.tokens != ()
     assert other.cause == "tape_mismatch"
     released = {"messages": PLAIN.messages, "settings": {}, "tools": ()}

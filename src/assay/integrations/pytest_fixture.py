@@ -20,7 +20,7 @@ from assay.models.pool import ModelPool
 from assay.models.records import Fault, Reply, Request, Tool
 from assay.models.references import resolve
 from assay.models.tapes.files import FOLDER, Label
-from assay.models.tapes.recording import Deck, Recorder, Track, open_deck
+from assay.models.tapes.recording import OpenTape, Recorder, Taping, open_tape
 from assay.runtime.session import Session, open_session
 
 
@@ -46,13 +46,13 @@ class Runtime:
         return await self._stack.enter_async_context(open_session("pytest", self.setup))
 
     async def ask(
-        self, reference: str, url: str, request: Request, track: Track | None, test: str
+        self, reference: str, url: str, request: Request, taping: Taping | None, test: str
     ) -> Reply | Fault:
         # A test may point a reference at a server of its own, so each address has its own pool.
         if url not in self._pools:
             fresh = await self._stack.enter_async_context(Session(self.setup))
             self._pools[url] = fresh.models
-        session = self.session.branch(self._pools[url].on_track(track), self.session.journal)
+        session = self.session.branch(self._pools[url].with_taping(taping), self.session.journal)
         return await session.ask(session.model(reference), request, test)
 
     async def close(self) -> None:
@@ -88,7 +88,7 @@ class Assay:
             self._defaults |= dict(zip(["model"], marker.args, strict=False)) | {**marker.kwargs}
         self._marked: str | None = self._defaults.pop("model", None)
         self._chosen = getattr(request, "param", next(iter(runtime.selection.models), None))
-        self._deck: Deck | None = None
+        self._tape: OpenTape | None = None
         self._asked: set[str] = set()
 
     @property
@@ -119,9 +119,9 @@ class Assay:
             place = Place(self._test.path, (), (self._test.location[1] or 0) + 1)
             request = request_of(prompt, system, tools, self._defaults | {**settings}, place)
             url = resolve(reference, runtime.setup.config).url
-            track = self._track(reference)
+            taping = self._taping(reference)
             result = runtime.loop.wait_for(
-                runtime.ask(reference, url, request, track, self._test.nodeid)
+                runtime.ask(reference, url, request, taping, self._test.nodeid)
             )
         if isinstance(result, Reply):
             runtime.reached.add((reference, url))
@@ -140,11 +140,11 @@ class Assay:
     def _replays(self) -> bool:
         return self._runtime.selection.tape == "replay"
 
-    def _track(self, reference: str) -> Track | None:
+    def _taping(self, reference: str) -> Taping | None:
         if not (mode := self._runtime.selection.tape):
             return None
-        self._deck = self._deck or open_deck(self._tape_path(), mode)
-        return Track(self._deck, Label(model=reference))
+        self._tape = self._tape or open_tape(self._tape_path(), mode)
+        return Taping(self._tape, Label(model=reference))
 
     def _tape_path(self) -> Path:
         """A tape for each test, so that no two of xdist's workers write the same file."""
@@ -159,9 +159,9 @@ class Assay:
         outcome = self._runtime.outcomes.get(self._test.nodeid)
         if outcome == "failed":
             self._runtime.session.exit_code = ExitCode.FAILED
-        if isinstance(self._deck, Recorder) and outcome in ("passed", "failed"):
+        if isinstance(self._tape, Recorder) and outcome in ("passed", "failed"):
             with without_traceback():
-                self._deck.save(
+                self._tape.save(
                     self._runtime.session.name,
                     passed=outcome == "passed",
                     keep=lambda label: label.model not in self._asked,

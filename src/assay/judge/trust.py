@@ -18,7 +18,7 @@ from assay.ledger.records import Usage
 from assay.models.lockfile import LOCK_NAME, Lockfile
 from assay.models.model import Model
 from assay.models.records import Fault, Message, ModelInfo, Reply, Request
-from assay.models.tapes.recording import Track
+from assay.models.tapes.recording import Taping
 from assay.runtime.session import Session
 
 
@@ -52,25 +52,25 @@ async def trust_in(session: Session, judge: Model) -> Trust:
     except CallError as error:
         return Trust(error.cause, error.detail)
     once = _by_ledger.setdefault(session.journal.ledger, _Once())
-    reference, track = judge.spec.reference, session.models.track
+    reference, taping = judge.spec.reference, session.models.taping
     key = session.journal.run, reference
 
     def live() -> Awaitable[Trust]:
         return once.get(key, lambda: _look_up_or_earn(_apart(session), reference, info))
 
-    if track is None:
+    if taping is None:
         return await live()
-    return await once.get((key, track.deck), lambda: _through_tape(track, reference, live))
+    return await once.get((key, taping.tape), lambda: _through_tape(taping, reference, live))
 
 
 def _apart(session: Session) -> Session:
     """Calibration belongs to the run: not to a tape, nor to the sample that came first."""
     journal = Journal(session.journal.ledger, session.journal.run)
-    return session.branch(session.models.on_track(None), journal)
+    return session.branch(session.models.with_taping(None), journal)
 
 
 async def _through_tape(
-    track: Track, reference: str, live: Callable[[], Awaitable[Trust]]
+    taping: Taping, reference: str, live: Callable[[], Awaitable[Trust]]
 ) -> Trust:
     """A tape holds the outcome alone: a replay neither reads assay.lock nor writes it."""
 
@@ -81,7 +81,7 @@ async def _through_tape(
         return Reply(text=trust.detail, usage=Usage())
 
     question = Request((Message("user", f"Qualified as {ROLE} for prompt {PROMPT_VERSION}?"),))
-    result = await track.answer(reference, question, call, about=f"qualification of {reference}")
+    result = await taping.answer(reference, question, call, about=f"qualification of {reference}")
     if isinstance(result, Fault):
         return Trust(result.cause, result.detail)
     return Trust(None, result.text)

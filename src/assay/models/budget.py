@@ -13,7 +13,7 @@ DEFAULT_MAX_TOKENS = 2048
 THINKING_MAX_TOKENS = 16_000
 NO_BUDGET = -1  # The server's own limit holds: what the prompt leaves of the window, or less.
 
-# These refuse a budget that does not fit beside the prompt. The others stop at the window.
+# These may refuse a budget that does not fit beside the prompt. The others stop at the window.
 _RESERVING_SERVERS = ("vllm", "sglang", "openai")
 _REFUSALS = (Cause.CONTEXT_OVERFLOW, Cause.UNSUPPORTED, Cause.RATE_LIMITED)
 _ABOUT_THE_BUDGET = re.compile(

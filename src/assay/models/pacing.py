@@ -1,4 +1,4 @@
-"""How many calls are in flight, how long each may take, and when one is tried again."""
+"""How many calls are under way, how long each may take, and when one is tried again."""
 
 import asyncio
 import re
@@ -36,7 +36,7 @@ def default_deadline(parameters: int | None, name: str) -> float:
     return 240.0 + (billions - 8) * 60
 
 
-class _Flight:
+class _Attempt:
     """One attempt. Its clock restarts when a call ahead of it ends: it may have been queued."""
 
     __slots__ = ("_seconds", "_timeout", "timer", "waiting_since")
@@ -66,7 +66,7 @@ class Pacer:
         self._limit = float(limit)
         self._admitted = 0
         self._waiting: deque[asyncio.Future[None]] = deque()
-        self._flights: list[_Flight] = []
+        self._attempts: list[_Attempt] = []
         self._paused_until = 0.0
         self._failures_in_a_row = 0
 
@@ -113,17 +113,17 @@ class Pacer:
     async def _within_deadline(self, call: Callable[[], Awaitable[T]], seconds: float) -> T:
         try:
             async with asyncio.timeout(None) as timeout:
-                flight = _Flight(seconds, timeout)
-                self._flights.append(flight)
+                attempt = _Attempt(seconds, timeout)
+                self._attempts.append(attempt)
                 try:
                     result = await call()
                     now = time.monotonic()
-                    for behind in self._flights[self._flights.index(flight) + 1 :]:
+                    for behind in self._attempts[self._attempts.index(attempt) + 1 :]:
                         behind.waiting_since = now
                     return result
                 finally:
-                    flight.timer.cancel()
-                    self._flights.remove(flight)
+                    attempt.timer.cancel()
+                    self._attempts.remove(attempt)
         except TimeoutError:
             detail = f"No complete reply came within {seconds:g} s."
             raise CallError(Cause.TIMEOUT, detail, transient=True) from None

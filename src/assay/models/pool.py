@@ -14,7 +14,7 @@ from assay.models.model import LiveModel, Model
 from assay.models.references import ModelSpec, require_url, resolve
 
 if TYPE_CHECKING:
-    from assay.models.tapes.recording import Track
+    from assay.models.tapes.recording import Taping
 
 BackendOpener = Callable[[ModelSpec, Observer, bool], Backend]
 
@@ -64,7 +64,7 @@ class ModelPool:
     ) -> None:
         self.config = config
         self.observer = observer
-        self.track: Track | None = None
+        self.taping: Taping | None = None
         self.yes = yes
         self._concurrency = concurrency
         self._opener = opener
@@ -81,14 +81,14 @@ class ModelPool:
         model = self._models[reference]
         if base and reference.startswith(("local:", "mlx:", "nli:")) and base != model.spec.base:
             _refuse_two_meanings(model.spec, base)
-        return self.track.around(model) if self.track else model
+        return self.taping.around(model) if self.taping else model
 
-    def on_track(self, track: "Track | None") -> Self:
+    def with_taping(self, taping: "Taping | None") -> Self:
         """The same models, with their calls recorded to a tape or replayed from one."""
-        if track is self.track:
+        if taping is self.taping:
             return self
         view = copy.copy(self)
-        view.track = track
+        view.taping = taping
         return view
 
     async def __aenter__(self) -> Self:

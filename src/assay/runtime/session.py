@@ -34,7 +34,7 @@ from assay.runtime.workers.pool import Workers
 
 if TYPE_CHECKING:
     from assay.models.embeddings import Embedder
-    from assay.models.tapes.recording import Deck
+    from assay.models.tapes.recording import OpenTape
 
 _SHORTEST_KEY = 12  # Shorter ones are placeholders, and often common words.
 
@@ -70,7 +70,7 @@ class Session:
             concurrency=setup.concurrency,
             opener=setup.opener,
         )
-        self.tapes: dict[str, Deck] = {}  # By suite.
+        self.tapes: dict[str, OpenTape] = {}  # By suite.
         self.private = Register(setup.config, setup.knowledge)
         self._confinement = self.private.of(setup.inputs)
         self.check_workers = Workers(min(4, os.cpu_count() or 1))
@@ -142,10 +142,10 @@ class Session:
         suite, case_id, model, prompt = case
         if suite not in self.tapes:
             return self.models
-        from assay.models.tapes.recording import Track
+        from assay.models.tapes.recording import Taping
 
         label = Label(case_id, prompt or "", model or "", repeat)
-        return self.models.on_track(Track(self.tapes[suite], label))
+        return self.models.with_taping(Taping(self.tapes[suite], label))
 
     def replays(self, suite: str) -> bool:
         return suite in self.tapes and self.tapes[suite].replays
@@ -180,7 +180,7 @@ class Session:
             model=model.spec.reference,
             identity=identity,
             fingerprint=fingerprint(identity, with_defaults(request, model.spec).digest()),
-            source="tape" if self.models.track and self.models.track.replays else "live",
+            source="tape" if self.models.taping and self.models.taping.replays else "live",
             request=msgspec.Raw(reply.sent or "null"),
             output=reply.text,
             reasoning=reply.reasoning,
@@ -251,10 +251,10 @@ async def open_session(command: str, setup: Setup, subject: str = "") -> AsyncIt
 
     A recording takes the place of the tape's calls on the same `subject`, and keeps the others.
     """
-    from assay.models.tapes.recording import Recorder, Track, open_deck
+    from assay.models.tapes.recording import Recorder, Taping, open_tape
 
     path = setup.tape or setup.config.root / FOLDER / f"{command.replace(' ', '-')}.jsonl"
-    tape = open_deck(path, setup.tape_mode) if setup.tape_mode else None
+    tape = open_tape(path, setup.tape_mode) if setup.tape_mode else None
 
     def finish(code: ExitCode) -> None:
         finish_run(session.ledger, session.record, code)
@@ -267,7 +267,9 @@ async def open_session(command: str, setup: Setup, subject: str = "") -> AsyncIt
     async with Session(setup) as session:
         with session.running(new_run(command)):
             setup.observer.began(session.name)
-            session.models = session.models.on_track(Track(tape, Label(subject)) if tape else None)
+            session.models = session.models.with_taping(
+                Taping(tape, Label(subject)) if tape else None
+            )
             try:
                 yield session
             except AssayError as error:

@@ -105,7 +105,7 @@ class SkillAnswerer:
     async def serve(self, skill: Skill, text: str) -> SkillAnswer | None:
         """The precooked answer, if nothing that it rests on has changed. If so, it is dropped."""
         ledger, job, key = self.session.ledger, self.job(skill, text), _key(skill, text)
-        if self.session.models.track or not job.model or not (kept := PRECOOKED.get(ledger, key)):
+        if self.session.models.taping or not job.model or not (kept := PRECOOKED.get(ledger, key)):
             return None
         watched = WATCHED.get(ledger, job.key)
         is_sound = kept.question == _question(job) and not (watched and watched.standing.regressed)

@@ -56,50 +56,50 @@ def live_window(subject: Subject) -> Diagnostic:
 
 async def overflow(subject: Subject) -> Overflow:
     try:
-        gauge = await PromptMeter.calibrate(subject)
+        probe = await PromptMeter.calibrate(subject)
     except CallError as error:
         if error.cause is not Cause.CONTEXT_OVERFLOW:
             raise
         return _refused(None)
     if window := subject.serving.window:
-        return await _past_known_window(gauge, window)
-    return await _climb(gauge)
+        return await _past_known_window(probe, window)
+    return await _try_longer_prompts(probe)
 
 
-async def _past_known_window(gauge: PromptMeter, window: int) -> Overflow:
+async def _past_known_window(probe: PromptMeter, window: int) -> Overflow:
     size = window * 5 // 4 + 64
-    history = await gauge.read(size, "history")
+    history = await probe.read(size, "history")
     # Ollama drops a whole message without reading it, which spares a slow machine the long read.
-    if history.outcome == "cut" and gauge.subject.info.server == "ollama-v1":
-        return _cut(gauge, size, history, SilentCut(window))
-    message = history if history.outcome == "slow" else await gauge.read(size)
+    if history.outcome == "cut" and probe.subject.info.server == "ollama-v1":
+        return _cut(probe, size, history, SilentCut(window))
+    message = history if history.outcome == "slow" else await probe.read(size)
     if message.outcome == "cut":
-        return await _counted_cut(gauge, size, message)
+        return await _counted_cut(probe, size, message)
     if history.outcome == "cut":
-        return _cut(gauge, size, history, SilentCut(window))
+        return _cut(probe, size, history, SilentCut(window))
     if {message.outcome, history.outcome} & {"lost", "accepted"}:
-        return _cut(gauge, size, message, SilentCut(window, shows_in_counts=False))
+        return _cut(probe, size, message, SilentCut(window, shows_in_counts=False))
     if message.outcome == "slow":
         return _stopped("unknown", "It did not refuse an over-long prompt within a minute.")
     if message.outcome == "refused":
         return _refused(size)
-    detail = f"{_how_much_is_read(gauge, size, message)} That is past the window that it tells."
+    detail = f"{_how_much_is_read(probe, size, message)} That is past the window that it tells."
     fix = f"Keep prompts under {window:,} tokens: this server will not stop a longer one."
     return Overflow(
         Diagnostic("overflow", "warning", detail, fix), reads=0 if message.forgot else size
     )
 
 
-async def _climb(gauge: PromptMeter) -> Overflow:
-    thorough = gauge.subject.thorough
+async def _try_longer_prompts(probe: PromptMeter) -> Overflow:
+    thorough = probe.subject.thorough
     reached, longest = 0, PromptReading("slow")
     for size in (*_STEPS, _THOROUGH_STEP) if thorough else _STEPS:
-        reading = await gauge.read(size)
+        reading = await probe.read(size)
         if reading.outcome == "cut":
-            return await _counted_cut(gauge, size, reading)
+            return await _counted_cut(probe, size, reading)
         if reading.outcome == "lost":
-            kept = await _longest_recalled(gauge, reached, size)
-            return _cut(gauge, size, reading, SilentCut(kept, shows_in_counts=False))
+            kept = await _longest_recalled(probe, reached, size)
+            return _cut(probe, size, reading, SilentCut(kept, shows_in_counts=False))
         if reading.outcome in ("refused", "slow"):
             break
         reached, longest = size, reading
@@ -107,17 +107,17 @@ async def _climb(gauge: PromptMeter) -> Overflow:
             break
     if (
         reading.outcome != "slow"
-        and (history := await gauge.read(size, "history")).outcome == "cut"
+        and (history := await probe.read(size, "history")).outcome == "cut"
     ):
-        return _cut(gauge, size, history, SilentCut(reached or _STEPS[0]))
+        return _cut(probe, size, history, SilentCut(reached or _STEPS[0]))
     if reading.outcome == "refused":
         return _refused(size)
-    if not (gauge.tokens_per_word or gauge.recalls):
+    if not (probe.tokens_per_word or probe.recalls):
         detail = "The server counts no tokens and the model recalls nothing, so a cut cannot show."
         return Overflow(Diagnostic("overflow", "unknown", detail))
     if not reached:
         return _stopped("unknown", "Longer prompts would take long.")
-    seen = _how_much_is_read(gauge, reached, longest)
+    seen = _how_much_is_read(probe, reached, longest)
     if longest.forgot:
         return Overflow(Diagnostic("overflow", "unknown", seen))
     if reached >= _STEPS[-1]:
@@ -125,37 +125,37 @@ async def _climb(gauge: PromptMeter) -> Overflow:
     return _stopped("unknown", f"{seen} Longer prompts would take long.", reached)
 
 
-def _how_much_is_read(gauge: PromptMeter, size: int, reading: PromptReading) -> str:
+def _how_much_is_read(probe: PromptMeter, size: int, reading: PromptReading) -> str:
     if reading.forgot:
         return (
             f"The server counts all of a prompt of {size:,} tokens, but the model no longer knew "
             f"its {reading.forgot} line: the model is forgetful, or the server cuts after counting."
         )
     grounds = ["the server's own count"] if reading.read else []
-    if gauge.recalls:
-        grounds.append(f"the model's recall of its {' and '.join(gauge.recalls)} line")
+    if probe.recalls:
+        grounds.append(f"the model's recall of its {' and '.join(probe.recalls)} line")
     return f"A prompt of {size:,} tokens is read whole, by {' and '.join(grounds)}."
 
 
-async def _longest_recalled(gauge: PromptMeter, recalled: int, lost: int) -> int:
+async def _longest_recalled(probe: PromptMeter, recalled: int, lost: int) -> int:
     for _ in range(_HALVINGS):
         size = (recalled + lost) // 2
-        if (await gauge.read(size)).outcome == "whole":
+        if (await probe.read(size)).outcome == "whole":
             recalled = size
         else:
             lost = size
     return recalled or lost
 
 
-async def _counted_cut(gauge: PromptMeter, size: int, reading: PromptReading) -> Overflow:
+async def _counted_cut(probe: PromptMeter, size: int, reading: PromptReading) -> Overflow:
     """Try the guard itself on this cut: some ways of cutting slip past its counting."""
     kept = reading.read or 0
-    longer = await gauge.subject.reply_to(padded(gauge.request(size)))
+    longer = await probe.subject.reply_to(padded(probe.request(size)))
     stays_put = (longer.usage.prompt_tokens or 0) <= kept
-    return _cut(gauge, size, reading, SilentCut(kept, shows_in_counts=stays_put))
+    return _cut(probe, size, reading, SilentCut(kept, shows_in_counts=stays_put))
 
 
-def _cut(gauge: PromptMeter, size: int, reading: PromptReading, cut: SilentCut) -> Overflow:
+def _cut(probe: PromptMeter, size: int, reading: PromptReading, cut: SilentCut) -> Overflow:
     if reading.outcome == "cut":
         seen = f"read only {reading.read:,}"
     elif reading.outcome == "lost":
@@ -166,7 +166,7 @@ def _cut(gauge: PromptMeter, size: int, reading: PromptReading, cut: SilentCut) 
         f"Over-long prompts are cut silently: the server answered one of {size:,} tokens, and "
         f"{seen}."
     )
-    subject = gauge.subject
+    subject = probe.subject
     fix = _FIXES.get(subject.info.server, _USUAL_FIX).format(name=subject.spec.name)
     return Overflow(Diagnostic("overflow", "problem", detail, fix), cut)
 

@@ -9,7 +9,7 @@ from assay.core.errors import InputError
 from assay.evals.results.run import RunResult
 from assay.ledger.records import SuiteRules
 from assay.models.tapes.files import FOLDER, Label
-from assay.models.tapes.recording import Recorder, open_deck
+from assay.models.tapes.recording import Recorder, open_tape
 from assay.runtime.session import Session
 
 
@@ -22,13 +22,13 @@ def open_tapes(session: Session, suites: Iterable[SuiteRules]) -> None:
         if suite.tape:
             named = session.config.root / FOLDER / f"{quote(suite.name, safe=' ')}.jsonl"
             path = tape_path(Path(suite.path)) if suite.path else named
-            session.tapes[suite.name] = open_deck(path, suite.tape)
+            session.tapes[suite.name] = open_tape(path, suite.tape)
     owners: dict[Path, str] = {}
-    for name, deck in session.tapes.items():
-        if (owner := owners.setdefault(deck.path, name)) != name:
-            raise InputError(f"{owner} and {name} would share {deck.path}. Rename one's file.")
-        if deck.replays and deck.path.exists():
-            session.observer.notice(f"Replaying {deck.path}. No model is called.")
+    for name, tape in session.tapes.items():
+        if (owner := owners.setdefault(tape.path, name)) != name:
+            raise InputError(f"{owner} and {name} would share {tape.path}. Rename one's file.")
+        if tape.replays and tape.path.exists():
+            session.observer.notice(f"Replaying {tape.path}. No model is called.")
 
 
 def save_recordings(session: Session, result: RunResult) -> None:
@@ -37,15 +37,15 @@ def save_recordings(session: Session, result: RunResult) -> None:
     def keep(rules: SuiteRules, label: Label) -> bool:
         return rules.partial or (bool(label.model) and label.model not in result.record.models)
 
-    for name, deck in session.tapes.items():
+    for name, tape in session.tapes.items():
         suite = result.summary.suites[name]
-        if not isinstance(deck, Recorder):
+        if not isinstance(tape, Recorder):
             continue
-        if suite.met_an_outage or deck.met_an_outage:
+        if suite.met_an_outage or tape.met_an_outage:
             session.observer.notice(
-                f"{deck.path} is left as it was, since a server was unreachable or gave no answer."
+                f"{tape.path} is left as it was, since a server was unreachable or gave no answer."
             )
-        elif deck.save(
+        elif tape.save(
             result.name, passed=suite.outcome == "pass", keep=partial(keep, suite.rules)
         ):
-            session.observer.notice(f"Recorded {deck.path}.")
+            session.observer.notice(f"Recorded {tape.path}.")

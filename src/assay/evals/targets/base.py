@@ -94,9 +94,9 @@ class OutsideTarget(Target, frozen=True):
 
     async def ask(self, job: RenderedCase, sample: SampleRecord, session: Session) -> Reply | Fault:
         request = job.request.seeded(sample.seed)
-        if track := session.models_for(job.key, sample.repeat).track:
+        if taping := session.models_for(job.key, sample.repeat).taping:
             about = msgspec.Raw(self.shown())
-            return await track.answer(
+            return await taping.answer(
                 "target",
                 request,
                 lambda: self._call(request, session),

@@ -137,7 +137,7 @@ class _Run:
         self, task: Extraction, source: Source, worker: RoutedModel, by: Extractor
     ) -> Report:
         session = self.router.session
-        ledger, is_live = session.journal.ledger, session.models.track is None
+        ledger, is_live = session.journal.ledger, session.models.taping is None
         # A tape must hold every call, and what it replays must not pass for a live reading.
         if is_live and not self.fresh:
             stored = (

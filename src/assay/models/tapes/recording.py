@@ -188,23 +188,23 @@ def _lines(value: object, path: str = "") -> list[str]:
     return [f"{path[1:]} = {line}" for line in str(value).split("\n")]
 
 
-Deck = Recorder | Player
+OpenTape = Recorder | Player
 
 
-def open_deck(path: Path, mode: TapeMode) -> Deck:
+def open_tape(path: Path, mode: TapeMode) -> OpenTape:
     return Recorder(path) if mode == "record" else Player(path)
 
 
 @dataclass(frozen=True, slots=True)
-class Track:
+class Taping:
     """The calls of one sample, or one command, on a tape."""
 
-    deck: Deck
+    tape: OpenTape
     label: Label = field(default_factory=Label)
 
     @property
     def replays(self) -> bool:
-        return self.deck.replays
+        return self.tape.replays
 
     def around(self, model: Model) -> Model:
         return _TapedModel(model, self)
@@ -223,17 +223,17 @@ class Track:
             request = structs.replace(request, settings=settings)
         described = {"asked": about or asked, **request.essentials()}
         readable = msgspec.json.decode(fit_to_keep(to_json_text(described), request))
-        return await self.deck.answer(self.label, asked, readable, digest(readable), call, code)
+        return await self.tape.answer(self.label, asked, readable, digest(readable), call, code)
 
 
 class _TapedModel:
-    def __init__(self, model: Model, track: Track) -> None:
+    def __init__(self, model: Model, taping: Taping) -> None:
         self.spec = model.spec
         self._model = model
-        self._track = track
+        self._taping = taping
 
     async def probe(self) -> ModelInfo:
-        return await self._track.deck.identify(self._model)
+        return await self._taping.tape.identify(self._model)
 
     async def ask(self, request: Request) -> Reply | Fault:
         async def call() -> Reply | Fault:
@@ -244,7 +244,7 @@ class _TapedModel:
             return await self._model.ask(request)
 
         whole = with_defaults(request, self.spec)
-        return await self._track.answer(self.spec.reference, whole, call)
+        return await self._taping.answer(self.spec.reference, whole, call)
 
     async def close(self) -> None:
         await self._model.close()
