@@ -33,7 +33,7 @@ def test_the_api_works_where_a_loop_is_running(project, server):
 
 def test_the_public_names_are_all_there():
     lazy = {name for names in assay._HOMES.values() for name in names}
-    assert lazy | {"__version__"} == set(assay.__all__)
+    assert lazy | {"__version__", "solve", "testing"} == set(assay.__all__)
     assert dir(assay) == sorted(assay.__all__)
     assert all(getattr(assay, name) for name in assay.__all__)
 

@@ -9,10 +9,24 @@ from typing import TYPE_CHECKING, Any
 from assay.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from assay import solve, testing
+    from assay.api.agent import AgentResult, choose_recipe, run_agent
+    from assay.api.doctor import diagnose, ensure_models
+    from assay.api.evaluations import (
+        evaluate_behavior,
+        evaluate_golden,
+        evaluate_pr,
+        evaluate_real,
+        evaluate_stability,
+    )
+    from assay.api.knowledge.base import Knowledge, open_knowledge
     from assay.api.model import ModelClient, model
+    from assay.api.outputs import export, write_report
+    from assay.api.pruning import prune
     from assay.api.results import RunResult, load_run
-    from assay.api.skills import ask, ask_async
-    from assay.api.suites import compare, regrade, run, run_async, write_report
+    from assay.api.skills import ask, ask_async, precook
+    from assay.api.suites import compare, regrade, run, run_async
+    from assay.api.watching import accept_baselines, baselines, trend, watch_cycle, watch_suites
     from assay.core.errors import (
         AssayError,
         CallError,
@@ -29,14 +43,27 @@ if TYPE_CHECKING:
     from assay.ledger.records import CaseRecord, SampleRecord
     from assay.models.records import Reply
     from assay.skills.asking import NoVerifiedAnswer, SkillAnswer
+    from assay.watch.cycle_report import CycleResult
 
 # Names are imported on first use, so that the command starts quickly.
 _HOMES = {
-    "assay.evals.comparison.records": ("Comparison", "Gate"),
-    "assay.api.skills": ("ask", "ask_async"),
-    "assay.evals.checks.base": ("Answer", "Check"),
-    "assay.skills.asking": ("NoVerifiedAnswer", "SkillAnswer"),
-    "assay.api.suites": ("compare", "regrade", "run", "run_async", "write_report"),
+    "assay.api.agent": ("AgentResult", "choose_recipe", "run_agent"),
+    "assay.api.doctor": ("diagnose", "ensure_models"),
+    "assay.api.evaluations": (
+        "evaluate_behavior",
+        "evaluate_golden",
+        "evaluate_pr",
+        "evaluate_real",
+        "evaluate_stability",
+    ),
+    "assay.api.knowledge.base": ("Knowledge", "open_knowledge"),
+    "assay.api.model": ("ModelClient", "model"),
+    "assay.api.outputs": ("export", "write_report"),
+    "assay.api.pruning": ("prune",),
+    "assay.api.results": ("RunResult", "load_run"),
+    "assay.api.skills": ("ask", "ask_async", "precook"),
+    "assay.api.suites": ("compare", "regrade", "run", "run_async"),
+    "assay.api.watching": ("accept_baselines", "baselines", "trend", "watch_cycle", "watch_suites"),
     "assay.core.errors": (
         "AssayError",
         "CallError",
@@ -46,15 +73,19 @@ _HOMES = {
         "LedgerError",
         "Outage",
     ),
-    "assay.ledger.records": ("CaseRecord", "SampleRecord"),
     "assay.core.observer": ("Observer",),
-    "assay.api.results": ("RunResult", "load_run"),
-    "assay.api.model": ("ModelClient", "model"),
+    "assay.evals.checks.base": ("Answer", "Check"),
+    "assay.evals.comparison.records": ("Comparison", "Gate"),
     "assay.evals.formats.python": ("Suite",),
+    "assay.ledger.records": ("CaseRecord", "SampleRecord"),
     "assay.models.records": ("Reply",),
+    "assay.skills.asking": ("NoVerifiedAnswer", "SkillAnswer"),
+    "assay.watch.cycle_report": ("CycleResult",),
 }
+_PACKAGES = ("solve", "testing")
 
 __all__ = [
+    "AgentResult",
     "Answer",
     "AssayError",
     "CallError",
@@ -62,9 +93,11 @@ __all__ = [
     "Cause",
     "Check",
     "Comparison",
+    "CycleResult",
     "ExitCode",
     "Gate",
     "InputError",
+    "Knowledge",
     "LedgerError",
     "ModelClient",
     "NoVerifiedAnswer",
@@ -76,19 +109,41 @@ __all__ = [
     "SkillAnswer",
     "Suite",
     "__version__",
+    "accept_baselines",
     "ask",
     "ask_async",
+    "baselines",
+    "choose_recipe",
     "compare",
+    "diagnose",
+    "ensure_models",
+    "evaluate_behavior",
+    "evaluate_golden",
+    "evaluate_pr",
+    "evaluate_real",
+    "evaluate_stability",
+    "export",
     "load_run",
     "model",
+    "open_knowledge",
+    "precook",
+    "prune",
     "regrade",
     "run",
+    "run_agent",
     "run_async",
+    "solve",
+    "testing",
+    "trend",
+    "watch_cycle",
+    "watch_suites",
     "write_report",
 ]
 
 
 def __getattr__(name: str) -> Any:
+    if name in _PACKAGES:
+        return import_module(f"assay.{name}")
     for home, names in _HOMES.items():
         if name in names:
             return getattr(import_module(home), name)

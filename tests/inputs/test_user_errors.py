@@ -11,7 +11,7 @@ import click
 import pytest
 
 from assay.cli import assay
-from assay.cli.common.failures import explain
+from assay.core.failures import explain
 from assay.core.files.text import read_text
 
 # What each command needs beside the path that is tried. Their work is refused, or is short.

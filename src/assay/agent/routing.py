@@ -29,6 +29,9 @@ class AgentRoute(Struct, frozen=True):
     reason: str
     scores: tuple[RecipeScore, ...] = ()
 
+    def document(self) -> dict[str, object]:
+        return {"recipe": self.recipe.name, "reason": self.reason, "scores": self.scores}
+
     def bounded(self, **bounds: float | None) -> "AgentRoute":
         """With those of the recipe's bounds replaced that are not None."""
         given = {name: value for name, value in bounds.items() if value is not None}

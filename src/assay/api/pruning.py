@@ -5,7 +5,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from assay.core.config import Config
+from assay.api.arguments import Duration, public, seconds
+from assay.core.config import load_config
 from assay.knowledge.ingest.running import PASSAGE_REPLIES
 from assay.ledger.database import Ledger
 from assay.ledger.pruning import drop_text, runs_to_prune
@@ -22,9 +23,10 @@ class Pruned(Struct):
     bytes_freed: int = 0
 
 
-def prune(config: Config, older_than: float, *, dry_run: bool = False) -> Pruned:
-    """`older_than` is in seconds."""
-    before = time.time() - older_than
+@public
+def prune(older_than: Duration = "30d", *, dry_run: bool = False) -> Pruned:
+    """Drop the text of old answers, and keep their outcomes. `dry_run` only counts."""
+    config, before = load_config(), time.time() - seconds(older_than)
     with Ledger(config.state_dir, create=False) as ledger:
         found = list(runs_to_prune(ledger, before))
         runs, size = [run for run, is_needed in found if not is_needed], ledger.size()

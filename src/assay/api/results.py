@@ -7,6 +7,8 @@ from assay.evals.results import run
 
 
 class RunResult(run.RunResult):
+    details: dict[str, Any] | None = None  # What an evaluation adds to `--json`.
+
     @classmethod
     def of(cls, stored: run.RunResult) -> Self:
         result = cls(stored.state_dir, stored.record)

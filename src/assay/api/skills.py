@@ -1,50 +1,67 @@
 """Using skills from Python."""
 
-import os
 from pathlib import Path
+from typing import Unpack
 
-from assay.api.notebook import observer_or_default
+from msgspec import Struct
+
+from assay.api.arguments import PathLike, SessionFlags, Texts, public, setup_of, several
 from assay.core.encoding import digest
+from assay.core.errors import ExitCode
 from assay.core.observer import Observer
 from assay.core.threads import block_on
-from assay.runtime.session import Setup, open_session
+from assay.runtime.session import open_session
 from assay.skills.asking import SkillAnswer, SkillAnswerer, find_skill
+from assay.skills.precook import PrecookResult, precook_all
 
 
-async def ask_with(
-    setup: Setup, skill: str | os.PathLike[str], text: str, model: str | None, fresh: bool
+class PrecookReport(Struct, frozen=True):
+    skills: list[PrecookResult]
+
+    @property
+    def exit_code(self) -> ExitCode:
+        return ExitCode.PASSED if any(b.stored for b in self.skills) else ExitCode.NOTHING_RAN
+
+
+@public
+async def ask_async(
+    skill: PathLike,
+    text: str,
+    *,
+    model: str | None = None,
+    fresh: bool = False,
+    **flags: Unpack[SessionFlags],
 ) -> SkillAnswer:
-    wanted = skill if isinstance(skill, str) else Path(skill)
-    found = find_skill(wanted, setup.config.root)
+    """A verified answer from a skill, given by file or name. Raises NoVerifiedAnswer."""
+    setup = setup_of(flags)
+    found = find_skill(skill if isinstance(skill, str) else Path(skill), setup.config.root)
     async with open_session("ask", setup, f"{found.name} {digest(text)[:8]}") as session:
         answerer = SkillAnswerer(session.reading([text]), model)
         precooked = None if fresh else await answerer.serve(found, text)
         return precooked or await answerer.ask(found, text)
 
 
-async def ask_async(
-    skill: str | os.PathLike[str],
-    text: str,
-    *,
-    model: str | None = None,
-    fresh: bool = False,
-    yes: bool = False,
-    observer: Observer | None = None,
-) -> SkillAnswer:
-    """A verified answer from a skill, given by file or name. Raises NoVerifiedAnswer."""
-    return await ask_with(
-        Setup(observer=observer_or_default(observer), yes=yes), skill, text, model, fresh
-    )
-
-
 def ask(
-    skill: str | os.PathLike[str],
+    skill: PathLike,
     text: str,
     *,
     model: str | None = None,
     fresh: bool = False,
-    yes: bool = False,
-    observer: Observer | None = None,
+    **flags: Unpack[SessionFlags],
 ) -> SkillAnswer:
     """`ask_async`, blocking."""
-    return block_on(ask_async(skill, text, model=model, fresh=fresh, yes=yes, observer=observer))
+    return block_on(ask_async(skill, text, model=model, fresh=fresh, **flags))
+
+
+@public
+def precook(
+    *paths: PathLike,
+    inputs: Texts = (),
+    model: str | None = None,
+    yes: bool = False,
+    observer: Observer | None = None,
+) -> PrecookReport:
+    """Store answers of the skills that history proves stable, by default those in skills/."""
+    files = [*map(Path, paths or ["skills"])]
+    setup = setup_of({"observer": observer, "yes": yes})
+    return PrecookReport(block_on(precook_all(files, several(inputs), model, setup)))

@@ -8,6 +8,7 @@ from typing import Annotated, TypedDict, Unpack
 
 import msgspec
 
+from assay.api.arguments import PathLike, public
 from assay.api.notebook import observer_or_default
 from assay.api.results import ComparisonResult, RunResult
 from assay.core.config import Config, load_config
@@ -19,7 +20,6 @@ from assay.evals.comparison.records import Comparison
 from assay.evals.comparison.sides import find_sides
 from assay.evals.formats.discovery import load_suites
 from assay.evals.formats.python import Suite
-from assay.evals.results.run import load_suite_run
 from assay.evals.running.options import RunOptions, Selection
 from assay.evals.running.runner import regrade_run, run_suites
 from assay.evals.suite import Suite as LoadedSuite
@@ -29,11 +29,9 @@ from assay.ledger.runs import new_run
 from assay.models.tapes.files import tape_mode
 from assay.runtime.session import Setup
 
-PathLike = str | os.PathLike[str]
 
-
-class RunFlags(TypedDict, total=False):
-    """The flags of `assay run`."""
+class SelectionFlags(TypedDict, total=False):
+    """What of the suites runs, and on which models."""
 
     model: str | Sequence[str]
     judge_model: str
@@ -42,13 +40,18 @@ class RunFlags(TypedDict, total=False):
     include_quarantined: bool
     profile: str
     keyword: str | Sequence[str]
+    concurrency: int
+    yes: bool
+
+
+class RunFlags(SelectionFlags, total=False):
+    """The flags of `assay run`."""
+
     changed: bool
     stop_early: bool
     record: bool
     replay: bool
-    concurrency: int
     resume: bool
-    yes: bool
     allow_offline: bool
     ray: str
     baseline: str
@@ -124,6 +127,7 @@ def run(
     return block_on(run_async(*suites, observer=observer, **options), calls_back=calls_back)
 
 
+@public
 def regrade(
     run: str | RunResult | None = None,
     *suites: PathLike | Suite,
@@ -140,6 +144,7 @@ def regrade(
     return RunResult.of(block_on(work, calls_back=bool(suites)))
 
 
+@public
 def compare(a: str | RunResult, b: str | RunResult) -> Comparison:
     """Hold B against A. Each is a run, a model, a prompt, or `RUN@MODEL` or `RUN@PROMPT`."""
     names = [side.name if isinstance(side, RunResult) else side for side in (a, b)]
@@ -147,10 +152,3 @@ def compare(a: str | RunResult, b: str | RunResult) -> Comparison:
     with Ledger(folders[0] if folders else load_config().state_dir, create=False) as ledger:
         comparison = compare_sides(ledger, *find_sides(ledger, *names))
     return ComparisonResult(**msgspec.structs.asdict(comparison))
-
-
-def write_report(path: PathLike, run: str | RunResult | None = None) -> None:
-    """Write the page of a run, by default the latest: what `--html` and `assay report` write."""
-    from assay.reports.html.page import save_page
-
-    save_page(Path(path), run if isinstance(run, RunResult) else load_suite_run(run))

@@ -9,10 +9,11 @@ from typing import Any
 
 import click
 
-from assay.cli.common.failures import drop_unwritable_output, explain, print_error
+from assay.cli.common.failures import drop_unwritable_output, print_error
 from assay.cli.common.groups import ByQuestion
 from assay.cli.common.streams import prepare_streams, restart_in_utf8
 from assay.core.errors import ExitCode
+from assay.core.failures import explain
 from assay.core.version import VERSION
 
 _QUESTIONS = {

@@ -1,16 +1,13 @@
 """`assay agent`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
 from assay.cli.common import flags
 from assay.cli.common.output import Output, print_output
 from assay.cli.kb import flags as kb_flags
-
-if TYPE_CHECKING:
-    from assay.runtime.session import Setup
 
 
 @click.command()
@@ -38,66 +35,26 @@ if TYPE_CHECKING:
 )
 @kb_flags.project
 @kb_flags.folder
-@flags.session
+@flags.session_options
 @flags.as_json
 def agent(
-    instruction: str,
-    workspace: Path | None,
-    recipe: str | None,
-    explain_route: bool,
-    allow: tuple[str, ...],
-    model: str | None,
-    judge_model: str | None,
-    max_steps: int | None,
-    token_budget: int | None,
-    time_budget: float | None,
-    manifest: bool,
-    project: str | None,
-    folder: Path | None,
-    setup: "Setup",
-    as_json: bool,
+    instruction: str, workspace: Path | None, explain_route: bool, as_json: bool, **options: Any
 ) -> None:
     """Have an agent carry out an instruction in one folder.
 
     It may read the workspace and nothing more. Writes and commands need --allow or your yes, and
     commands run in a sandbox.
     """
-    from assay.agent.permissions import read_grants
-    from assay.agent.recipes import RecipeFinder, is_recipe_file
-    from assay.agent.routing import route
-    from assay.agent.task import Errand, carry_out, route_document
-    from assay.agent.tools.toolbox import encodable
     from assay.agent.view import closing_notices, route_view
-    from assay.core.threads import block_on
+    from assay.api.agent import choose_recipe, run_agent
     from assay.core.views.blocks import Verbatim
 
-    if not (instruction := encodable(instruction)).strip():
-        raise click.UsageError("The instruction is empty.")
-    files = (Path(recipe).absolute(),) if recipe and is_recipe_file(recipe) else ()
-    chosen = route(
-        instruction, RecipeFinder([setup.config.root]), str(files[0]) if files else recipe
-    )
     if explain_route:
-        print_output(Output(route_document(chosen), route_view(chosen)), as_json)
+        route = choose_recipe(instruction, options["recipe"])
+        print_output(Output(route.document(), route_view(route)), as_json)
     if workspace is None:
         raise click.UsageError("Name the folder to work in, like --workspace .")
-    briefer = None
-    if manifest or project or folder:
-        from assay.knowledge.retrieve.briefing import open_briefer
-
-        briefer = open_briefer(setup.config, folder, project)
-    errand = Errand(
-        instruction=instruction,
-        route=chosen.bounded(steps=max_steps, tokens=token_budget, seconds=time_budget),
-        workspace=workspace,
-        granted=read_grants(allow),
-        model=model,
-        judge=judge_model,
-        briefing=briefer(instruction) if briefer else None,
-        knowledge=folder,
-        inputs=files,
-    )
-    report = block_on(carry_out(errand, setup))
-    answer = [Verbatim(report.outcome.answer or "")]
-    notices = () if as_json else closing_notices(report.outcome, chosen, report.run)
-    print_output(Output(report.document(), answer, report.exit_code, notices), as_json)
+    result = run_agent(instruction, workspace, **options)
+    answer = [Verbatim(result.answer or "")]
+    notices = () if as_json else closing_notices(result, result.route, result.run)
+    print_output(Output(result.document(), answer, result.exit_code, notices), as_json)

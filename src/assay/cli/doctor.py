@@ -2,6 +2,7 @@
 
 import click
 
+import assay
 from assay.cli.common import flags
 from assay.cli.common.output import Output, prints_output
 
@@ -18,11 +19,8 @@ def doctor(named: str | None, model: str | None, thorough: bool, yes: bool) -> O
     With no MODEL, it probes the models in the roles. It exits with 1 if it finds a problem.
     """
     from assay.cli.common.console import Console
-    from assay.core.threads import block_on
-    from assay.doctor.diagnosis import diagnose
     from assay.doctor.views import diagnosis_view
-    from assay.runtime.session import Setup
 
     reference = flags.one_model(named, model)
-    diagnosis = block_on(diagnose(reference, Setup(observer=Console(), yes=yes), thorough=thorough))
+    diagnosis = assay.diagnose(reference, thorough=thorough, yes=yes, observer=Console())
     return Output(diagnosis, diagnosis_view(diagnosis), diagnosis.exit_code)

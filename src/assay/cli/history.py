@@ -3,9 +3,11 @@
 import sys
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import click
 
+import assay
 from assay.cli.common import flags
 from assay.cli.common.output import Output, prints_output
 from assay.cli.common.runs import print_result
@@ -89,21 +91,8 @@ def show(
 @flags.form("jsonl", "csv")
 @flags.out
 @flags.as_json
-def export(run_name: str | None, form: str, out: Path | None, as_json: bool) -> None:
+def export(run_name: str | None, form: Any, out: Path | None, as_json: bool) -> None:
     """Print a row for each sample of a run, by default the latest."""
-    from assay.evals.results.run import load_run
-    from assay.reports.outputs import open_output
-    from assay.reports.samples import write_samples_csv, write_samples_json, write_samples_jsonl
-
     if as_json and form == "csv":
         raise click.UsageError("Choose one of --json and --format csv.")
-    writers = {"csv": write_samples_csv, "jsonl": write_samples_jsonl}
-    write = write_samples_json if as_json else writers[form]
-    result = load_run(run_name, of_suites=True)
-    if out is None:
-        write(sys.stdout, result)
-        return
-    with open_output(out) as file:
-        if form == "csv":
-            file.write("\ufeff")  # Without the mark, Excel misreads UTF-8.
-        write(file, result)
+    assay.export(out or sys.stdout, run_name, format="json" if as_json else form)

@@ -2,10 +2,10 @@
 
 import click
 
+import assay
 from assay.cli.common import flags
 from assay.cli.common.output import Output, prints_output
 from assay.cli.qualify import qualify
-from assay.core.errors import ExitCode, InputError
 
 
 @click.group()
@@ -42,28 +42,11 @@ def ensure(names: tuple[str, ...], model: tuple[str, ...], check: bool, yes: boo
     and aliases in assay.toml.
     """
     from assay.cli.common.console import Console
-    from assay.core.config import load_config
-    from assay.core.threads import block_on
-    from assay.doctor import inventory
     from assay.doctor.views import models_view
-    from assay.doctor.wanted import named_models, project_models
 
-    if check and yes:
-        raise click.UsageError("--check fetches nothing, so it cannot go with --yes.")
-    config, names = load_config(), names + model
-    wanted = named_models(names, config) if names else project_models(config)
-    if not wanted and not names:
-        raise InputError("Name a model or a suite, or set `default` under [roles] in assay.toml.")
-    if check:
-        rows = block_on(inventory.look_up_all(wanted, config))
-    else:
-        rows = block_on(inventory.ensure(wanted, config, Console(), yes=yes))
-    ready = all(row.state == "ready" for row in rows)
-    return Output(
-        {"ready": ready, "models": rows},
-        models_view(rows) if rows else ["These suites call no model."],
-        ExitCode.PASSED if ready else ExitCode.FAILED,
-    )
+    found = assay.ensure_models(*names, *model, check=check, yes=yes, observer=Console())
+    view = models_view(found.models) if found.models else ["These suites call no model."]
+    return Output(found, view, found.exit_code)
 
 
 @models.command()
@@ -90,11 +73,12 @@ def profile(named: str | None, model: str | None, copy: bool) -> Output:
 
 
 @models.command()
-@click.argument("model", metavar="[MODEL]", required=False)
+@click.argument("named", metavar="[MODEL]", required=False)
+@flags.model
 @click.option("--reset", is_flag=True, help="Go back to the engine as it was installed.")
 @flags.yes
 @prints_output
-def tune(model: str | None, reset: bool, yes: bool) -> Output:
+def tune(named: str | None, model: str | None, reset: bool, yes: bool) -> Output:
     """Fit the engine of `local:` models to this machine.
 
     It compiles the engine's kernels for this processor, checks them, and measures its settings. By
@@ -107,6 +91,7 @@ def tune(model: str | None, reset: bool, yes: bool) -> Output:
     from assay.models.engine.tuning import tune as tuning
     from assay.models.references import resolve
 
+    model = flags.one_model(named, model)
     if reset and model:
         raise click.UsageError("--reset measures nothing, so it takes no MODEL.")
     spec = resolve(model, load_config()) if model else None

@@ -2,9 +2,11 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
+import assay
 from assay.cli.common import flags
 from assay.cli.common.output import Output, prints_output
 
@@ -15,7 +17,7 @@ from assay.cli.common.output import Output, prints_output
 @flags.out
 @click.option("--open", "launch", is_flag=True, help="Open the page in a browser.")
 @flags.as_json
-def report(run_name: str | None, form: str, out: Path | None, launch: bool, as_json: bool) -> None:
+def report(run_name: str | None, form: Any, out: Path | None, launch: bool, as_json: bool) -> None:
     """Write a run as one page that works offline.
 
     RUN is a name from `assay runs`, by default the latest run of suites. Without --out, the page
@@ -26,8 +28,6 @@ def report(run_name: str | None, form: str, out: Path | None, launch: bool, as_j
     from assay.evals.results.run import load_suite_run
     from assay.reports.documents import write_run
     from assay.reports.history import history_of
-    from assay.reports.html.page import save_page
-    from assay.reports.outputs import open_output
     from assay.reports.run import report_view
 
     if launch and form != "html":
@@ -36,13 +36,7 @@ def report(run_name: str | None, form: str, out: Path | None, launch: bool, as_j
     if form == "markdown" and not (out or as_json):
         click.echo(as_markdown(report_view(result)), nl=False)
         return
-    suffix = "html" if form == "html" else "md"
-    path = out or result.state_dir / "reports" / f"{result.name}.{suffix}"
-    if form == "html":
-        save_page(path, result)
-    else:
-        with open_output(path) as file:
-            file.write(as_markdown(report_view(result)))
+    path = assay.write_report(out, result, format=form)
     if as_json:
         write_run(sys.stdout, result, {"report": path, "history": history_of(result)})
     else:

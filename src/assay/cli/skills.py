@@ -1,17 +1,14 @@
 """`assay ask` and `assay precook`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
+import assay
 from assay.cli.common import flags
 from assay.cli.common.output import Output, prints_output
-from assay.core.errors import ExitCode
 from assay.core.files.text import text_or_standard_input
-
-if TYPE_CHECKING:
-    from assay.runtime.session import Setup
 
 
 @click.command()
@@ -19,21 +16,18 @@ if TYPE_CHECKING:
 @click.argument("text")
 @flags.model
 @click.option("--fresh", is_flag=True, help="Ask the model even if an answer is precooked.")
-@flags.session
+@flags.session_options
 @prints_output
-def ask(skill: str, text: str, model: str | None, fresh: bool, setup: "Setup") -> Output:
+def ask(skill: str, text: str, **options: Any) -> Output:
     """Get a verified answer from a skill.
 
     SKILL is a file, or a name in skills/. TEXT is its input; - reads standard input.
     """
-    from assay.api.skills import ask_with
-    from assay.core.threads import block_on
     from assay.core.views.blocks import Verbatim
 
-    answer = block_on(ask_with(setup, skill, text_or_standard_input(text), model, fresh))
-    if answer.precooked:
-        setup.observer.notice("This answer is precooked. --fresh asks the model.")
-    return Output(answer, [Verbatim(answer.text)])
+    answer = assay.ask(skill, text_or_standard_input(text), **options)
+    notices = ["This answer is precooked. --fresh asks the model."] if answer.precooked else []
+    return Output(answer, [Verbatim(answer.text)], notices=notices)
 
 
 @click.command()
@@ -42,22 +36,16 @@ def ask(skill: str, text: str, model: str | None, fresh: bool, setup: "Setup") -
 @flags.model
 @flags.yes
 @prints_output
-def precook(
-    paths: tuple[Path, ...], inputs: tuple[str, ...], model: str | None, yes: bool
-) -> Output:
+def precook(paths: tuple[Path, ...], **options: Any) -> Output:
     """Store answers of the skills that history proves stable.
 
     PATHS are skills, or folders of them; by default, skills/.
     """
     from assay.cli.common.console import Console
-    from assay.core.threads import block_on
     from assay.core.views.blocks import Table
-    from assay.runtime.session import Setup
-    from assay.skills.precook import precook_all
 
-    setup = Setup(observer=Console(), yes=yes)
-    batches = block_on(precook_all(paths or [Path("skills")], inputs, model, setup))
-    rows = [[b.skill, str(b.stored), b.reason] for b in batches]
-    table = Table(("skill", "stored", "not stored because"), rows)
-    exit_code = ExitCode.PASSED if any(batch.stored for batch in batches) else ExitCode.NOTHING_RAN
-    return Output({"skills": batches}, [table], exit_code)
+    result = assay.precook(*paths, observer=Console(), **options)
+    rows = [[batch.skill, str(batch.stored), batch.reason] for batch in result.skills]
+    return Output(
+        result, [Table(("skill", "stored", "not stored because"), rows)], result.exit_code
+    )

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+import assay
 from assay.cli.common import flags
 from assay.cli.common.output import Output, prints_output
 
@@ -26,35 +27,17 @@ from assay.cli.common.output import Output, prints_output
 @click.option("--webhook", metavar="URL", envvar="ASSAY_WEBHOOK", help="Post each notice here.")
 @flags.selection
 @flags.as_json
-def watch(
-    paths: tuple[Path, ...],
-    every: float,
-    cycles: int | None,
-    on_change: bool,
-    out: Path | None,
-    on_alert: str | None,
-    webhook: str | None,
-    as_json: bool,
-    **options: Any,
-) -> None:
+def watch(paths: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Run suites again and again, and alert when one has got worse."""
     from collections import deque
 
-    from assay.api.suites import read_flags
     from assay.cli.common.console import Console, print_json, print_view
-    from assay.core.threads import block_on
-    from assay.watch.channels import Channels
-    from assay.watch.cycle import Cycle
-    from assay.watch.cycle_report import cycle_row
-    from assay.watch.daemon import Schedule, Watcher
 
-    setup, selection, _ = read_flags(options, Console())
-    out = out or setup.config.state_dir / "watch"
-    rows: deque[dict[str, Any]] = deque(maxlen=100)
+    rows: deque[assay.CycleResult] = deque(maxlen=100)
 
-    def report(cycle: Cycle) -> None:
-        rows.append(row := cycle_row(cycle, out))
-        print_view([f"{row['summary']}  {row['report']}"], sys.stderr if as_json else None)
+    def report(cycle: assay.CycleResult) -> None:
+        rows.append(cycle)
+        print_view([f"{cycle.summary}  {cycle.report}"], sys.stderr if as_json else None)
 
     terminated = []
 
@@ -62,14 +45,10 @@ def watch(
         terminated.append(True)
         signal.raise_signal(signal.SIGINT)
 
-    watcher = Watcher(setup, paths, selection, out, Channels(on_alert, webhook))
     before = signal.signal(signal.SIGTERM, stop)
     try:
-        sys.exit(
-            block_on(
-                watcher.watch(Schedule(every=every, cycles=cycles, on_change=on_change), report)
-            )
-        )
+        last = assay.watch_suites(*paths, on_cycle=report, observer=Console(), **options)
+        sys.exit(last.exit_code)
     except KeyboardInterrupt:
         if not terminated:  # Being told to stop is how a daemon ends, and no failure.
             raise
@@ -82,25 +61,16 @@ def watch(
 @click.command()
 @click.argument("suite", required=False)
 @flags.only_model
-@flags.as_json
-def trend(suite: str | None, model: str | None, as_json: bool) -> None:
+@prints_output
+def trend(suite: str | None, model: str | None) -> Output:
     """Tell from their history which cases are stable, flaky or broken.
 
     SUITE is a suite's name, or a file or folder of suites; by default, all.
     """
-    from assay.cli.common.console import print_view
-    from assay.core.config import load_config
-    from assay.ledger.database import Ledger
-    from assay.reports.documents import write_json
-    from assay.watch.trend import chosen_trends
     from assay.watch.trend_view import trend_view
 
-    with Ledger(load_config().state_dir, create=False) as ledger:
-        found = chosen_trends(ledger, suite, model)
-        if as_json:
-            write_json(sys.stdout, {}, "cases", found)
-        else:
-            print_view(trend_view(list(found)))
+    found = assay.trend(suite, model=model)
+    return Output({"cases": found}, trend_view(found))
 
 
 @click.group()
@@ -112,13 +82,9 @@ def baseline() -> None:
 @prints_output
 def list_baselines() -> Output:
     """List each watched case's baseline."""
-    from assay.core.config import load_config
-    from assay.ledger.database import Ledger
-    from assay.watch.state import WATCHED
     from assay.watch.trend_view import baseline_table
 
-    with Ledger(load_config().state_dir, create=False) as ledger:
-        watched = list(WATCHED.all(ledger))
+    watched = assay.baselines()
     return Output({"baselines": watched}, [baseline_table(watched)])
 
 
@@ -131,13 +97,9 @@ def accept(cases: tuple[str, ...], model: str | None) -> Output:
 
     CASES are ids, suites or SUITE/ID; by default, every case with an open regression.
     """
-    from assay.core.config import load_config
     from assay.core.views.text import case_title
-    from assay.ledger.database import Ledger
-    from assay.watch.state import accept_levels
 
-    with Ledger(load_config().state_dir, create=False) as ledger:
-        accepted = accept_levels(ledger, list(cases), model)
+    accepted = assay.accept_baselines(cases, model=model)
     lines = [
         f"{case_title(watched)}: the next cycle measures a new baseline." for watched in accepted
     ]
@@ -154,10 +116,8 @@ def prune(older_than: float, dry_run: bool) -> Output:
 
     Old reports in that folder go too. Those that were written elsewhere stay.
     """
-    from assay.api import pruning
-    from assay.core.config import load_config
 
-    pruned = pruning.prune(load_config(), older_than, dry_run=dry_run)
+    pruned = assay.prune(older_than, dry_run=dry_run)
     what = (
         f"the text of {pruned.samples:,} samples and {pruned.events:,} steps of traces, "
         f"and {pruned.reports:,} reports"

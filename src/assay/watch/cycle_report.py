@@ -3,9 +3,11 @@
 import difflib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+
+from msgspec import Struct
 
 from assay.core.encoding import count_of, shorten
+from assay.core.errors import ExitCode
 from assay.core.views.blocks import Block, Fields, Heading, Items, Section, Table, Verbatim
 from assay.core.views.terminal import as_terminal
 from assay.core.views.text import case_title, duration
@@ -36,17 +38,28 @@ def headline(cycle: Cycle) -> str:
     return ", ".join(filter(None, parts)) or "nothing ran"
 
 
-def cycle_row(cycle: Cycle, out: Path) -> dict[str, Any]:
-    return {
-        "stamp": cycle.stamp,
-        "run": cycle.result and cycle.result.name,
-        "counts": cycle.result and cycle.result.counts,
-        "summary": headline(cycle),
-        "regressions": [
-            case_title(s.case) for s in cycle.observations if s.finding == "regression"
-        ],
-        "report": out / f"report-{cycle.stamp}.md",
-    }
+class CycleResult(Struct, frozen=True, kw_only=True):
+    stamp: str
+    run: str | None
+    counts: dict[str, int] | None
+    summary: str
+    regressions: list[str]  # Those that this cycle found.
+    report: Path
+    exit_code: ExitCode  # The run's, or 1 while a regression is open.
+
+
+def cycle_result(cycle: Cycle, out: Path) -> CycleResult:
+    result, seen = cycle.result, cycle.observations
+    exit_code = result.exit_code if result else ExitCode.BAD_INPUT
+    return CycleResult(
+        stamp=cycle.stamp,
+        run=result.name if result else None,
+        counts=result.counts if result else None,
+        summary=headline(cycle),
+        regressions=[case_title(s.case) for s in seen if s.finding == "regression"],
+        report=out / f"report-{cycle.stamp}.md",
+        exit_code=ExitCode.FAILED if any(s.watched.standing.regressed for s in seen) else exit_code,
+    )
 
 
 def trend_rows(cycle: Cycle) -> Iterator[list[object]]:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from assay.core.config import CONFIG_NAME, load_config
 from assay.core.encoding import count_of, digest
-from assay.core.errors import ExitCode, InputError
+from assay.core.errors import InputError
 from assay.core.files.writing import append_lines, refuse_overwrite
 from assay.core.views.markdown import as_markdown
 from assay.core.views.text import one_line
@@ -27,6 +27,7 @@ from assay.watch import cycle_report
 from assay.watch.channels import Channels
 from assay.watch.cycle import Cycle, Observation
 from assay.watch.cycle_files import CycleFiles
+from assay.watch.cycle_report import CycleResult
 from assay.watch.state import DAEMONS, LOCK_NAME, Daemon, Notice
 
 OUTAGE_CYCLES = 3  # An outage is notified when it has lasted this many.
@@ -59,7 +60,7 @@ class Watcher:
         self._setup = setup
         self._paths = paths
         self._selection = selection
-        self._out = out.absolute()
+        self._out, self._out_as_named = out.absolute(), out
         self._channels = channels
         folder = digest(str(self._out))[:8]
         self._listeners = (
@@ -72,8 +73,9 @@ class Watcher:
         self._own_code = _stamps(_OWN_CODE.rglob("*.py"))
         self._named_files: set[Path] = set()
 
-    async def watch(self, schedule: Schedule, report: Callable[[Cycle], None]) -> ExitCode:
-        """The exit code is the last cycle's, or 1 while a regression is open."""
+    async def watch(
+        self, schedule: Schedule, report: Callable[[CycleResult], object]
+    ) -> CycleResult:
         for name, start in _OWN_FILES.items():
             refuse_overwrite(self._out / name, "Use another --out.", own=start)
         taken = f"Another `assay watch` is already writing to {self._out}."
@@ -88,10 +90,10 @@ class Watcher:
                 due = time.monotonic() + schedule.every
                 before = self._inputs() if schedule.on_change else None
                 cycle = await self._cycle(ledger, daemon, is_first=not done)
-                report(cycle)
+                report(result := cycle_report.cycle_result(cycle, self._out_as_named))
                 done += 1
                 if done == schedule.cycles:
-                    return _exit_code(cycle)
+                    return result
                 del cycle
                 gc.collect()  # What a cycle leaves is old by its end, and seldom collected.
                 await self._wait(due, before)
@@ -260,9 +262,3 @@ def _outages(cycle: Cycle) -> dict[str, str]:
         name: f"{name} left {count_of(len(reasons), 'case')} untested. {reasons[0]}"
         for name, reasons in hit.items()
     }
-
-
-def _exit_code(cycle: Cycle) -> ExitCode:
-    if any(seen.watched.standing.regressed for seen in cycle.observations):
-        return ExitCode.FAILED
-    return cycle.result.exit_code if cycle.result else ExitCode.BAD_INPUT

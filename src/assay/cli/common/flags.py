@@ -127,30 +127,15 @@ def selection(command: Callable[..., None]) -> Callable[..., None]:
     return with_flags(command, _SELECTION)
 
 
-def session(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the flags for calling models outside a suite, and passes them on as one `setup`."""
+def session_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the flags for calling models outside a suite, named as in `SessionFlags`."""
 
     @wraps(command)
-    def with_setup(
-        yes: bool,
-        concurrency: int | None,
-        record: bool,
-        replay: bool,
-        tape: Path | None,
-        **arguments: Any,
-    ) -> None:
+    def observed(**arguments: Any) -> None:
         from assay.cli.common.console import Console, print_json
-        from assay.models.tapes.files import tape_mode
-        from assay.runtime.session import Setup
 
-        mode = tape_mode(record, replay)
-        if tape and not mode:
-            raise click.UsageError("--tape goes with --record or --replay.")
-        setup = Setup(
-            observer=Console(), yes=yes, concurrency=concurrency, tape_mode=mode, tape=tape
-        )
         try:
-            command(setup=setup, **arguments)
+            command(observer=Console(), **arguments)
         except (AssayError, KeyboardInterrupt) as error:
             # Work that began and broke off is a result too. Bad input is none.
             if arguments["as_json"] and not isinstance(error, InputError):
@@ -158,7 +143,20 @@ def session(command: Callable[..., None]) -> Callable[..., None]:
                 print_json({"status": "error", "detail": detail, "cause": cause})
             raise
 
-    return with_flags(with_setup, (yes, concurrency, record, replay, _tape))
+    return with_flags(observed, (yes, concurrency, record, replay, _tape))
+
+
+def session(command: Callable[..., None]) -> Callable[..., None]:
+    """`session_options`, passed on as one `setup`."""
+
+    @wraps(command)
+    def with_setup(**arguments: Any) -> None:
+        from assay.api.arguments import SessionFlags, setup_of
+
+        given: Any = {name: arguments.pop(name) for name in SessionFlags.__annotations__}
+        command(setup=setup_of(given), **arguments)
+
+    return session_options(with_setup)
 
 
 def one_model(named: str | None, flagged: str | None) -> str | None:

@@ -5,25 +5,25 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
+import assay
+
 if TYPE_CHECKING:
     from assay.cli.common.console import Console
     from assay.evals.results.run import RunResult
 
 
 def report_run(
-    start: "Callable[[Console], RunResult]",
+    start: "Callable[[Console], assay.RunResult]",
     junit: Path | None,
     html: Path | None,
     as_json: bool,
-    more: dict[str, Any] | None = None,
     suites: Sequence[Path] = (),
 ) -> None:
-    """`more` holds further keys for --json, by the time that `start` returns."""
+    from assay.api.results import load_run
     from assay.cli.common.console import Console
-    from assay.evals.results.run import load_run
 
     if junit or html:
-        from assay.reports.outputs import check_outputs, open_output
+        from assay.reports.outputs import check_outputs
 
         check_outputs([path for path in (junit, html) if path], suites)
     console = Console()
@@ -35,17 +35,12 @@ def report_run(
         if console.run is None:
             raise
         result = load_run(console.run)
-    print_result(result, as_json, out, more)
+    print_result(result, as_json, out, result.details)
     out.flush()
     if junit:
-        from assay.reports.junit import write_junit
-
-        with open_output(junit) as file:
-            write_junit(file, result)
+        assay.write_report(junit, result, format="junit")
     if html:
-        from assay.reports.html.page import save_page
-
-        save_page(html, result)
+        assay.write_report(html, result)
     sys.exit(result.exit_code)
 
 

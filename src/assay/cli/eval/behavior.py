@@ -1,17 +1,13 @@
 """`assay eval behavior`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
+import assay
 from assay.cli.common import flags
 from assay.cli.eval import flags as eval_flags
-
-if TYPE_CHECKING:
-    from assay.core.observer import Observer
-    from assay.knowledge.store.base import KnowledgeBase
-    from assay.qualify.evaluation import Evaluation
 
 
 @click.command()
@@ -27,32 +23,10 @@ if TYPE_CHECKING:
 @flags.count("--repeats", most=1000, help="Pairs of answers to each question. By default, 3.")
 @flags.model
 @eval_flags.evaluation
-def behavior(
-    base: "KnowledgeBase",
-    observer: "Observer",
-    paths: tuple[Path, ...],
-    distractors: int,
-    llm: bool,
-    repeats: int | None,
-    model: str | None,
-) -> "Evaluation":
+def behavior(paths: tuple[Path, ...], **options: Any) -> "assay.RunResult":
     """Check that manifests deliver the right knowledge, and that it changes answers.
 
     PATHS are YAML fixtures, or folders of them. By default it runs the shipped ones, and yours in
     knowledge/fixtures/. --model defaults to the role `default`.
     """
-    from assay.qualify.bases import require_if_named
-    from assay.qualify.behavior.evaluation import Behavior
-    from assay.qualify.behavior.fixtures import fixtures_to_run
-    from assay.runtime.session import reference_for
-
-    if (model or repeats) and not llm:
-        raise click.UsageError("--model and --repeats go with --llm.")
-    require_if_named(base)
-    return Behavior(
-        base,
-        fixtures_to_run(paths, base.folder),
-        distractors=distractors,
-        reference=reference_for(base.config, model, "default") if llm else None,
-        repeats=repeats or 3,
-    )
+    return assay.evaluate_behavior(*paths, **options)

@@ -1,17 +1,13 @@
 """`assay eval real`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+import assay
 from assay.cli.common import flags
 from assay.cli.eval import flags as eval_flags
-
-if TYPE_CHECKING:
-    from assay.core.observer import Observer
-    from assay.knowledge.store.base import KnowledgeBase
-    from assay.qualify.evaluation import Evaluation
 
 
 @click.command()
@@ -33,14 +29,10 @@ if TYPE_CHECKING:
 @eval_flags.skip_llm
 @flags.model
 @eval_flags.evaluation
-def real(base: "KnowledgeBase", observer: "Observer", **options: Any) -> "Evaluation":
+def real(**options: Any) -> "assay.RunResult":
     """Build a throwaway base from a real repository's docs, and probe it.
 
     Pages cut from the docs, a model's claims, symbols and re-ranking are each reported apart.
     Your own knowledge is left as it is. --model defaults to the role `compiler`.
     """
-    from assay.qualify.real.evaluation import Real, RealOptions
-
-    if options["skip_llm"] and options["model"]:
-        raise click.UsageError("--skip-llm calls no model. Leave out one of it and --model.")
-    return Real(base, RealOptions(**options), observer)
+    return assay.evaluate_real(**options)

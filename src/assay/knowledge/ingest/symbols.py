@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from assay.core.encoding import digest
-from assay.core.errors import InputError
+from assay.core.errors import ExitCode, InputError
 from assay.core.files.documents import documents_in
 from assay.core.files.text import read_text
 from assay.core.observer import Observer
@@ -33,6 +33,10 @@ class SymbolReport(Struct):
     stale: int = 0  # Pages whose file is gone.
     partial: list[str] = []  # Files with syntax errors, of which a part may be missing.
     skipped: list[str] = []
+
+    @property
+    def exit_code(self) -> ExitCode:
+        return ExitCode.PASSED if self.files or self.stale else ExitCode.NOTHING_RAN
 
 
 def index_symbols(

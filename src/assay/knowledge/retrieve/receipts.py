@@ -63,6 +63,10 @@ class Verification(Struct, frozen=True):
     intact: bool  # The receipt is as it was stored, so it proves what was delivered.
     pages: list[PageState]  # How each delivered page compares with today's.
 
+    @property
+    def exit_code(self) -> ExitCode:
+        return ExitCode.PASSED if self.verified else ExitCode.FAILED
+
 
 def _sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()

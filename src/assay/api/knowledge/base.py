@@ -1,0 +1,393 @@
+"""`assay kb`, as one object. What calls a model is imported late, so that `context` is quick."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeVar, Unpack
+
+from msgspec import structs
+
+from assay.api.arguments import (
+    Count,
+    PathLike,
+    SessionFlags,
+    Texts,
+    existing_folder,
+    project_name,
+    public,
+    setup_of,
+    several,
+)
+from assay.api.knowledge.results import ContextResult, IndexResult, LintResult
+from assay.api.notebook import observer_or_default
+from assay.core.config import Outlet, load_config
+from assay.core.errors import AssayError, ExitCode, InputError
+from assay.core.observer import Observer
+from assay.core.pages.record import Page, PageType, body_of, scope_of, slug
+from assay.knowledge.retrieve import lookup
+from assay.knowledge.retrieve.budget import MAX_PAGES, Budget
+from assay.knowledge.retrieve.manifest import manifest_from
+from assay.knowledge.retrieve.reranking import open_reranker
+from assay.knowledge.retrieve.standing import Audience, Standing
+from assay.knowledge.store.base import KnowledgeBase
+from assay.knowledge.store.index import open_index
+
+if TYPE_CHECKING:
+    from assay.knowledge.ingest.capture import Capture
+    from assay.knowledge.ingest.routing import Router
+    from assay.knowledge.ingest.running import Ingested
+    from assay.knowledge.ingest.symbols import SymbolReport
+    from assay.knowledge.promote.mining import MiningResult
+    from assay.knowledge.promote.synthesis import SummaryPage
+    from assay.knowledge.retrieve.answering import CitedAnswer
+    from assay.knowledge.retrieve.receipts import Receipt, Verification
+
+T = TypeVar("T")
+
+
+class ModelFlags(SessionFlags, total=False):
+    """`model` does the work of each role that no other flag fills."""
+
+    model: str | None
+    local_model: str | None
+    compiler_model: str | None
+    ops_model: str | None
+
+
+class Knowledge:
+    """What `open_knowledge` gives. Each call reads afresh, so that an edit holds at once.
+
+    With an `outlet`, the pages that privacy bars from it are treated as unknown.
+    """
+
+    def __init__(
+        self, root: Path, folder: Path | None, observer: Observer, outlet: Outlet | None = None
+    ) -> None:
+        self._root, self._named = root, folder
+        self._observer, self._outlet = observer, outlet
+
+    @property
+    def folder(self) -> Path:
+        """A page's `path` is within it."""
+        return self._base().folder
+
+    def __repr__(self) -> str:
+        return f"assay.open_knowledge({str(self.folder)!r})"
+
+    @public
+    def add(
+        self,
+        type: PageType,
+        title: str,
+        *,
+        body: str = "",
+        project: str | None = None,
+        scope: str | None = None,
+        id: str | None = None,
+        triggers: Texts = (),
+        review_by: str | None = None,
+        supersedes: Texts = (),
+        overrides: Texts = (),
+        cites: Texts = (),
+        source: PathLike | None = None,
+        quote: str | None = None,
+    ) -> Page:
+        """Write a page, for a `project` or a `scope`. A claim needs a `source` and a `quote`."""
+        from assay.knowledge.store.adding import add_page
+
+        # No default: a project's page that turned global would reach every agent and model.
+        if (project is None) == (scope is None):
+            raise InputError("Give one of --project NAME, --scope domain:NAME and --scope global.")
+        if not title.strip():
+            raise InputError("The title is empty. State the rule or fact in one line.")
+        if source and Path(source).is_dir():
+            raise InputError(f"{source} is a folder. Name the file that holds the quote.")
+        page = Page(
+            id=slug(title) if id is None else id,
+            type=type,
+            scope=scope_of(project_name(project)) if scope is None else scope,
+            body=body_of(title, body),
+            triggers=several(triggers),
+            review_by=review_by,
+            supersedes=several(supersedes),
+            overrides=several(overrides),
+            cites=several(cites),
+            quote=quote,
+        )
+        return add_page(self._base(), page, Path(source) if source else None, self._observer)
+
+    @public
+    def capture(self, *paths: PathLike, project: str | None = None) -> "Capture":
+        """Keep hashed copies of files, or of a folder's documents. It calls no model."""
+        taken = self._read(paths, project)
+        taken.store()
+        return taken
+
+    @public
+    def ingest(
+        self,
+        *paths: PathLike,
+        project: str | None = None,
+        fresh: bool = False,
+        **flags: Unpack[ModelFlags],
+    ) -> "Ingested":
+        """Capture files, and have a model extract claims with their proof."""
+        from assay.knowledge.ingest.running import ingest
+
+        taken = self._read(paths, project)
+        return self._with_models(
+            "ingest", flags, lambda _, router: ingest(taken, router, fresh=fresh)
+        )
+
+    @public
+    def symbols(self, repository: PathLike = ".", *, project: str | None = None) -> "SymbolReport":
+        """Write an entity page for each file of code."""
+        from assay.knowledge.ingest.symbols import index_symbols
+
+        folder = existing_folder(repository)
+        return index_symbols(self._base(), folder, project_name(project), self._observer)
+
+    @public
+    def context(
+        self,
+        task: str,
+        *,
+        project: str | None = None,
+        domains: Texts = (),
+        max_pages: Count = MAX_PAGES,
+        max_tokens: Count | None = None,
+        receipt: bool = False,
+        rerank: bool = False,
+        yes: bool = False,
+    ) -> ContextResult:
+        """What an agent should know before a task, as `text`. No language model takes part."""
+        base, audience = self._base_to_read(), self._audience(project, domains)
+        reranker, reranking = open_reranker(self._observer, yes=yes) if rerank else (None, "off")
+        with open_index(base) as index:
+            manifest = manifest_from(index, task, audience, Budget(max_pages, max_tokens), reranker)
+        result = ContextResult(**structs.asdict(manifest), rerank=reranking)
+        if not receipt:
+            return result
+        from assay.knowledge.retrieve.receipts import receipt_path, store_receipt
+
+        stored = store_receipt(base, manifest).id
+        path = receipt_path(base.config, stored)
+        return structs.replace(result, receipt=stored, receipt_path=path)
+
+    @public
+    def search(
+        self, query: str, *, project: str | None = None, domains: Texts = (), limit: Count = 20
+    ) -> list[lookup.Hit]:
+        """The pages in force that hold any word of `query`, the best first."""
+        with open_index(self._base_to_read()) as index:
+            for problem in index.problems():
+                self._observer.notice(f"Not used: {problem.message}")
+            return lookup.search(index, query, self._audience(project, domains), limit)
+
+    @public
+    def page(self, id: str, *, project: str | None = None) -> Page:
+        """A whole page. One that is not in force is refused, with the reason."""
+        with open_index(self._base_to_read()) as index:
+            return lookup.page_in_force(index, id, self._audience(project))
+
+    @public
+    def ask(
+        self,
+        question: str,
+        *,
+        project: str | None = None,
+        max_tokens: Count = 3000,
+        **flags: Unpack[ModelFlags],
+    ) -> "CitedAnswer":
+        """An answer from the pages with verified `citations`, or else one that is not `known`."""
+        from assay.knowledge.retrieve.answering import answer
+
+        name, budget = project_name(project), Budget(tokens=max_tokens)
+        return self._with_models(
+            "ask", flags, lambda base, router: answer(base, router, question, name, budget)
+        )
+
+    @public
+    def synthesize(
+        self,
+        topic: str | None = None,
+        *,
+        project: str | None = None,
+        replace: bool = False,
+        **flags: Unpack[ModelFlags],
+    ) -> "SummaryPage":
+        """Sum up a project's claims, on `topic` or on all, in a page that cites them."""
+        from assay.knowledge.promote.synthesis import synthesize
+
+        name = project_name(project)
+        return self._with_models(
+            "synthesize",
+            flags,
+            lambda base, router: synthesize(base, router, topic, name, replace=replace),
+        )
+
+    @public
+    def mine(self, *, limit: Count | None = None, **flags: Unpack[ModelFlags]) -> "MiningResult":
+        """Write a dossier on each lesson that recurs in two or more projects."""
+        from assay.knowledge.promote.mining import mine
+
+        return self._with_models("mine", flags, lambda base, router: mine(base, router, limit))
+
+    @public
+    def promote(
+        self,
+        dossier: str,
+        *,
+        type: Literal["pattern", "anti-pattern"] | None = None,
+        scope: str = "global",
+        title: str | None = None,
+        approve: bool = False,
+        by: str | None = None,
+        **flags: Unpack[ModelFlags],
+    ) -> Page:
+        """Make a dossier policy. That takes `approve`, or the yes of the observer's `confirm`."""
+        from assay.knowledge.promote import promotion
+
+        base = self._base()
+        found = promotion.open_dossier(base, dossier)
+        self._with_models(
+            "promote", flags, lambda _, router: promotion.pass_gate(base, router, found)
+        )
+        policy = promotion.policy_from(base, found, kind=type, scope=scope, title=title)
+        if not approve:
+            for line in (*found.body.splitlines(), ""):
+                self._observer.notice(line)
+            question = f"Make {policy.title!r} a {policy.scope} {policy.type}?"
+            if not self._observer.confirm(question):
+                raise promotion.NotPromoted(
+                    "Nothing was promoted: that takes a person's approval. Give it at a terminal, "
+                    "or with --approve."
+                )
+        return promotion.promote(base, found, policy, by)
+
+    @public
+    def lint(self, *, strict: bool = False) -> LintResult:
+        """Find broken pages, quotes and links. With `strict`, a warning fails too."""
+        from assay.knowledge.store.lint import lint
+
+        base = self._base()
+        base.require_folder()
+        findings, pages = lint(base), len(list(base))
+        errors = sum(finding.severity == "error" for finding in findings)
+        if errors or (strict and findings):
+            exit_code = ExitCode.FAILED
+        else:
+            exit_code = ExitCode.PASSED if pages else ExitCode.NOTHING_RAN
+        return LintResult(pages, errors, len(findings) - errors, findings, exit_code)
+
+    @public
+    def reindex(self) -> IndexResult:
+        """Rebuild the index. The same pages give the same digest."""
+        base = self._base()
+        base.require_folder()
+        with open_index(base, rebuild=True) as index:
+            return IndexResult(len(index), index.digest(), index.problems())
+
+    @public
+    def receipts(self) -> "list[Receipt]":
+        """Those that `context` has stored, the latest last."""
+        from assay.knowledge.retrieve.receipts import read_receipt, stored_receipts
+
+        found = []
+        for path in stored_receipts(load_config(self._root)):
+            try:
+                found.append(read_receipt(path))
+            except AssayError as error:
+                self._observer.notice(str(error))
+        return found
+
+    @public
+    def receipt(self, name: PathLike | None = None) -> "Receipt":
+        """By its id, the start of that, or its file. By default, the latest."""
+        from assay.knowledge.retrieve.receipts import read_receipt
+
+        return read_receipt(self._receipt_file(name))
+
+    @public
+    def verify_receipt(self, name: PathLike | None = None) -> "Verification":
+        """Whether a receipt is intact, and its pages are as they were delivered."""
+        from assay.knowledge.retrieve.receipts import read_receipt, verify_receipt
+
+        stored = read_receipt(path := self._receipt_file(name))
+        base = KnowledgeBase(load_config(self._root), self._named or self._root / stored.kb)
+        with open_index(base) as index:
+            standing = Standing(index, Audience(project=stored.project, outlet=self._outlet))
+            found = [index.cards_with(page.id) for page in stored.pages]
+            is_withheld = any(standing.is_withheld(card) for cards in found for card in cards)
+            if is_withheld or (standing.withholds and not all(found)):  # One that is gone may be.
+                raise InputError(
+                    "This receipt may list private pages. Use `assay kb receipt verify`."
+                )
+            return verify_receipt(stored, path, index)
+
+    def _receipt_file(self, name: PathLike | None) -> Path:
+        from assay.knowledge.retrieve.receipts import find_receipt
+
+        if name and not self._outlet and Path(name).is_file():  # An outlet may name no file.
+            return Path(name)
+        return find_receipt(load_config(self._root), None if name is None else str(name))
+
+    def _base(self) -> KnowledgeBase:
+        return KnowledgeBase(load_config(self._root), self._named)
+
+    def _base_to_read(self) -> KnowledgeBase:
+        """A project may have no knowledge yet, but a folder that is named must be there."""
+        base = self._base()
+        if self._named:
+            base.require_folder()
+        return base
+
+    def _audience(self, project: str | None, domains: Texts = ()) -> Audience:
+        name = project_name(project)
+        return Audience(project=name, domains=several(domains), outlet=self._outlet)
+
+    def _read(self, paths: Sequence[PathLike], project: str | None) -> "Capture":
+        from assay.knowledge.ingest.capture import Capture
+
+        if not paths:
+            raise InputError("Name the files, or the folders of documents.")
+        return Capture(self._base(), [*map(Path, paths)], project_name(project), self._observer)
+
+    def _with_models(
+        self,
+        command: str,
+        flags: ModelFlags,
+        work: "Callable[[KnowledgeBase, Router], Awaitable[T]]",
+    ) -> T:
+        from assay.core.threads import block_on
+        from assay.knowledge.ingest.routing import Choice, Router
+        from assay.runtime.session import open_session
+
+        base, observer = self._base(), flags.get("observer") or self._observer
+        setup = setup_of(flags, self._named)
+        setup = replace(setup, observer=observer, config=load_config(self._root))
+        choice = Choice(
+            model=flags.get("model"),
+            local=flags.get("local_model"),
+            compiler=flags.get("compiler_model"),
+            ops=flags.get("ops_model"),
+        )
+
+        async def in_session() -> T:
+            async with open_session(f"kb {command}", setup) as session:
+                outcome = await work(base, Router(session, base, choice))
+                session.exit_code = getattr(outcome, "exit_code", ExitCode.PASSED)
+            return outcome
+
+        return block_on(in_session())
+
+
+@public
+def open_knowledge(
+    folder: PathLike | None = None, *, observer: Observer | None = None
+) -> Knowledge:
+    """The knowledge in `folder`, by default knowledge/ beside assay.toml."""
+    named = None if folder is None else Path(folder)
+    if named and named.is_file():
+        raise InputError(f"{named} is a file. Name the folder of pages.")
+    return Knowledge(load_config().root, named, observer_or_default(observer))

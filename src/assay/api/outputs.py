@@ -1,0 +1,61 @@
+"""Writing a stored run to a file. Only an earlier output is ever replaced."""
+
+import os
+from pathlib import Path
+from typing import Literal, TextIO
+
+from assay.api.arguments import PathLike, public
+from assay.core.views.markdown import as_markdown
+from assay.evals.results.run import RunResult, load_run, load_suite_run
+from assay.reports import samples
+from assay.reports.html.page import save_page
+from assay.reports.junit import write_junit
+from assay.reports.outputs import open_output
+from assay.reports.run import report_view
+
+_SUFFIXES = {"html": ".html", "markdown": ".md", "junit": ".xml"}
+_WRITERS = {
+    "jsonl": samples.write_samples_jsonl,
+    "json": samples.write_samples_json,
+    "csv": samples.write_samples_csv,
+}
+
+
+@public
+def write_report(
+    path: PathLike | None = None,
+    run: str | RunResult | None = None,
+    *,
+    format: Literal["html", "markdown", "junit"] = "html",
+) -> Path:
+    """Write a run, by default the latest, to `path` or else to reports/ in the state folder."""
+    result = run if isinstance(run, RunResult) else load_suite_run(run)
+    out = Path(path or result.state_dir / "reports" / f"{result.name}{_SUFFIXES[format]}")
+    if format == "html":
+        save_page(out, result)
+        return out
+    with open_output(out) as file:
+        if format == "junit":
+            write_junit(file, result)
+        else:
+            file.write(as_markdown(report_view(result)))
+    return out
+
+
+@public
+def export(
+    out: PathLike | TextIO,
+    run: str | RunResult | None = None,
+    *,
+    format: Literal["jsonl", "json", "csv"] | None = None,
+) -> None:
+    """Write a row for each sample of a run. The format is by default the suffix's, or JSONL."""
+    result = run if isinstance(run, RunResult) else load_run(run, of_suites=True)
+    if not isinstance(out, str | os.PathLike):
+        _WRITERS[format or "jsonl"](out, result)
+        return
+    write = _WRITERS.get(format or Path(out).suffix[1:].lower(), _WRITERS["jsonl"])
+    with open_output(Path(out)) as file:
+        if write is _WRITERS["csv"]:
+            file.write("\ufeff")  # Without the mark, Excel misreads UTF-8.
+        write(file, result)
