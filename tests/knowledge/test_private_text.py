@@ -69,6 +69,12 @@ def test_suites(project, server, keys):
     stays_here(server, lambda model: project.run(model=model, **keys))
 
 
+def test_the_arguments_of_a_tool_call_in_a_history(project, server):
+    call = {"name": "write", "arguments": {"content": TEXT}}
+    messages = [{"role": "assistant", "tool_calls": [call]}, {"tool": "Written."}]
+    stays_here(server, lambda model: project.run(model=model, prompt=None, messages=messages))
+
+
 def test_a_suite_of_other_files_is_not_private(project):
     project.write("docs/open.md", "Hello.")
     assert project.run(model=REMOTE, prompt={"file": "docs/open.md"}).code == 0

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from assay.core.config import KNOWLEDGE_FOLDER, Config, load_config
+from assay.core.templates.rendering import strings_in
 from assay.models.records import Request
 from assay.runtime.privacy.confinement import UNCONFINED, Confinement
 
@@ -39,7 +40,8 @@ class Register:
         """`request`, as private as any text in it."""
         if self.is_empty:
             return request
-        return self.of(message.content for message in request.messages).applied_to(request)
+        texts = [[m.content, *(call.arguments for call in m.tool_calls)] for m in request.messages]
+        return self.of(strings_in(texts)).applied_to(request)
 
     def files_in(self, folder: Path) -> list[Path]:
         """The private files below a folder, apart from those in the knowledge folder."""
