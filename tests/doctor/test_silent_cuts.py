@@ -2,7 +2,7 @@
 
 import pytest
 
-from assay.doctor.probes import reading, window
+from assay.doctor.probes import window
 from assay.ledger.database import Ledger
 from assay.models.proof.silent_cuts import SILENT_CUTS
 from assay.testing import Scripted
@@ -115,7 +115,7 @@ def test_a_slow_server_is_spared_long_prompts(server, simulated, doctor, monkeyp
 
 
 def test_a_long_read_that_times_out_is_no_problem(server, simulated, doctor, monkeypatch):
-    monkeypatch.setattr(reading, "_PATIENCE_SECONDS", 0.3)
+    monkeypatch.setattr(window, "_PATIENCE_SECONDS", 0.3)
     server.script = lambda call: Scripted(delay=9) if len(call.prompt) > 900 else simulated(call)
     assert doctor("openai:fake")["overflow"]["status"] == "unknown"
 

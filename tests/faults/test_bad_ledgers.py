@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from assay.core.errors import LedgerError
-from assay.ledger import vetting
+from assay.ledger import integrity
 from assay.ledger.database import Ledger
 
 from .campaign import IS_FULL, seeded
@@ -52,7 +52,7 @@ def replace_with_foreign(path):
 def with_a_killed_writers_log(harm):
     def leave_a_log(path):
         harm(path)
-        log = vetting.beside(path, "wal")
+        log = integrity.beside(path, "wal")
         with closing(sqlite3.connect(path, isolation_level=None)) as db:
             db.execute("UPDATE runs SET plan = 'in the log'")
             kept = {file: file.read_bytes() for file in (path, log)}
@@ -133,7 +133,7 @@ def test_a_large_ledger_is_read_through_only_after_something_else_wrote_to_it(
         db.set_trace_callback(statements.append)
         return db
 
-    monkeypatch.setattr(vetting, "ALWAYS_READ_BYTES", 0)
+    monkeypatch.setattr(integrity, "ALWAYS_READ_BYTES", 0)
     monkeypatch.setattr(sqlite3, "connect", traced)
     for _ in range(3):
         with Ledger(ledger.parent) as opened, opened.transaction() as db:

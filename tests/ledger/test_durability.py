@@ -105,7 +105,7 @@ def test_a_ledger_that_cannot_be_read_is_left_untouched(project, server, words):
 def test_a_read_only_ledger_is_read_and_gains_no_side_file(project, server, monkeypatch):
     project.run()
     before = set((project.path / ".assay").iterdir())
-    monkeypatch.setattr("assay.ledger.vetting.is_writable", lambda path: False)
+    monkeypatch.setattr("assay.ledger.integrity.is_writable", lambda path: False)
     assert len(project.samples()) == 1
     assert project.run().code == 3
     assert set((project.path / ".assay").iterdir()) == before

@@ -4,7 +4,7 @@ import pytest
 from msgspec import structs
 
 from assay.knowledge.retrieve import receipts
-from assay.qualify.behavior import delivery as behavior_delivery
+from assay.qualify.behavior import grading
 from assay.qualify.behavior.distractors import distractors_for
 from assay.qualify.behavior.fixtures import shipped_fixtures
 from assay.testing import Scripted
@@ -62,7 +62,7 @@ def test_every_shipped_fixture_is_delivered(project, distractors):
 def test_no_shipped_question_gives_its_answer_away():
     for fixture in shipped_fixtures():
         for wanted in fixture.quiz.must_contain:
-            assert behavior_delivery.wording_flaws(fixture.quiz.question, [wanted], []), fixture.id
+            assert grading.wording_flaws(fixture.quiz.question, [wanted], []), fixture.id
 
 
 def test_distractors_are_seeded_and_share_scopes_and_words():
@@ -119,7 +119,7 @@ def test_a_receipt_that_proves_something_else_fails(behavior, monkeypatch, forge
         path.write_text(path.read_text().replace("Issue", "Revoke"))
         return receipt
 
-    monkeypatch.setattr(behavior_delivery, "store_receipt", store)
+    monkeypatch.setattr(grading, "store_receipt", store)
     ran = behavior(expect={"receipt": True})
     assert ran.code == 1
     assert ("something else" if forged else "not verify") in ran.json["fixtures"][0]["shortfalls"][

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assay.qualify.stability.agreement import agreement
-from assay.qualify.stability.pages import PageGates
+from assay.qualify.stability.evaluation import PageGates
 from assay.qualify.stability.sample import SampleText, sample_of
 from assay.testing import Scripted
 

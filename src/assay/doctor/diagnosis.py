@@ -9,8 +9,8 @@ from assay.core.config import Config
 from assay.core.encoding import count_of, shorten
 from assay.core.errors import ExitCode, InputError, LedgerError
 from assay.doctor.engine import engine_findings
+from assay.doctor.probes.base import Diagnostic, Status
 from assay.doctor.probes.examination import Examination, examine
-from assay.doctor.probes.findings import Diagnostic, Status
 from assay.doctor.wanted import ModelUse, role_models
 from assay.ledger.database import Ledger
 from assay.models.model import Model

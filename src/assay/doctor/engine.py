@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from assay.core.views.blocks import Block, Fields, Table, badge
-from assay.doctor.probes.findings import Diagnostic
+from assay.doctor.probes.base import Diagnostic
 from assay.models.engine.tuning import machine, stored
 from assay.models.engine.tuning.tune import TuningReport
 

@@ -21,7 +21,7 @@ from assay.core.views.text import short_digest
 if TYPE_CHECKING:
     from assay.doctor.diagnosis import Diagnosis
     from assay.doctor.inventory import ListedModel
-    from assay.doctor.probes.findings import Diagnostic
+    from assay.doctor.probes.base import Diagnostic
     from assay.doctor.profiles import ProfileDetails
 
 _COLOURED_AS = {"ok": "pass", "problem": "fail", "warning": "error", "error": "error"}

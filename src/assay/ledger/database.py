@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 import msgspec
 
 from assay.core.errors import LedgerError
-from assay.ledger import schema, vetting
+from assay.ledger import integrity, schema
 from assay.ledger.tables import LedgerTable, R
 
 T = TypeVar("T")
@@ -45,12 +45,12 @@ class Ledger:
             self._db = self._open_file() if self._holds_file else _empty()
 
     def _open_file(self) -> sqlite3.Connection:
-        version = vetting.vet(self.path, schema.FORMAT, is_open_here=self.path in _open_here)
-        db = _connect(vetting.uri_of(self.path))
+        version = integrity.vet(self.path, schema.FORMAT, is_open_here=self.path in _open_here)
+        db = _connect(integrity.uri_of(self.path))
         try:
             if version < schema.FORMAT:
                 schema.upgrade(db, self.path)
-            if vetting.is_writable(self.path):  # A copy made by VACUUM INTO has lost it.
+            if integrity.is_writable(self.path):  # A copy made by VACUUM INTO has lost it.
                 db.execute("PRAGMA journal_mode = WAL")
             # With WAL, a commit outlives a killed process; a power cut can undo only the latest.
             db.execute("PRAGMA synchronous = NORMAL")
@@ -87,7 +87,7 @@ class Ledger:
 
     def _damaged(self, sign: object) -> LedgerError:
         self._is_sound = False
-        return vetting.damaged(self.path, sign)
+        return integrity.damaged(self.path, sign)
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -160,7 +160,7 @@ class Ledger:
             self._holds_file = False
             _open_here.remove(self.path)
             if self._is_sound:
-                vetting.seal(self.path)
+                integrity.seal(self.path)
 
     def __enter__(self) -> Self:
         return self
@@ -171,7 +171,7 @@ class Ledger:
 
 def _connect(uri: str) -> sqlite3.Connection:
     return sqlite3.connect(
-        uri, uri=True, timeout=vetting.BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        uri, uri=True, timeout=integrity.BUSY_SECONDS, isolation_level=None, check_same_thread=False
     )
 
 

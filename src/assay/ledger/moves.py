@@ -11,8 +11,8 @@ from assay.core.encoding import to_json_text
 from assay.core.fingerprints import Origin
 from assay.ledger.database import Ledger
 from assay.ledger.facts import Facts
+from assay.ledger.integrity import is_writable
 from assay.ledger.runs import recent_runs
-from assay.ledger.vetting import is_writable
 
 
 class _Folders(Struct, frozen=True):

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
-from assay.ledger.vetting import APPLICATION_ID, beside, format_of
+from assay.ledger.integrity import APPLICATION_ID, beside, format_of
 
 _SCRIPTS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 FORMAT = len(_SCRIPTS)

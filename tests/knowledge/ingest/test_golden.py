@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assay.core.sentences import sentences
-from assay.qualify.golden.scoring import likeness, one_to_one
+from assay.qualify.golden.evaluation import likeness, one_to_one
 from assay.qualify.golden.sources import shipped_sources
 from assay.runtime.quotes.finding import Locator
 from assay.testing import Scripted

@@ -212,7 +212,7 @@ def test_other_settings_do_not_open_it(library, mine):
 
 def test_a_changed_prompt_does_not_open_it(library, mine, monkeypatch):
     mine()
-    monkeypatch.setattr("assay.knowledge.ingest.signatures.PROMPT", "List the facts.")
+    monkeypatch.setattr("assay.knowledge.ingest.vetting.PROMPT", "List the facts.")
     assert "another prompt" in refusals(library)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from assay.qualify.pr.requests import MergedRequest, Touched, announces_a_bump, why_skipped
+from assay.qualify.pr.history import MergedRequest, Touched, announces_a_bump, why_skipped
 
 LIMITER = {
     "docs/limiter.md": "# Throttling\n\nThrottle bandwidth with a limiter.\n",

@@ -10,7 +10,7 @@ from assay.qualify.real import evaluation as real
 from assay.qualify.real.probes import hold_out, written_probes
 from assay.qualify.repository import files as repository_files
 from assay.qualify.repository.docs import Document, manual_of, slice_of
-from assay.qualify.repository.opening import name_of
+from assay.qualify.repository.files import name_of
 
 PRIVATE = '[projects.secret]\nextract = "local"\n'
 

@@ -8,9 +8,8 @@ from msgspec import Struct, structs
 from assay.core.config import Config
 from assay.core.errors import CallError, Cause, LedgerError
 from assay.core.observer import Observer
-from assay.doctor.probes import defaults, sampling, schema, template, window
-from assay.doctor.probes.findings import Diagnostic
-from assay.doctor.probes.subject import Subject, UnguardedModel, loading_settings
+from assay.doctor.probes import formats, settings, window
+from assay.doctor.probes.base import Diagnostic, Subject, UnguardedModel, loading_settings
 from assay.ledger.database import Ledger
 from assay.models.availability import how_to_fetch, how_to_reach
 from assay.models.backends.http import Insecure
@@ -84,12 +83,12 @@ async def examine(
 async def _experiments(subject: Subject, config: Config, observer: Observer) -> list[Diagnostic]:
     experiments: dict[str, Callable[[Subject], Awaitable[Diagnostic | list[Diagnostic]]]] = {
         "overflow": lambda subject: _overflow(subject, config),
-        "schema": schema.schema_enforced,
-        "template": template.chat_template,
-        "tools": template.tool_intent,
+        "schema": formats.schema_enforced,
+        "template": formats.chat_template,
+        "tools": formats.tool_intent,
         "effort": _effort,
-        "defaults": defaults.call_defaults,
-        "sampling": sampling.drift_and_sampling,
+        "defaults": settings.call_defaults,
+        "sampling": settings.drift_and_sampling,
     }
     findings = []
     with observer.progress(f"Probing {subject.spec.reference}", len(experiments)) as advance:

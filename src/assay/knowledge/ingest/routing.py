@@ -10,7 +10,7 @@ from assay.core.config import Route
 from assay.core.errors import MODEL_CAUSES, AssayError, CallError, Cause, ExitCode, InputError
 from assay.core.pages.record import Extractor
 from assay.knowledge.ingest.extraction.prompt import SETTINGS
-from assay.knowledge.ingest.signatures import signature
+from assay.knowledge.ingest.vetting import signature
 from assay.knowledge.store.base import KnowledgeBase
 from assay.models.model import Model
 from assay.models.records import Message, ModelInfo, Request, as_turns

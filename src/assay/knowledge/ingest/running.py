@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from assay.core.encoding import digest
-from assay.core.errors import ExitCode, worst_of
+from assay.core.errors import CallError, ExitCode, worst_of
 from assay.core.pages.captures import Source
 from assay.core.pages.record import Extractor, Page
 from assay.knowledge.ingest.capture import Capture, SourceFile
@@ -25,8 +25,7 @@ from assay.knowledge.ingest.extraction.task import (
     Reply,
 )
 from assay.knowledge.ingest.routing import RoutedModel, Router
-from assay.knowledge.ingest.signatures import shaping_settings
-from assay.knowledge.ingest.vetting import GoldenGate
+from assay.knowledge.ingest.vetting import GoldenGate, shaping_settings
 from assay.ledger.facts import Facts
 from assay.solve import Report, run_job
 from assay.solve.checkpoint import RESULT_FILE
@@ -203,3 +202,20 @@ class _Run:
             # A folder may well hold an index or a stub among its documents.
             code = ExitCode.FAILED if document.was_named else ExitCode.PASSED
             problems.append((code, f"{name} gave no claims: {why.rstrip('.')}."))
+
+
+async def read_afresh(
+    worker: RoutedModel, name: str, text: str, seed: int | None = None
+) -> Extracted:
+    """A passage that the model fails to read gives no claim. Raises CallError if the server fails.
+
+    Without a `seed`, the calls are the very ones that an ingest would make.
+    """
+    task = Extraction(name, text, worker.confinement, seed)
+    with TemporaryDirectory() as folder:
+        report = await run_job(worker.session, task, worker.model, Path(folder), task.options)
+    if report.status == "error" and report.cause:
+        raise CallError(report.cause, report.detail)
+    findings = task.findings(report.state)
+    findings.unread = [stuck.cause for stuck in report.stuck if stuck.cause]
+    return findings

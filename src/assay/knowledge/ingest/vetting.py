@@ -1,4 +1,4 @@
-"""The gate: which models may write knowledge, by their golden evaluations in assay.lock."""
+"""Which models may write knowledge: their fingerprints, and their verdicts in assay.lock."""
 
 import shlex
 from collections.abc import Iterable
@@ -11,13 +11,43 @@ from msgspec import structs
 from assay.core.config import Config
 from assay.core.encoding import count_of, digest
 from assay.core.errors import AssayError, ExitCode
+from assay.core.fingerprints import fingerprint
 from assay.core.pages.record import Extractor, Page
-from assay.knowledge.ingest.extraction.prompt import VERSION
-from assay.knowledge.ingest.signatures import golden_fingerprint, shaping_settings
+from assay.knowledge.ingest.extraction.prompt import PROMPT, SETTINGS, VERSION
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.verdicts import ROLE, Verdicts
 from assay.models.lockfile import Lockfile, Qualification
+from assay.models.records import ModelInfo
 from assay.models.references import ModelSpec
+from assay.models.settings import Settings
+
+
+def shaping_settings(spec: ModelSpec) -> Settings:
+    """What shapes a reply, with the alias's and profile's part. `extra` may hold a secret."""
+    return structs.replace(SETTINGS.over(spec.settings), timeout=None, keep_alive=None, extra=None)
+
+
+def golden_fingerprint(spec: ModelSpec, identity: str) -> str:
+    """Of the model at extraction, which is what `eval golden` tries."""
+    return _fingerprint(spec, identity, VERSION, PROMPT)
+
+
+def signature(spec: ModelSpec, info: ModelInfo, version: str, prompt: object) -> Extractor:
+    own = _fingerprint(spec, info.identity, version, prompt)
+    golden = golden_fingerprint(spec, info.identity)
+    return Extractor(
+        model=spec.reference,
+        digest=info.identity if info.verified else None,
+        prompt=version,
+        fingerprint=own,
+        golden=None if golden == own else golden,
+    )
+
+
+def _fingerprint(spec: ModelSpec, identity: str, version: str, prompt: object) -> str:
+    """The prompt's text is in it too, in case its version was left unchanged."""
+    asked = digest((version, prompt, shaping_settings(spec), spec.settings.extra))
+    return fingerprint(identity, asked)
 
 
 class NotVetted(AssayError):

@@ -11,11 +11,11 @@ from assay.core.errors import InputError
 from assay.core.pages.record import ALWAYS
 from assay.knowledge.store.index import Column, Index
 from assay.knowledge.store.indexing import trigger_stems
-from assay.knowledge.text.code_names import names_in
 from assay.knowledge.text.words import (
     EVERYDAY,
     GENERIC,
     content_words,
+    names_in,
     stemmed,
     stems,
     weight,

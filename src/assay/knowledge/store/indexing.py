@@ -13,8 +13,7 @@ from assay.core.encoding import to_json
 from assay.core.errors import InputError
 from assay.core.pages.record import ALWAYS, Page, folded
 from assay.knowledge.store.base import KnowledgeBase
-from assay.knowledge.text.code_names import keys_of_symbol
-from assay.knowledge.text.words import stemmed, stems, words
+from assay.knowledge.text.words import keys_of_symbol, stemmed, stems, words
 
 _TABLES = ("stamps", "cards", "pages", "problems", "repeated", "scopes", "hooks", "stems")
 _SECOND = 10**9

@@ -11,16 +11,20 @@ from assay.core.errors import CallError, InputError
 from assay.core.pages.record import folded
 from assay.core.threads import in_background
 from assay.evals.results.metrics import Metric
-from assay.knowledge.retrieve.manifest import Manifest, manifest_from
+from assay.knowledge.retrieve.manifest import Manifest, likely_mistakes, manifest_from
 from assay.knowledge.retrieve.receipts import page_hash
-from assay.knowledge.retrieve.warnings import likely_mistakes
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import open_index
 from assay.qualify.bases import scratch_base, with_state_in
-from assay.qualify.behavior.answers import INSTRUCTIONS, AnswerPair, ask_pair, lift_metrics
-from assay.qualify.behavior.delivery import shortfalls
 from assay.qualify.behavior.distractors import distractors_for
 from assay.qualify.behavior.fixtures import DATA, BehaviorFixture, Quiz
+from assay.qualify.behavior.grading import (
+    INSTRUCTIONS,
+    AnswerPair,
+    ask_pair,
+    lift_metrics,
+    shortfalls,
+)
 from assay.qualify.evaluation import Evaluation
 from assay.runtime.briefing import Briefing
 from assay.runtime.privacy.confinement import UNCONFINED, Confinement

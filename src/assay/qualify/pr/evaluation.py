@@ -12,19 +12,28 @@ from assay.evals.results.metrics import Metric
 from assay.knowledge.ingest.extraction.prompt import PROMPT
 from assay.knowledge.store.base import KnowledgeBase
 from assay.qualify.evaluation import Evaluation, measured_gate
-from assay.qualify.pr import metrics as pr_metrics
-from assay.qualify.pr.git import LocalHistory
 from assay.qualify.pr.github import GitHub
-from assay.qualify.pr.replay import Replay, Replayed
-from assay.qualify.pr.requests import MergedRequest, Skipped, touched_by, why_skipped
+from assay.qualify.pr.history import LocalHistory, MergedRequest, Skipped, touched_by, why_skipped
+from assay.qualify.pr.replay import (
+    LEAST_HIT_RATE,
+    Replay,
+    Replayed,
+    hit_rate,
+    leaked,
+    leaked_by_claims,
+    predating,
+)
 from assay.qualify.repository.base import (
+    Reader,
     RepositoryBase,
     allow_interrupt,
+    confinement_of,
+    opening_of,
+    role_for,
     switched_off,
     why_no_symbols,
 )
 from assay.qualify.repository.files import exported
-from assay.qualify.repository.reader import Reader, confinement_of, opening_of, role_for
 from assay.runtime.session import Session, reference_for
 from assay.runtime.trials import Measurement, Trial
 
@@ -105,7 +114,7 @@ class PullRequests(Evaluation):
         trials = [
             Trial(
                 id=f"{name}/hit_rate_docs_alone",
-                expected=f"an earlier page for {pr_metrics.LEAST_HIT_RATE:.0%} of the requests",
+                expected=f"an earlier page for {LEAST_HIT_RATE:.0%} of the requests",
                 measure=self._hold_to_hit_rate,
                 basis=basis,
             )
@@ -139,7 +148,7 @@ class PullRequests(Evaluation):
         await self.once("replay", self._replay_all)
         unknown = (each for each in self._replayed if not each.selected_docs_alone)
         shown = "\n".join(f"no page for {each.id}: {each.title}" for each in unknown)
-        return measured_gate(pr_metrics.hit_rate(self._replayed), shown)
+        return measured_gate(hit_rate(self._replayed), shown)
 
     async def _read_discussions(self, reader: Reader, session: Session) -> Measurement:
         await self.once("replay", self._replay_all)
@@ -155,7 +164,7 @@ class PullRequests(Evaluation):
             misplaced += replay.base.misplaced(own)
         located = Metric.share("locator_rate", claims - len(misplaced), claims, bar=1.0)
         self._of_claims = [
-            pr_metrics.leaked_by_claims(self._replayed),
+            leaked_by_claims(self._replayed),
             Metric(name="claims", value=claims, note="from the requests' discussions"),
             located,
         ]
@@ -166,9 +175,9 @@ class PullRequests(Evaluation):
             return []
         skipped = f"{len(self._skipped):,} skipped"
         return [
-            *pr_metrics.predating(self._replayed, self._symbols_off),
+            *predating(self._replayed, self._symbols_off),
             Metric(name="requests", value=len(self._replayed), note=skipped),
-            pr_metrics.leaked(self._replayed),
+            leaked(self._replayed),
             *(self._of_claims if self._reader else [switched_off("claims", "off: Pass --llm.")]),
         ]
 

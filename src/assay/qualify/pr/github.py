@@ -14,9 +14,8 @@ from msgspec import Struct
 from assay.core.errors import InputError
 from assay.core.git import git, run_unattended
 from assay.core.observer import Observer
-from assay.qualify.pr.git import commits
-from assay.qualify.pr.requests import MergedRequest, Skipped, announces_a_bump
-from assay.qualify.repository.opening import name_of
+from assay.qualify.pr.history import MergedRequest, Skipped, announces_a_bump, commits
+from assay.qualify.repository.files import name_of
 
 T = TypeVar("T")
 

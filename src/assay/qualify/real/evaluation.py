@@ -16,18 +16,21 @@ from assay.knowledge.ingest.extraction.task import QuoteCounts
 from assay.knowledge.retrieve.reranking import open_reranker
 from assay.knowledge.store.base import KnowledgeBase
 from assay.qualify.evaluation import Evaluation, measured_gate
-from assay.qualify.real import scoring
-from assay.qualify.real.measures import LEAST_HIT_RATE, Layer, docs_layer, symbols_layer
+from assay.qualify.real import layers
+from assay.qualify.real.layers import LEAST_HIT_RATE, Layer, docs_layer, symbols_layer
 from assay.qualify.real.probes import Probe, hold_out, written_probes
 from assay.qualify.repository.base import (
+    Reader,
     RepositoryBase,
     allow_interrupt,
+    confinement_of,
+    opening_of,
+    role_for,
     switched_off,
     why_no_symbols,
 )
 from assay.qualify.repository.docs import Document, manual_of, slice_of
-from assay.qualify.repository.opening import open_repository
-from assay.qualify.repository.reader import Reader, confinement_of, opening_of, role_for
+from assay.qualify.repository.files import open_repository
 from assay.runtime.session import Session
 from assay.runtime.trials import Measurement, Trial
 
@@ -144,8 +147,8 @@ class Real(Evaluation):
         reranker, state = open_reranker(observer, yes=session.models.yes, offer=False)
         if reranker:
             aimed = [probe for probe in probes if probe.sources]
-            tried = scoring.try_probes(base, aimed, reranker)
-            metrics = scoring.rerank_metrics(scoring.on_documents(docs.tried), tried)
+            tried = layers.try_probes(base, aimed, reranker)
+            metrics = layers.rerank_metrics(layers.on_documents(docs.tried), tried)
             self._layers["rerank"] = Layer("rerank", metrics, tried)
         else:
             self._off["rerank"] = state
@@ -170,9 +173,9 @@ class Real(Evaluation):
         layer.check_pages(base)
         probes = [probe for probe in _answerable(self._probes, openings) if probe.kind != "code"]
         layer.probe(base, probes)
-        control = scoring.on_documents(scoring.try_probes(cut, probes))
+        control = layers.on_documents(layers.try_probes(cut, probes))
         note = "with pages cut from the same text"
-        layer.metrics.append(scoring.hit_rate("claims.hit_rate_if_cut", control, note=note))
+        layer.metrics.append(layers.hit_rate("claims.hit_rate_if_cut", control, note=note))
         self._layers["claims"] = layer
 
     def metrics(self) -> list[Metric]:

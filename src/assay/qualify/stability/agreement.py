@@ -1,4 +1,4 @@
-"""How far two extractions from the same sources agree."""
+"""How far two extractions from the same sources agree, in their words and to a judge."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,15 +6,21 @@ from statistics import fmean
 
 from msgspec import Struct
 
+from assay.core.errors import CallError
+from assay.judge.critic import critique
 from assay.knowledge.text.numbers import in_figures, quantities_in
 from assay.knowledge.text.support import content_stems
 from assay.runtime.denials import denies
+from assay.runtime.privacy.confinement import Confinement
+from assay.runtime.session import Session
 
 Statements = Mapping[str, Sequence[str]]  # By source.
 Wordings = tuple[str, str]
 
 # Below this two claims are about different things. Above it, there is little to excuse.
 _NEAR_MISS = (0.2, 0.8)
+
+CRITERION = "Sentences A and B state the same fact, in whatever words."
 
 
 class ClaimMatch(Struct, frozen=True):
@@ -93,3 +99,23 @@ def _matches(claims: Mapping[tuple[str, str], str], other: Statements) -> list[C
         return ClaimMatch(source, statement, nearest if overlap else None, overlap)
 
     return [best(source, statement) for (source, _), statement in claims.items()]
+
+
+async def same_facts(
+    session: Session, judge: str, found: Agreement, confinement: Confinement
+) -> set[Wordings]:
+    """The near misses that differ in wording alone. Raises CallError where there is no verdict."""
+    same = set()
+    for one, other in dict.fromkeys(m.wordings for m in found.differences if m.is_near_miss):
+        said = await critique(
+            session,
+            session.model(judge, "judge"),
+            f"A: {one}\nB: {other}",
+            [CRITERION],
+            confinement=confinement,
+        )
+        if said.cause:
+            raise CallError(said.cause, said.detail)
+        if said.verdict == "pass":
+            same.add((one, other))
+    return same

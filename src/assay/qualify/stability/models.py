@@ -12,11 +12,10 @@ from assay.evals.results.metrics import Metric
 from assay.knowledge.ingest.extraction.prompt import PROMPT
 from assay.knowledge.ingest.extraction.task import ProvenClaim
 from assay.knowledge.ingest.routing import RoutedModel
+from assay.knowledge.ingest.running import read_afresh
 from assay.knowledge.store.base import KnowledgeBase
 from assay.qualify.evaluation import Evaluation, measured_gate
-from assay.qualify.reading import read_afresh
-from assay.qualify.stability.agreement import Agreement, agreement
-from assay.qualify.stability.judge import CRITERION, same_facts
+from assay.qualify.stability.agreement import CRITERION, Agreement, agreement, same_facts
 from assay.qualify.stability.panel import Panel
 from assay.qualify.stability.sample import SampleText, captured_texts, sample_of, shipped_texts
 from assay.runtime.session import Session

@@ -1,7 +1,12 @@
-"""A model under examination: called with no defaults and no guard, so that the server shows."""
+"""What a probe is given and what it concludes.
+
+The model is called with no defaults and no guard, so that the server shows.
+"""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
+
+from msgspec import Struct
 
 from assay.core.errors import MODEL_CAUSES, CallError, Cause
 from assay.models.model import LiveModel, Model
@@ -10,7 +15,18 @@ from assay.models.references import ModelSpec
 from assay.models.serving import Serving
 from assay.models.settings import Effort, Settings
 
+# problem: calls fail, or results would be wrong. warning: results mean less than they seem to.
+# unknown: this server gives no way to tell. error: the probe's own call failed.
+Status = Literal["ok", "warning", "problem", "unknown", "error"]
+
 _ROOM_TO_THINK = 2048
+
+
+class Diagnostic(Struct, frozen=True):
+    check: str
+    status: Status
+    detail: str
+    fix: str | None = None
 
 
 class UnguardedModel(LiveModel):
