@@ -64,19 +64,15 @@ def setup_of(flags: SessionFlags, knowledge: Path | None = None) -> "Setup":
 
 
 def public(function: Function) -> Function:
-    """Holds the arguments to their annotations, and tells a full disk or the like as AssayError."""
+    """Holds the arguments to their annotations, and explains the errors of the system."""
     signature = inspect.signature(function)
 
     @contextmanager
     def guarded(arguments: tuple[Any, ...], options: dict[str, Any]) -> Iterator[None]:
         for name, value in signature.bind(*arguments, **options).arguments.items():
             _check_parameter(signature.parameters[name], value)
-        try:
+        with system_errors_explained():
             yield
-        except Exception as error:
-            if (explained := explain(error)) in (None, error):
-                raise
-            raise typing.cast(Exception, explained) from error
 
     def blocking(*arguments: Any, **options: Any) -> Any:
         with guarded(arguments, options):
@@ -88,6 +84,17 @@ def public(function: Function) -> Function:
 
     checked = awaited if inspect.iscoroutinefunction(function) else blocking
     return typing.cast(Function, wraps(function)(checked))
+
+
+@contextmanager
+def system_errors_explained() -> Iterator[None]:
+    """A full disk or the like becomes an AssayError, so that one `except` catches all."""
+    try:
+        yield
+    except Exception as error:
+        if (explained := explain(error)) is None or explained is error:
+            raise
+        raise explained from error
 
 
 def _check_parameter(parameter: inspect.Parameter, value: Any) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated, TypedDict, Unpack
 
 import msgspec
 
-from assay.api.arguments import PathLike, public
+from assay.api.arguments import PathLike, public, system_errors_explained
 from assay.api.notebook import observer_or_default
 from assay.api.results import ComparisonResult, RunResult
 from assay.core.config import Config, load_config
@@ -113,10 +113,11 @@ async def run_async(
         raise InputError(
             "Give each Suite, suite file or folder as an argument: run(a, b), or run(*paths)."
         )
-    setup, selection, rest = read_flags(options, observer)
-    paths = [str(Path(each).resolve()) for each in suites if not isinstance(each, Suite)]
-    loaded, record = _loaded(suites, setup.config.root), new_run("run", paths=paths)
-    return RunResult.of(await run_suites(setup, loaded, selection, record, rest))
+    with system_errors_explained():
+        setup, selection, rest = read_flags(options, observer)
+        paths = [str(Path(each).resolve()) for each in suites if not isinstance(each, Suite)]
+        loaded, record = _loaded(suites, setup.config.root), new_run("run", paths=paths)
+        return RunResult.of(await run_suites(setup, loaded, selection, record, rest))
 
 
 def run(

@@ -387,7 +387,7 @@ def open_knowledge(
     folder: PathLike | None = None, *, observer: Observer | None = None
 ) -> Knowledge:
     """The knowledge in `folder`, by default knowledge/ beside assay.toml."""
-    named = None if folder is None else Path(folder)
+    named = None if folder is None else Path(folder).absolute()
     if named and named.is_file():
         raise InputError(f"{named} is a file. Name the folder of pages.")
     return Knowledge(load_config().root, named, observer_or_default(observer))
