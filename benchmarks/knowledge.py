@@ -9,8 +9,8 @@ from pathlib import Path
 from statistics import median
 
 from assay.core.config import Config
+from assay.knowledge.retrieve.eligibility import Audience
 from assay.knowledge.retrieve.manifest import manifest_from
-from assay.knowledge.retrieve.standing import Audience
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import open_index
 from benchmarks import console

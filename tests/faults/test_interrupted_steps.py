@@ -10,7 +10,7 @@ from assay.core.errors import AssayError
 from assay.core.files.writing import replacing
 from assay.knowledge.ingest import capture
 from assay.testing import Scripted
-from assay.watch import cycle_files as papers
+from assay.watch import state as papers
 
 from ..knowledge.ingest.conftest import Library
 

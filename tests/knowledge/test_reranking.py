@@ -3,8 +3,8 @@ import sys
 import pytest
 
 from assay.core.config import load_config
+from assay.knowledge.retrieve.eligibility import Audience
 from assay.knowledge.retrieve.manifest import manifest_from
-from assay.knowledge.retrieve.standing import Audience
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import open_index
 

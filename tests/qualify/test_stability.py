@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from assay.qualify.stability.agreement import agreement
 from assay.qualify.stability.evaluation import PageGates
-from assay.qualify.stability.sample import SampleText, sample_of
+from assay.qualify.stability.models import SampleText, sample_of
 from assay.testing import Scripted
 
 RETRIES = "The Ferry uploader retries a broken part twice before it abandons the whole transfer."

@@ -24,15 +24,13 @@ from assay.knowledge.store.base import KnowledgeBase
 from assay.qualify.bases import require_if_named
 from assay.qualify.behavior.evaluation import Behavior
 from assay.qualify.behavior.fixtures import fixtures_to_run
-from assay.qualify.evaluation import Evaluation
+from assay.qualify.evaluation import KnowledgeEval, append_entry, evaluate
 from assay.qualify.golden.evaluation import Golden
 from assay.qualify.golden.sources import read_sources, shipped_sources
-from assay.qualify.log import append_entry
 from assay.qualify.pr.evaluation import PrOptions, PullRequests
 from assay.qualify.real.evaluation import Real, RealOptions
-from assay.qualify.running import evaluate
 from assay.qualify.stability.evaluation import Stability
-from assay.qualify.stability.panel import Panel
+from assay.qualify.stability.models import ComparedModels
 from assay.runtime.privacy.projects import Privacy
 from assay.runtime.session import reference_for
 
@@ -61,7 +59,7 @@ class _EvaluationRun:
         self.base = KnowledgeBase(setup.config, setup.knowledge)
         self.setup = replace(setup, config=self.base.config)
 
-    def of(self, evaluation: Evaluation) -> RunResult:
+    def of(self, evaluation: KnowledgeEval) -> RunResult:
         work = evaluate(evaluation, self.setup, bool(self._flags.get("allow_offline")))
         result = RunResult.of(block_on(work))
         result.details = evaluation.details()
@@ -143,7 +141,7 @@ def evaluate_stability(
     if judge and not (judge_model := judge_model or run.base.config.role("judge")):
         raise InputError("Pass --judge-model, or set `judge` under [roles] in assay.toml.")
     require_if_named(run.base)
-    panel = None if skip_llm else Panel.of(run.base.config, named, judge_model)
+    panel = None if skip_llm else ComparedModels.of(run.base.config, named, judge_model)
     return run.of(Stability(run.base, panel, model_chars))
 
 

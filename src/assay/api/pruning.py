@@ -12,7 +12,7 @@ from assay.ledger.database import Ledger
 from assay.ledger.pruning import drop_text, runs_to_prune
 from assay.ledger.records import RunRecord
 from assay.skills.asking import PRECOOKED
-from assay.watch.pruning import cycle_files_before, drop_quoted_answers
+from assay.watch.state import cycle_files_before, drop_quoted_answers
 
 
 class Pruned(Struct):

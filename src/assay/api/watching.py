@@ -13,7 +13,7 @@ from assay.core.threads import block_on
 from assay.ledger.database import Ledger
 from assay.watch.channels import Channels
 from assay.watch.cycle_report import CycleResult
-from assay.watch.daemon import Schedule, Watcher
+from assay.watch.daemon import Schedule, WatchLoop
 from assay.watch.state import WATCHED, Watched, accept_levels
 from assay.watch.trend import Trend, chosen_trends
 
@@ -41,7 +41,7 @@ def watch_suites(
     channels = Channels(flags.pop("on_alert", None), flags.pop("webhook", None))
     setup, selection, _ = read_flags(flags, observer)
     folder = Path(out) if out else setup.config.state_dir / "watch"
-    watcher = Watcher(setup, [*map(Path, paths)], selection, folder, channels)
+    watcher = WatchLoop(setup, [*map(Path, paths)], selection, folder, channels)
     schedule = Schedule(every=seconds(every), cycles=cycles, on_change=on_change)
     return block_on(watcher.watch(schedule, on_cycle))
 

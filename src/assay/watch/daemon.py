@@ -26,9 +26,8 @@ from assay.runtime.session import Setup
 from assay.watch import cycle_report
 from assay.watch.channels import Channels
 from assay.watch.cycle import Cycle, Observation
-from assay.watch.cycle_files import CycleFiles
 from assay.watch.cycle_report import CycleResult
-from assay.watch.state import DAEMONS, LOCK_NAME, Daemon, Notice
+from assay.watch.state import DAEMONS, LOCK_NAME, CycleFiles, Daemon, Notice
 
 OUTAGE_CYCLES = 3  # An outage is notified when it has lasted this many.
 _POLL_SECONDS = 0.5
@@ -48,7 +47,7 @@ class Schedule:
     on_change: bool = False
 
 
-class Watcher:
+class WatchLoop:
     def __init__(
         self,
         setup: Setup,

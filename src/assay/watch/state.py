@@ -1,19 +1,54 @@
-"""What watching remembers in the ledger, so that a restart keeps it."""
+"""What watching keeps in the ledger, so that a restart loses nothing, and pruning it."""
 
+import os
+import re
+import time
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from msgspec import Struct, field
 
 from assay.core.errors import InputError
+from assay.core.files.writing import append_lines, replacing
 from assay.ledger.database import Ledger
 from assay.ledger.facts import Facts
 from assay.ledger.locks import is_held
 from assay.ledger.queries import CaseKey
 from assay.ledger.records import CaseContent
 from assay.watch.basis import Basis
-from assay.watch.cycle_files import CycleFiles
 from assay.watch.decision import BaselineState
+
+_TREND = "trend.csv"
+
+
+class CycleFiles(Struct):
+    files: dict[str, str]
+    trend_rows: str
+    trend_size: int  # Before these rows.
+
+    @classmethod
+    def for_folder(cls, out: Path, files: dict[str, str], header: str, rows: str) -> Self:
+        size = _size_of(out / _TREND)
+        return cls(files, rows if size else header + rows, size)
+
+    def write(self, out: Path) -> None:
+        """It can be done again, from wherever it was stopped."""
+        for name, text in self.files.items():
+            with replacing(out / name) as file:
+                file.write(text)
+        trend = out / _TREND
+        if _size_of(trend) > self.trend_size:
+            with trend.open("rb") as stored:
+                stored.seek(self.trend_size)
+                is_own = self.trend_rows.encode().startswith(stored.read())
+            if is_own:
+                os.truncate(trend, self.trend_size)
+        append_lines(trend, self.trend_rows)
+
+
+def _size_of(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
+
 
 LOCK_NAME = "daemon.lock"
 
@@ -101,3 +136,30 @@ def accept_levels(ledger: Ledger, names: list[str], model: str | None) -> list[W
 
 def _is_called(watched: Watched, name: str) -> bool:
     return name in (watched.id, watched.suite, f"{watched.suite}/{watched.id}")
+
+
+_CYCLE_FILE = re.compile(r"(?:report|regressions)-(\d{8}-\d{6}-\d+)\.(?:md|txt)")
+
+
+def _is_before(stamp: str, moment: float) -> bool:
+    return stamp[:15] <= time.strftime("%Y%m%d-%H%M%S", time.gmtime(max(0, moment)))
+
+
+def cycle_files_before(out: Path, before: float) -> list[Path]:
+    named = ((path, _CYCLE_FILE.fullmatch(path.name)) for path in out.glob("re*"))
+    return [path for path, name in named if name and _is_before(name[1], before)]
+
+
+def drop_quoted_answers(ledger: Ledger, before: float) -> None:
+    for watched in WATCHED.all(ledger):
+        if (green := watched.last_green) and green.answer and _is_before(green.stamp, before):
+            green.answer = ""
+            WATCHED.put(ledger, watched.key, watched)
+    for daemon in DAEMONS.all(ledger):
+        old = [notice for notice in daemon.undelivered if _is_before(notice.stamp, before)]
+        for notice in old:  # It is still owed, so the lines that name its cases stay.
+            notice.text = re.sub(r"(?m)^  .*\n", "", notice.text)
+        if daemon.unwritten and _is_before(daemon.last_cycle or "", before):
+            daemon.unwritten.files = {}
+        if old or daemon.unwritten:
+            DAEMONS.put(ledger, daemon.out, daemon)

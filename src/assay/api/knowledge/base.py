@@ -25,10 +25,10 @@ from assay.core.errors import AssayError, ExitCode, InputError
 from assay.core.observer import Observer
 from assay.core.pages.record import Page, PageType, body_of, scope_of, slug
 from assay.knowledge.retrieve import lookup
-from assay.knowledge.retrieve.budget import MAX_PAGES, Budget
+from assay.knowledge.retrieve.budget import MAX_PAGES, ManifestBudget
+from assay.knowledge.retrieve.eligibility import Audience, Eligibility
 from assay.knowledge.retrieve.manifest import manifest_from
 from assay.knowledge.retrieve.reranking import open_reranker
-from assay.knowledge.retrieve.standing import Audience, Standing
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import open_index
 
@@ -93,7 +93,7 @@ class Knowledge:
         quote: str | None = None,
     ) -> Page:
         """Write a page, for a `project` or a `scope`. A claim needs a `source` and a `quote`."""
-        from assay.knowledge.store.adding import add_page
+        from assay.knowledge.ingest.adding import add_page
 
         # No default: a project's page that turned global would reach every agent and model.
         if (project is None) == (scope is None):
@@ -164,7 +164,9 @@ class Knowledge:
         base, audience = self._base_to_read(), self._audience(project, domains)
         reranker, reranking = open_reranker(self._observer, yes=yes) if rerank else (None, "off")
         with open_index(base) as index:
-            manifest = manifest_from(index, task, audience, Budget(max_pages, max_tokens), reranker)
+            manifest = manifest_from(
+                index, task, audience, ManifestBudget(max_pages, max_tokens), reranker
+            )
         result = ContextResult(**structs.asdict(manifest), rerank=reranking)
         if not receipt:
             return result
@@ -202,7 +204,7 @@ class Knowledge:
         """An answer from the pages with verified `citations`, or else one that is not `known`."""
         from assay.knowledge.retrieve.answering import answer
 
-        name, budget = project_name(project), Budget(tokens=max_tokens)
+        name, budget = project_name(project), ManifestBudget(tokens=max_tokens)
         return self._with_models(
             "ask", flags, lambda base, router: answer(base, router, question, name, budget)
         )
@@ -316,7 +318,7 @@ class Knowledge:
         stored = read_receipt(path := self._receipt_file(name))
         base = KnowledgeBase(load_config(self._root), self._named or self._root / stored.kb)
         with open_index(base) as index:
-            standing = Standing(index, Audience(project=stored.project, outlet=self._outlet))
+            standing = Eligibility(index, Audience(project=stored.project, outlet=self._outlet))
             found = [index.cards_with(page.id) for page in stored.pages]
             is_withheld = any(standing.is_withheld(card) for cards in found for card in cards)
             if is_withheld or (standing.withholds and not all(found)):  # One that is gone may be.
@@ -360,13 +362,13 @@ class Knowledge:
         work: "Callable[[KnowledgeBase, Router], Awaitable[T]]",
     ) -> T:
         from assay.core.threads import block_on
-        from assay.knowledge.ingest.routing import Choice, Router
+        from assay.knowledge.ingest.routing import ModelChoice, Router
         from assay.runtime.session import open_session
 
         base, observer = self._base(), flags.get("observer") or self._observer
         setup = setup_of(flags, self._named)
         setup = replace(setup, observer=observer, config=load_config(self._root))
-        choice = Choice(
+        choice = ModelChoice(
             model=flags.get("model"),
             local=flags.get("local_model"),
             compiler=flags.get("compiler_model"),

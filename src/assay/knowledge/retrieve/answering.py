@@ -10,7 +10,7 @@ from assay.core.errors import Cause, ExitCode, InputError
 from assay.core.pages.record import Page
 from assay.core.sentences import sentences
 from assay.knowledge.ingest.routing import Router
-from assay.knowledge.retrieve.budget import Budget
+from assay.knowledge.retrieve.budget import ManifestBudget
 from assay.knowledge.retrieve.manifest import build_manifest
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.evidence import (
@@ -63,7 +63,7 @@ class CitedAnswer(Struct, frozen=True, kw_only=True):
 
 
 async def answer(
-    base: KnowledgeBase, router: Router, question: str, project: str | None, budget: Budget
+    base: KnowledgeBase, router: Router, question: str, project: str | None, budget: ManifestBudget
 ) -> CitedAnswer:
     base.require_folder()
     manifest = build_manifest(base, question, project, budget)

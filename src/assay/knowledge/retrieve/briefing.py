@@ -4,8 +4,8 @@ from pathlib import Path
 
 from assay.core.config import Config
 from assay.core.errors import InputError
+from assay.knowledge.retrieve.eligibility import Audience
 from assay.knowledge.retrieve.manifest import manifest_from
-from assay.knowledge.retrieve.standing import Audience
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import snapshot_of
 from assay.runtime.briefing import Briefer, Briefing

@@ -5,7 +5,7 @@ from heapq import nlargest
 from msgspec import Struct
 
 from assay.core.encoding import count_of
-from assay.knowledge.retrieve.candidates import RULES, Candidate, Excluded
+from assay.knowledge.retrieve.eligibility import RULES, Candidate, Excluded
 from assay.knowledge.retrieve.wording import (
     ManifestEntry,
     ManifestNotes,
@@ -21,13 +21,17 @@ _UNNAMED_ENTITIES = 5
 _MISSES = 20  # After this many pages that are too long, the budget counts as spent.
 
 
-class Budget(Struct, frozen=True):
+class ManifestBudget(Struct, frozen=True):
     pages: int = MAX_PAGES
     tokens: int | None = None  # Of the whole text, by `wording.estimate_tokens`.
 
 
 def fit(
-    index: Index, task: str, candidates: list[Candidate], budget: Budget, frame: ManifestNotes
+    index: Index,
+    task: str,
+    candidates: list[Candidate],
+    budget: ManifestBudget,
+    frame: ManifestNotes,
 ) -> tuple[list[tuple[Candidate, ManifestEntry]], list[Excluded]]:
     """A page is delivered whole or not at all: half of a rule can say the opposite."""
     chosen: dict[int, ManifestEntry] = {}
@@ -58,7 +62,7 @@ def fit(
 
 
 def _fits(
-    frame: ManifestNotes, entries: list[ManifestEntry], left_out: int, budget: Budget
+    frame: ManifestNotes, entries: list[ManifestEntry], left_out: int, budget: ManifestBudget
 ) -> bool:
     if budget.tokens is None:
         return True

@@ -4,8 +4,8 @@ from msgspec import Struct
 
 from assay.core.errors import InputError
 from assay.core.pages.record import Page
+from assay.knowledge.retrieve.eligibility import Audience, Eligibility, Priority
 from assay.knowledge.retrieve.relevance import checked_task, find_matches
-from assay.knowledge.retrieve.standing import Audience, Priority, Standing
 from assay.knowledge.store.index import Index
 
 
@@ -25,7 +25,7 @@ class Hit(Struct, frozen=True):
 
 def search(index: Index, query: str, audience: Audience, limit: int) -> list[Hit]:
     """The pages in force that share any word with `query`, the best first."""
-    standing = Standing(index, audience)
+    standing = Eligibility(index, audience)
     matches = find_matches(index, checked_task(query), audience.project, loosely=True)
     cards = index.cards(number for number, match in matches.items() if not match.standing)
     hits: list[Hit] = []
@@ -40,7 +40,7 @@ def search(index: Index, query: str, audience: Audience, limit: int) -> list[Hit
 
 
 def page_in_force(index: Index, page_id: str, audience: Audience) -> Page:
-    standing = Standing(index, audience)
+    standing = Eligibility(index, audience)
     cards = index.cards_with(page_id)
     # One answer for both, so that nobody learns a private id by asking for it.
     if not cards or any(map(standing.is_withheld, cards)):

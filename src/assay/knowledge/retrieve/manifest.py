@@ -13,17 +13,19 @@ from assay.core.errors import likely_meant
 from assay.core.pages.folder import FileProblem
 from assay.core.pages.record import Page, folded, scope_of
 from assay.knowledge.retrieve import wording
-from assay.knowledge.retrieve.budget import Budget, fit
-from assay.knowledge.retrieve.candidates import (
+from assay.knowledge.retrieve.budget import ManifestBudget, fit
+from assay.knowledge.retrieve.eligibility import (
+    Audience,
     Candidate,
+    Eligibility,
     Excluded,
+    Priority,
     Reranker,
     displaced_by,
     reranked,
     split_by_eligibility,
 )
 from assay.knowledge.retrieve.relevance import checked_task, find_matches
-from assay.knowledge.retrieve.standing import Audience, Priority, Standing
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import Index, open_index
 from assay.runtime.privacy.confinement import Confinement
@@ -61,7 +63,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
 
 
 def build_manifest(
-    base: KnowledgeBase, task: str, project: str | None = None, budget: Budget | None = None
+    base: KnowledgeBase, task: str, project: str | None = None, budget: ManifestBudget | None = None
 ) -> Manifest:
     """One manifest. For several, or for more choices, use `open_index` and `manifest_from`."""
     with open_index(base) as index:
@@ -72,11 +74,11 @@ def manifest_from(
     index: Index,
     task: str,
     audience: Audience,
-    budget: Budget | None = None,
+    budget: ManifestBudget | None = None,
     reranker: Reranker | None = None,
 ) -> Manifest:
     task = checked_task(task)
-    standing = Standing(index, audience)
+    standing = Eligibility(index, audience)
     candidates, excluded = split_by_eligibility(
         index, standing, find_matches(index, task, audience.project)
     )
@@ -91,7 +93,7 @@ def manifest_from(
         unreadable=len(problems),
         withheld=audience.outlet in own_confinement.barred,
     )
-    chosen, over_budget = fit(index, task, candidates, budget or Budget(), frame)
+    chosen, over_budget = fit(index, task, candidates, budget or ManifestBudget(), frame)
     pages = [entry.page for _, entry in chosen]
     slips = likely_mistakes(index, standing.privacy, frame.project, pages)
     return Manifest(

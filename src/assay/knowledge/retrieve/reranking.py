@@ -6,7 +6,7 @@ from functools import lru_cache
 from assay.core.errors import AssayError
 from assay.core.observer import Observer
 from assay.core.pages.record import Page
-from assay.knowledge.retrieve.candidates import Reranker
+from assay.knowledge.retrieve.eligibility import Reranker
 
 _CHARACTERS_READ = 1_000
 _VECTORS_KEPT = 10_000

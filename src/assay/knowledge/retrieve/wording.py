@@ -8,7 +8,7 @@ from msgspec import Struct
 from assay.core.encoding import count_of
 from assay.core.pages.record import Page
 from assay.core.views.text import one_line, printable
-from assay.knowledge.retrieve.standing import Priority
+from assay.knowledge.retrieve.eligibility import Priority
 from assay.knowledge.store.index import Index
 from assay.knowledge.text.words import stems
 

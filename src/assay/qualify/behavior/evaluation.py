@@ -25,7 +25,7 @@ from assay.qualify.behavior.grading import (
     lift_metrics,
     shortfalls,
 )
-from assay.qualify.evaluation import Evaluation
+from assay.qualify.evaluation import KnowledgeEval
 from assay.runtime.briefing import Briefing
 from assay.runtime.privacy.confinement import UNCONFINED, Confinement
 from assay.runtime.privacy.owners import Owners
@@ -41,7 +41,7 @@ class _Delivery:
     answers: list[AnswerPair] = field(default_factory=list)
 
 
-class Behavior(Evaluation):
+class Behavior(KnowledgeEval):
     name = "behavior"
 
     def __init__(

@@ -13,9 +13,9 @@ from assay.core.files.scalars import as_data, as_text
 from assay.core.files.yaml_reader import read_yaml
 from assay.core.pages.reading import parse_page
 from assay.core.pages.record import Page, body_of, folded
-from assay.knowledge.retrieve.budget import MAX_PAGES, Budget
+from assay.knowledge.retrieve.budget import MAX_PAGES, ManifestBudget
+from assay.knowledge.retrieve.eligibility import Audience, Priority
 from assay.knowledge.retrieve.relevance import checked_task
-from assay.knowledge.retrieve.standing import Audience, Priority
 
 DATA = Path(__file__).with_name("data")
 OWN_FOLDER = "fixtures"  # Within the knowledge folder.
@@ -53,7 +53,7 @@ class BehaviorFixture(Struct, frozen=True, kw_only=True):
     pages: tuple[Page, ...] | None  # None stands for the user's own.
     task: str
     audience: Audience
-    budget: Budget
+    budget: ManifestBudget
     expect: Expectations
     quiz: Quiz | None
 
@@ -143,7 +143,7 @@ def _read_fixture(value: object, place: Place, name: str) -> BehaviorFixture:
         pages=None if written.pages is None else _read_pages(written.pages, place / "pages"),
         task=checked_task(_text(written.task, place / "task")),
         audience=Audience(project=project, domains=_texts(written.domains, place / "domains")),
-        budget=Budget(written.max_pages, written.max_tokens),
+        budget=ManifestBudget(written.max_pages, written.max_tokens),
         expect=_read_expectations(written.expect, place / "expect"),
         quiz=_read_quiz(written, place),
     )

@@ -26,7 +26,7 @@ from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.text.numbers import in_figures, numbers_in, quantities_in
 from assay.knowledge.text.passages import SentenceIndex
 from assay.knowledge.text.support import content_stems
-from assay.qualify.evaluation import Evaluation, measured_gate
+from assay.qualify.evaluation import KnowledgeEval, measured_gate
 from assay.qualify.golden.sources import ExpectedClaim, LabelledSource, LabelledSources
 from assay.runtime.denials import denies
 from assay.runtime.privacy.confinement import Confinement
@@ -144,7 +144,7 @@ def _candidates(
     return sorted(fits, key=fits.__getitem__, reverse=True)
 
 
-class Golden(Evaluation):
+class Golden(KnowledgeEval):
     name = "golden"
 
     def __init__(

@@ -11,7 +11,7 @@ from assay.core.observer import Observer
 from assay.evals.results.metrics import Metric
 from assay.knowledge.ingest.extraction.prompt import PROMPT
 from assay.knowledge.store.base import KnowledgeBase
-from assay.qualify.evaluation import Evaluation, measured_gate
+from assay.qualify.evaluation import KnowledgeEval, measured_gate
 from assay.qualify.pr.github import GitHub
 from assay.qualify.pr.history import LocalHistory, MergedRequest, Skipped, touched_by, why_skipped
 from assay.qualify.pr.replay import (
@@ -49,7 +49,7 @@ class PrOptions:
     model: str | None
 
 
-class PullRequests(Evaluation):
+class PullRequests(KnowledgeEval):
     name = "pr"
 
     def __init__(self, base: KnowledgeBase, options: PrOptions, observer: Observer) -> None:

@@ -15,7 +15,7 @@ from assay.knowledge.ingest.extraction.prompt import PROMPT
 from assay.knowledge.ingest.extraction.task import QuoteCounts
 from assay.knowledge.retrieve.reranking import open_reranker
 from assay.knowledge.store.base import KnowledgeBase
-from assay.qualify.evaluation import Evaluation, measured_gate
+from assay.qualify.evaluation import KnowledgeEval, measured_gate
 from assay.qualify.real import layers
 from assay.qualify.real.layers import LEAST_HIT_RATE, Layer, docs_layer, symbols_layer
 from assay.qualify.real.probes import Probe, hold_out, written_probes
@@ -58,7 +58,7 @@ class RealOptions:
     model: str | None
 
 
-class Real(Evaluation):
+class Real(KnowledgeEval):
     name = "real"
 
     def __init__(self, base: KnowledgeBase, options: RealOptions, observer: Observer) -> None:

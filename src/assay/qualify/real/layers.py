@@ -7,7 +7,7 @@ from statistics import fmean
 from msgspec import Struct
 
 from assay.evals.results.metrics import Metric
-from assay.knowledge.retrieve.candidates import Reranker
+from assay.knowledge.retrieve.eligibility import Reranker
 from assay.knowledge.store.lint import lint
 from assay.qualify.real.probes import Kind, Probe
 from assay.qualify.repository.base import RepositoryBase

@@ -19,9 +19,8 @@ from assay.knowledge.ingest.claims import Claims, draft_of
 from assay.knowledge.ingest.extraction.task import ProvenClaim, QuoteCounts
 from assay.knowledge.ingest.routing import RoutedModel
 from assay.knowledge.ingest.running import read_afresh
-from assay.knowledge.retrieve.candidates import Reranker
+from assay.knowledge.retrieve.eligibility import Audience, Reranker
 from assay.knowledge.retrieve.manifest import manifest_from
-from assay.knowledge.retrieve.standing import Audience
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import open_index
 from assay.knowledge.store.page_writing import render_page

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from assay.core.encoding import digest, shorten
 from assay.core.errors import CallError, Cause
 from assay.core.processes.child import Child
+from assay.knowledge.retrieve.eligibility import Audience
 from assay.knowledge.retrieve.manifest import manifest_from
-from assay.knowledge.retrieve.standing import Audience
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import open_index
 from assay.qualify.bases import with_state_in

@@ -11,16 +11,15 @@ from assay.core.encoding import count_of, digest, shorten
 from assay.core.pages.record import Page
 from assay.evals.results.metrics import Metric
 from assay.evals.results.run import RunResult
+from assay.knowledge.retrieve.eligibility import Audience
 from assay.knowledge.retrieve.receipts import page_hash
-from assay.knowledge.retrieve.standing import Audience
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.sources import Sources
 from assay.qualify.bases import scratch_base
 from assay.qualify.behavior.fixtures import DATA, shipped_fixtures
-from assay.qualify.evaluation import Evaluation
+from assay.qualify.evaluation import KnowledgeEval
 from assay.qualify.stability.builds import BUILDS, PROCESSES, Build, ManifestTask, build_repeatedly
-from assay.qualify.stability.models import ModelGates
-from assay.qualify.stability.panel import Panel
+from assay.qualify.stability.models import ComparedModels, ModelGates
 from assay.runtime.session import Session
 from assay.runtime.trials import Measurement, Trial
 
@@ -32,7 +31,7 @@ _SPREAD = f"in {PROCESSES} processes with different hash seeds"
 class PageGates:
     """The gates that need no model: G1, G2, and G6 over the base."""
 
-    def __init__(self, evaluation: Evaluation, base: KnowledgeBase) -> None:
+    def __init__(self, evaluation: KnowledgeEval, base: KnowledgeBase) -> None:
         self._evaluation = evaluation
         self.is_own = any(base) or bool(base.problems)
         if self.is_own:
@@ -117,10 +116,10 @@ def _built_in(scratch: Path) -> tuple[KnowledgeBase, list[ManifestTask]]:
     return base, [ManifestTask(fixture.task, fixture.audience) for fixture in fixtures]
 
 
-class Stability(Evaluation):
+class Stability(KnowledgeEval):
     name = "stability"
 
-    def __init__(self, base: KnowledgeBase, panel: Panel | None, characters: int) -> None:
+    def __init__(self, base: KnowledgeBase, panel: ComparedModels | None, characters: int) -> None:
         """Without a `panel`, no model is called."""
         super().__init__()
         self._base, self._panel = base, panel

@@ -1,25 +1,103 @@
 """The gates of `eval stability` that need models: G3, G4, G4-J, and G6 over fresh claims."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial, reduce
+from itertools import combinations
 from operator import or_
-from typing import Any
+from typing import Any, Self
 
-from assay.core.encoding import count_of
-from assay.core.errors import CallError
+from msgspec import Struct
+
+from assay.core.config import Config
+from assay.core.encoding import count_of, digest
+from assay.core.errors import CallError, InputError
 from assay.evals.results.metrics import Metric
 from assay.knowledge.ingest.extraction.prompt import PROMPT
 from assay.knowledge.ingest.extraction.task import ProvenClaim
 from assay.knowledge.ingest.routing import RoutedModel
 from assay.knowledge.ingest.running import read_afresh
 from assay.knowledge.store.base import KnowledgeBase
-from assay.qualify.evaluation import Evaluation, measured_gate
+from assay.knowledge.store.sources import Sources
+from assay.knowledge.text.passages import PASSAGE_CHARS, split_passages
+from assay.qualify.evaluation import KnowledgeEval, measured_gate
+from assay.qualify.golden.sources import shipped_sources
 from assay.qualify.stability.agreement import CRITERION, Agreement, agreement, same_facts
-from assay.qualify.stability.panel import Panel
-from assay.qualify.stability.sample import SampleText, captured_texts, sample_of, shipped_texts
+from assay.runtime.privacy.confinement import UNCONFINED, Confinement
+from assay.runtime.privacy.owners import Owners
 from assay.runtime.session import Session
 from assay.runtime.trials import Measurement, Trial
+
+
+@dataclass(frozen=True)
+class ComparedModels:
+    models: tuple[str, ...]
+    judge: str | None
+    roles: frozenset[str | None]  # The models of `local` and `compiler`.
+    may_read_private: bool  # If they also prove to be on this machine.
+
+    @classmethod
+    def of(cls, config: Config, named: Sequence[str], judge: str | None) -> Self:
+        """The models that are named, or else those of the two roles."""
+        compiler, local = config.role("compiler"), config.role("local")
+        models = tuple(dict.fromkeys(named or filter(None, (compiler, local))))
+        if not models:
+            raise InputError(
+                "No model is named. Pass --model or --models, set `compiler` under [roles] in "
+                "assay.toml, or pass --skip-llm."
+            )
+        if judge and len(models) < 2:
+            raise InputError("--judge settles differences between models. Pass --models A,B.")
+        # As in an ingest, private text goes to the `local` role or to a model that a flag names.
+        return cls(models, judge, frozenset((compiler, local)), bool(named) or models == (local,))
+
+    def pairs(self) -> Iterator[tuple[str, str, bool]]:
+        """Each pair, and whether it is the local model with the compiler."""
+        for one, other in combinations(self.models, 2):
+            yield one, other, {one, other} == self.roles
+
+
+_LOOK_AHEAD = 20_000  # For front matter and badges, which are in no passage.
+
+
+class SampleText(Struct, frozen=True):
+    name: str
+    text: str
+    confinement: Confinement = UNCONFINED
+
+
+def captured_texts(base: KnowledgeBase) -> list[SampleText]:
+    """The latest version of each source, as private as any project that has captured it."""
+    sources, owners = Sources(base), Owners(base.config, base)
+    texts: dict[str, SampleText] = {}
+    for source in sources.all():
+        if text := sources.copy(source, source.digest):
+            confinement = owners.of_file(base.config.root / source.name, text)
+            texts.setdefault(source.name, SampleText(source.name, text, confinement))
+    return list(texts.values())
+
+
+def shipped_texts() -> list[SampleText]:
+    return [SampleText(source.name, source.text) for source in shipped_sources().sources]
+
+
+def sample_of(texts: Sequence[SampleText], characters: int) -> list[SampleText]:
+    """The openings of some of them, in whole passages, until those hold `characters`."""
+    sample = []
+    for done, whole in enumerate(sorted(texts, key=lambda each: digest(each.name))):
+        if characters <= 0:
+            break
+        share = min(characters, max(PASSAGE_CHARS, characters // (len(texts) - done)))
+        taken = end = 0
+        for passage in split_passages(whole.text[: share + _LOOK_AHEAD]):
+            if taken < share:
+                taken, end = taken + len(passage.text), passage.end
+        if taken:
+            sample.append(SampleText(whole.name, whole.text[:end], whole.confinement))
+            characters -= taken
+    return sample
+
 
 _SEEDS = (1, 2)
 _WITH_ITSELF, _WITH_ANOTHER, _LOCAL_WITH_COMPILER, _TARGET = 0.7, 0.5, 0.75, 0.8
@@ -29,7 +107,7 @@ Reading = dict[str, list[ProvenClaim]]  # By source.
 
 class ModelGates:
     def __init__(
-        self, evaluation: Evaluation, base: KnowledgeBase, panel: Panel, characters: int
+        self, evaluation: KnowledgeEval, base: KnowledgeBase, panel: ComparedModels, characters: int
     ) -> None:
         self._once, self._panel = evaluation.once, panel
         captured = captured_texts(base)
