@@ -170,7 +170,7 @@ def test_a_gap_is_not_earned_by_a_slip(behavior, project, own_page):
         ("task: Issue tokens", "task: ''", 6, "needs a text"),
         ("selected:", "selectd:", 8, "Did you mean 'selected'"),
         ("{a: P1}", "{b: P1}", 8, "No page has the id 'b'"),
-        ("P1", "P4", 8, "no tier"),
+        ("P1", "P4", 8, "no priority"),
         ("{a: P1}", "[]", 7, "expects nothing"),
         ("pattern", "patern", 3, "Unknown value"),
         ("global", "everywhere", 4, "is not a scope"),

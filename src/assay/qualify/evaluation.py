@@ -90,6 +90,7 @@ async def evaluate(
 
 
 def append_entry(base: KnowledgeBase, result: RunResult, command: str) -> None:
+    """To the knowledge base's log. It is for people to read: no gate ever does."""
     record = result.record
     counts = counts_in_words(result.counts)
     blocks: list[Block] = [

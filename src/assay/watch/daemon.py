@@ -13,6 +13,7 @@ from pathlib import Path
 from assay.core.config import CONFIG_NAME, load_config
 from assay.core.encoding import count_of, digest
 from assay.core.errors import InputError
+from assay.core.files.stamps import Stamp, stamp_of
 from assay.core.files.writing import append_lines, refuse_overwrite
 from assay.core.views.markdown import as_markdown
 from assay.core.views.text import one_line
@@ -37,7 +38,7 @@ _OWN_CODE = Path(__file__).parent.parent
 _OWN_FILES = {"trend.csv": r"\ufeff?stamp,time,run,", "daemon.log": r"\d{4}-\d\d-\d\dT\S+ \d"}
 _UNREADABLE = "the suites"
 
-Stamps = dict[Path, tuple[int, int]]
+Stamps = dict[Path, Stamp]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -242,12 +243,7 @@ def _csv(rows: Iterable[Sequence[object]]) -> str:
 
 
 def _stamps(files: Iterable[Path]) -> Stamps:
-    stamps = {}
-    for file in files:
-        with suppress(OSError):
-            status = file.stat()
-            stamps[file] = (status.st_mtime_ns, status.st_size)
-    return stamps
+    return {file: stamp for file in files if (stamp := stamp_of(file))}
 
 
 def _outages(cycle: Cycle) -> dict[str, str]:

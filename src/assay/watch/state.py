@@ -20,8 +20,18 @@ from assay.watch.decision import BaselineState
 
 _TREND = "trend.csv"
 
+LOCK_NAME = "daemon.lock"
+ModelSource = Literal["suite", "flag"]
+DRAWS = Facts("draw counter", int)
+_CYCLE_FILE = re.compile(r"(?:report|regressions)-(\d{8}-\d{6}-\d+)\.(?:md|txt)")
+
 
 class CycleFiles(Struct):
+    """They go into the ledger with a cycle's findings, and from there into the folder.
+
+    So a kill or a full disk neither swallows an alert nor makes the next cycle raise it again.
+    """
+
     files: dict[str, str]
     trend_rows: str
     trend_size: int  # Before these rows.
@@ -48,11 +58,6 @@ class CycleFiles(Struct):
 
 def _size_of(path: Path) -> int:
     return path.stat().st_size if path.exists() else 0
-
-
-LOCK_NAME = "daemon.lock"
-
-ModelSource = Literal["suite", "flag"]
 
 
 class LastPass(Struct):
@@ -109,7 +114,6 @@ class Daemon(Struct, kw_only=True):
 
 WATCHED = Facts("watched case", Watched)
 DAEMONS = Facts("daemon", Daemon)
-DRAWS = Facts("draw counter", int)
 
 
 def open_regressions(ledger: Ledger) -> list[Watched]:
@@ -136,9 +140,6 @@ def accept_levels(ledger: Ledger, names: list[str], model: str | None) -> list[W
 
 def _is_called(watched: Watched, name: str) -> bool:
     return name in (watched.id, watched.suite, f"{watched.suite}/{watched.id}")
-
-
-_CYCLE_FILE = re.compile(r"(?:report|regressions)-(\d{8}-\d{6}-\d+)\.(?:md|txt)")
 
 
 def _is_before(stamp: str, moment: float) -> bool:

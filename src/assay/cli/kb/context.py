@@ -54,7 +54,7 @@ def context(task: str, kb: Path | None, as_json: bool, **options: Any) -> None:
 
 
 def _reasons(manifest: "Manifest") -> list[str]:
-    chosen = [f"{page.tier} {page.id}: {page.reason}" for page in manifest.selected]
+    chosen = [f"{page.priority} {page.id}: {page.reason}" for page in manifest.selected]
     left_out = [f"Left out {page.id}: {page.reason}" for page in manifest.excluded]
     if (more := len(left_out) - _EXCLUSIONS_SHOWN) > 0:
         left_out[_EXCLUSIONS_SHOWN:] = [f"Left out {more:,} more, which --json lists."]

@@ -93,7 +93,7 @@ def mined(found: "MiningResult") -> Iterator[Block]:
 
 
 def searched(hits: Iterable["Hit"], project: str | None) -> Iterator[Block]:
-    rows = [[hit.tier, hit.id, hit.label, hit.title] for hit in hits]
+    rows = [[hit.priority, hit.id, hit.label, hit.title] for hit in hits]
     advice = "" if project else " --project searches a project too."
     yield Table(("tier", "id", "type", "title"), rows, f"No page matches.{advice}")
 

@@ -1,4 +1,4 @@
-"""The record of one page of knowledge. `page_files` reads it, and `page_writing` writes it.
+"""The record of one page of knowledge. `reading` reads it, and `page_writing` writes it.
 
 Every manifest imports this module, so it stays free of YAML.
 """

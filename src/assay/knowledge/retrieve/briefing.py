@@ -1,4 +1,4 @@
-"""Manifests for suites and agents, through `verify.briefing`."""
+"""Manifests for suites and agents."""
 
 from pathlib import Path
 

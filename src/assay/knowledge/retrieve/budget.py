@@ -31,7 +31,7 @@ def fit(
     task: str,
     candidates: list[Candidate],
     budget: ManifestBudget,
-    frame: ManifestNotes,
+    notes: ManifestNotes,
 ) -> tuple[list[tuple[Candidate, ManifestEntry]], list[Excluded]]:
     """A page is delivered whole or not at all: half of a rule can say the opposite."""
     chosen: dict[int, ManifestEntry] = {}
@@ -50,9 +50,9 @@ def fit(
         elif misses == _MISSES:
             reason = too_long
         else:
-            entry = entry_for(index, index.page(card), candidate.tier, task, match.symbols)
+            entry = entry_for(index, index.page(card), candidate.priority, task, match.symbols)
             entries = [*chosen.values(), entry]
-            if _fits(frame, entries, len(candidates) - len(entries), budget):
+            if _fits(notes, entries, len(candidates) - len(entries), budget):
                 chosen[card.number] = entry
                 unnamed += is_unnamed
                 continue
@@ -62,23 +62,23 @@ def fit(
 
 
 def _fits(
-    frame: ManifestNotes, entries: list[ManifestEntry], left_out: int, budget: ManifestBudget
+    notes: ManifestNotes, entries: list[ManifestEntry], left_out: int, budget: ManifestBudget
 ) -> bool:
     if budget.tokens is None:
         return True
-    return estimate_tokens(frame.around(entries, left_out)) <= budget.tokens
+    return estimate_tokens(notes.around(entries, left_out)) <= budget.tokens
 
 
 def _in_order_of_admission(candidates: list[Candidate], pages: int) -> list[Candidate]:
     """By rank, except that a project's many loose matches cannot crowd out all else.
 
     General prohibitions go before the project's facts, and the last quarter of the places goes to
-    the closest matches of any tier. A page that a trigger brought up keeps its place.
+    the closest matches of any priority. A page that a trigger brought up keeps its place.
     """
     quarter = pages // 4
-    rules = sum(c.tier == "P1" and c.card.type in RULES for c in candidates)
+    rules = sum(c.priority == "P1" and c.card.type in RULES for c in candidates)
     rest = candidates[rules:]
-    has_facts = rest and rest[0].tier == "P1"
+    has_facts = rest and rest[0].priority == "P1"
     reserved = [c for c in rest if c.card.type in _PROHIBITIONS][:quarter] if has_facts else []
     ranked = [*candidates[:rules], *_ahead(reserved, rest)]
     if len(ranked) <= pages:

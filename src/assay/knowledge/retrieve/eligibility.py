@@ -12,7 +12,13 @@ from assay.knowledge.retrieve.relevance import PageMatch
 from assay.knowledge.store.index import Index, KeyKind, PageHeader
 from assay.runtime.privacy.projects import Privacy
 
-Priority = Literal["P1", "P2", "P3"]
+Priority = Literal["P1", "P2", "P3"]  # Project, domain and global. Its key in JSON is `tier`.
+
+# How near each page is to the task in meaning, from 0 to 1.
+Reranker = Callable[[str, Sequence[Page]], Sequence[float]]
+_BINDING = ("decision", "constraint", "commitment")
+RULES = (*_BINDING, "anti-pattern", "pattern")
+_RERANKED = 60
 
 
 class Audience(Struct, frozen=True, kw_only=True):
@@ -38,10 +44,12 @@ class Eligibility:
         self._today = (audience.today or datetime.date.today()).isoformat()
         self.privacy = Privacy(index.base.config, index.base.folder)
         domains = (*self.privacy.project(audience.project).domains, *audience.domains)
-        self.tiers: dict[str, Priority] = {GLOBAL: "P3"}
-        self.tiers |= {f"domain:{folded(name).removeprefix('domain:')}": "P2" for name in domains}
+        self.priorities: dict[str, Priority] = {GLOBAL: "P3"}
+        self.priorities |= {
+            f"domain:{folded(name).removeprefix('domain:')}": "P2" for name in domains
+        }
         if audience.project:
-            self.tiers[scope_of(audience.project)] = "P1"
+            self.priorities[scope_of(audience.project)] = "P1"
         self._successors = self._linked("supersedes")
         self._overriders = self._linked("overrides")
         self._out_of_scope: dict[str, Exclusion] = {}
@@ -50,9 +58,9 @@ class Eligibility:
     def _linked(self, kind: KeyKind) -> dict[str, list[int]]:
         return {hook.key: hook.numbers for hook in self._index.hooks(kind)}
 
-    def tier(self, card: PageHeader) -> Priority:
-        """Of a page that has no bar."""
-        return "P1" if card.type == "commitment" else self.tiers[card.scope]
+    def priority(self, card: PageHeader) -> Priority:
+        """Of a page that has no exclusion."""
+        return "P1" if card.type == "commitment" else self.priorities[card.scope]
 
     def is_withheld(self, card: PageHeader) -> bool:
         if not self.withholds:
@@ -60,24 +68,24 @@ class Eligibility:
         confinement = self.privacy.of_pages([self._index.page(card)], self._index.all_with)
         return self._audience.outlet in confinement.barred
 
-    def bar(self, card: PageHeader) -> Exclusion | None:
-        if bar := self._own_bar(card):
-            return bar
+    def exclusion(self, card: PageHeader) -> Exclusion | None:
+        if exclusion := self._own_exclusion(card):
+            return exclusion
         overriders = [
             other
             for other in self._linking(self._overriders, card)
-            if may_override(other.scope, card.scope) and not self._own_bar(other)
+            if may_override(other.scope, card.scope) and not self._own_exclusion(other)
         ]
         return self._replaced("overridden", overriders) if overriders else None
 
-    def _own_bar(self, card: PageHeader) -> Exclusion | None:
-        if card.scope not in self.tiers:
+    def _own_exclusion(self, card: PageHeader) -> Exclusion | None:
+        if card.scope not in self.priorities:
             return self._foreign(card.scope)
         # One project's page retires a general page for that project alone.
         successors = [
             other
             for other in self._linking(self._successors, card)
-            if other.scope in self.tiers and other.status != "retracted"
+            if other.scope in self.priorities and other.status != "retracted"
         ]
         if successors and card.status in ("active", "superseded"):
             return self._replaced("superseded", successors)
@@ -112,14 +120,6 @@ class Eligibility:
         return self._out_of_scope[scope]
 
 
-# How near each page is to the task in meaning, from 0 to 1.
-Reranker = Callable[[str, Sequence[Page]], Sequence[float]]
-
-_BINDING = ("decision", "constraint", "commitment")
-RULES = (*_BINDING, "anti-pattern", "pattern")
-_RERANKED = 60
-
-
 class Excluded(Struct, frozen=True, gc=False):
     id: str
     reason: str
@@ -127,17 +127,19 @@ class Excluded(Struct, frozen=True, gc=False):
 
 class Candidate(Struct, frozen=True, gc=False):
     card: PageHeader
-    tier: Priority
+    priority: Priority
     match: PageMatch
 
     def rank(self) -> tuple[Priority, int, float, int, str]:
         card = self.card
-        kind = 0 if self.tier != "P1" or card.type in _BINDING else 1 if card.type in RULES else 2
-        return self.tier, kind, -self.match.score, card.size, card.key
+        kind = (
+            0 if self.priority != "P1" or card.type in _BINDING else 1 if card.type in RULES else 2
+        )
+        return self.priority, kind, -self.match.score, card.size, card.key
 
 
 def split_by_eligibility(
-    index: Index, standing: Eligibility, matches: dict[int, PageMatch]
+    index: Index, eligibility: Eligibility, matches: dict[int, PageMatch]
 ) -> tuple[list[Candidate], list[Excluded]]:
     """The relevant pages that are in force, and the reasons against the others."""
     candidates: dict[int, Candidate] = {}
@@ -147,11 +149,11 @@ def split_by_eligibility(
     waiting = [(card, matches[card.number]) for card in index.cards(matches)]
     waiting.sort(key=lambda pair: (-pair[1].score, pair[0].key))
     for card, match in waiting:
-        is_withheld = standing.is_withheld(card)
-        if bar := standing.bar(card):
-            reason = bar.reason
+        is_withheld = eligibility.is_withheld(card)
+        if exclusion := eligibility.exclusion(card):
+            reason = exclusion.reason
             # What replaces a relevant page is relevant, in whatever words it is written.
-            for heir in () if is_withheld else bar.heirs:
+            for heir in () if is_withheld else exclusion.heirs:
                 if (card.number, heir.number) not in inherited:
                     inherited.add((card.number, heir.number))
                     why = f"it takes the place of {card.id}"
@@ -161,32 +163,34 @@ def split_by_eligibility(
         else:
             present = candidates.get(card.number)
             if not is_withheld and (not present or present.match.score < match.score):
-                candidates[card.number] = Candidate(card, standing.tier(card), match)
+                candidates[card.number] = Candidate(card, eligibility.priority(card), match)
             continue
-        if not is_withheld and not (match.standing and card.scope not in standing.tiers):
+        if not is_withheld and not (
+            match.is_universal and card.scope not in eligibility.priorities
+        ):
             barred[card.number] = Excluded(card.id, reason)
     excluded = [entry for number, entry in barred.items() if number not in candidates]
     return list(candidates.values()), sorted(excluded, key=lambda entry: (entry.id, entry.reason))
 
 
-def displaced_by(index: Index, standing: Eligibility, pages: list[Page]) -> Iterator[Excluded]:
+def displaced_by(index: Index, eligibility: Eligibility, pages: list[Page]) -> Iterator[Excluded]:
     """What these pages override or supersede, which bears on a task as they do."""
     for name in sorted({name for page in pages for name in page.overrides + page.supersedes}):
         for card in index.cards_with(name):
-            if (bar := standing.bar(card)) and not standing.is_withheld(card):
-                yield Excluded(card.id, bar.reason)
+            if (exclusion := eligibility.exclusion(card)) and not eligibility.is_withheld(card):
+                yield Excluded(card.id, exclusion.reason)
 
 
 def reranked(
     index: Index, task: str, candidates: list[Candidate], reranker: Reranker
 ) -> list[Candidate]:
-    """Meaning reorders the best pages within their tiers. It makes no page relevant."""
+    """Meaning reorders the best pages within their priorities. It makes no page relevant."""
     best = candidates[:_RERANKED]
     if len(best) < 2:
         return candidates
     nearness = reranker(task, [index.page(candidate.card) for candidate in best])
     highest = max(candidate.match.score for candidate in best) or 1
-    # The others are put on the same scale, since a budget compares scores across tiers.
+    # The others are put on the same scale, since a budget compares scores across priorities.
     nearness = [*nearness, *[0.0] * (len(candidates) - len(best))]
     rescored = [
         structs.replace(

@@ -1,6 +1,6 @@
 """Searching the pages, and fetching one, under the rules of a manifest."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from assay.core.errors import InputError
 from assay.core.pages.record import Page
@@ -11,7 +11,7 @@ from assay.knowledge.store.index import Index
 
 class Hit(Struct, frozen=True):
     id: str
-    tier: Priority
+    priority: Priority = field(name="tier")
     type: str
     title: str
     path: str | None
@@ -25,26 +25,28 @@ class Hit(Struct, frozen=True):
 
 def search(index: Index, query: str, audience: Audience, limit: int) -> list[Hit]:
     """The pages in force that share any word with `query`, the best first."""
-    standing = Eligibility(index, audience)
+    eligibility = Eligibility(index, audience)
     matches = find_matches(index, checked_task(query), audience.project, loosely=True)
-    cards = index.cards(number for number, match in matches.items() if not match.standing)
+    cards = index.cards(number for number, match in matches.items() if not match.is_universal)
     hits: list[Hit] = []
     for card in sorted(cards, key=lambda card: (-matches[card.number].score, card.size, card.key)):
         if len(hits) == limit:
             break
-        if not standing.bar(card) and not standing.is_withheld(card):
+        if not eligibility.exclusion(card) and not eligibility.is_withheld(card):
             page, reason = index.page(card), matches[card.number].reason
-            tier = standing.tier(card)
-            hits.append(Hit(page.id, tier, page.type, page.title, page.path, reason, page.vetted))
+            priority = eligibility.priority(card)
+            hits.append(
+                Hit(page.id, priority, page.type, page.title, page.path, reason, page.vetted)
+            )
     return hits
 
 
 def page_in_force(index: Index, page_id: str, audience: Audience) -> Page:
-    standing = Eligibility(index, audience)
+    eligibility = Eligibility(index, audience)
     cards = index.cards_with(page_id)
     # One answer for both, so that nobody learns a private id by asking for it.
-    if not cards or any(map(standing.is_withheld, cards)):
+    if not cards or any(map(eligibility.is_withheld, cards)):
         raise InputError(f"There is no page {page_id!r}, or it is private. Search for its subject.")
-    if bar := standing.bar(cards[0]):
-        raise InputError(f"The page {page_id!r} is not delivered: {bar.reason}.")
+    if exclusion := eligibility.exclusion(cards[0]):
+        raise InputError(f"The page {page_id!r} is not delivered: {exclusion.reason}.")
     return index.page(cards[0])

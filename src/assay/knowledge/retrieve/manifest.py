@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
 from assay.core.errors import likely_meant
 from assay.core.pages.folder import FileProblem
@@ -34,7 +34,7 @@ from assay.runtime.privacy.projects import Privacy
 
 class Selected(Struct, frozen=True):
     id: str
-    tier: Priority
+    priority: Priority = field(name="tier")
     reason: str
     type: str
     title: str
@@ -78,42 +78,45 @@ def manifest_from(
     reranker: Reranker | None = None,
 ) -> Manifest:
     task = checked_task(task)
-    standing = Eligibility(index, audience)
+    eligibility = Eligibility(index, audience)
     candidates, excluded = split_by_eligibility(
-        index, standing, find_matches(index, task, audience.project)
+        index, eligibility, find_matches(index, task, audience.project)
     )
     candidates.sort(key=Candidate.rank)
     if reranker:
         candidates = reranked(index, task, candidates, reranker)
     problems = index.problems()
-    own_confinement = standing.privacy.of_projects([audience.project])
-    frame = wording.ManifestNotes(
+    own_confinement = eligibility.privacy.of_projects([audience.project])
+    notes = wording.ManifestNotes(
         project=audience.project and folded(audience.project),
-        gap=all(candidate.match.standing for candidate in candidates),
+        gap=all(candidate.match.is_universal for candidate in candidates),
         unreadable=len(problems),
         withheld=audience.outlet in own_confinement.barred,
     )
-    chosen, over_budget = fit(index, task, candidates, budget or ManifestBudget(), frame)
+    chosen, over_budget = fit(index, task, candidates, budget or ManifestBudget(), notes)
     pages = [entry.page for _, entry in chosen]
-    slips = likely_mistakes(index, standing.privacy, frame.project, pages)
+    mistakes = likely_mistakes(index, eligibility.privacy, notes.project, pages)
     return Manifest(
         task=task,
-        project=frame.project,
+        project=notes.project,
         selected=[_selected(candidate, entry.page) for candidate, entry in chosen],
-        excluded=[*dict.fromkeys([*excluded, *displaced_by(index, standing, pages)]), *over_budget],
-        gap=frame.gap,
-        text=frame.around([entry for _, entry in chosen], left_out=len(over_budget)),
+        excluded=[
+            *dict.fromkeys([*excluded, *displaced_by(index, eligibility, pages)]),
+            *over_budget,
+        ],
+        gap=notes.gap,
+        text=notes.around([entry for _, entry in chosen], left_out=len(over_budget)),
         # The name of a file that cannot be read may itself be private.
-        problems=[] if standing.withholds else problems,
-        warnings=[] if standing.withholds else slips,
+        problems=[] if eligibility.withholds else problems,
+        warnings=[] if eligibility.withholds else mistakes,
         pages=pages,
-        confinement=own_confinement | standing.privacy.of_pages(pages, index.all_with),
+        confinement=own_confinement | eligibility.privacy.of_pages(pages, index.all_with),
     )
 
 
 def _selected(candidate: Candidate, page: Page) -> Selected:
     reason = f"{page.type} of {page.scope}; {candidate.match.reason}"
-    return Selected(page.id, candidate.tier, reason, page.type, page.title, page.path)
+    return Selected(page.id, candidate.priority, reason, page.type, page.title, page.path)
 
 
 def likely_mistakes(

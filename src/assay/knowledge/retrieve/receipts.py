@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
 from assay.core.config import Config
 from assay.core.encoding import to_json
@@ -31,7 +31,7 @@ class DamagedReceipt(AssayError):
 
 class Delivered(Struct, frozen=True, forbid_unknown_fields=True):
     id: str
-    tier: str
+    priority: str = field(name="tier")
     sha256: str
 
 
@@ -89,7 +89,7 @@ def store_receipt(base: KnowledgeBase, manifest: Manifest) -> Receipt:
         task=manifest.task,
         project=manifest.project,
         gap=manifest.gap,
-        pages=[Delivered(page.id, chosen.tier, page_hash(page)) for chosen, page in pairs],
+        pages=[Delivered(page.id, chosen.priority, page_hash(page)) for chosen, page in pairs],
         text=manifest.text,
         text_sha256=_sha256(manifest.text.encode()),
     )

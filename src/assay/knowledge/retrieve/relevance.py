@@ -40,7 +40,7 @@ class PageMatch(Struct, frozen=True, gc=False):
     score: float
     reason: str
     triggered: bool = False
-    standing: bool = False  # It applies to every task, so it shows no knowledge of this one.
+    is_universal: bool = False  # It applies to every task, so it shows no knowledge of this one.
     symbols: tuple[str, ...] = ()
 
 
@@ -73,12 +73,12 @@ def find_matches(
         for number, match in named:
             if not (other := matches.get(number)):
                 matches[number] = match
-            elif match.standing:
-                matches[number] = PageMatch(other.score, other.reason, True, other.standing)
+            elif match.is_universal:
+                matches[number] = PageMatch(other.score, other.reason, True, other.is_universal)
             else:
                 matches[number] = PageMatch(
                     other.score + match.score,
-                    other.reason if other.triggered and not other.standing else match.reason,
+                    other.reason if other.triggered and not other.is_universal else match.reason,
                     other.triggered or match.triggered,
                     symbols=other.symbols + match.symbols,
                 )
@@ -89,7 +89,7 @@ def _by_trigger(index: Index, task: str) -> Iterator[tuple[int, PageMatch]]:
     held = {ALWAYS, *stemmed(words(task))}
     for hook in index.hooks("trigger", held):
         if hook.written == ALWAYS:
-            match = PageMatch(0, "it applies to every task", triggered=True, standing=True)
+            match = PageMatch(0, "it applies to every task", triggered=True, is_universal=True)
         elif held.issuperset(trigger_stems(hook.written)):
             match = PageMatch(_NAMED, f'its trigger "{hook.written}" matches', triggered=True)
         else:

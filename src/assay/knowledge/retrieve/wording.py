@@ -36,7 +36,7 @@ _SYMBOLS_SHOWN = 8
 
 class ManifestEntry(Struct, frozen=True):
     page: Page
-    tier: Priority
+    priority: Priority
     text: str
 
 
@@ -46,7 +46,7 @@ def estimate_tokens(text: str) -> int:
 
 
 def entry_for(
-    index: Index, page: Page, tier: Priority, task: str, symbols: Sequence[str]
+    index: Index, page: Page, priority: Priority, task: str, symbols: Sequence[str]
 ) -> ManifestEntry:
     """A list item. The page's own lines are indented, so that none passes for a heading of ours."""
     details = _definitions_for(task, symbols, page.details) if page.symbols else page.details
@@ -58,7 +58,7 @@ def entry_for(
     if any(_is_withdrawn(index, cited) for cited in page.cites):
         lines.append("Caution: some evidence that this page cites is stale, retracted or gone.")
     first = one_line(f"- [{page.id}] {_label(page)}: {page.title}")
-    return ManifestEntry(page, tier, "\n    ".join([first, *lines]))
+    return ManifestEntry(page, priority, "\n    ".join([first, *lines]))
 
 
 def _label(page: Page) -> str:
@@ -103,10 +103,10 @@ class ManifestNotes(Struct, frozen=True, kw_only=True):
             parts.append("This project's own pages are private, and withheld. Ask a person.")
         if self.gap:
             parts.append(_GAP)
-        if len({entry.tier for entry in entries}) > 1:
+        if len({entry.priority for entry in entries}) > 1:
             parts.append("Where pages disagree, the earlier section wins.")
-        for tier, heading in _HEADINGS.items():
-            if texts := [entry.text for entry in entries if entry.tier == tier]:
+        for priority, heading in _HEADINGS.items():
+            if texts := [entry.text for entry in entries if entry.priority == priority]:
                 parts.append("\n".join([f"## {heading}", *texts]))
         if left_out:
             parts.append(f"Left out for the budget: {count_of(left_out, 'relevant page')}.")

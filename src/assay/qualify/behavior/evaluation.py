@@ -200,7 +200,7 @@ class Behavior(KnowledgeEval):
                 {
                     "id": name,
                     "shortfalls": delivery.shortfalls,
-                    "selected": {page.id: page.tier for page in delivery.manifest.selected},
+                    "selected": {page.id: page.priority for page in delivery.manifest.selected},
                     "gap": delivery.manifest.gap,
                     "answers": delivery.answers,
                 }

@@ -27,7 +27,7 @@ Phrase = tuple[str, ...]  # Any one of these wordings.
 
 
 class Expectations(Struct, frozen=True, kw_only=True):
-    selected: dict[str, str | None] = {}  # By id: the tier, if it matters.
+    selected: dict[str, str | None] = {}  # By id: the priority, if it matters.
     excluded: dict[str, str | None] = {}  # By id: part of the reason, if it matters.
     not_selected: tuple[str, ...] = ()
     gap: bool | None = None
@@ -163,9 +163,11 @@ def _read_expectations(value: dict[str, Any], place: Place) -> Expectations:
         text_lacks=_phrases(written.text_lacks, place / "text_lacks"),
         receipt=written.receipt,
     )
-    for page_id, tier in expect.selected.items():
-        if tier and tier.upper() not in get_args(Priority):
-            raise (place / "selected" / page_id).error(f"{tier!r} is no tier. Write P1, P2 or P3.")
+    for page_id, priority in expect.selected.items():
+        if priority and priority.upper() not in get_args(Priority):
+            raise (place / "selected" / page_id).error(
+                f"{priority!r} is no priority. Write P1, P2 or P3."
+            )
     if expect == Expectations():
         raise place.error("This expects nothing, so it could not fail. Add `selected` or `gap`.")
     return expect

@@ -40,26 +40,26 @@ def shortfalls(expect: Expectations, manifest: Manifest, index: Index) -> Iterat
 
 
 def _misplaced_pages(expect: Expectations, manifest: Manifest, index: Index) -> Iterator[str]:
-    tiers = {folded(page.id): page.tier for page in manifest.selected}
+    priorities = {folded(page.id): page.priority for page in manifest.selected}
     reasons = {folded(page.id): page.reason for page in manifest.excluded}
 
     def fate(page_id: str) -> str:
-        if page_id in tiers:
-            return f"is selected at {tiers[page_id]}"
+        if page_id in priorities:
+            return f"is selected at {priorities[page_id]}"
         if page_id in reasons:
             return f"is excluded ({reasons[page_id]})"
         return "was not found relevant" if index.cards_with(page_id) else "is no page's id"
 
-    for page_id, tier in expect.selected.items():
-        if page_id not in tiers or (tier and tier.upper() != tiers[page_id]):
-            where = f" at {tier}" if tier else ""
+    for page_id, priority in expect.selected.items():
+        if page_id not in priorities or (priority and priority.upper() != priorities[page_id]):
+            where = f" at {priority}" if priority else ""
             yield f"{page_id} should be selected{where}, and {fate(page_id)}"
     for page_id, reason in expect.excluded.items():
         if page_id not in reasons or not _holds(reasons[page_id], (reason or "",)):
             why = f' as "{reason}"' if reason else ""
             yield f"{page_id} should be excluded{why}, and {fate(page_id)}"
     for page_id in expect.not_selected:
-        if page_id in tiers:
+        if page_id in priorities:
             yield f"{page_id} should not be selected, and {fate(page_id)}"
 
 
@@ -83,8 +83,8 @@ def _receipt_flaws(manifest: Manifest, index: Index) -> Iterator[str]:
     receipt = read_receipt(path)
     if not verify_receipt(receipt, path, index).verified:
         yield "the stored receipt does not verify"
-    recorded = [(page.id, page.tier) for page in receipt.pages]
-    if receipt.text != manifest.text or recorded != [(s.id, s.tier) for s in manifest.selected]:
+    recorded = [(page.id, page.priority) for page in receipt.pages]
+    if receipt.text != manifest.text or recorded != [(s.id, s.priority) for s in manifest.selected]:
         yield "the stored receipt records something else than was delivered"
 
 

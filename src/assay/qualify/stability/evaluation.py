@@ -119,11 +119,13 @@ def _built_in(scratch: Path) -> tuple[KnowledgeBase, list[ManifestTask]]:
 class Stability(KnowledgeEval):
     name = "stability"
 
-    def __init__(self, base: KnowledgeBase, panel: ComparedModels | None, characters: int) -> None:
-        """Without a `panel`, no model is called."""
+    def __init__(
+        self, base: KnowledgeBase, compared: ComparedModels | None, characters: int
+    ) -> None:
+        """Without models to compare, no model is called."""
         super().__init__()
-        self._base, self._panel = base, panel
-        self._models = ModelGates(self, base, panel, characters) if panel else None
+        self._base, self._compared = base, compared
+        self._models = ModelGates(self, base, compared, characters) if compared else None
         self._pages = PageGates(self, base)
 
     def trials(self) -> list[Trial]:
@@ -144,7 +146,7 @@ class Stability(KnowledgeEval):
             say("The knowledge base has no pages, so G1, G2 and G6 ran on the built-in fixtures.")
         for problem in self._base.problems:
             say(f"Not examined: {problem.message}")
-        if self._panel and len(self._panel.models) < 2:
+        if self._compared and len(self._compared.models) < 2:
             say("G4 was not run. It needs --models A,B, or two models as `local` and `compiler`.")
         for warning in self._models.warnings if self._models else ():
             say(warning)

@@ -1,4 +1,7 @@
-"""The gates of `eval stability` that need models: G3, G4, G4-J, and G6 over fresh claims."""
+"""The gates of `eval stability` that need models: G3, G4, G4-J, and G6 over fresh claims.
+
+The models read the same little text every time.
+"""
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import suppress
@@ -29,6 +32,11 @@ from assay.runtime.privacy.owners import Owners
 from assay.runtime.session import Session
 from assay.runtime.trials import Measurement, Trial
 
+_LOOK_AHEAD = 20_000  # For front matter and badges, which are in no passage.
+_SEEDS = (1, 2)
+_WITH_ITSELF, _WITH_ANOTHER, _LOCAL_WITH_COMPILER, _TARGET = 0.7, 0.5, 0.75, 0.8
+Reading = dict[str, list[ProvenClaim]]  # By source.
+
 
 @dataclass(frozen=True)
 class ComparedModels:
@@ -56,9 +64,6 @@ class ComparedModels:
         """Each pair, and whether it is the local model with the compiler."""
         for one, other in combinations(self.models, 2):
             yield one, other, {one, other} == self.roles
-
-
-_LOOK_AHEAD = 20_000  # For front matter and badges, which are in no passage.
 
 
 class SampleText(Struct, frozen=True):
@@ -99,17 +104,15 @@ def sample_of(texts: Sequence[SampleText], characters: int) -> list[SampleText]:
     return sample
 
 
-_SEEDS = (1, 2)
-_WITH_ITSELF, _WITH_ANOTHER, _LOCAL_WITH_COMPILER, _TARGET = 0.7, 0.5, 0.75, 0.8
-
-Reading = dict[str, list[ProvenClaim]]  # By source.
-
-
 class ModelGates:
     def __init__(
-        self, evaluation: KnowledgeEval, base: KnowledgeBase, panel: ComparedModels, characters: int
+        self,
+        evaluation: KnowledgeEval,
+        base: KnowledgeBase,
+        compared: ComparedModels,
+        characters: int,
     ) -> None:
-        self._once, self._panel = evaluation.once, panel
+        self._once, self._compared = evaluation.once, compared
         captured = captured_texts(base)
         self._own_sample = sample_of(captured, characters)
         public = sample_of(
@@ -131,18 +134,18 @@ class ModelGates:
             expected: str,
             measure: Callable[[Session], Awaitable[Measurement]],
         ) -> Trial:
-            judged = (self._panel.judge, CRITERION) if name.startswith("G4-J") else ()
+            judged = (self._compared.judge, CRITERION) if name.startswith("G4-J") else ()
             rests_on = basis, expected, judged
             return Trial(id=name, expected=expected, measure=measure, model=model, basis=rests_on)
 
         trials = []
-        for model in self._panel.models:
+        for model in self._compared.models:
             agreeing = f"two extractions that agree at {_WITH_ITSELF}"
             located = "every fresh claim at its exact lines"
             trials.append(trial("G3", model, agreeing, partial(self._with_itself, model)))
             trials.append(trial("G6-fresh", model, located, partial(self._check_locators, model)))
-        for one, other, are_the_roles in self._panel.pairs():
-            name = f"{'G4-J' if self._panel.judge else 'G4'} with {one}"
+        for one, other, are_the_roles in self._compared.pairs():
+            name = f"{'G4-J' if self._compared.judge else 'G4'} with {one}"
             bar = _LOCAL_WITH_COMPILER if are_the_roles else _WITH_ANOTHER
             measure = partial(self._with_another, one, other, bar)
             trials.append(trial(name, other, f"extractions that agree at {bar}", measure))
@@ -160,10 +163,10 @@ class ModelGates:
         found = _agreement(*[await self._reading(session, m, _SEEDS[0]) for m in (one, other)])
         pair = f"{one} {other}"
         metric = self._measure("G4", pair, found, bar, _TARGET)
-        if metric.reaches_bar or not self._panel.judge:
+        if metric.reaches_bar or not self._compared.judge:
             return self._finding(metric, found)
         confinement = reduce(or_, [text.confinement for text in await self._sample(session)])
-        same = await same_facts(session, self._panel.judge, found, confinement)
+        same = await same_facts(session, self._compared.judge, found, confinement)
         note = f"{count_of(len(same), 'pair')} of claims judged the same fact"
         judged = Metric(name=f"G4J_fuzzy {pair}", value=found.fuzzy(same), bar=bar, note=note)
         self.metrics.append(judged)
@@ -240,12 +243,12 @@ class ModelGates:
         return sample
 
     async def _may_read_private(self, session: Session) -> bool:
-        for model in filter(None, (*self._panel.models, self._panel.judge)):
+        for model in filter(None, (*self._compared.models, self._compared.judge)):
             with suppress(CallError):
                 if (await session.model(model).probe()).on_this_machine:
                     continue
             return False
-        return self._panel.may_read_private
+        return self._compared.may_read_private
 
 
 def _agreement(*readings: Reading) -> Agreement:
