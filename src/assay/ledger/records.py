@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from assay.core.encoding import to_json_text
 from assay.core.errors import NOT_PASSING, Cause
@@ -69,7 +69,7 @@ class SuiteRules(Struct, kw_only=True):
 
     name: str
     path: str
-    profile: str | None = None
+    group: str | None = field(default=None, name="profile")
     min_cases_passed: str = "1"  # A fraction, kept as text so that it stays exact.
     models: list[str] = []
     prompts: list[str] = []

@@ -116,7 +116,7 @@ _SELECTION = (
     ),
     click.option("--tier", multiple=True, type=_TIERS, help="Only cases of this tier."),
     click.option("--include-quarantined", is_flag=True, help="Run quarantined cases too."),
-    click.option("--profile", metavar="NAME", help="Only suites with this profile."),
+    click.option("--profile", metavar="NAME", help="Only this group of suites."),
     concurrency,
     yes,
 )

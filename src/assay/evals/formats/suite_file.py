@@ -57,7 +57,7 @@ def build_suite(document: Any, place: Place, project: Path) -> Suite:
     rules = SuiteRules(
         name=place.path.stem if written.name is None else as_text(written.name),
         path=str(place.path),
-        profile=None if written.profile is None else as_text(written.profile),
+        group=None if written.profile is None else as_text(written.profile),
         min_cases_passed=str(read_share(share, place / "min_cases_passed")),
         prompts=[name for name in defaults.prompts or () if name is not None],
         tape=written.tape,

@@ -12,7 +12,7 @@ from assay.evals.statistics.rates import wilson
 from assay.ledger.records import OUTCOMES, CaseRecord, Outcome, SuiteRules
 from assay.runtime.decisions import decide, passes_needed
 
-STRICT_PROFILE = "ci-live"
+STRICT_GROUP = "ci-live"
 
 
 class Totals(Struct):
@@ -120,7 +120,7 @@ class SuiteSummary(Struct):
         )
         if not passed + failed + errors:
             return "skip"
-        if self.rules.profile != STRICT_PROFILE:
+        if self.rules.group != STRICT_GROUP:
             failed -= sum(totals.flaky_failures for totals in column)
         total = passed + failed + errors
         needed = passes_needed(Fraction(self.rules.min_cases_passed), total)
@@ -128,8 +128,8 @@ class SuiteSummary(Struct):
 
     def _find_breaches(self) -> None:
         rules, totals = self.rules, self.totals
-        if rules.profile == STRICT_PROFILE and totals.counts["skip"]:
-            self.breaches.append(f"Under the profile {STRICT_PROFILE}, a skipped case fails.")
+        if rules.group == STRICT_GROUP and totals.counts["skip"]:
+            self.breaches.append(f"With `profile: {STRICT_GROUP}`, a skipped case fails.")
         if totals.breached:
             cases = count_of(totals.breached, "case")
             self.breaches.append(

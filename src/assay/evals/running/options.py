@@ -1,6 +1,6 @@
 """How a run is asked for."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from assay.evals.cases.keys import Repeats
 from assay.ledger.records import Tier
@@ -15,7 +15,7 @@ class Selection(Struct, frozen=True, kw_only=True, omit_defaults=True):
     repeats: Repeats | None = None
     tiers: tuple[Tier, ...] = ()
     include_quarantined: bool = False
-    profile: str | None = None
+    group: str | None = field(default=None, name="profile")
     keywords: tuple[str, ...] = ()
     changed: bool = False
     stop_early: bool = False

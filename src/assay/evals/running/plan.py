@@ -97,7 +97,7 @@ class Plan:
 
     def _add(self, suite: Suite, maker: JobMaker) -> None:
         rules = suite.rules
-        if self._selection.profile not in (None, rules.profile):
+        if self._selection.group not in (None, rules.group):
             return
         if twin := next((other for other in self.suites if other.name == rules.name), None):
             raise InputError(
@@ -109,7 +109,7 @@ class Plan:
         rules.tape = self._selection.tape or rules.tape
         rules.models = list(maker.suite_models())
         self._db.executemany("INSERT INTO jobs VALUES (?, ?, ?, ?, ?)", self._rows(suite, maker))
-        self._hash.update(to_json((rules.name, rules.profile, rules.min_cases_passed)))
+        self._hash.update(to_json((rules.name, rules.group, rules.min_cases_passed)))
         self._hash.update(to_json((rules.max_tokens, rules.max_calls)))
         self.check_kinds |= maker.check_kinds
         self.suites.append(rules)

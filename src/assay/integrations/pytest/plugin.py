@@ -38,7 +38,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--assay-judge-model", metavar="MODEL", help="The model for `judge` checks.")
     add("--assay-repeats", type=int, metavar="N", help="Samples of each case.")
     add("--assay-tier", action="append", choices=_TIERS, help="Only cases of this tier.")
-    add("--assay-profile", metavar="NAME", help="Only suites with this profile.")
+    add("--assay-profile", metavar="NAME", help="Only this group of suites.")
     add("--assay-concurrency", type=int, metavar="N", help="Calls at once.")
     for name, text in _SWITCHES.items():
         add(f"--assay-{name}", action="store_true", help=text)

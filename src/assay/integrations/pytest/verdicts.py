@@ -8,7 +8,7 @@ from msgspec import Struct
 from assay.core.errors import Cause
 from assay.core.views.text import case_title
 from assay.evals.results.run import RunResult
-from assay.evals.results.summary import STRICT_PROFILE, SuiteSummary
+from assay.evals.results.summary import STRICT_GROUP, SuiteSummary
 from assay.integrations.pytest.options import in_pytests_words
 from assay.ledger.database import Ledger
 from assay.ledger.records import CaseRecord
@@ -54,7 +54,7 @@ def _findings(case: CaseRecord, ledger: Ledger, run: str) -> list[str]:
 def _short_of_a_pass(
     case: CaseRecord, suite: SuiteSummary, lines: list[str], require_server: bool
 ) -> Verdict:
-    is_strict = suite.rules.profile == STRICT_PROFILE
+    is_strict = suite.rules.group == STRICT_GROUP
     if case.outcome == "skip":
         if not (is_strict or (require_server and case.cause is Cause.UNREACHABLE)):
             return Verdict("skip", lines[0])
