@@ -15,6 +15,7 @@ from huggingface_hub import hf_hub_download
 from assay.core.config import load_config
 from assay.core.observer import Observer
 from assay.ledger.records import ToolCall
+from assay.models.effort import effort_control
 from assay.models.engine.engine import Engine
 from assay.models.pool import ModelPool
 from assay.models.records import Message, Request, Tool
@@ -134,6 +135,16 @@ def test_effort_opens_and_limits_the_thinking(ask, engine, template, settings, l
     [call] = engine.calls
     assert call.body.get("reasoning_budget_tokens") == limit
     assert ("reasoning_content" in call.body["messages"][-1]) == opened
+
+
+def test_limits_count_as_levels_of_effort(project, engine, checkpoint):
+    async def control():
+        async with ModelPool(load_config(), Observer()) as pool:
+            return await effort_control(pool.get(f"local:{checkpoint}"))
+
+    for template, differs in ((SMOLLM3, True), (TEMPLATE, False)):
+        (checkpoint / "chat_template.jinja").write_text(template, encoding="utf-8")
+        assert asyncio.run(control()).differs is differs
 
 
 def test_earlier_calls_are_spelled_out_only_where_the_template_would_drop_them(ask, engine):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from assay.core.errors import CallError, Cause
 from assay.core.observer import Observer
@@ -37,6 +37,17 @@ class Weights:
     trained_context: int
     chat_template: str
     projector: Path | None = None  # What lets it see images. The digest covers it too.
+
+    @classmethod
+    def of(cls, record: Record) -> Self:
+        return cls(
+            path=Path(record.path),
+            digest=record.digest,
+            parameters=record.parameters,
+            trained_context=record.trained_context,
+            chat_template=record.chat_template,
+            projector=Path(record.projector) if record.projector else None,
+        )
 
 
 class _Lookup(NamedTuple):
@@ -65,14 +76,7 @@ def obtain(source: str, *, base: Path, yes: bool, observer: Observer) -> Weights
             f"Could not prepare local:{source}: {error}. Check the permissions and the free "
             "space, or set ASSAY_CACHE to another folder.",
         ) from error
-    return Weights(
-        path=Path(record.path),
-        digest=record.digest,
-        parameters=record.parameters,
-        trained_context=record.trained_context,
-        chat_template=record.chat_template,
-        projector=Path(record.projector) if record.projector else None,
-    )
+    return Weights.of(record)
 
 
 def _locate(source: str, base: Path, yes: bool, observer: Observer) -> _Lookup:

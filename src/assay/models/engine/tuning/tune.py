@@ -59,9 +59,7 @@ async def tune(model: ModelSpec | None, observer: Observer, *, yes: bool) -> Tun
     if await machine.engine_uses_gpu():
         report.notes.append("The engine runs on a GPU, where llama.cpp's own settings hold.")
         return report
-    report.model, source = (model.reference, model.name) if model else _model_at_hand()
-    base = model.base if model else Path.cwd()
-    weights = await in_background(lambda: obtain(source, base=base, yes=yes, observer=observer))
+    report.model, weights = await in_background(lambda: _model_to_try(model, observer, yes))
     with_kernels = await _provide_kernels(report, observer, yes)
     changes = dict(_changes())
     with observer.progress("Measuring", 1 + with_kernels + len(changes)) as advance:
@@ -78,14 +76,18 @@ async def tune(model: ModelSpec | None, observer: Observer, *, yes: bool) -> Tun
     return report
 
 
-def _model_at_hand() -> tuple[str, str]:
-    """The name and source of the largest prepared model that is quick to try."""
+def _model_to_try(model: ModelSpec | None, observer: Observer, yes: bool) -> tuple[str, Weights]:
+    """The one named, or the largest prepared one that is quick to try, or a small download."""
+    if model:
+        return model.reference, obtain(model.name, base=model.base, yes=yes, observer=observer)
     quick = [
-        (record.parameters, name, record.path)
+        (name, Weights.of(record))
         for name, record in prepared_records()
         if record.path.endswith(".gguf") and record.parameters <= _MOST_PARAMETERS
     ]
-    return max(quick)[1:] if quick else (SMALL_MODEL, SMALL_MODEL)
+    if quick:
+        return max(quick, key=lambda found: (found[1].parameters, found[0]))
+    return f"local:{SMALL_MODEL}", obtain(SMALL_MODEL, base=Path.cwd(), yes=yes, observer=observer)
 
 
 async def _provide_kernels(report: TuningReport, observer: Observer, yes: bool) -> bool:
