@@ -39,6 +39,7 @@ def test_a_project_that_turns_private_is_so_at_the_next_call(project, server, do
     with pytest.raises(assay.InputError, match="must stay on this machine"):
         knowledge.ingest("auth.md", project="auth", model="openai:fake")
     assert server.calls == []
+    assert knowledge.context("Rotate tokens", project="auth").local_only
 
 
 def test_one_text_is_not_taken_for_a_list_of_letters(project):

@@ -1,5 +1,7 @@
 """Probing models and this machine, and fetching the models that are missing."""
 
+import os
+
 from msgspec import Struct
 
 from assay.api.arguments import PathLike, public, setup_of
@@ -41,7 +43,7 @@ def ensure_models(
         raise InputError("--check fetches nothing, so it cannot go with --yes.")
     setup = setup_of({"observer": observer})
     config = setup.config
-    wanted = named_models([*map(str, names)], config) if names else project_models(config)
+    wanted = named_models([*map(os.fspath, names)], config) if names else project_models(config)
     if not wanted and not names:
         raise InputError("Name a model or a suite, or set `default` under [roles] in assay.toml.")
     if check:

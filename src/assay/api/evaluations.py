@@ -1,5 +1,6 @@
 """`assay eval`: whether a model may write knowledge, and whether knowledge helps."""
 
+import os
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -161,7 +162,7 @@ def evaluate_real(
     if skip_llm and model:
         raise InputError("--skip-llm calls no model. Leave out one of it and --model.")
     options = RealOptions(
-        repo=str(repo),
+        repo=os.fspath(repo),
         probes=Path(probes) if probes else None,
         max_chars=max_chars,
         model_chars=model_chars,

@@ -1,6 +1,5 @@
 """Progress and notices in a Jupyter notebook."""
 
-import html
 import sys
 import time
 from collections.abc import Iterator
@@ -31,6 +30,8 @@ class _Notebook(Observer):
 
     @contextmanager
     def progress(self, label: str, total: int, unit: Unit = "items") -> Iterator[Advance]:
+        import html
+
         done, shown_at = 0, time.monotonic()
 
         def bar() -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Watching suites over time: cycles, baselines and trends."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Unpack
@@ -55,7 +56,7 @@ def watch_cycle(*paths: PathLike, **flags: Unpack[WatchFlags]) -> CycleResult:
 def trend(suite: PathLike | None = None, *, model: str | None = None) -> list[Trend]:
     """Which cases are stable, flaky or broken. `suite` is a name, a file or a folder."""
     with _ledger() as ledger:
-        return list(chosen_trends(ledger, None if suite is None else str(suite), model))
+        return list(chosen_trends(ledger, None if suite is None else os.fspath(suite), model))
 
 
 @public

@@ -1,5 +1,6 @@
 """`assay kb`, as one object. What calls a model is imported late, so that `context` is quick."""
 
+import os
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -332,7 +333,7 @@ class Knowledge:
 
         if name and not self._outlet and Path(name).is_file():  # An outlet may name no file.
             return Path(name)
-        return find_receipt(load_config(self._root), None if name is None else str(name))
+        return find_receipt(load_config(self._root), None if name is None else os.fspath(name))
 
     def _base(self) -> KnowledgeBase:
         return KnowledgeBase(load_config(self._root), self._named)

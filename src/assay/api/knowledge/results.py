@@ -18,6 +18,11 @@ class ContextResult(Manifest, frozen=True, kw_only=True):
     receipt: str | None = None
     receipt_path: Path | None = None
 
+    @property
+    def local_only(self) -> bool:
+        """`text` is private, and may go to no model on another machine."""
+        return self.confinement.local_only
+
     def document(self) -> dict[str, object]:
         unused = () if self.receipt else ("receipt", "receipt_path")
         return {key: value for key, value in super().document().items() if key not in unused}

@@ -51,9 +51,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     problems: list[FileProblem]  # Files that could not be considered.
     warnings: list[str]
     pages: list[Page]  # Those of `selected`, in its order.
-    confinement: (
-        Confinement  # Of the project and those pages. It goes with any request that holds `text`.
-    )
+    confinement: Confinement  # Of the project and those pages. It goes wherever `text` does.
 
     def document(self) -> dict[str, object]:
         """What `--json` prints."""
