@@ -11,7 +11,7 @@ from assay.core.errors import ExitCode, InputError, LedgerError
 from assay.doctor.engine import engine_findings
 from assay.doctor.probes.base import Diagnostic, Status
 from assay.doctor.probes.examination import Examination, examine
-from assay.doctor.wanted import ModelUse, role_models
+from assay.doctor.wanted import NamedModel, role_models
 from assay.ledger.database import Ledger
 from assay.models.model import Model
 from assay.models.references import ModelSpec, resolve
@@ -44,7 +44,7 @@ async def diagnose(reference: str | None, setup: Setup, *, thorough: bool) -> Di
     machine = [await _sandbox(config), _ledger(config)]  # First, since the probes write to it.
     if reference:
         resolve(reference, config)  # A mistyped name is bad input, and starts no run.
-    if not (wanted := [ModelUse(reference)] if reference else role_models(config)):
+    if not (wanted := [NamedModel(reference)] if reference else role_models(config)):
         fix = "Run `assay doctor MODEL`, or set `default` under [roles] in assay.toml."
         machine.append(
             Diagnostic("roles", "warning", "No role has a model, so none was probed.", fix)
@@ -73,7 +73,7 @@ def _is_a_project(config: Config) -> bool:
 
 
 async def _examine(
-    wanted: ModelUse, setup: Setup, session: Session | None, thorough: bool
+    wanted: NamedModel, setup: Setup, session: Session | None, thorough: bool
 ) -> Examination:
     def journaled(model: Model) -> Model:
         return Journaled(session, model, "probe") if session else model

@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 from assay.core.config import Config
 from assay.core.errors import AssayError, CallError, InputError
 from assay.core.observer import Observer
-from assay.doctor.wanted import ModelUse, project_models
+from assay.doctor.wanted import NamedModel, project_models
 from assay.models.availability import State, availability_of, endpoint_of, fetch
 from assay.models.backends.ollama.installed import list_models
 from assay.models.backends.openai.probe import list_models as list_offered
@@ -32,7 +32,7 @@ class ListedModel(Struct, frozen=True, kw_only=True):
     fetched: bool = False
 
 
-async def look_up(wanted: ModelUse, config: Config, seconds: float | None = None) -> ListedModel:
+async def look_up(wanted: NamedModel, config: Config, seconds: float | None = None) -> ListedModel:
     alias = config.aliases.get(wanted.reference)
     row = ListedModel(
         model=wanted.reference,
@@ -49,7 +49,7 @@ async def look_up(wanted: ModelUse, config: Config, seconds: float | None = None
 
 
 async def look_up_all(
-    wanted: Sequence[ModelUse], config: Config, seconds: float | None = None
+    wanted: Sequence[NamedModel], config: Config, seconds: float | None = None
 ) -> list[ListedModel]:
     return list(await asyncio.gather(*(look_up(model, config, seconds) for model in wanted)))
 
@@ -64,7 +64,7 @@ async def list_all(config: Config) -> list[ListedModel]:
         _on_offer("openai", config),
     )
     others = [*offers[0], *offers[1], *_downloaded()]
-    wanted = [ModelUse(name) for name in others if name.removesuffix(":latest") not in named]
+    wanted = [NamedModel(name) for name in others if name.removesuffix(":latest") not in named]
     found = await look_up_all(wanted, config, _LISTING_SECONDS)
     return listed + [row for row in found if row.state == "ready"]
 
@@ -88,7 +88,7 @@ def _downloaded() -> list[str]:
 
 
 async def ensure(
-    wanted: Sequence[ModelUse], config: Config, observer: Observer, *, yes: bool
+    wanted: Sequence[NamedModel], config: Config, observer: Observer, *, yes: bool
 ) -> list[ListedModel]:
     """Fetch what is missing. One failure does not stop the rest, but a want of consent does."""
     rows = []

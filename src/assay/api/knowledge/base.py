@@ -363,13 +363,13 @@ class Knowledge:
         work: "Callable[[KnowledgeBase, Router], Awaitable[T]]",
     ) -> T:
         from assay.core.threads import block_on
-        from assay.knowledge.ingest.routing import ModelChoice, Router
+        from assay.knowledge.ingest.routing import ModelsByRole, Router
         from assay.runtime.session import open_session
 
         base, observer = self._base(), flags.get("observer") or self._observer
         setup = setup_of(flags, self._named)
         setup = replace(setup, observer=observer, config=load_config(self._root))
-        choice = ModelChoice(
+        choice = ModelsByRole(
             model=flags.get("model"),
             local=flags.get("local_model"),
             compiler=flags.get("compiler_model"),

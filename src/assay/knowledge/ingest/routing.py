@@ -31,7 +31,7 @@ class Unreachable(AssayError):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ModelChoice:
+class ModelsByRole:
     """The models that flags name. `model` does the work in whichever role no other flag fills."""
 
     model: str | None = None
@@ -97,7 +97,7 @@ class RoutedModel:
 
 
 class Router:
-    def __init__(self, session: Session, base: KnowledgeBase, choice: ModelChoice) -> None:
+    def __init__(self, session: Session, base: KnowledgeBase, choice: ModelsByRole) -> None:
         self.session = session
         self.privacy = Privacy(base.config, base.folder)
         self._choice = choice
