@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import partial, reduce
-from operator import or_
+from functools import partial
 from typing import Any
 
 from msgspec import Struct
@@ -30,7 +29,7 @@ from assay.qualify.evaluation import KnowledgeEval, measured_gate
 from assay.qualify.golden.sources import ExpectedClaim, LabelledSource, LabelledSources
 from assay.runtime.denials import denies
 from assay.runtime.privacy.confinement import Confinement
-from assay.runtime.privacy.owners import Owners
+from assay.runtime.privacy.projects import Privacy
 from assay.runtime.session import Session
 from assay.runtime.trials import Measurement, Trial
 
@@ -175,7 +174,7 @@ class Golden(KnowledgeEval):
 
     async def _read_all(self, session: Session) -> None:
         model = session.model(self._reference)
-        worker = self._worker = await RoutedModel.reach(session, model, self._confinement())
+        worker = self._worker = await RoutedModel.reach(session, model, self._confinement(session))
         sources, scored = self._labelled.sources, []
         with session.observer.progress("Sources", len(sources)) as advance:
             for source in sources:
@@ -183,11 +182,10 @@ class Golden(KnowledgeEval):
                 advance(1)
         self._scored = scored
 
-    def _confinement(self) -> Confinement:
-        owners = Owners(self._base.config, self._base)
-        of_texts = (owners.of_text(source.text) for source in self._labelled.sources)
-        of_files = map(owners.of_file, self._labelled.files)
-        return reduce(or_, (*of_files, *of_texts), owners.privacy.of_projects([self._project]))
+    def _confinement(self, session: Session) -> Confinement:
+        texts = (source.text for source in self._labelled.sources)
+        of_project = Privacy(self._base.config).of_projects([self._project])
+        return of_project | session.private.of([*self._labelled.files, *texts])
 
     def metrics(self) -> list[Metric]:
         if not self._scored:

@@ -3,12 +3,11 @@
 import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
 from msgspec import structs
 
-from assay.core.config import KNOWLEDGE_FOLDER, load_config
+from assay.core.config import KNOWLEDGE_FOLDER
 from assay.core.encoding import digest
 from assay.core.errors import InputError
 from assay.core.observer import Observer
@@ -28,8 +27,8 @@ from assay.knowledge.store.sources import Sources
 from assay.knowledge.text.passages import Passage, split_passages
 from assay.qualify.bases import ScratchConfig
 from assay.qualify.repository.docs import Document, manual_of
-from assay.runtime.privacy.confinement import UNCONFINED, Confinement
-from assay.runtime.privacy.owners import Owners
+from assay.runtime.privacy.confinement import Confinement
+from assay.runtime.privacy.register import Register
 from assay.runtime.session import Session
 
 _CUT = Extractor(model="cut from the source")
@@ -116,19 +115,11 @@ def confinement_of(base: KnowledgeBase, origin: Path | None, trees: Iterable[Pat
 
     `trees` are copies of it. An assay.toml above it or within it holds as the user's does.
     """
-    folder = origin if origin and origin.is_dir() else None
-    documents = [folder / name for name in manual_of(folder)] if folder else []
-    near = {file.parent for file in documents} | ({origin} if origin else set())
-    homes = {home.root: home for home in map(load_config, near) if home.projects}
-    everyone = [Owners(each.config, each) for each in (base, *map(KnowledgeBase, homes.values()))]
-    private = [owners for owners in everyone if owners.privacy.has_private_projects]
-    confinement = UNCONFINED
-    for tree in chain([folder] if folder else [], trees) if private else ():
-        for owners in private:
-            # `within` passes over a knowledge folder, whose pages a slice may take for documents.
-            for file in (*owners.within(tree), *(documents if tree == folder else ())):
-                confinement |= owners.of_file(file)
-    return confinement
+    private = Register(base.config, base.folder)
+    # A search of a folder passes over its knowledge, whose pages a slice may take for documents.
+    documents = [origin / name for name in manual_of(origin)] if origin and origin.is_dir() else []
+    of_origin = private.of([*documents, origin] if origin else [])
+    return of_origin if private.is_empty else of_origin | private.of(trees)
 
 
 def role_for(confinement: Confinement) -> str:
