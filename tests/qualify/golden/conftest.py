@@ -1,0 +1,3 @@
+from ...knowledge.conftest import library
+
+__all__ = ["library"]
