@@ -11,6 +11,7 @@ from typing import Self, cast
 
 from assay.core.errors import CallError, Cause
 from assay.core.processes.child import Child
+from assay.core.threads import in_background
 from assay.models.engine.child import start_server
 from assay.models.engine.settings import Settings, default_slots, server_settings
 from assay.models.engine.tuning.stored import UNTUNED, Tuning
@@ -75,4 +76,4 @@ class Engine:
 
     async def stop(self) -> None:
         """End the server at once: it has nothing to save. Stopping it again does nothing."""
-        await asyncio.to_thread(self._child.kill)
+        await in_background(self._child.kill)  # Unlike an executor, it works as Python exits.
