@@ -38,8 +38,8 @@ if TYPE_CHECKING:
     )
     from assay.core.observer import Observer
     from assay.evals.checks.base import Answer, Check
-    from assay.evals.comparison.records import Comparison, Gate
     from assay.evals.formats.python import Suite
+    from assay.evals.results.comparison import Comparison, Gate
     from assay.ledger.records import CaseRecord, SampleRecord
     from assay.models.records import Reply
     from assay.skills.asking import NoVerifiedAnswer, SkillAnswer
@@ -75,7 +75,7 @@ _HOMES = {
     ),
     "assay.core.observer": ("Observer",),
     "assay.evals.checks.base": ("Answer", "Check"),
-    "assay.evals.comparison.records": ("Comparison", "Gate"),
+    "assay.evals.results.comparison": ("Comparison", "Gate"),
     "assay.evals.formats.python": ("Suite",),
     "assay.ledger.records": ("CaseRecord", "SampleRecord"),
     "assay.models.records": ("Reply",),

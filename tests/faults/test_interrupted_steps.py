@@ -12,7 +12,7 @@ from assay.knowledge.ingest import capture
 from assay.testing import Scripted
 from assay.watch import state as papers
 
-from ..knowledge.ingest.conftest import Library
+from ..knowledge.conftest import Library
 
 WRITER = """
 import pathlib, sys

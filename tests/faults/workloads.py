@@ -14,7 +14,7 @@ from assay.knowledge.store.sources import Sources
 from assay.testing import FakeServer
 
 from ..conftest import Project
-from ..knowledge.ingest.conftest import Library
+from ..knowledge.conftest import Library
 from ..solve.conftest import Players
 
 AT_ONCE = 4

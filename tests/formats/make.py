@@ -22,7 +22,7 @@ from assay.testing import FakeServer, Scripted
 
 from ..conftest import Project
 from ..judge.conftest import ScriptedJudge
-from ..knowledge.ingest.conftest import Library
+from ..knowledge.conftest import Library
 from ..solve.conftest import Players
 
 HERE = Path(__file__).resolve().parent

@@ -2,7 +2,7 @@ import json
 import re
 from pathlib import Path
 
-from assay.api.suites import write_report
+from assay import write_report
 from assay.reports.html import cells, data, texts
 from assay.testing import Scripted
 

@@ -18,9 +18,9 @@ from assay.judge.critic import critique
 from assay.judge.trust import trust_in
 from assay.ledger.records import ToolCall
 from assay.models.model import Model
-from assay.models.prompted.repeated_calls import only_repeats, without_tools
 from assay.models.proof.leaks import leaked_call
 from assay.models.records import Message, Reply, Request
+from assay.models.repeated_calls import only_repeats, without_tools
 from assay.models.settings import UNSET, Settings
 from assay.runtime.briefing import Briefing
 from assay.runtime.decoding import decode_calls, decode_json

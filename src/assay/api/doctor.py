@@ -43,7 +43,11 @@ def ensure_models(
         raise InputError("--check fetches nothing, so it cannot go with --yes.")
     setup = setup_of({"observer": observer})
     config = setup.config
-    wanted = named_models([*map(os.fspath, names)], config) if names else project_models(config)
+    wanted = (
+        named_models([os.fspath(name) for name in names], config)
+        if names
+        else project_models(config)
+    )
     if not wanted and not names:
         raise InputError("Name a model or a suite, or set `default` under [roles] in assay.toml.")
     if check:

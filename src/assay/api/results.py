@@ -2,8 +2,8 @@
 
 from typing import Any, Self
 
-from assay.evals.comparison.records import Comparison
 from assay.evals.results import run
+from assay.evals.results.comparison import Comparison
 
 
 class RunResult(run.RunResult):

@@ -16,12 +16,13 @@ from assay.core.errors import InputError, likely_meant
 from assay.core.observer import Observer
 from assay.core.threads import block_on
 from assay.evals.comparison.cases import compare_sides
-from assay.evals.comparison.records import Comparison
 from assay.evals.comparison.sides import find_sides
 from assay.evals.formats.discovery import load_suites
 from assay.evals.formats.python import Suite
+from assay.evals.regrading import regrade_run
+from assay.evals.results.comparison import Comparison
 from assay.evals.running.options import RunOptions, Selection
-from assay.evals.running.runner import regrade_run, run_suites
+from assay.evals.running.runner import run_suites
 from assay.evals.suite import Suite as LoadedSuite
 from assay.ledger.database import Ledger
 from assay.ledger.records import Tier

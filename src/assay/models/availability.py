@@ -69,7 +69,8 @@ async def availability_of(spec: ModelSpec, seconds: float | None = None) -> Avai
 
 
 def _on_disk(spec: ModelSpec) -> Availability:
-    from assay.models.engine import folders, weights
+    from assay.models import folders
+    from assay.models.engine import weights
 
     if spec.provider == "mlx":
         from assay.models.backends.mlx.server import require_mlx

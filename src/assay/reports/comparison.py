@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from assay.core.encoding import count_of
 from assay.core.views.blocks import Block, Heading, Items, Table, Text, and_more
 from assay.core.views.text import count_or_blank, duration, percent
-from assay.evals.comparison.records import CaseResult, Change, Comparison, Gate, SideFacts
+from assay.evals.results.comparison import CaseResult, Change, Comparison, Gate, SideFacts
 from assay.evals.statistics.paired import Difference
 from assay.evals.statistics.rates import Interval
 

@@ -13,7 +13,7 @@ from xml.sax.saxutils import XMLGenerator
 
 from assay.core.errors import ExitCode
 from assay.core.views.text import case_label, printable
-from assay.evals.comparison.records import Gate
+from assay.evals.results.comparison import Gate
 from assay.evals.results.run import RunResult
 from assay.evals.results.summary import SuiteSummary
 from assay.ledger.database import Ledger

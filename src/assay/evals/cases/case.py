@@ -11,12 +11,12 @@ from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
 from assay.core.templates.errors import TemplateError
 from assay.core.templates.rendering import names_in, texts_in
-from assay.evals.cases.folder import Folder, is_file_reference
 from assay.evals.cases.keys import Inheritable, WrittenManifest, WrittenTurn
 from assay.evals.cases.prompts import Line, Prompt, read_line, read_prompts
 from assay.evals.cases.tools import Tools, read_tools
 from assay.evals.checks.base import Check, name_and_value
 from assay.evals.checks.catalogue import check_kind, read_check
+from assay.evals.folder import Folder, is_file_reference
 from assay.evals.targets.base import Target
 from assay.evals.targets.catalogue import target_kind
 from assay.ledger.records import Tier

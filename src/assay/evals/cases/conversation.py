@@ -5,8 +5,8 @@ from msgspec import Struct, structs
 from assay.core.errors import Cause
 from assay.ledger.records import EarlierTurn, SampleRecord, ToolCall, Usage
 from assay.models.model import Model
-from assay.models.prompted.repeated_calls import only_repeats, without_tools
 from assay.models.records import Fault, Message, Reply, Request, received
+from assay.models.repeated_calls import only_repeats, without_tools
 
 MAX_TOOL_ROUNDS = 8
 

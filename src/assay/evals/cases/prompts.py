@@ -10,8 +10,8 @@ from assay.core.errors import likely_meant
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_data, as_text
 from assay.core.templates.rendering import Variables, fill, is_template, render
-from assay.evals.cases.folder import Folder
 from assay.evals.cases.keys import Inheritable
+from assay.evals.folder import Folder
 from assay.ledger.records import ToolCall
 from assay.models.records import Message, Role
 from assay.models.schemas import parse_json

@@ -13,9 +13,9 @@ from assay.core.files.place import Place
 from assay.core.files.rows import Row, is_table, read_rows
 from assay.core.files.scalars import NO_VALUE, as_text
 from assay.evals.cases.case import Case, inherit, read_variables
-from assay.evals.cases.folder import Folder
 from assay.evals.cases.keys import WrittenCase
 from assay.evals.checks.base import Check
+from assay.evals.folder import Folder
 
 _PROMPTING = {"prompt", "prompts", "messages", "turns"}
 _LIKE_CHECKS = {"check", "assert", "asserts", "assertions"}

@@ -10,9 +10,9 @@ from assay.core.files.place import Place
 from assay.core.files.scalars import as_data, as_text
 from assay.core.templates.errors import TemplateError
 from assay.core.templates.rendering import Variables, fill, is_template
-from assay.evals.cases.folder import Folder
 from assay.evals.cases.keys import WrittenTool
 from assay.evals.cases.prompts import Line
+from assay.evals.folder import Folder
 from assay.models.records import Tool
 from assay.models.schemas import parse_json, validator_for
 

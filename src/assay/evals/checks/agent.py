@@ -15,9 +15,9 @@ from assay.core.equivalence import plain
 from assay.core.errors import MODEL_CAUSES, likely_meant
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_data, as_text
-from assay.evals.cases.folder import Folder
 from assay.evals.checks.base import Answer, Check, read_phrase, read_phrases
 from assay.evals.checks.counts import Range
+from assay.evals.folder import Folder
 from assay.ledger.records import CheckResult, SampleRecord
 
 _FORMAT = 1

@@ -8,8 +8,8 @@ from msgspec import Struct
 from assay.core.errors import Cause
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
-from assay.evals.cases.folder import Folder
-from assay.evals.cases.rendered import RenderedCase
+from assay.evals.folder import Folder
+from assay.evals.rendered import RenderedCase
 from assay.ledger.records import CheckResult, SampleRecord, ToolCall
 from assay.models.schemas import parse_json
 from assay.runtime.session import Session

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from assay.core.errors import likely_meant
 from assay.core.files.place import Place
-from assay.evals.cases.folder import Folder
 from assay.evals.checks import combined, counts, number, python, similar, structured, text
 from assay.evals.checks.base import Check, name_and_value
+from assay.evals.folder import Folder
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint

@@ -9,7 +9,6 @@ from assay.core.encoding import count_of
 from assay.core.equivalence import comparable, plain
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_seconds, as_text
-from assay.evals.cases.folder import Folder
 from assay.evals.checks.base import Answer, Check, quoted
 from assay.evals.checks.text import all_printed, read_wording
 from assay.evals.checks.words import (
@@ -19,6 +18,7 @@ from assay.evals.checks.words import (
     count_words,
     says_something,
 )
+from assay.evals.folder import Folder
 from assay.ledger.records import CheckResult
 
 

@@ -7,8 +7,8 @@ from msgspec import Struct
 from assay.core.errors import Cause
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
-from assay.evals.cases.folder import Folder, is_file_reference
 from assay.evals.checks.base import Answer, Check, quoted
+from assay.evals.folder import Folder, is_file_reference
 from assay.judge.critic import critique
 from assay.judge.prompt import PROMPT_VERSION
 from assay.ledger.records import CheckResult

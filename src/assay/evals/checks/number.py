@@ -8,8 +8,8 @@ from msgspec import Struct
 from assay.core.encoding import shorten
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
-from assay.evals.cases.folder import Folder
 from assay.evals.checks.base import Answer, Check
+from assay.evals.folder import Folder
 from assay.ledger.records import CheckResult
 
 

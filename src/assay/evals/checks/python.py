@@ -8,8 +8,8 @@ from msgspec import Meta, Struct, field
 from assay.core.encoding import shorten, to_json_text
 from assay.core.errors import Cause
 from assay.core.files.place import Place
-from assay.evals.cases.folder import Folder
 from assay.evals.checks.base import Answer, Check
+from assay.evals.folder import Folder
 from assay.ledger.records import CheckResult
 from assay.runtime.workers.source import Function
 

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Self
 from msgspec import Meta, Struct
 
 from assay.core.files.place import Place
-from assay.evals.cases.folder import Folder
 from assay.evals.checks.base import Answer, Check, quoted, read_phrase
+from assay.evals.folder import Folder
 from assay.ledger.records import CheckResult
 from assay.runtime.denials import denies
 from assay.runtime.session import Session

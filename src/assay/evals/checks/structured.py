@@ -7,11 +7,11 @@ from msgspec import UNSET, Struct
 from assay.core.encoding import shorten, to_json_text
 from assay.core.equivalence import comparable
 from assay.core.files.bounded import PastLimit
+from assay.core.files.json_paths import follow
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_data, as_text, read_scalar
-from assay.evals.cases.folder import Folder
-from assay.evals.cases.json_paths import follow
 from assay.evals.checks.base import Answer, Check, read_phrase
+from assay.evals.folder import Folder
 from assay.ledger.records import CheckResult, ToolCall
 from assay.models.schemas import find_violation, parse_json, read_schema
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from assay.core.equivalence import comparable, plain
 from assay.core.files.place import Place
-from assay.evals.cases.folder import Folder, is_file_reference
 from assay.evals.checks.base import Answer, Check, quoted, read_phrase, read_phrases
+from assay.evals.folder import Folder, is_file_reference
 from assay.ledger.records import CheckResult
 
 if TYPE_CHECKING:

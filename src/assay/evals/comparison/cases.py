@@ -7,8 +7,8 @@ from statistics import fmean
 from assay.core.encoding import count_of
 from assay.core.errors import Cause, InputError
 from assay.evals.comparison.pairing import Pairing, same_grading, same_request
-from assay.evals.comparison.records import CaseResult, Change, Comparison, Measure, Part, SideFacts
 from assay.evals.comparison.sides import Side
+from assay.evals.results.comparison import CaseResult, Change, Comparison, Measure, Part, SideFacts
 from assay.evals.results.metrics import METRICS, Metric
 from assay.evals.statistics.paired import RISK, Paired, Rate, is_beyond_chance, weigh
 from assay.evals.statistics.rates import mean_interval

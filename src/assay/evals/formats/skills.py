@@ -12,10 +12,10 @@ from assay.core.files.place import MARKDOWN_SUFFIXES, Place
 from assay.core.files.scalars import Name, as_text
 from assay.core.files.text import read_text
 from assay.evals.cases.case import Case, inherit, read_checks
-from assay.evals.cases.folder import Folder
 from assay.evals.cases.keys import Inheritable
 from assay.evals.cases.prompts import Line
 from assay.evals.checks.text import Markers
+from assay.evals.folder import Folder
 from assay.evals.suite import Suite
 from assay.ledger.records import SuiteRules
 

@@ -13,9 +13,9 @@ from assay.core.files.rows import holds_only_rows
 from assay.core.files.scalars import as_text
 from assay.core.files.yaml_reader import read_yaml
 from assay.evals.cases.case import Case, inherit, read_share
-from assay.evals.cases.folder import Folder
 from assay.evals.cases.keys import WrittenBudget, WrittenSuite
 from assay.evals.cases.reading import CaseReader
+from assay.evals.folder import Folder
 from assay.evals.suite import Suite
 from assay.ledger.records import SuiteRules
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from assay.core.config import load_config
 from assay.core.errors import ExitCode, InputError, likely_meant
-from assay.evals.comparison.records import GATES, Gate
+from assay.evals.results.comparison import GATES, Gate
 from assay.evals.results.metrics import METRICS, Metric
 from assay.evals.results.summary import Summary
 from assay.ledger import queries

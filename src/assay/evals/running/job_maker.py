@@ -14,13 +14,13 @@ from assay.core.templates.rendering import Variables, is_template, strings_in
 from assay.evals.cases.case import Case, CheckTemplate, Images
 from assay.evals.cases.content import content_digest, digest_without_id, shortened
 from assay.evals.cases.conversation import Dialogue
+from assay.evals.cases.filling import filled, require_use_of_expectations
 from assay.evals.cases.keys import WrittenManifest
 from assay.evals.cases.prompts import History, Line, Prompt, render_part
 from assay.evals.cases.tools import tools_offered
 from assay.evals.checks.base import Check
 from assay.evals.checks.catalogue import read_check
 from assay.evals.checks.combined import OnTurn
-from assay.evals.checks.filling import filled, require_use_of_expectations
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
 from assay.evals.suite import Suite

@@ -4,8 +4,8 @@ import hashlib
 
 from assay.core.errors import Cause
 from assay.evals.cases.conversation import Dialogue
-from assay.evals.cases.rendered import RenderedCase
 from assay.evals.checks.base import Check
+from assay.evals.rendered import RenderedCase
 from assay.evals.targets.base import Target
 from assay.ledger.records import CaseContent, Tier
 

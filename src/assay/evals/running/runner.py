@@ -2,18 +2,16 @@
 
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack, closing
-from pathlib import Path
 
 import msgspec
 
 from assay.core.encoding import to_json
-from assay.core.errors import UNANSWERED, ExitCode, InputError, likely_meant
-from assay.evals.comparison.baseline import admit_baseline
-from assay.evals.comparison.gate import confirm_falls, hold_to_baseline, open_gate
+from assay.core.errors import UNANSWERED, ExitCode, InputError
 from assay.evals.comparison.sides import Side
-from assay.evals.formats.discovery import load_suites
 from assay.evals.results.run import RunResult
+from assay.evals.running.baseline import admit_baseline
 from assay.evals.running.execution import Execution
+from assay.evals.running.gate import confirm_falls, hold_to_baseline, open_gate
 from assay.evals.running.options import RunOptions, Selection
 from assay.evals.running.plan import Plan
 from assay.evals.running.resuming import pin_surroundings, run_to_resume
@@ -21,10 +19,9 @@ from assay.evals.running.reuse import judge_fingerprint
 from assay.evals.running.sampling import LiveSampler, Sampler, StoredSampler
 from assay.evals.suite import Suite
 from assay.ledger.database import Ledger
-from assay.ledger.moves import follow_project
 from assay.ledger.queries import reopen_samples
 from assay.ledger.records import RunRecord
-from assay.ledger.runs import find_run, finish_run, new_run
+from assay.ledger.runs import finish_run
 from assay.ledger.variables import store_variables
 from assay.runtime.session import Session, Setup
 
@@ -87,41 +84,6 @@ async def run_suites(
             save_recordings(session, result)
         finish_run(ledger, record, _decide(ledger, result, baseline, options.allow_offline))
         return result
-
-
-async def regrade_run(
-    setup: Setup,
-    name: str | None,
-    model: str | None,
-    judge: str | None,
-    suites: Iterable[Suite] | None = None,
-) -> RunResult:
-    """Apply the suites' present checks to a run's stored answers, as a new run."""
-    with Ledger(setup.config.state_dir, create=False) as ledger:
-        follow_project(ledger, setup.config.root)
-        original = find_run(ledger, name, of_suites=True)
-    if not original.suites:
-        raise InputError(f"The run {original.name} holds no answers to grade.")
-    if suites is None and not (original.paths and all(suite.path for suite in original.suites)):
-        raise InputError(
-            f"The run {original.name} has no suite file whose checks could change. If its suite "
-            "is written in Python, call assay.regrade(run, suite)."
-        )
-    options = original.options | {"changed": False, "tape": None}
-    if judge:
-        options["judge_model"] = judge
-    if model:
-        if model not in original.models:
-            advice = likely_meant(model, original.models)
-            raise InputError(f"The run {original.name} has no answers of {model}. {advice}")
-        options["models"] = [model]
-    selection = msgspec.convert(options, Selection)
-    for path in map(Path, original.paths):
-        if not path.is_relative_to(setup.config.root.resolve()):
-            setup.observer.notice(f"The checks are those of {path}, outside this project.")
-    suites = suites or load_suites(map(Path, original.paths), setup.config.root)
-    record = new_run("regrade", paths=original.paths)
-    return await run_suites(setup, suites, selection, record, answers_of=original)
 
 
 def _decide(

@@ -10,8 +10,8 @@ from msgspec import Struct
 from assay.core.errors import CallError
 from assay.core.files.place import Place
 from assay.core.templates.rendering import Variables
-from assay.evals.cases.folder import Folder
-from assay.evals.cases.rendered import RenderedCase
+from assay.evals.folder import Folder
+from assay.evals.rendered import RenderedCase
 from assay.ledger.records import CheckResult, SampleRecord, Usage
 from assay.models.proof.replies import prove
 from assay.models.records import Fault, Reply, Request

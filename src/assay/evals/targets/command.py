@@ -13,8 +13,8 @@ from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
 from assay.core.processes.running import run_command
 from assay.core.templates.rendering import Variables, is_template, render
-from assay.evals.cases.folder import Folder
-from assay.evals.cases.functions import absolute
+from assay.evals.folder import Folder
+from assay.evals.functions import absolute
 from assay.evals.targets.base import OutsideTarget
 from assay.evals.targets.scripts import digest_of_scripts, pinning_scripts
 from assay.ledger.records import Usage

@@ -9,12 +9,12 @@ from msgspec import UNSET, Struct
 
 from assay.core.encoding import shorten, to_json_text
 from assay.core.errors import OUTAGE_STATUSES, CallError, Cause, InputError
+from assay.core.files.json_paths import follow
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_data, as_text
 from assay.core.git import head_commit
 from assay.core.templates.rendering import Variables, fill, is_template, render
-from assay.evals.cases.folder import Folder
-from assay.evals.cases.json_paths import follow
+from assay.evals.folder import Folder
 from assay.evals.targets.base import OutsideTarget
 from assay.ledger.records import Usage
 from assay.models.backends.http import Connection, Dropped

@@ -10,7 +10,7 @@ from assay.core.errors import CallError, Cause
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
 from assay.core.templates.rendering import Variables
-from assay.evals.cases.folder import Folder
+from assay.evals.folder import Folder
 from assay.evals.targets.base import OutsideTarget
 from assay.evals.targets.pins import Use, pin_files
 from assay.ledger.records import Usage

@@ -23,9 +23,9 @@ from assay.core.files.place import Place
 from assay.core.files.scalars import Name, as_text
 from assay.core.observer import Observer
 from assay.core.templates.rendering import Variables, is_template, render
-from assay.evals.cases.folder import Folder
-from assay.evals.cases.rendered import RenderedCase
 from assay.evals.checks.agent import AgentEvidence
+from assay.evals.folder import Folder
+from assay.evals.rendered import RenderedCase
 from assay.evals.targets.base import Target
 from assay.evals.targets.fixture import Fixture, contents_of, differences
 from assay.ledger.records import CheckResult, SampleRecord

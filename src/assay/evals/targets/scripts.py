@@ -10,7 +10,7 @@ from pathlib import Path
 from assay.core.encoding import digest
 from assay.core.errors import InputError
 from assay.core.files.stamps import stamp_of
-from assay.evals.cases.functions import sources_of
+from assay.evals.functions import sources_of
 from assay.evals.targets.pins import Use, pin_files
 from assay.runtime.session import Session
 

@@ -15,7 +15,7 @@ import pytest
 from assay.integrations.pytest import SHARED_FOLDER
 
 if TYPE_CHECKING:
-    from assay.integrations.pytest_fixture import Assay, Runtime
+    from assay.integrations.pytest.fixture import Assay, Runtime
 
 
 _SUFFIXES = (".yaml", ".yml", ".md", ".json")
@@ -132,7 +132,7 @@ def pytest_unconfigure(config: pytest.Config) -> None:
 
 @pytest.fixture(scope="session")
 def _assay_runtime(pytestconfig: pytest.Config) -> Iterator[Runtime]:
-    from assay.integrations.pytest_fixture import open_runtime
+    from assay.integrations.pytest.fixture import open_runtime
 
     with open_runtime(pytestconfig) as runtime:
         yield runtime
@@ -141,7 +141,7 @@ def _assay_runtime(pytestconfig: pytest.Config) -> Iterator[Runtime]:
 @pytest.fixture
 def assay(request: pytest.FixtureRequest, _assay_runtime: Runtime) -> Iterator[Assay]:
     """A model: `assay.ask(prompt)` gives a reply that is proven whole."""
-    from assay.integrations.pytest_fixture import Assay
+    from assay.integrations.pytest.fixture import Assay
 
     fixture = Assay(request, _assay_runtime)
     yield fixture

@@ -10,8 +10,8 @@ from assay.core.errors import CallError, Cause
 from assay.core.observer import Observer
 from assay.core.threads import in_background, once_in_background
 from assay.ledger.records import Usage
-from assay.models.engine.folders import obtain
 from assay.models.entailment.deberta import Deberta
+from assay.models.folders import obtain
 from assay.models.records import ModelInfo, Reply, Request, Token
 from assay.models.references import ModelSpec
 

@@ -10,7 +10,7 @@ from assay.core.encoding import to_json_text
 from assay.core.errors import Cause
 from assay.core.files.scalars import as_text
 from assay.core.views.text import one_line
-from assay.evals.comparison.records import Change
+from assay.evals.results.comparison import Change
 from assay.evals.results.summary import Column
 from assay.ledger.database import Ledger
 from assay.ledger.queries import samples_of

@@ -19,8 +19,8 @@ from assay.core.views.blocks import (
 from assay.core.views.remedies import REMEDIES
 from assay.core.views.text import one_line
 from assay.evals.comparison.cases import compare_sides
-from assay.evals.comparison.records import Comparison
 from assay.evals.comparison.sides import Side
+from assay.evals.results.comparison import Comparison
 from assay.evals.results.run import RunResult
 from assay.evals.results.summary import Column, Totals
 from assay.ledger.database import Ledger

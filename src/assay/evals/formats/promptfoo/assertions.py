@@ -6,13 +6,13 @@ from typing import Any
 
 from assay.core.files.place import Place
 from assay.core.templates.rendering import strings_in
-from assay.evals.cases.folder import Folder
 from assay.evals.checks.base import Check
 from assay.evals.checks.catalogue import check_kind
 from assay.evals.checks.combined import Not
 from assay.evals.checks.counts import MaxSeconds, Range
 from assay.evals.checks.structured import Json, JsonSchema
 from assay.evals.checks.text import read_wording
+from assay.evals.folder import Folder
 from assay.evals.formats.promptfoo import checks, javascript, nunjucks
 from assay.evals.formats.promptfoo.format import NO_CODE_IN_DATA, Assertion, read, unsupported
 from assay.evals.formats.promptfoo.json_answers import read_draft_7

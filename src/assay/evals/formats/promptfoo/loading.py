@@ -7,8 +7,8 @@ from assay.core.errors import InputError
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
 from assay.evals.cases.case import Case, ModelChoice
-from assay.evals.cases.folder import Folder
-from assay.evals.checks.filling import is_expectation
+from assay.evals.cases.filling import is_expectation
+from assay.evals.folder import Folder
 from assay.evals.formats.promptfoo.cases import CaseMaker
 from assay.evals.formats.promptfoo.format import Config, Evaluation, read, unsupported
 from assay.evals.formats.promptfoo.javascript import stringify

@@ -13,8 +13,8 @@ from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
 from assay.core.files.text import read_text
 from assay.core.files.yaml_reader import read_yaml
-from assay.evals.cases.folder import Folder
 from assay.evals.cases.prompts import read_history
+from assay.evals.folder import Folder
 from assay.evals.formats.promptfoo import format as written
 from assay.evals.formats.promptfoo import nunjucks
 from assay.evals.formats.promptfoo.format import unsupported

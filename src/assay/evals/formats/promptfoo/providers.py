@@ -9,7 +9,7 @@ from assay.core.config import Alias
 from assay.core.errors import InputError
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
-from assay.evals.cases.folder import Folder
+from assay.evals.folder import Folder
 from assay.evals.formats.promptfoo import format as written
 from assay.evals.formats.promptfoo.environment import SLOT, Environment
 from assay.evals.formats.promptfoo.format import unsupported

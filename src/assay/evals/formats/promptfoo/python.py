@@ -10,8 +10,8 @@ from msgspec import Struct, field
 
 from assay.core.encoding import shorten, to_json_text
 from assay.core.files.place import Place
-from assay.evals.cases.folder import Folder
 from assay.evals.checks.base import Answer, Check
+from assay.evals.folder import Folder
 from assay.evals.formats.promptfoo import inline
 from assay.evals.formats.promptfoo.checks import output_of
 from assay.evals.formats.promptfoo.sources import SCHEME, is_file

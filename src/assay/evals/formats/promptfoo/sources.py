@@ -7,7 +7,7 @@ from typing import Any
 from assay.core.files.place import YAML_SUFFIXES, Place
 from assay.core.files.text import read_text
 from assay.core.files.yaml_reader import read_yaml
-from assay.evals.cases.folder import Folder
+from assay.evals.folder import Folder
 from assay.evals.formats.promptfoo import javascript
 from assay.evals.formats.promptfoo.format import unsupported
 

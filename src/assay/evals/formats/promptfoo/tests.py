@@ -10,7 +10,7 @@ import msgspec
 from assay.core.files.place import YAML_SUFFIXES, Place
 from assay.core.files.rows import is_table, read_rows
 from assay.core.templates.rendering import strings_in
-from assay.evals.cases.folder import Folder
+from assay.evals.folder import Folder
 from assay.evals.formats.promptfoo import javascript
 from assay.evals.formats.promptfoo.format import Test, read
 from assay.evals.formats.promptfoo.nunjucks import has_tags

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from assay.core.files.place import YAML_SUFFIXES, Place
 from assay.core.files.text import read_text
 from assay.core.templates.errors import MAX_RENDERED_CHARACTERS
-from assay.evals.cases.folder import Folder
+from assay.evals.folder import Folder
 from assay.evals.formats.promptfoo import javascript
 from assay.evals.formats.promptfoo.format import unsupported
 from assay.evals.formats.promptfoo.nunjucks import SLOT, has_tags

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from assay.core.encoding import count_of
 from assay.core.errors import Cause, ExitCode
 from assay.core.views.text import case_title
-from assay.evals.comparison.baseline import untested_in
 from assay.evals.comparison.cases import NothingInCommon, Pair, compare_sides
 from assay.evals.comparison.pairing import Pairing
-from assay.evals.comparison.records import GATES, UNPASSED_GATES, Gate, part_name
 from assay.evals.comparison.sides import Side
+from assay.evals.results.comparison import GATES, UNPASSED_GATES, Gate, part_name
 from assay.evals.results.run import RunResult
+from assay.evals.running.baseline import untested_in
 from assay.evals.running.execution import DrawMore, Execution
 from assay.evals.running.jobs import Job
 from assay.evals.statistics.falls import (

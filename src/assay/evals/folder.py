@@ -13,7 +13,7 @@ from assay.core.files.scalars import as_data, as_text
 from assay.core.files.text import format_of, read_text
 from assay.core.files.yaml_reader import read_yaml
 from assay.core.templates.rendering import is_template, strings_in
-from assay.evals.cases.functions import find_function
+from assay.evals.functions import find_function
 from assay.models.images import Image
 from assay.runtime.workers.source import Function
 

@@ -7,8 +7,8 @@ from assay.core.encoding import count_of
 from assay.core.errors import Cause, InputError
 from assay.evals.comparison.cases import NOT_LIVE, lost_samples, why_nothing_pairs
 from assay.evals.comparison.pairing import Entry, Pairing
-from assay.evals.comparison.records import GATES, UNPASSED_GATES
 from assay.evals.comparison.sides import Side, find_side, part_of
+from assay.evals.results.comparison import GATES, UNPASSED_GATES
 from assay.evals.running.options import Selection
 from assay.evals.running.plan import Plan
 from assay.ledger.database import Ledger
