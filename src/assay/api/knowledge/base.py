@@ -320,7 +320,7 @@ class Knowledge:
         base = KnowledgeBase(load_config(self._root), self._named or self._root / stored.kb)
         with open_index(base) as index:
             standing = Eligibility(index, Audience(project=stored.project, outlet=self._outlet))
-            found = [index.cards_with(page.id) for page in stored.pages]
+            found = [index.headers_with(page.id) for page in stored.pages]
             is_withheld = any(standing.is_withheld(card) for cards in found for card in cards)
             if is_withheld or (standing.withholds and not all(found)):  # One that is gone may be.
                 raise InputError(

@@ -45,7 +45,7 @@ def loading_settings(settings: Settings) -> Settings:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Subject:
+class ProbedModel:
     spec: ModelSpec  # With all the user's settings.
     model: Model
     info: ModelInfo

@@ -9,7 +9,7 @@ from assay.core.config import Config
 from assay.core.errors import CallError, Cause, LedgerError
 from assay.core.observer import Observer
 from assay.doctor.probes import formats, settings, window
-from assay.doctor.probes.base import Diagnostic, Subject, UnguardedModel, loading_settings
+from assay.doctor.probes.base import Diagnostic, ProbedModel, UnguardedModel, loading_settings
 from assay.ledger.database import Ledger
 from assay.models.availability import how_to_fetch, how_to_reach
 from assay.models.backends.http import Insecure
@@ -63,7 +63,7 @@ async def examine(
         result.identity, result.server = info.identity, info.server
         result.server_version, result.on_this_machine = info.server_version, info.on_this_machine
         serving = await backend.serving(info)
-        subject = Subject(spec=spec, model=model, info=info, serving=serving, thorough=thorough)
+        subject = ProbedModel(spec=spec, model=model, info=info, serving=serving, thorough=thorough)
         result.findings.append(_server(subject))
         if serving.forwarded_to:
             result.findings.append(_forwarded(serving.forwarded_to))
@@ -80,8 +80,10 @@ async def examine(
     return result
 
 
-async def _experiments(subject: Subject, config: Config, observer: Observer) -> list[Diagnostic]:
-    experiments: dict[str, Callable[[Subject], Awaitable[Diagnostic | list[Diagnostic]]]] = {
+async def _experiments(
+    subject: ProbedModel, config: Config, observer: Observer
+) -> list[Diagnostic]:
+    experiments: dict[str, Callable[[ProbedModel], Awaitable[Diagnostic | list[Diagnostic]]]] = {
         "overflow": lambda subject: _overflow(subject, config),
         "schema": formats.schema_enforced,
         "template": formats.chat_template,
@@ -103,14 +105,14 @@ async def _experiments(subject: Subject, config: Config, observer: Observer) -> 
     return findings
 
 
-def _server(subject: Subject) -> Diagnostic:
+def _server(subject: ProbedModel) -> Diagnostic:
     info, url = subject.info, subject.spec.url
     parts = (_SERVER_NAMES.get(info.server, info.server), info.server_version)
     where = f" at {public_url(url)}" if url else ""
     return Diagnostic("server", "ok", f"{' '.join(filter(None, parts))}{where}.")
 
 
-def _present(subject: Subject) -> Diagnostic:
+def _present(subject: ProbedModel) -> Diagnostic:
     if subject.info.verified:
         return Diagnostic("model", "ok", f"It answers. Its digest is {subject.info.identity[:19]}.")
     return Diagnostic("model", "ok", "It answers. The server gives no digest of the weights.")
@@ -141,7 +143,7 @@ def _forwarded(host: str) -> Diagnostic:
     )
 
 
-def _location(subject: Subject) -> Diagnostic:
+def _location(subject: ProbedModel) -> Diagnostic:
     spec = subject.spec
     if subject.info.on_this_machine:
         because = ", as its alias vouches" if spec.provider == "openai" else ""
@@ -156,7 +158,7 @@ def _location(subject: Subject) -> Diagnostic:
     )
 
 
-async def _overflow(subject: Subject, config: Config) -> Diagnostic:
+async def _overflow(subject: ProbedModel, config: Config) -> Diagnostic:
     """Probe for silent cuts, and leave what was learned where later runs find it."""
     found, key = await window.overflow(subject), server_key(subject.spec)
     try:
@@ -175,7 +177,7 @@ async def _overflow(subject: Subject, config: Config) -> Diagnostic:
     return structs.replace(found.finding, detail=f"{found.finding.detail} {sequel}".strip())
 
 
-async def _effort(subject: Subject) -> Diagnostic:
+async def _effort(subject: ProbedModel) -> Diagnostic:
     control = await effort_control(subject.model, by_trial=True)
     if control.differs is None:
         return Diagnostic("effort", "unknown", control.detail)

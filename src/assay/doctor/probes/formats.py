@@ -2,7 +2,7 @@
 
 from assay.core.encoding import shorten
 from assay.core.errors import MODEL_CAUSES, CallError, Cause
-from assay.doctor.probes.base import Diagnostic, Subject
+from assay.doctor.probes.base import Diagnostic, ProbedModel
 from assay.models.records import Fault, Message, Reply, Tool, received
 
 # The prompt asks for something else, so only a grammar can produce this.
@@ -45,7 +45,7 @@ _PARSER_FIXES = {
 }
 
 
-async def schema_enforced(subject: Subject) -> Diagnostic:
+async def schema_enforced(subject: ProbedModel) -> Diagnostic:
     if subject.info.server == "mlx":
         return Diagnostic(
             "schema",
@@ -69,7 +69,7 @@ async def schema_enforced(subject: Subject) -> Diagnostic:
     return Diagnostic("schema", "problem", detail, fix)
 
 
-async def chat_template(subject: Subject) -> Diagnostic:
+async def chat_template(subject: ProbedModel) -> Diagnostic:
     prompt = await subject.rendered(_CONVERSATION)
     if prompt is None:
         return Diagnostic("template", "unknown", "The server shows no rendered conversation.")
@@ -87,7 +87,7 @@ async def chat_template(subject: Subject) -> Diagnostic:
     return Diagnostic("template", "ok", "The system message and earlier turns reach the model.")
 
 
-async def tool_intent(subject: Subject) -> Diagnostic:
+async def tool_intent(subject: ProbedModel) -> Diagnostic:
     intent = subject.spec.settings.tool_calling or "auto"
     if intent == "prompt_based":
         return Diagnostic("tools", "ok", "The intent is prompt_based, so tools go in the prompt.")
@@ -103,7 +103,7 @@ async def tool_intent(subject: Subject) -> Diagnostic:
     return Diagnostic("tools", "ok", "Tool calls are native, and the template passes tools on.")
 
 
-async def _try_a_tool(subject: Subject) -> Diagnostic:
+async def _try_a_tool(subject: ProbedModel) -> Diagnostic:
     result = await subject.answer_to(_TOOL_QUESTION, (_TOOL,), tool_calling="native")
     if isinstance(result, Fault):
         if result.cause is Cause.UNSUPPORTED:
@@ -117,7 +117,7 @@ async def _try_a_tool(subject: Subject) -> Diagnostic:
     return Diagnostic("tools", "unknown", "The server takes tools, but the model called none.")
 
 
-def _unfit(subject: Subject, reason: str, better: str = "prompt_based") -> Diagnostic:
+def _unfit(subject: ProbedModel, reason: str, better: str = "prompt_based") -> Diagnostic:
     spec = subject.spec
     intent = spec.settings.tool_calling or "auto"
     if spec.settings.tool_calling != spec.profile.settings.tool_calling:

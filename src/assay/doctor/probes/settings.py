@@ -7,7 +7,7 @@ from msgspec import structs
 
 from assay.core.encoding import shorten
 from assay.core.errors import CallError, Cause
-from assay.doctor.probes.base import Diagnostic, Subject
+from assay.doctor.probes.base import Diagnostic, ProbedModel
 from assay.models.records import Message, Request
 
 _SET_BY_OLLAMA_V1 = {"temperature": "1", "top_p": "1"}
@@ -27,11 +27,11 @@ _DRIFT_FIXES = {
 }
 
 
-async def call_defaults(subject: Subject) -> Diagnostic:
+async def call_defaults(subject: ProbedModel) -> Diagnostic:
     return await _refused_setting(subject) or _overridden_by_v1(subject) or _baked_in(subject)
 
 
-async def _refused_setting(subject: Subject) -> Diagnostic | None:
+async def _refused_setting(subject: ProbedModel) -> Diagnostic | None:
     spec = subject.spec
     if spec.settings == subject.model.spec.settings:
         return None
@@ -46,7 +46,7 @@ async def _refused_setting(subject: Subject) -> Diagnostic | None:
     return None
 
 
-def _overridden_by_v1(subject: Subject) -> Diagnostic | None:
+def _overridden_by_v1(subject: ProbedModel) -> Diagnostic | None:
     baked, spec = subject.serving.defaults, subject.spec
     lost = {
         name: baked[name]
@@ -63,7 +63,7 @@ def _overridden_by_v1(subject: Subject) -> Diagnostic | None:
     )
 
 
-def _baked_in(subject: Subject) -> Diagnostic:
+def _baked_in(subject: ProbedModel) -> Diagnostic:
     serving, server = subject.serving, subject.info.server
     defaults = serving.defaults | (_SET_BY_OLLAMA_V1 if server == "ollama-v1" else {})
     if defaults:
@@ -82,7 +82,7 @@ def _listed(settings: dict[str, str]) -> str:
     return ", ".join(f"{name} {value}" for name, value in sorted(settings.items()))
 
 
-async def drift_and_sampling(subject: Subject) -> list[Diagnostic]:
+async def drift_and_sampling(subject: ProbedModel) -> list[Diagnostic]:
     try:
         greedy = [await _draw(subject, temperature=0, seed=seed) for seed in range(1, _TRIES + 1)]
     except CallError as error:
@@ -107,12 +107,12 @@ async def drift_and_sampling(subject: Subject) -> list[Diagnostic]:
     return [_report(await _honoured(subject, greedy)), drift]
 
 
-async def _draw(subject: Subject, max_tokens: int = _TOKENS, **settings: Any) -> str:
+async def _draw(subject: ProbedModel, max_tokens: int = _TOKENS, **settings: Any) -> str:
     reply = await subject.reply_to(subject.request(_PROMPT, max_tokens=max_tokens, **settings))
     return reply.reasoning + reply.text
 
 
-async def _honoured(subject: Subject, greedy: list[str]) -> dict[str, bool]:
+async def _honoured(subject: ProbedModel, greedy: list[str]) -> dict[str, bool]:
     """For each setting that can be tried here, whether it changes what it should."""
     reply = await subject.reply_to(subject.request(_PROMPT, temperature=0, max_tokens=2))
     honoured = {}
@@ -133,7 +133,7 @@ async def _honoured(subject: Subject, greedy: list[str]) -> dict[str, bool]:
     return honoured | {"temperature": hot != cold}
 
 
-async def _at_heat(subject: Subject, seed: int, hot: str, greedy: list[str]) -> dict[str, bool]:
+async def _at_heat(subject: ProbedModel, seed: int, hot: str, greedy: list[str]) -> dict[str, bool]:
     honoured = {"seed": await _draw(subject, **_HOT, seed=seed) == hot}
     for name, value in _NARROWINGS.items():
         try:

@@ -4,7 +4,7 @@ from itertools import cycle, islice
 from typing import Literal, NamedTuple, Self
 
 from assay.core.errors import CallError, Cause
-from assay.doctor.probes.base import Diagnostic, Status, Subject
+from assay.doctor.probes.base import Diagnostic, ProbedModel, Status
 from assay.models.proof.silent_cuts import SilentCut, padded
 from assay.models.records import Message, Reply, Request
 
@@ -60,12 +60,12 @@ def _messages(words: int, shape: Shape, line: Line = "first") -> tuple[Message, 
 class PromptMeter(NamedTuple):
     """Measures by the server's counts if they grow with the prompt, else by the model's recall."""
 
-    subject: Subject
+    subject: ProbedModel
     tokens_per_word: float | None
     recalls: tuple[Line, ...]  # In a short prompt.
 
     @classmethod
-    async def calibrate(cls, subject: Subject) -> Self:
+    async def calibrate(cls, subject: ProbedModel) -> Self:
         counts = []
         for words in (0, _CALIBRATION_WORDS):
             reply = await subject.reply_to(subject.request(_messages(words, "message")))
@@ -131,7 +131,7 @@ class Overflow(NamedTuple):
         return self.refuses or self.reads > 2 * earlier.kept
 
 
-def live_window(subject: Subject) -> Diagnostic:
+def live_window(subject: ProbedModel) -> Diagnostic:
     window, trained = subject.serving.window, subject.serving.trained_window
     if window is None:
         return Diagnostic("window", "unknown", "The server does not tell its window.")
@@ -147,7 +147,7 @@ def live_window(subject: Subject) -> Diagnostic:
     return Diagnostic("window", "ok", detail)
 
 
-async def overflow(subject: Subject) -> Overflow:
+async def overflow(subject: ProbedModel) -> Overflow:
     try:
         probe = await PromptMeter.calibrate(subject)
     except CallError as error:

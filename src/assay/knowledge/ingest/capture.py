@@ -53,7 +53,7 @@ class Capture:
         self._owners = Owners(self.base.config, self.base)
         self._privacy = self._owners.privacy
         self.documents = self._read_all()
-        self._refuse_a_likely_slip()
+        self._refuse_misspelt_project()
 
     def store(self) -> list[Source]:
         """The source of each document, in order."""
@@ -120,7 +120,7 @@ class Capture:
             and any(folder in file.parents for folder in folders)
         ]
 
-    def _refuse_a_likely_slip(self) -> None:
+    def _refuse_misspelt_project(self) -> None:
         """A misspelt private project would be taken for a new, public one."""
         name = folded(self.project or "")
         if name in self._privacy.projects or any(page.project == name for page in self.base):

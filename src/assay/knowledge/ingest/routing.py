@@ -102,7 +102,7 @@ class Router:
         self.privacy = Privacy(base.config, base.folder)
         self._choice = choice
 
-    async def worker(
+    async def route(
         self, step: Step, projects: Iterable[str | None], confinement: Confinement
     ) -> RoutedModel:
         """Private text goes to the `local` role."""

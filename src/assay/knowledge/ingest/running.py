@@ -85,13 +85,13 @@ async def ingest(capture: Capture, router: Router, *, fresh: bool = False) -> In
     """With `fresh`, passages that this model has read before are read again."""
     # Every text is routed first, so that a refusal leaves nothing half done.
     gate = GoldenGate(router.session.config)
-    workers = [
-        await router.worker("extract", [capture.project], router.privacy.of_projects(d.private_to))
+    routes = [
+        await router.route("extract", [capture.project], router.privacy.of_projects(d.private_to))
         for d in capture.documents
     ]
     run = _Run(Ingested(capture), router, gate, fresh)
-    for document, source, worker in zip(capture.documents, capture.store(), workers, strict=True):
-        if not await run.read(document, source, worker):
+    for document, source, routed in zip(capture.documents, capture.store(), routes, strict=True):
+        if not await run.read(document, source, routed):
             break
     done = run.done
     if done.readings and not done.claims and not done.exit_code:
@@ -106,14 +106,14 @@ class _Run:
     gate: GoldenGate
     fresh: bool
 
-    async def read(self, document: SourceFile, source: Source, worker: RoutedModel) -> bool:
+    async def read(self, document: SourceFile, source: Source, routed: RoutedModel) -> bool:
         """False if the server failed, and the other sources would fare no better."""
         session = self.router.session
-        by = worker.signature(prompt.VERSION, prompt.PROMPT)
-        task = Extraction(source.name, document.text, worker.confinement)
-        report = await self._work(task, source, worker, by)
+        by = routed.signature(prompt.VERSION, prompt.PROMPT)
+        task = Extraction(source.name, document.text, routed.confinement)
+        report = await self._work(task, source, routed, by)
         findings = task.findings(report.state)
-        settings = msgspec.to_builtins(shaping_settings(worker.model.spec))
+        settings = msgspec.to_builtins(shaping_settings(routed.model.spec))
         reading = SourceReading(
             source=source.name,
             extracted_by=by,
@@ -133,7 +133,7 @@ class _Run:
         return report.status != "error"
 
     async def _work(
-        self, task: Extraction, source: Source, worker: RoutedModel, by: Extractor
+        self, task: Extraction, source: Source, routed: RoutedModel, by: Extractor
     ) -> Report:
         session = self.router.session
         ledger, is_live = session.journal.ledger, session.models.taping is None
@@ -148,7 +148,7 @@ class _Run:
         with ExitStack() as stack:
             if not is_live:
                 folder = Path(stack.enter_context(TemporaryDirectory()))
-            report = await run_job(session, task, worker.model, folder, task.options)
+            report = await run_job(session, task, routed.model, folder, task.options)
         if is_live and report.status != "error":
             # A source that gave nothing is asked for again next time.
             if task.findings(report.state).claims:
@@ -205,15 +205,15 @@ class _Run:
 
 
 async def read_afresh(
-    worker: RoutedModel, name: str, text: str, seed: int | None = None
+    routed: RoutedModel, name: str, text: str, seed: int | None = None
 ) -> Extracted:
     """A passage that the model fails to read gives no claim. Raises CallError if the server fails.
 
     Without a `seed`, the calls are the very ones that an ingest would make.
     """
-    task = Extraction(name, text, worker.confinement, seed)
+    task = Extraction(name, text, routed.confinement, seed)
     with TemporaryDirectory() as folder:
-        report = await run_job(worker.session, task, worker.model, Path(folder), task.options)
+        report = await run_job(routed.session, task, routed.model, Path(folder), task.options)
     if report.status == "error" and report.cause:
         raise CallError(report.cause, report.detail)
     findings = task.findings(report.state)

@@ -64,23 +64,23 @@ async def mine(base: KnowledgeBase, router: Router, limit: int | None = None) ->
     admitted = list(filter(gate.admits, pages))
     groups = recurring(evidence.with_sound_proof(base, admitted, router.session.observer))
     dossiers = {page.path: page for page in base if page.type == "dossier"}
-    weighed = [set(page.cites) for page in dossiers.values() if not _is_stranded(page, gate)]
+    weighed = [set(page.cites) for page in dossiers.values() if not _cannot_be_promoted(page, gate)]
     due = [g for g in groups if not any({page.id for page in g} <= ids for ids in weighed)]
     mined = MiningResult(groups=len(groups), already_mined=len(groups) - len(due))
     mined.unvetted = len(pages) - len(admitted)
-    workers = [await vetted_model(base, router, gate, group) for group in due]
+    routes = [await vetted_model(base, router, gate, group) for group in due]
     if not due:  # Finding nothing must not pass for an open gate.
         await vetted_model(base, router, gate, pages)
     with router.session.observer.progress("Mining", len(due)) as advance:
-        for group, worker in zip(due, workers, strict=True):
+        for group, routed in zip(due, routes, strict=True):
             if len(mined.dossiers) == limit:
                 break
-            await _weigh(base, dossiers, group, worker, mined)
+            await _mine_group(base, dossiers, group, routed, mined)
             advance(1)
     return mined
 
 
-def _is_stranded(dossier: Page, gate: GoldenGate) -> bool:
+def _cannot_be_promoted(dossier: Page, gate: GoldenGate) -> bool:
     """Open, and yet it cannot be promoted."""
     by = dossier.extracted_by
     return dossier.status == "active" and by is not None and not gate.vouches_for(by)
@@ -91,29 +91,29 @@ async def vetted_model(
 ) -> RoutedModel:
     """The model that would weigh these pages, if it has passed the golden evaluation."""
     confinement = router.privacy.of_pages(pages, base.all_with)
-    worker = await router.worker("dossier", supporting_projects(pages), confinement)
-    gate.require(worker.model.spec, worker.info.identity)
-    return worker
+    routed = await router.route("dossier", supporting_projects(pages), confinement)
+    gate.require(routed.model.spec, routed.info.identity)
+    return routed
 
 
-async def _weigh(
+async def _mine_group(
     base: KnowledgeBase,
     dossiers: _ByPath,
     group: list[Page],
-    worker: RoutedModel,
+    routed: RoutedModel,
     mined: MiningResult,
 ) -> None:
     ids = list_of(id_among(group), len(group))
     kind = TEXT | {"enum": ["pattern", "anti-pattern"]}
     schema = record_of(lesson=TEXT, kind=kind, supporting=ids, opposing=ids)
     prompt = (INSTRUCTIONS, question_for(evidence.listed(group)))
-    decision = await worker.decide("dossier", prompt, schema, partial(_verified, group), EXAMPLES)
+    decision = await routed.decide("dossier", prompt, schema, partial(_verified, group), EXAMPLES)
     if isinstance(decision, Refused):
         mined.problems.append(f"No dossier on {group[0].id} could be verified. {decision.reason}")
     elif decision.value is None:
         mined.no_lesson += 1
     else:
-        page = _write(base, dossiers, decision.value, group, worker)
+        page = _write(base, dossiers, decision.value, group, routed)
         mined.dossiers.append(structs.replace(decision.value, id=page.id, path=page.path))
 
 
@@ -134,7 +134,7 @@ def _verified(group: Sequence[Page], reply: dict[str, Any]) -> Lesson | None:
 
 
 def _write(
-    base: KnowledgeBase, dossiers: _ByPath, lesson: Lesson, group: list[Page], worker: RoutedModel
+    base: KnowledgeBase, dossiers: _ByPath, lesson: Lesson, group: list[Page], routed: RoutedModel
 ) -> Page:
     """`dossiers` is kept current, so that the base is not searched for each lesson."""
 
@@ -165,7 +165,7 @@ def _write(
             type="dossier",
             scope=DOSSIER_SCOPE,
             supersedes=tuple(page.id for page in earlier),
-            extracted_by=worker.signature(VERSION, (INSTRUCTIONS, EXAMPLES)),
+            extracted_by=routed.signature(VERSION, (INSTRUCTIONS, EXAMPLES)),
             vetted=True,
             cites=cites,
             origins=evidence.projects_of(group),

@@ -61,14 +61,14 @@ async def synthesize(
     if not replace and (present := base.get(page_id)) and _was_edited(present):
         raise InputError(f"{present.path} was edited or retired. --replace overwrites it.")
     confinement = router.privacy.of_pages(claims, base.all_with)
-    worker = await router.worker("synthesize", [project], confinement)
-    points = await _points(worker, claims)
+    routed = await router.route("synthesize", [project], confinement)
+    points = await _points(routed, claims)
     cites = tuple(dict.fromkeys(cited for point in points for cited in point.cites))
     lines = (
         f"- {markdown.escape(p.text)} ({', '.join(f'`{c}`' for c in p.cites)})" for p in points
     )
     body = body_of(f"Summary: {name}", "\n".join(lines))
-    by = worker.signature(VERSION, _INSTRUCTIONS)
+    by = routed.signature(VERSION, _INSTRUCTIONS)
     cited = (claim for claim in claims if claim.id in cites)
     page = base.save(
         Page(
@@ -80,19 +80,22 @@ async def synthesize(
             cites=cites,
             origins=tuple(sorted(confinement.projects)),
             body=body,
-            extra={"written": _seal(body)},
+            extra={"written": _text_digest(body)},
         )
     )
     uncited = [claim.id for claim in claims if claim.id not in cites]
     return SummaryPage(id=page.id, path=page.path, points=points, cites=cites, uncited=uncited)
 
 
-def _seal(body: str) -> str:
+def _text_digest(body: str) -> str:
     return f"text-{digest(body)[:12]}"
 
 
 def _was_edited(page: Page) -> bool:
-    return page.extra.get("written") != _seal(page.body) or page.status not in ("active", "stale")
+    return page.extra.get("written") != _text_digest(page.body) or page.status not in (
+        "active",
+        "stale",
+    )
 
 
 def _claims_on(
@@ -102,7 +105,7 @@ def _claims_on(
     claims = [p for p in evidence.in_force(base) if p.type == "claim" and p.scope == scope]
     if topic:
         with open_index(base) as index:
-            relevant = {card.id for card in index.cards(find_matches(index, topic, project))}
+            relevant = {header.id for header in index.headers(find_matches(index, topic, project))}
         claims = [claim for claim in claims if claim.id in relevant]
     claims = evidence.with_sound_proof(base, claims, observer)
     if not claims:
@@ -120,9 +123,9 @@ def _claims_on(
     return sorted(claims, key=lambda c: (c.source or "", len(c.locator or ""), c.locator or ""))
 
 
-async def _points(worker: RoutedModel, claims: list[Page]) -> list[SummaryPoint]:
+async def _points(routed: RoutedModel, claims: list[Page]) -> list[SummaryPoint]:
     points: list[SummaryPoint] = []
-    observer = worker.session.observer
+    observer = routed.session.observer
     refusal: Refused | None = None
     with observer.progress("Summing up", len(claims)) as advance:
         for start in range(0, len(claims), _CLAIMS_IN_A_CALL):
@@ -130,7 +133,7 @@ async def _points(worker: RoutedModel, claims: list[Page]) -> list[SummaryPoint]
             point = record_of(cites=list_of(id_among(batch), len(batch)), text=_POINT)
             schema = record_of(points=list_of(point, len(batch) + 1))
             prompt = (_INSTRUCTIONS, f"Claims:\n{evidence.listed(batch)}")
-            decision = await worker.decide("summary", prompt, schema, partial(_verified, batch))
+            decision = await routed.decide("summary", prompt, schema, partial(_verified, batch))
             if isinstance(decision, Refused):
                 refusal = decision
             else:

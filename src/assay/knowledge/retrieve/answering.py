@@ -77,14 +77,14 @@ async def answer(
     pages = with_sound_proof(base, manifest.pages, observer)
     if not pages:
         return CitedAnswer(reason="The relevant claims have lost their proof. Run `assay kb lint`.")
-    worker = await router.worker("ask", [project], manifest.confinement)
+    routed = await router.route("ask", [project], manifest.confinement)
     shown = "\n".join(f"[{page.id}] {_text_of(page)}" for page in pages)
     text = f"Pages, of which the earlier wins a conflict:\n{shown}\n\nQuestion: {manifest.task}"
     citation = record_of(id=id_among(pages), quote=TEXT)
     schema = record_of(citations=list_of(citation, _MOST_CITATIONS), answer=TEXT)
-    model = worker.model.spec.reference
+    model = routed.model.spec.reference
     verify = partial(_verified, pages, manifest.task, model)
-    decision = await worker.decide("answer", (_INSTRUCTIONS, text), schema, verify)
+    decision = await routed.decide("answer", (_INSTRUCTIONS, text), schema, verify)
     if isinstance(decision, Refused):
         reason = f"No answer could be verified. {decision.reason}"
         return CitedAnswer(reason=reason, rejected=True, cause=decision.cause, model=model)

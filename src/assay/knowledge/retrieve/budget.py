@@ -40,9 +40,9 @@ def fit(
     too_many = f"over the budget of {count_of(budget.pages, 'page')}"
     too_long = f"over the budget of {count_of(budget.tokens or 0, 'token')}"
     for candidate in _in_order_of_admission(candidates, budget.pages):
-        card, match = candidate.card, candidate.match
+        header, match = candidate.header, candidate.match
         # In a large repository, any two words meet in the names of many a file.
-        is_unnamed = card.type == "entity" and not (match.symbols or match.triggered)
+        is_unnamed = header.type == "entity" and not (match.symbols or match.triggered)
         if len(chosen) >= budget.pages:
             reason = too_many
         elif is_unnamed and unnamed == _UNNAMED_ENTITIES:
@@ -50,15 +50,15 @@ def fit(
         elif misses == _MISSES:
             reason = too_long
         else:
-            entry = entry_for(index, index.page(card), candidate.priority, task, match.symbols)
+            entry = entry_for(index, index.page(header), candidate.priority, task, match.symbols)
             entries = [*chosen.values(), entry]
             if _fits(notes, entries, len(candidates) - len(entries), budget):
-                chosen[card.number] = entry
+                chosen[header.number] = entry
                 unnamed += is_unnamed
                 continue
             misses, reason = misses + 1, too_long
-        left_out.append(Excluded(card.id, reason))
-    return [(c, chosen[c.card.number]) for c in candidates if c.card.number in chosen], left_out
+        left_out.append(Excluded(header.id, reason))
+    return [(c, chosen[c.header.number]) for c in candidates if c.header.number in chosen], left_out
 
 
 def _fits(
@@ -76,10 +76,10 @@ def _in_order_of_admission(candidates: list[Candidate], pages: int) -> list[Cand
     the closest matches of any priority. A page that a trigger brought up keeps its place.
     """
     quarter = pages // 4
-    rules = sum(c.priority == "P1" and c.card.type in RULES for c in candidates)
+    rules = sum(c.priority == "P1" and c.header.type in RULES for c in candidates)
     rest = candidates[rules:]
     has_facts = rest and rest[0].priority == "P1"
-    reserved = [c for c in rest if c.card.type in _PROHIBITIONS][:quarter] if has_facts else []
+    reserved = [c for c in rest if c.header.type in _PROHIBITIONS][:quarter] if has_facts else []
     ranked = [*candidates[:rules], *_ahead(reserved, rest)]
     if len(ranked) <= pages:
         return ranked
@@ -91,5 +91,5 @@ def _in_order_of_admission(candidates: list[Candidate], pages: int) -> list[Cand
 
 
 def _ahead(some: list[Candidate], among: list[Candidate]) -> list[Candidate]:
-    numbers = {c.card.number for c in some}
-    return [*some, *(c for c in among if c.card.number not in numbers)]
+    numbers = {c.header.number for c in some}
+    return [*some, *(c for c in among if c.header.number not in numbers)]

@@ -56,51 +56,53 @@ class Eligibility:
         self.withholds = audience.outlet in self.privacy.of_projects(self.privacy.projects).barred
 
     def _linked(self, kind: KeyKind) -> dict[str, list[int]]:
-        return {hook.key: hook.numbers for hook in self._index.hooks(kind)}
+        return {keyed.key: keyed.numbers for keyed in self._index.pages_by_key(kind)}
 
-    def priority(self, card: PageHeader) -> Priority:
+    def priority(self, header: PageHeader) -> Priority:
         """Of a page that has no exclusion."""
-        return "P1" if card.type == "commitment" else self.priorities[card.scope]
+        return "P1" if header.type == "commitment" else self.priorities[header.scope]
 
-    def is_withheld(self, card: PageHeader) -> bool:
+    def is_withheld(self, header: PageHeader) -> bool:
         if not self.withholds:
             return False
-        confinement = self.privacy.of_pages([self._index.page(card)], self._index.all_with)
+        confinement = self.privacy.of_pages([self._index.page(header)], self._index.all_with)
         return self._audience.outlet in confinement.barred
 
-    def exclusion(self, card: PageHeader) -> Exclusion | None:
-        if exclusion := self._own_exclusion(card):
+    def exclusion(self, header: PageHeader) -> Exclusion | None:
+        if exclusion := self._own_exclusion(header):
             return exclusion
         overriders = [
             other
-            for other in self._linking(self._overriders, card)
-            if may_override(other.scope, card.scope) and not self._own_exclusion(other)
+            for other in self._linking(self._overriders, header)
+            if may_override(other.scope, header.scope) and not self._own_exclusion(other)
         ]
         return self._replaced("overridden", overriders) if overriders else None
 
-    def _own_exclusion(self, card: PageHeader) -> Exclusion | None:
-        if card.scope not in self.priorities:
-            return self._foreign(card.scope)
+    def _own_exclusion(self, header: PageHeader) -> Exclusion | None:
+        if header.scope not in self.priorities:
+            return self._foreign(header.scope)
         # One project's page retires a general page for that project alone.
         successors = [
             other
-            for other in self._linking(self._successors, card)
+            for other in self._linking(self._successors, header)
             if other.scope in self.priorities and other.status != "retracted"
         ]
-        if successors and card.status in ("active", "superseded"):
+        if successors and header.status in ("active", "superseded"):
             return self._replaced("superseded", successors)
-        if card.status != "active":
-            return Exclusion(f"its status is {card.status}", tuple(successors))
-        if is_overdue(card.review_by, self._today):
-            return Exclusion(f"overdue: its review was due by {card.review_by}")
-        if card.key in self._index.repeated:
+        if header.status != "active":
+            return Exclusion(f"its status is {header.status}", tuple(successors))
+        if is_overdue(header.review_by, self._today):
+            return Exclusion(f"overdue: its review was due by {header.review_by}")
+        if header.key in self._index.repeated:
             return Exclusion("another page has the same id")
         return None
 
-    def _linking(self, links: dict[str, list[int]], card: PageHeader) -> Iterable[PageHeader]:
-        if card.key not in links:
+    def _linking(self, links: dict[str, list[int]], header: PageHeader) -> Iterable[PageHeader]:
+        if header.key not in links:
             return ()
-        others = (other for other in self._index.cards(links[card.key]) if other.key != card.key)
+        others = (
+            other for other in self._index.headers(links[header.key]) if other.key != header.key
+        )
         return sorted(others, key=lambda other: other.key)
 
     def _replaced(self, how: str, heirs: list[PageHeader]) -> Exclusion:
@@ -126,16 +128,20 @@ class Excluded(Struct, frozen=True, gc=False):
 
 
 class Candidate(Struct, frozen=True, gc=False):
-    card: PageHeader
+    header: PageHeader
     priority: Priority
     match: PageMatch
 
     def rank(self) -> tuple[Priority, int, float, int, str]:
-        card = self.card
+        header = self.header
         kind = (
-            0 if self.priority != "P1" or card.type in _BINDING else 1 if card.type in RULES else 2
+            0
+            if self.priority != "P1" or header.type in _BINDING
+            else 1
+            if header.type in RULES
+            else 2
         )
-        return self.priority, kind, -self.match.score, card.size, card.key
+        return self.priority, kind, -self.match.score, header.size, header.key
 
 
 def split_by_eligibility(
@@ -146,29 +152,29 @@ def split_by_eligibility(
     barred: dict[int, Excluded] = {}
     inherited = set()
     # In a set order, so that an heir of two pages always takes its reason from the same one.
-    waiting = [(card, matches[card.number]) for card in index.cards(matches)]
+    waiting = [(header, matches[header.number]) for header in index.headers(matches)]
     waiting.sort(key=lambda pair: (-pair[1].score, pair[0].key))
-    for card, match in waiting:
-        is_withheld = eligibility.is_withheld(card)
-        if exclusion := eligibility.exclusion(card):
+    for header, match in waiting:
+        is_withheld = eligibility.is_withheld(header)
+        if exclusion := eligibility.exclusion(header):
             reason = exclusion.reason
             # What replaces a relevant page is relevant, in whatever words it is written.
             for heir in () if is_withheld else exclusion.heirs:
-                if (card.number, heir.number) not in inherited:
-                    inherited.add((card.number, heir.number))
-                    why = f"it takes the place of {card.id}"
+                if (header.number, heir.number) not in inherited:
+                    inherited.add((header.number, heir.number))
+                    why = f"it takes the place of {header.id}"
                     waiting.append((heir, structs.replace(match, reason=why, triggered=True)))
-        elif card.type == "commitment" and card.has_triggers and not match.triggered:
+        elif header.type == "commitment" and header.has_triggers and not match.triggered:
             reason = "a commitment none of whose triggers matches"
         else:
-            present = candidates.get(card.number)
+            present = candidates.get(header.number)
             if not is_withheld and (not present or present.match.score < match.score):
-                candidates[card.number] = Candidate(card, eligibility.priority(card), match)
+                candidates[header.number] = Candidate(header, eligibility.priority(header), match)
             continue
         if not is_withheld and not (
-            match.is_universal and card.scope not in eligibility.priorities
+            match.is_universal and header.scope not in eligibility.priorities
         ):
-            barred[card.number] = Excluded(card.id, reason)
+            barred[header.number] = Excluded(header.id, reason)
     excluded = [entry for number, entry in barred.items() if number not in candidates]
     return list(candidates.values()), sorted(excluded, key=lambda entry: (entry.id, entry.reason))
 
@@ -176,9 +182,9 @@ def split_by_eligibility(
 def displaced_by(index: Index, eligibility: Eligibility, pages: list[Page]) -> Iterator[Excluded]:
     """What these pages override or supersede, which bears on a task as they do."""
     for name in sorted({name for page in pages for name in page.overrides + page.supersedes}):
-        for card in index.cards_with(name):
-            if (exclusion := eligibility.exclusion(card)) and not eligibility.is_withheld(card):
-                yield Excluded(card.id, exclusion.reason)
+        for header in index.headers_with(name):
+            if (exclusion := eligibility.exclusion(header)) and not eligibility.is_withheld(header):
+                yield Excluded(header.id, exclusion.reason)
 
 
 def reranked(
@@ -188,7 +194,7 @@ def reranked(
     best = candidates[:_RERANKED]
     if len(best) < 2:
         return candidates
-    nearness = reranker(task, [index.page(candidate.card) for candidate in best])
+    nearness = reranker(task, [index.page(candidate.header) for candidate in best])
     highest = max(candidate.match.score for candidate in best) or 1
     # The others are put on the same scale, since a budget compares scores across priorities.
     nearness = [*nearness, *[0.0] * (len(candidates) - len(best))]

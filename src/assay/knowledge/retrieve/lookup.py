@@ -27,14 +27,16 @@ def search(index: Index, query: str, audience: Audience, limit: int) -> list[Hit
     """The pages in force that share any word with `query`, the best first."""
     eligibility = Eligibility(index, audience)
     matches = find_matches(index, checked_task(query), audience.project, loosely=True)
-    cards = index.cards(number for number, match in matches.items() if not match.is_universal)
+    headers = index.headers(number for number, match in matches.items() if not match.is_universal)
     hits: list[Hit] = []
-    for card in sorted(cards, key=lambda card: (-matches[card.number].score, card.size, card.key)):
+    for header in sorted(
+        headers, key=lambda header: (-matches[header.number].score, header.size, header.key)
+    ):
         if len(hits) == limit:
             break
-        if not eligibility.exclusion(card) and not eligibility.is_withheld(card):
-            page, reason = index.page(card), matches[card.number].reason
-            priority = eligibility.priority(card)
+        if not eligibility.exclusion(header) and not eligibility.is_withheld(header):
+            page, reason = index.page(header), matches[header.number].reason
+            priority = eligibility.priority(header)
             hits.append(
                 Hit(page.id, priority, page.type, page.title, page.path, reason, page.vetted)
             )
@@ -43,10 +45,10 @@ def search(index: Index, query: str, audience: Audience, limit: int) -> list[Hit
 
 def page_in_force(index: Index, page_id: str, audience: Audience) -> Page:
     eligibility = Eligibility(index, audience)
-    cards = index.cards_with(page_id)
+    headers = index.headers_with(page_id)
     # One answer for both, so that nobody learns a private id by asking for it.
-    if not cards or any(map(eligibility.is_withheld, cards)):
+    if not headers or any(map(eligibility.is_withheld, headers)):
         raise InputError(f"There is no page {page_id!r}, or it is private. Search for its subject.")
-    if exclusion := eligibility.exclusion(cards[0]):
+    if exclusion := eligibility.exclusion(headers[0]):
         raise InputError(f"The page {page_id!r} is not delivered: {exclusion.reason}.")
-    return index.page(cards[0])
+    return index.page(headers[0])

@@ -87,28 +87,28 @@ def find_matches(
 
 def _by_trigger(index: Index, task: str) -> Iterator[tuple[int, PageMatch]]:
     held = {ALWAYS, *stemmed(words(task))}
-    for hook in index.hooks("trigger", held):
-        if hook.written == ALWAYS:
+    for keyed in index.pages_by_key("trigger", held):
+        if keyed.written == ALWAYS:
             match = PageMatch(0, "it applies to every task", triggered=True, is_universal=True)
-        elif held.issuperset(trigger_stems(hook.written)):
-            match = PageMatch(_NAMED, f'its trigger "{hook.written}" matches', triggered=True)
+        elif held.issuperset(trigger_stems(keyed.written)):
+            match = PageMatch(_NAMED, f'its trigger "{keyed.written}" matches', triggered=True)
         else:
             continue
-        yield from ((number, match) for number in hook.numbers)
+        yield from ((number, match) for number in keyed.numbers)
 
 
 def _by_symbol(index: Index, task: str) -> Iterator[tuple[int, PageMatch]]:
     names = names_in(task)
-    hooks = list(index.hooks("symbol", names))
-    bearers = Counter(hook.key for hook in hooks for _ in hook.numbers)
-    for hook in hooks:
-        reason = f"the task names {names[hook.key]}"
-        if bearers[hook.key] > _MOST_NAMESAKES:  # `main.py` singles out none of many.
-            match = PageMatch(_NAMED / bearers[hook.key] / _MOST_NAMESAKES, reason)
+    keyed_pages = list(index.pages_by_key("symbol", names))
+    bearers = Counter(keyed.key for keyed in keyed_pages for _ in keyed.numbers)
+    for keyed in keyed_pages:
+        reason = f"the task names {names[keyed.key]}"
+        if bearers[keyed.key] > _MOST_NAMESAKES:  # `main.py` singles out none of many.
+            match = PageMatch(_NAMED / bearers[keyed.key] / _MOST_NAMESAKES, reason)
         else:
             # Of two files with one name, the one whose folder the task gives too comes first.
-            match = PageMatch(_NAMED + len(hook.key), reason, symbols=(hook.written,))
-        yield from ((number, match) for number in hook.numbers)
+            match = PageMatch(_NAMED + len(keyed.key), reason, symbols=(keyed.written,))
+        yield from ((number, match) for number in keyed.numbers)
 
 
 class _Comparison:

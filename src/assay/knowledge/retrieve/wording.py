@@ -72,7 +72,7 @@ def _label(page: Page) -> str:
 
 
 def _is_withdrawn(index: Index, page_id: str) -> bool:
-    return all(card.status in ("stale", "retracted") for card in index.cards_with(page_id))
+    return all(header.status in ("stale", "retracted") for header in index.headers_with(page_id))
 
 
 def _definitions_for(task: str, named: Sequence[str], details: str) -> str:

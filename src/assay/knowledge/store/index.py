@@ -45,7 +45,7 @@ class PageHeader(msgspec.Struct, frozen=True, gc=False):
     size: int
 
 
-_CARD = ", ".join(PageHeader.__struct_fields__)
+_HEADER = ", ".join(PageHeader.__struct_fields__)
 
 
 class KeyedPages(NamedTuple):
@@ -88,7 +88,7 @@ class Index:
         )
         return {term for (term,) in self._db.execute("SELECT term FROM temp.terms")}
 
-    def hooks(self, kind: KeyKind, keys: Iterable[str] | None = None) -> list[KeyedPages]:
+    def pages_by_key(self, kind: KeyKind, keys: Iterable[str] | None = None) -> list[KeyedPages]:
         among, values = ("", ()) if keys is None else (f"AND key {_AMONG}", (_listed(keys),))
         rows = self._db.execute(
             f"SELECT key, written, json_group_array(number) FROM hooks WHERE kind = ? {among} "
@@ -107,18 +107,18 @@ class Index:
             "AND hooks.key NOT IN (SELECT key FROM cards) ORDER BY 1, 2, 3"
         ).fetchall()
 
-    def cards(self, numbers: Iterable[int]) -> list[PageHeader]:
-        select = f"SELECT {_CARD} FROM cards WHERE number {_AMONG}"
+    def headers(self, numbers: Iterable[int]) -> list[PageHeader]:
+        select = f"SELECT {_HEADER} FROM cards WHERE number {_AMONG}"
         return [PageHeader(*row) for row in self._db.execute(select, (_listed(numbers),))]
 
-    def cards_with(self, page_id: str) -> list[PageHeader]:
-        select = f"SELECT {_CARD} FROM cards WHERE key = ? ORDER BY path"
+    def headers_with(self, page_id: str) -> list[PageHeader]:
+        select = f"SELECT {_HEADER} FROM cards WHERE key = ? ORDER BY path"
         key = folded(page_id).encode(errors="replace").decode()
         return [PageHeader(*row) for row in self._db.execute(select, (key,))]
 
-    def page(self, card: PageHeader) -> Page:
+    def page(self, header: PageHeader) -> Page:
         select = "SELECT page FROM pages WHERE number = ?"
-        page = _decode_page(self._db.execute(select, (card.number,)).fetchone()[0])
+        page = _decode_page(self._db.execute(select, (header.number,)).fetchone()[0])
         return self._verdicts.labelled(page) if page.extracted_by else page
 
     @cached_property
@@ -126,7 +126,7 @@ class Index:
         return Verdicts(self.base.config)
 
     def all_with(self, page_id: str) -> list[Page]:
-        return [self.page(card) for card in self.cards_with(page_id)]
+        return [self.page(header) for header in self.headers_with(page_id)]
 
     def copy_to(self, other: sqlite3.Connection) -> None:
         self._db.backup(other)

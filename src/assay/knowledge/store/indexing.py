@@ -102,10 +102,10 @@ def _add(db: sqlite3.Connection, base: KnowledgeBase, path: str) -> None:
     head = stems("\n".join((page.title, *page.triggers)))
     body = stems(f"{page.details}\n{page.quote or ''}")
     size = len({*head, *body})
-    card = (page.id, folded(page.id), page.type, page.scope, page.status, page.review_by)
+    header = (page.id, folded(page.id), page.type, page.scope, page.status, page.review_by)
     number = db.execute(
         "INSERT INTO cards VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (*card, bool(page.triggers), size, path),
+        (*header, bool(page.triggers), size, path),
     ).lastrowid
     db.execute(
         "INSERT INTO pages VALUES (?, ?)", (number, to_json(structs.replace(page, extra={})))
@@ -116,7 +116,7 @@ def _add(db: sqlite3.Connection, base: KnowledgeBase, path: str) -> None:
         (number, " ".join(head), " ".join(body)),
     )
     db.executemany(
-        "INSERT OR IGNORE INTO hooks VALUES (?, ?, ?, ?)", [(*h, number) for h in _hooks(page)]
+        "INSERT OR IGNORE INTO hooks VALUES (?, ?, ?, ?)", [(*h, number) for h in _keys_of(page)]
     )
 
 
@@ -125,7 +125,7 @@ def trigger_stems(trigger: str) -> list[str]:
     return [ALWAYS] if trigger == ALWAYS else stems(trigger) or stemmed(words(trigger))
 
 
-def _hooks(page: Page) -> Iterator[tuple[str, str, str]]:
+def _keys_of(page: Page) -> Iterator[tuple[str, str, str]]:
     for trigger in page.triggers:
         if needed := trigger_stems(trigger):
             yield "trigger", needed[0], trigger

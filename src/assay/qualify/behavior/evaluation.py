@@ -67,17 +67,17 @@ class Behavior(KnowledgeEval):
         if not fixtures:
             return
         self._base.require_folder()
-        with open_index(self._own_apart) as index:
+        with open_index(self._own_with_scratch_index) as index:
             if problems := index.problems():
                 raise InputError(
                     f"{problems[0].message} Until that is mended, a manifest is incomplete."
                 )
             for fixture in fixtures:
                 fixture.require_ids_among(self._base)
-                for slip in likely_mistakes(
+                for mistake in likely_mistakes(
                     index, self._owners.privacy, fixture.audience.project, []
                 ):
-                    raise (fixture.place / "project").error(slip)
+                    raise (fixture.place / "project").error(mistake)
 
     def trials(self) -> list[Trial]:
         self._check_against_own_pages([each for each in self._fixtures if each.pages is None])
@@ -112,7 +112,7 @@ class Behavior(KnowledgeEval):
         return digest([page_hash(page) for page in self._base])
 
     @cached_property
-    def _own_apart(self) -> KnowledgeBase:
+    def _own_with_scratch_index(self) -> KnowledgeBase:
         """The user's pages, indexed once for all their fixtures."""
         return with_state_in(self.scratch(), self._base)
 
@@ -127,7 +127,7 @@ class Behavior(KnowledgeEval):
         distractors = distractors_for(fixture, self._distractors, domains)
         with TemporaryDirectory(prefix="assay-eval-") as scratch:
             if own and not distractors:
-                base = self._own_apart
+                base = self._own_with_scratch_index
             else:
                 base = scratch_base(Path(scratch), [*(fixture.pages or ()), *distractors], own)
             with open_index(base) as index:

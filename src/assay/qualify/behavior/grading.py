@@ -48,7 +48,7 @@ def _misplaced_pages(expect: Expectations, manifest: Manifest, index: Index) -> 
             return f"is selected at {priorities[page_id]}"
         if page_id in reasons:
             return f"is excluded ({reasons[page_id]})"
-        return "was not found relevant" if index.cards_with(page_id) else "is no page's id"
+        return "was not found relevant" if index.headers_with(page_id) else "is no page's id"
 
     for page_id, priority in expect.selected.items():
         if page_id not in priorities or (priority and priority.upper() != priorities[page_id]):

@@ -152,7 +152,7 @@ class Golden(KnowledgeEval):
         super().__init__()
         self._project = project
         self._base, self._reference, self._labelled = base, reference, labelled
-        self._worker: RoutedModel | None = None
+        self._routed: RoutedModel | None = None
         self._scored: list[SourceScore] = []  # Of every source, or of none.
 
     def trials(self) -> list[Trial]:
@@ -174,11 +174,11 @@ class Golden(KnowledgeEval):
 
     async def _read_all(self, session: Session) -> None:
         model = session.model(self._reference)
-        worker = self._worker = await RoutedModel.reach(session, model, self._confinement(session))
+        routed = self._routed = await RoutedModel.reach(session, model, self._confinement(session))
         sources, scored = self._labelled.sources, []
         with session.observer.progress("Sources", len(sources)) as advance:
             for source in sources:
-                scored.append(score(source, await read_afresh(worker, source.name, source.text)))
+                scored.append(score(source, await read_afresh(routed, source.name, source.text)))
                 advance(1)
         self._scored = scored
 
@@ -208,7 +208,7 @@ class Golden(KnowledgeEval):
             gate("filler_left_out", filler - total(lambda s: len(s.filler_proposed)), filler),
             Metric.share("precision", matched, kept),
             Metric.share("verbatim_before_repair", quotes.verbatim, quotes.proposed),
-            Metric(name="unread_passages", value=causes.total(), note=_told(causes)),
+            Metric(name="unread_passages", value=causes.total(), note=_in_words(causes)),
         ]
 
     def _shortfalls(self, gate: str) -> list[str]:
@@ -228,19 +228,19 @@ class Golden(KnowledgeEval):
         return {"sources": self._scored}
 
     def conclude(self, result: RunResult, say: Callable[[str], None]) -> None:
-        if not (self._worker and self._scored):
+        if not (self._routed and self._scored):
             return
         if any(case.source != "live" for case in result.cases()):
             say("A replay calls no model, so assay.lock is left as it was.")
             return
         passed = result.exit_code is ExitCode.PASSED
-        spec, labelled = self._worker.model.spec, self._labelled
+        spec, labelled = self._routed.model.spec, self._labelled
         gates = [metric for metric in result.metrics if metric.bar]
         figures = ", ".join(f"{gate.name} {gate.shown}" for gate in gates)
         vetting.record(
             self._base.config,
             spec,
-            self._worker.info.identity,
+            self._routed.info.identity,
             passed,
             f"{figures} on {labelled.name}",
             run=result.name,
@@ -252,5 +252,5 @@ class Golden(KnowledgeEval):
             say(changes)
 
 
-def _told(causes: Counter[Cause]) -> str:
+def _in_words(causes: Counter[Cause]) -> str:
     return ", ".join(f"{count:,} {cause}" for cause, count in causes.most_common())

@@ -97,7 +97,7 @@ def hold_out(documents: Sequence[Document]) -> tuple[list[Document], list[Probe]
     everything = _unwrapped("\n".join(document.text for document in documents))
     kept, probes = [], list[Probe]()
     for document in documents:
-        unique = (pair for pair in _offers(document) if everything.count(pair[1]) == 1)
+        unique = (pair for pair in _candidate_tasks(document) if everything.count(pair[1]) == 1)
         if len(probes) < MAX_HELD_OUT and (found := next(unique, None)):
             probes.append(Probe("held_out", found[1], (document.name,)))
             rest = tuple(passage for passage in document.passages if passage != found[0])
@@ -106,7 +106,7 @@ def hold_out(documents: Sequence[Document]) -> tuple[list[Document], list[Probe]
     return kept, probes
 
 
-def _offers(document: Document) -> Iterator[tuple[Passage, str]]:
+def _candidate_tasks(document: Document) -> Iterator[tuple[Passage, str]]:
     """From the later half, which leaves the opening for a model to read."""
     passages = document.passages
     later = passages[len(passages) // 2 :] if len(passages) >= _LEAST_PASSAGES else ()

@@ -145,8 +145,8 @@ class Reader:
     async def read_into(
         self, into: RepositoryBase, opening: Document, session: Session
     ) -> QuoteCounts:
-        worker = await RoutedModel.reach(session, session.model(self.reference), self.confinement)
+        routed = await RoutedModel.reach(session, session.model(self.reference), self.confinement)
         text = opening.text[: opening.passages[-1].end]
-        findings = await read_afresh(worker, opening.name, text)
+        findings = await read_afresh(routed, opening.name, text)
         into.keep_claims(opening, findings.claims, Extractor(model=self.reference))
         return findings.quotes

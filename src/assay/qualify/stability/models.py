@@ -221,8 +221,8 @@ class ModelGates:
         sample, reading = await self._sample(session), {}
         with session.observer.progress(f"{model}, seed {seed}", len(sample)) as advance:
             for text in sample:
-                worker = await RoutedModel.reach(session, session.model(model), text.confinement)
-                reading[text.name] = (await read_afresh(worker, text.name, text.text, seed)).claims
+                routed = await RoutedModel.reach(session, session.model(model), text.confinement)
+                reading[text.name] = (await read_afresh(routed, text.name, text.text, seed)).claims
                 advance(1)
         return reading
 
