@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from assay.cli.common.console import Console
-from assay.judge.calibration.examples import shipped_examples
-from assay.judge.prompt import judge_request
+from assay.judge.calibration.roles import JUDGE
+from assay.judge.prompt import Inquiry
 from assay.testing import Scripted
 
 
@@ -49,8 +49,8 @@ class Panel:
 
     def __init__(self, server):
         self.labels = {
-            judge_request(each.work, each.criterion).messages[-1].content: each.verdict
-            for each in shipped_examples().drafts
+            Inquiry(each.work, each.criterion).for_a_reason(True).messages[-1].content: each.verdict
+            for each in JUDGE.shipped().drafts
         }
         self.drafts, self.verdicts = ["A draft."], [self.says("pass")]
         self.drafted, self.judged = [], []
@@ -64,6 +64,8 @@ class Panel:
         if label := self.labels.get(call.prompt):
             return self.says(label)
         is_judge = call.model == "other"
+        if is_judge and not call.schema:
+            return "Hm."  # With no first word, the reason decides.
         calls, lines = (self.judged, self.verdicts) if is_judge else (self.drafted, self.drafts)
         calls.append(call)
         return lines[min(len(calls), len(lines)) - 1]

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from assay.judge.calibration.examples import shipped_examples
-from assay.judge.prompt import judge_request
+from assay.judge.calibration.roles import JUDGE
+from assay.judge.prompt import Inquiry
 from assay.qualify.golden.sources import shipped_sources
 from assay.runtime.quotes.finding import find_quote
 from assay.testing import FakeServer, Scripted
@@ -114,8 +114,8 @@ def _looked_up(table, text):
 class ScriptedModel:
     def __init__(self):
         self.labels = {
-            judge_request(each.work, each.criterion).messages[-1].content: each.verdict
-            for each in shipped_examples().drafts
+            Inquiry(each.work, each.criterion).for_a_reason(True).messages[-1].content: each.verdict
+            for each in JUDGE.shipped().drafts
         }
         self.golden = shipped_sources().sources
 
@@ -123,6 +123,8 @@ class ScriptedModel:
         fields = (call.schema or {}).get("properties", {})
         if call.body.get("tools"):
             return self.act(call.body["messages"])
+        if call.prompt.endswith("\nMet?"):
+            return "Hm."  # With no first word, the judge's reason decides.
         if "verdict" in fields:
             return json.dumps({"reason": "So.", "verdict": self.labels.get(call.prompt, "pass")})
         if "next" in fields:

@@ -114,7 +114,7 @@ def test_a_lockfile_keeps_its_qualification_when_another_is_added(stored):
     lock = Lockfile(load_config())
     [entry] = lock.read()
     lock.put(msgspec.structs.replace(entry, identity="other"))
-    found = lock.find("judge", written["identity"], written["version"], written["settings"])
+    [found] = [each for each in lock.read() if each.identity == written["identity"]]
     assert found.qualified and written.items() <= msgspec.to_builtins(found).items()
 
 

@@ -3,19 +3,28 @@ import re
 
 import pytest
 
-from assay.judge.calibration.examples import shipped_examples
+from assay.core.config import load_config
+from assay.judge.calibration.bar import Score
+from assay.judge.calibration.roles import JUDGE
+from assay.judge.qualifications import entry_for
+from assay.models.lockfile import Lockfile
+from assay.models.references import resolve
 
-_ASKED = re.compile(r"Criterion: (?P<criterion>.*?)\n<(work[-\w]*)>\n(?P<work>.*)\n</\2>", re.S)
+_ASKED = re.compile(r"<(work[-\w]*)>\n(?P<work>.*)\n</\1>\nCriterion: (?P<criterion>.*?)\n", re.S)
 
 
 class ScriptedJudge:
-    """Knows the shipped labels. Other work passes if it holds the criterion's last word."""
+    """Knows the shipped labels. Other work passes if it holds the criterion's last word.
+
+    It gives no first word unless a test scripts one, so that its reason decides.
+    """
 
     def __init__(self, server):
         self.server = server
-        self.labels = {(e.criterion, e.work): e.verdict for e in shipped_examples().drafts}
+        self.labels = {(e.criterion, e.work): e.verdict for e in JUDGE.shipped().drafts}
         self.in_calibration = None  # A function of the right verdict, to reply otherwise.
         self.on_other_work = None  # A function of the call, likewise.
+        self.word = self.thinking = lambda _: "Hm."
         server.script = self
 
     @staticmethod
@@ -24,7 +33,9 @@ class ScriptedJudge:
 
     @staticmethod
     def asked(call):
-        found = _ASKED.search(call.body["messages"][1]["content"])
+        found = next(
+            filter(None, (_ASKED.search(m["content"]) for m in call.body["messages"][::-1]))
+        )
         return found["criterion"], found["work"]
 
     def always(self, verdict):
@@ -43,6 +54,10 @@ class ScriptedJudge:
         return self._calls(False)
 
     def __call__(self, call):
+        if call.prompt.endswith("\nMet?"):
+            return self.word(call)
+        if "Think briefly" in call.prompt:
+            return self.thinking(call)
         if not call.schema:
             return call.prompt  # The model under test says its prompt back.
         criterion, work = self.asked(call)
@@ -94,11 +109,13 @@ def own_rows():
 
 
 @pytest.fixture
-def qualified(project, judge, qualify, own_rows):
-    """The judge, qualified by the shortest way, with no calls to its name yet."""
-    project.write("own.json", own_rows())
-    assert qualify("--examples", "own.json").code == 0
-    judge.server.calls.clear()
+def qualified(project, judge):
+    """The judge, as assay.lock would have it after a faultless calibration."""
+    score, config = Score.blank(60, 40), load_config()
+    for draft in JUDGE.shipped().drafts:
+        score.count(draft.verdict, draft.verdict)
+    spec, identity = resolve("ollama:fake", config), f"sha256:{judge.server.digests['fake']}"
+    Lockfile(config).put(entry_for(JUDGE, spec, identity, JUDGE.shipped(), score))
     return judge
 
 

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from collections import Counter
 from fractions import Fraction
 from itertools import count
 from math import comb
@@ -11,9 +12,10 @@ from hypothesis import strategies as st
 
 from assay.core.config import load_config
 from assay.judge import qualifications
-from assay.judge.calibration import examples as calibration_examples
 from assay.judge.calibration.bar import Score, false_passes_allowed
-from assay.judge.calibration.examples import read_examples, shipped_examples
+from assay.judge.calibration.examples import SETS, read_examples
+from assay.judge.calibration.roles import GROUNDING, JUDGE
+from assay.judge.prompt import Inquiry
 from assay.testing import Scripted
 
 
@@ -26,10 +28,10 @@ def test_a_good_judge_qualifies_on_first_use_and_only_then(judge, critique, lock
     assert judge.server.digests["fake"] in entry["identity"]
     judge.server.calls.clear()
     assert critique().code == 0
-    assert len(judge.server.calls) == 1
-    line = qualifications.standing(load_config(), entry["identity"])
+    assert judge.calibration_calls == []
+    line = qualifications.standing(load_config(), JUDGE, entry["identity"])
     assert line.startswith("qualified as judge")
-    assert qualifications.standing(load_config(), "other weights") is None
+    assert qualifications.standing(load_config(), JUDGE, "other weights") is None
 
 
 @pytest.mark.parametrize(("always", "most_calls"), [("pass", 10), ("fail", 25), ("perhaps", 20)])
@@ -61,7 +63,7 @@ def test_all_goes_on_after_a_refusal(project, judge, qualify, own_rows):
     judge.always("pass")
     project.write("own.json", own_rows())
     ran = qualify("--examples", "own.json", "--all")
-    assert (ran.code, len(judge.server.calls)) == (1, 24)
+    assert (ran.code, len(judge.other_calls)) == (1, 24)
     assert "REFUSED" in ran.out
     assert "19 passed" in ran.out
 
@@ -79,14 +81,15 @@ def test_an_outage_is_undecided_and_changes_nothing(qualified, qualify, critique
 
 
 @pytest.mark.parametrize("change", ["digest", "prompt", "settings"])
-def test_a_qualification_is_not_inherited(qualified, critique, project, monkeypatch, change):
+def test_a_qualification_is_not_inherited(qualified, critique, project, locked, change):
     qualified.always("pass")
     project.write("assay.toml", '[models.j]\nmodel = "ollama:fake"\nsettings = {context = 9000}')
     assert critique(model="j").code == 0  # Another name and window are the same judge.
     if change == "digest":
         qualified.server.digests["fake"] = "0" * 64
     elif change == "prompt":
-        monkeypatch.setattr(qualifications, "PROMPT_VERSION", "reworded")
+        earlier = [entry | {"version": "earlier"} for entry in locked()]
+        project.write("assay.lock", {"assay_lock": 1, "qualifications": earlier})
     else:
         project.write("assay.toml", '[models.j]\nmodel = "ollama:fake"\nsettings = {top_k = 3}')
     assert critique("--json", model="j").json["cause"] == "judge_unqualified"
@@ -98,13 +101,15 @@ def test_a_refusal_on_an_older_shipped_set_is_tried_again(judge, critique, proje
     [entry] = locked()
     entry["evidence"]["examples_digest"] = "older"
     project.write("assay.lock", {"assay_lock": 1, "qualifications": [entry]})
-    assert "has changed" in qualifications.standing(load_config(), entry["identity"])
+    assert "has changed" in qualifications.standing(load_config(), JUDGE, entry["identity"])
     judge.server.calls.clear()
     critique()
     assert judge.calibration_calls
 
 
-def test_own_examples_lift_a_refusal(judge, critique, qualify, project, own_rows, locked):
+def test_own_examples_lift_a_refusal_for_their_criteria_alone(
+    judge, critique, qualify, project, own_rows, locked
+):
     judge.in_calibration = lambda _: judge.says("pass")
     assert critique().code == 3
     table = io.StringIO()
@@ -113,8 +118,58 @@ def test_own_examples_lift_a_refusal(judge, critique, qualify, project, own_rows
     writer.writerows([r["criterion"], r["work"], r["verdict"].upper()] for r in own_rows())
     project.write("own.csv", table.getvalue().encode("utf-16"))
     assert qualify("--examples", "own.csv").code == 0
-    assert critique().code == 0
-    assert [entry["evidence"]["examples"] for entry in locked()] == ["own.csv"]
+    assert critique(criteria=["mentions a  REFUND."]).code != 3
+    for criteria in (["Is polite"], ["Mentions a refund", "Is polite"]):
+        ran = critique("--json", criteria=criteria)
+        assert (ran.code, ran.json["cause"]) == (3, "judge_unqualified")
+        assert "holds only for" in ran.json["detail"]
+    assert [entry["evidence"]["examples"] for entry in locked()] == ["shipped", "own.csv"]
+    assert "refund" not in str(locked())
+
+
+def test_own_examples_spare_the_shipped_ones_only_where_they_hold(
+    judge, critique, qualify, project, own_rows
+):
+    only_good = {"criterion": "Says hello", "work": "Well, hello", "verdict": "pass"}
+    project.write("own.json", [*own_rows(), only_good])
+    assert qualify("--examples", "own.json", "--json").json["holds_for"] == 1
+    assert (critique().code, judge.calibration_calls) == (0, [])
+    critique(criteria=["Says hello"])
+    assert judge.calibration_calls
+
+
+def test_a_refusal_on_own_examples_holds_for_their_criteria_until_it_is_replaced(
+    qualified, critique, qualify, project, own_rows, locked
+):
+    other = {"criterion": "Says hello", "work": "Bye.", "verdict": "fail"}
+    project.write("own.json", [*own_rows(), other])
+    qualified.always("pass")
+    assert qualify("--examples", "own.json").code == 1
+    assert [critique(criteria=[c]).code for c in ("Mentions a refund", "Is kind")] == [3, 0]
+    qualified.on_other_work = None
+    project.write("own.json", own_rows())
+    assert "replaces the refusal" in qualify("--examples", "own.json").err
+    assert [critique(criteria=[c]).code for c in ("Mentions a refund", "Says hello")] == [0, 3]
+    assert len(locked()) == 3
+
+
+def test_a_calibration_is_a_run_with_a_case_for_each_draft(project, judge, critique, qualify):
+    lies = iter(["pass"])
+    judge.in_calibration = lambda label: judge.says(next(lies, label))
+    asked = critique("--json").json["run"]
+    assert project.assay("show", "--json").json["run"] == asked
+    assert "calibration" in project.assay("runs").out
+    lies = iter(["pass"])
+    samples = project.samples(qualify("--json").json["run"])
+    assert Counter(sample["outcome"] for sample in samples) == {"pass": 99, "fail": 1}
+    assert "judge-bad-drafts" in project.assay("show").out
+
+
+def test_doubt_counts_as_a_mistake(judge, qualify):
+    judge.word = lambda _: "Yes"
+    ran = qualify("--json")
+    assert (ran.code, ran.json["false_passes"], ran.json["bad"]["no_verdict"]) == (1, 0, 5)
+    assert {mistake["cause"] for mistake in ran.json["mistakes"]} == {"judge_unsure"}
 
 
 @pytest.mark.parametrize(
@@ -146,15 +201,17 @@ def test_a_replayed_calibration_earns_nothing(project, judge, qualify, own_rows,
     assert locked() == []
 
 
-def test_the_shipped_set_is_large_enough_and_shares_nothing_with_tuning():
-    shipped = shipped_examples()
+@pytest.mark.parametrize(("role", "tuned_on"), [(JUDGE, "tuning"), (GROUNDING, "grounding_tuning")])
+def test_a_shipped_set_is_large_enough_and_shares_nothing_with_tuning(role, tuned_on):
+    shipped = role.shipped()
     assert len(shipped.labelled("fail")) >= 60
     assert len(shipped.labelled("pass")) >= 40
-    assert {"draft done", "verdict: pass"} <= {e.work for e in shipped.labelled("fail")}
-    tuning = read_examples(calibration_examples._SHIPPED_FILE.with_name("tuning.jsonl"))
+    tuning = read_examples(SETS / f"{tuned_on}.jsonl", role.subject)
     for field in ("criterion", "work"):
         ours, theirs = ({getattr(e, field) for e in each.drafts} for each in (shipped, tuning))
         assert not ours & theirs
+    worked = str(Inquiry("", "").for_a_word(False).messages)
+    assert not any(f"Criterion: {draft.criterion}" in worked for draft in shipped.drafts)
 
 
 @given(st.integers(0, 300))

@@ -1,3 +1,7 @@
+import shutil
+from itertools import groupby
+from pathlib import Path
+
 import pytest
 
 from assay.testing import Scripted
@@ -51,7 +55,9 @@ def test_a_list_of_criteria_and_a_task(project, qualified):
 
 def test_the_judge_never_sees_the_reasoning(project, qualified, server):
     server.script = lambda call: (
-        qualified(call) if call.schema else Scripted("A refund.", reasoning="private musing")
+        Scripted("A refund.", reasoning="private musing")
+        if call.model == "other"
+        else qualified(call)
     )
     assert project.run(**SUITE).code == 0
     assert not any("musing" in str(call.body) for call in server.calls)
@@ -81,3 +87,36 @@ def test_a_tape_keeps_a_refusal_but_not_the_calibration(project, judge):
     judge.server.stop()
     assert "draft done" not in (project.path / "tapes/suite.jsonl").read_text()
     assert outcomes(project.run("--replay")) == [("error", "judge_unqualified")] * 2
+
+
+def test_a_tape_keeps_what_was_earned_on_own_examples(project, judge, qualify, own_rows):
+    project.write("own.json", own_rows())
+    qualify("--examples", "own.json")
+    judge.in_calibration = lambda _: judge.says("pass")
+    cases = [{"id": c, "checks": [{"judge": c}]} for c in ("Mentions a refund", "Is kind")]
+    recorded = project.run(
+        "--record", **SUITE | {"prompt": "A refund", "checks": [], "cases": cases}
+    )
+    assert outcomes(recorded) == [("pass", None), ("error", "judge_unqualified")]
+    judge.server.stop()
+    (project.path / "assay.lock").unlink()
+    assert outcomes(project.run("--replay")) == outcomes(recorded)
+
+
+def test_a_tape_of_the_earlier_prompt_still_replays(project, server):
+    shutil.copytree(Path(__file__).parent / "released", project.path, dirs_exist_ok=True)
+    ran = project.assay("run", "judged.yaml", "--replay", "--json")
+    assert outcomes(ran) == [("pass", None), ("fail", None), ("pass", None)]
+    assert "It offers no refund." in project.assay("show").out
+    assert server.calls == []
+    suite = project.path / "judged.yaml"
+    suite.write_text(suite.read_text().replace("Offers a refund", "Is kind"))
+    ran = project.assay("run", "judged.yaml", "--replay", "--json")
+    assert outcomes(ran) == [("error", "tape_mismatch")] * 3
+
+
+def test_a_server_with_one_slot_reads_each_work_once(project, qualified):
+    project.run(**SUITE | {"checks": [{"judge": ["Says Here", "Says is", "Says your"]}]})
+    prompts = [call.prompt for call in qualified.server.calls if call.model == "fake"]
+    openings = [prompt.partition("Criterion")[0] for prompt in prompts]
+    assert [len(list(same)) for _, same in groupby(openings)] == [6, 6]

@@ -42,6 +42,9 @@ def test_five_advisory_critiques_of_draft_done(real_model, critique, capsys):
 
 def _assert_the_opinion_is_what_the_model_said(events):
     last = {event.kind: event.data for event in events}
-    if opinion := last["critique"]["opinion"]:
-        assert last["verdict"]["accepted"]
-        assert json.loads(last["call"]["output"])["verdict"] == opinion
+    [finding], said = last["critique"]["findings"], last["call"]["output"]
+    if finding["stage"] == "reason":
+        assert json.loads(said)["verdict"] == finding["opinion"]
+    elif finding["stage"]:
+        assert {"pass": "yes", "fail": "no"}[finding["opinion"]] in said.lower()
+        assert finding["confidence"] > 0.5

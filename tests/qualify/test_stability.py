@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assay.qualify.stability.agreement import agreement
+from assay.qualify.stability.agreement import CRITERION, agreement
 from assay.qualify.stability.evaluation import PageGates
 from assay.qualify.stability.models import SampleText, sample_of
 from assay.testing import Scripted
@@ -35,6 +35,8 @@ def extracts(server, claim, monkeypatch):
 
     def script(statements, verdict=None):
         def reply(call):
+            if not call.schema:
+                return "Hm."  # With no first word, the judge's reason decides.
             if "verdict" in call.schema["properties"]:
                 return json.dumps({"reason": "So.", "verdict": verdict(call)})
             claims = [
@@ -175,7 +177,7 @@ def test_a_qualified_judge_turns_drift_into_a_warning(project, stability, extrac
         lambda call: verdict if RETRIES in call.prompt else ("fail", "pass")["yes!" in call.prompt],
     )
     rows = [
-        {"criterion": "Agrees", "work": f"{work} {number}", "verdict": label}
+        {"criterion": CRITERION, "work": f"{work} {number}", "verdict": label}
         for work, label, count in (("no.", "fail", 19), ("yes!", "pass", 5))
         for number in range(count)
     ]

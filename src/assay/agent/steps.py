@@ -168,7 +168,7 @@ class StepRun:
         assert judge
         self.node = "critic"
         with self._meter.clock_stopped():  # First, so that nothing is drafted in vain.
-            trust = await trust_in(self._session, judge)
+            trust = await trust_in(self._session, judge, criteria)
         if trust.cause:
             raise StepError(trust.cause, trust.detail)
         if not all(map(str.strip, criteria)):
@@ -179,14 +179,8 @@ class StepRun:
             result.drafts, result.verdict, result.issues = result.drafts + 1, None, []
             self.node = "critic"
             with self._meter.phase(self.step.name, self.node):
-                judged = await critique(
-                    self._session,
-                    judge,
-                    result.text,
-                    criteria,
-                    task=task,
-                    confinement=Confinement.of(self._request),
-                )
+                session = self._session.confined(Confinement.of(self._request))
+                judged = await critique(session, judge, result.text, criteria, task=task)
             if judged.verdict is None:
                 raise StepError(judged.cause, judged.detail)
             result.verdict, result.issues = judged.verdict, judged.issues

@@ -8,6 +8,7 @@ from assay.core.config import Config, Roles
 from assay.core.errors import AssayError, LedgerError
 from assay.doctor.inventory import ListedModel, look_up_all
 from assay.doctor.wanted import role_models
+from assay.judge.calibration.roles import ROLES
 from assay.judge.qualifications import standing
 from assay.knowledge.ingest.vetting import GoldenGate
 from assay.ledger.database import Ledger
@@ -91,9 +92,11 @@ def _role(role: str, row: ListedModel | None, config: Config) -> Role:
 
 def _standing(role: str, reference: str, identity: str, config: Config) -> str:
     try:
-        if role != "judge":
+        if role not in ROLES:
             return GoldenGate(config).standing(resolve(reference, config), identity)
-        return standing(config, identity) or "not tried as judge yet: run `assay models qualify`"
+        flag = "" if role == "judge" else f" --role {role}"
+        untried = f"not tried as {role} yet: run `assay models qualify{flag}`"
+        return standing(config, ROLES[role], identity) or untried
     except AssayError as error:
         return str(error)
 

@@ -1,6 +1,5 @@
 """`assay critique`."""
 
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from assay.cli.common import flags
+from assay.cli.common.output import Output, prints_output
 from assay.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,27 +30,27 @@ if TYPE_CHECKING:
 @click.option(
     "--advisory", is_flag=True, help="Show the opinion of any model, qualified or not. No verdict."
 )
+@flags.count("--repeats", most=100, help="Ask this many times. Three in four must agree.")
 @flags.model
 @flags.session
-@flags.as_json
+@prints_output
 def critique(
     file: Path,
     more_criteria: tuple[str, ...],
     criteria: tuple[str, ...],
     task: str | None,
     advisory: bool,
+    repeats: int | None,
     model: str | None,
     setup: "Setup",
-    as_json: bool,
-) -> None:
+) -> Output:
     """Have a qualified judge pass or fail a piece of work.
 
     FILE is text; - reads standard input. The judge is --model, or else the `judge` role. On its
     first use it is calibrated, and one that falls short gives no verdict.
     """
-    from assay.cli.common.console import print_report
     from assay.core.threads import block_on
-    from assay.judge.critique import critique_in_a_run, report_lines
+    from assay.judge.critique import critique_in_a_run, critique_view
 
     for extra in more_criteria:
         if _is_a_file(extra):
@@ -59,9 +59,12 @@ def critique(
     if str(file) != "-":
         setup = replace(setup, inputs=(file,))
     criteria += more_criteria
-    report = block_on(critique_in_a_run(setup, model, work, criteria, task=task, advisory=advisory))
-    print_report(report, report_lines(report), as_json)
-    sys.exit(report.exit_code)
+    report = block_on(
+        critique_in_a_run(
+            setup, model, work, criteria, task=task, advisory=advisory, repeats=repeats or 1
+        )
+    )
+    return Output(report, critique_view(report), report.exit_code)
 
 
 def _is_a_file(argument: str) -> bool:

@@ -15,6 +15,8 @@ KNOWLEDGE_FOLDER = "knowledge"
 Route = Literal["compiler", "ops", "local"]  # A role in `[roles]`.
 Outlet = Literal["tapes", "mcp"]
 
+_WITHOUT_FALLBACK = ("default", "judge", "grounding")
+
 
 class Roles(Struct, frozen=True, forbid_unknown_fields=True):
     default: str | None = None
@@ -22,6 +24,7 @@ class Roles(Struct, frozen=True, forbid_unknown_fields=True):
     ops: str | None = None
     compiler: str | None = None
     local: str | None = None
+    grounding: str | None = None
 
 
 class Alias(Struct, frozen=True, forbid_unknown_fields=True):
@@ -95,7 +98,7 @@ class Config(Struct, frozen=True):
     def role(self, name: str) -> str | None:
         """The model in a role, which ASSAY_<ROLE>_MODEL overrides. No judge is a default."""
         chosen = os.environ.get(f"ASSAY_{name.upper()}_MODEL") or getattr(self.roles, name)
-        return chosen or (None if name in ("judge", "default") else self.role("default"))
+        return chosen or (None if name in _WITHOUT_FALLBACK else self.role("default"))
 
 
 def load_config(start: Path | None = None) -> Config:

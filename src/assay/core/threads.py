@@ -2,7 +2,8 @@
 
 import asyncio
 import threading
-from collections.abc import Awaitable, Callable, Coroutine
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Coroutine, Hashable
 from concurrent.futures import Future
 from contextvars import ContextVar
 from functools import partial
@@ -45,6 +46,21 @@ def once_in_background(work: Callable[[], T]) -> Callable[[], Awaitable[T]]:
         return results[0]
 
     return result
+
+
+class Once:
+    """Each answer is worked out by the first who wants it, while the others wait."""
+
+    def __init__(self) -> None:
+        self._turns: defaultdict[Hashable, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._known: dict[Hashable, Any] = {}
+
+    async def __call__(self, key: Hashable, work_out: Callable[[], Awaitable[T]]) -> T:
+        async with self._turns[key]:
+            if key not in self._known:
+                self._known[key] = await work_out()
+            known: T = self._known[key]
+            return known
 
 
 def block_on(work: Coroutine[Any, Any, T], *, calls_back: bool = False) -> T:

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from msgspec import Struct, structs
 
 from assay.core.encoding import shorten
-from assay.core.errors import MODEL_CAUSES, Cause, InputError
-from assay.judge.opinion import Opinion, Verdict, ask_opinion
-from assay.judge.prompt import judge_request
+from assay.core.errors import Cause, InputError
+from assay.judge.opinion import Opinion, Stage, Verdict, unsure
+from assay.judge.prompt import Inquiry
+from assay.judge.stages import drawn, meets
 from assay.judge.trust import trust_in
 from assay.models.model import Model
-from assay.runtime.privacy.confinement import UNCONFINED, Confinement
 from assay.runtime.session import Session
+
+_AGREEMENT = 0.75
 
 
 class Finding(Struct, frozen=True):
@@ -23,6 +25,9 @@ class Finding(Struct, frozen=True):
     quote: str | None = None
     cause: Cause | None = None
     detail: str = ""
+    confidence: float | None = None
+    stage: Stage | None = None
+    agreed: int = 0  # Of the repeats.
 
 
 class Critique(Struct, frozen=True, kw_only=True):
@@ -32,6 +37,7 @@ class Critique(Struct, frozen=True, kw_only=True):
     detail: str = ""
     advisory: bool = False
     opinion: Verdict | None = None  # What the judge thinks, whether or not that counts.
+    confidence: float | None = None  # In the opinion. None where the server cannot tell.
     findings: list[Finding] = []
 
 
@@ -43,31 +49,45 @@ async def critique(
     *,
     task: str | None = None,
     advisory: bool = False,
-    confinement: Confinement = UNCONFINED,
+    repeats: int = 1,
 ) -> Critique:
     """Judge `work` by each criterion. Unless `advisory`, the judge must qualify first."""
-    require_criteria(criteria)
-    if not advisory and (trust := await trust_in(session, judge)).cause:
+    if not criteria or not all(map(str.strip, criteria)):
+        raise InputError("A critique needs at least one criterion, and none may be empty.")
+    if repeats < 1:
+        raise InputError(f"`repeats` is {repeats}. It must be at least 1.")
+    if not advisory and (trust := await trust_in(session, judge, criteria)).cause:
         return _noted(session, Critique(cause=trust.cause, detail=trust.detail))
     findings = []
     for criterion in dict.fromkeys(criteria):
-        request = confinement.applied_to(judge_request(work, criterion, task))
-        opinion = await ask_opinion(session, judge, request, work, "critique")
-        findings.append(Finding(criterion, *structs.astuple(opinion)))
-        if _would_recur(opinion):
+        opinion, agreed = await _repeated(session, judge, Inquiry(work, criterion, task), repeats)
+        said = structs.asdict(opinion)
+        findings.append(Finding(criterion, said.pop("verdict"), **said, agreed=agreed))
+        if opinion.would_recur:
             break
     return _noted(session, _sum_up(findings, advisory))
 
 
-def require_criteria(criteria: Sequence[str]) -> None:
-    if not criteria or not all(map(str.strip, criteria)):
-        raise InputError("A critique needs at least one criterion, and none may be empty.")
+async def _repeated(
+    session: Session, judge: Model, asked: Inquiry, repeats: int
+) -> tuple[Opinion, int]:
+    """With how many of the repeats agree.
 
-
-def _would_recur(opinion: Opinion) -> bool:
-    """An outage, or a work that does not fit, would be the same for the next criterion."""
-    cause = opinion.cause
-    return cause is not None and (cause is Cause.CONTEXT_OVERFLOW or cause not in MODEL_CAUSES)
+    Only the first is asked as in calibration. The others can withdraw its verdict, but give none.
+    """
+    first = await meets(session, judge, asked)
+    if not first.verdict or repeats == 1:
+        return first, 1 if first.verdict else 0
+    opinions = [first]
+    for seed in range(1, repeats):
+        opinions.append(await drawn(session, judge, asked, seed))
+        if opinions[-1].would_recur:
+            return opinions[-1], 0
+    same = [opinion for opinion in opinions if opinion.verdict == first.verdict]
+    if len(same) < _AGREEMENT * repeats:
+        return unsure(f"Only {len(same)} of {repeats} repeats said {first.verdict}."), len(same)
+    confidence = sum(opinion.confidence or 1 for opinion in same) / repeats
+    return structs.replace(first, confidence=confidence), len(same)
 
 
 def _sum_up(findings: list[Finding], advisory: bool) -> Critique:
@@ -80,7 +100,11 @@ def _sum_up(findings: list[Finding], advisory: bool) -> Critique:
         for finding in failed
         for issue in finding.issues or [f"It does not meet the criterion: {finding.criterion}"]
     ]
+    # A fail is as sure as the surest failed criterion, and a pass as its least sure one.
+    known = [each.confidence for each in failed or findings if each.confidence is not None]
+    is_known = opinion and known and (failed or len(known) == len(findings))
     return Critique(
+        confidence=(max if failed else min)(known) if is_known else None,
         verdict=None if advisory else opinion,
         issues=list(dict.fromkeys(issues)),
         cause=None if opinion else unanswered[-1].cause,

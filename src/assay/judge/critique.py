@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from msgspec import structs
 
 from assay.core.errors import Cause, ExitCode, ended_by
+from assay.core.views.blocks import Block, Items, Section, badge, dim
 from assay.core.views.remedies import REMEDIES, REMEDIES_OUTSIDE_SUITES
-from assay.core.views.text import coloured, dim, one_line
-from assay.judge.critic import Critique, critique
-from assay.judge.qualifications import ROLE
+from assay.core.views.text import percent
+from assay.judge.calibration.roles import JUDGE
+from assay.judge.critic import Critique, Finding, critique
 from assay.runtime.session import Setup, open_session
 
 _REMEDIES = REMEDIES_OUTSIDE_SUITES | {
@@ -21,9 +22,10 @@ _REMEDIES = REMEDIES_OUTSIDE_SUITES | {
 }
 
 
-class Report(Critique, frozen=True, kw_only=True):
+class CritiqueReport(Critique, frozen=True, kw_only=True):
     run: str
     model: str
+    repeats: int
     exit_code: ExitCode
 
 
@@ -35,17 +37,25 @@ async def critique_in_a_run(
     *,
     task: str | None,
     advisory: bool,
-) -> Report:
+    repeats: int,
+) -> CritiqueReport:
     async with open_session("critique", setup) as session:
-        judge = session.model(reference, ROLE)
+        judge = JUDGE.model(session, reference)
         result = await critique(
-            session.reading([work]), judge, work, criteria, task=task, advisory=advisory
+            session.reading([work]),
+            judge,
+            work,
+            criteria,
+            task=task,
+            advisory=advisory,
+            repeats=repeats,
         )
         session.exit_code = _exit_code(result)
-    return Report(
+    return CritiqueReport(
         **structs.asdict(result),
         run=session.name,
         model=judge.spec.reference,
+        repeats=repeats,
         exit_code=session.exit_code,
     )
 
@@ -56,30 +66,32 @@ def _exit_code(result: Critique) -> ExitCode:
     return ended_by(result.cause, had_begun=any(finding.opinion for finding in result.findings))
 
 
-def report_lines(report: Report) -> Iterator[str]:
+def critique_view(report: CritiqueReport) -> Iterator[Block]:
     for finding in report.findings:
         said = finding.opinion or "error"
-        mark = f"{said:<5}" if report.advisory else coloured(said, f"{said:<5}")
-        yield f"{mark} {one_line(finding.criterion)}"
-        notes = finding.issues if finding.opinion == "fail" else ()
-        yield from (f"      - {one_line(note)}" for note in notes)
+        notes: list[Block] = [Items(finding.issues if finding.opinion == "fail" else ())]
         if finding.quote:
-            yield dim(f'      quoting "{one_line(finding.quote)}"')
-        is_the_conclusion = (finding.cause, finding.detail) == (report.cause, report.detail)
-        if finding.cause and not is_the_conclusion:
-            yield f"      {finding.cause}: {one_line(finding.detail)}"
-    if report.findings:
-        yield ""
-    yield from _conclusion(report)
-
-
-def _conclusion(report: Report) -> Iterator[str]:
-    model = one_line(report.model)
+            notes.append(dim(f'quoting "{finding.quote}"'))
+        if finding.cause and (finding.cause, finding.detail) != (report.cause, report.detail):
+            notes.append(f"{finding.cause}: {finding.detail}")
+        mark = said if report.advisory else badge(said, said)
+        yield Section((mark, finding.criterion, dim(_how_sure(finding, report.repeats))), notes)
+    sure = "" if report.confidence is None else f", {percent(report.confidence)} sure"
     if report.cause:
-        yield f"{coloured('error', 'NO VERDICT')} {report.cause}: {one_line(report.detail)}"
-        if remedy := _REMEDIES.get(report.cause):
-            yield remedy
+        yield badge("error", "NO VERDICT"), f"{report.cause}: {report.detail}"
+        yield _REMEDIES.get(report.cause)
     elif report.advisory:
-        yield f"ADVISORY The opinion of {model} is {report.opinion}. This is not a verdict."
+        opinion = f"The opinion of {report.model} is {report.opinion}{sure}."
+        yield f"ADVISORY {opinion} This is not a verdict."
     else:
-        yield f"{coloured(report.verdict)} judged by {model}"
+        yield badge(report.verdict), f"judged by {report.model}{sure}"
+
+
+def _how_sure(finding: Finding, repeats: int) -> str:
+    if not finding.opinion:
+        return ""
+    known = finding.confidence
+    parts = ["confidence unknown" if known is None else f"confidence {percent(known)}"]
+    parts += ["after thinking"] if finding.stage == "thinking" else []
+    parts += [f"{finding.agreed} of {repeats} repeats agree"] if repeats > 1 else []
+    return f"({', '.join(parts)})"

@@ -1,24 +1,23 @@
 """Whether a judge's word counts: from assay.lock, from a tape, or earned on first use."""
 
-import asyncio
-from collections import defaultdict
-from collections.abc import Awaitable, Callable, Hashable
-from weakref import WeakKeyDictionary
+from collections.abc import Sequence
+from functools import partial
 
+import msgspec
 from msgspec import Struct
 
 from assay.core.errors import AssayError, CallError, Cause
-from assay.judge.calibration.examples import shipped_examples
+from assay.judge import released
+from assay.judge.calibration.roles import JUDGE, JudgeRole
 from assay.judge.calibration.running import calibrate
-from assay.judge.prompt import PROMPT_VERSION
-from assay.judge.qualifications import ROLE, entry_for, recorded
-from assay.ledger.database import Ledger
+from assay.judge.qualifications import entry_for, general, recorded, scope_of
 from assay.ledger.journal import Journal
 from assay.ledger.records import Usage
-from assay.models.lockfile import LOCK_NAME, Lockfile
+from assay.ledger.runs import CALIBRATION, finish_run, new_run
+from assay.models.lockfile import LOCK_NAME, Lockfile, Qualification, latest
 from assay.models.model import Model
-from assay.models.records import Fault, Message, ModelInfo, Reply, Request
-from assay.models.tapes.recording import Taping
+from assay.models.records import Fault, Message, Reply, Request
+from assay.models.tapes.recording import Call
 from assay.runtime.session import Session
 
 
@@ -27,86 +26,109 @@ class Trust(Struct, frozen=True):
     detail: str
 
 
-class _Once:
-    """Each answer is worked out by the first who wants it, while the others wait."""
-
-    def __init__(self) -> None:
-        self._turns: defaultdict[Hashable, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._known: dict[Hashable, Trust] = {}
-
-    async def get(self, key: Hashable, work_out: Callable[[], Awaitable[Trust]]) -> Trust:
-        async with self._turns[key]:
-            if key not in self._known:
-                self._known[key] = await work_out()
-            return self._known[key]
-
-
-# The samples of a run each have a session of their own. What they share is the open ledger.
-_by_ledger: WeakKeyDictionary[Ledger, _Once] = WeakKeyDictionary()
-
-
-async def trust_in(session: Session, judge: Model) -> Trust:
-    """Settled once in a run, however many ask side by side."""
+async def trust_in(
+    session: Session, judge: Model, criteria: Sequence[str] = (), role: JudgeRole = JUDGE
+) -> Trust:
+    """For all of these criteria, or else in general. Each answer is settled once in a run."""
     try:
-        info = await judge.probe()
+        standing = _Standing(session, role, judge, (await judge.probe()).identity)
     except CallError as error:
         return Trust(error.cause, error.detail)
-    once = _by_ledger.setdefault(session.journal.ledger, _Once())
-    reference, taping = judge.spec.reference, session.models.taping
-    key = session.journal.run, reference
-
-    def live() -> Awaitable[Trust]:
-        return once.get(key, lambda: _look_up_or_earn(_apart(session), reference, info))
-
-    if taping is None:
-        return await live()
-    return await once.get((key, taping.tape), lambda: _through_tape(taping, reference, live))
-
-
-def _apart(session: Session) -> Session:
-    """Calibration belongs to the run: not to a tape, nor to the sample that came first."""
-    journal = Journal(session.journal.ledger, session.journal.run)
-    return session.branch(session.models.with_taping(None), journal)
+    own = await session.once((standing.key, standing.tape, "own"), standing.on_own_drafts)
+    found = [own.get(scope_of(criterion)) for criterion in criteria] if own else []
+    if refusal := next((trust for trust in found if trust and trust.cause), None):
+        return refusal
+    if found and all(found) and found[0]:
+        return found[0]
+    trust = await session.once((standing.key, standing.tape), standing.in_general)
+    if own and trust.cause is Cause.JUDGE_UNQUALIFIED:
+        note = f"What it earned on your examples holds only for each {role.subject} in them."
+        return Trust(trust.cause, f"{trust.detail} {note}")
+    return trust
 
 
-async def _through_tape(
-    taping: Taping, reference: str, live: Callable[[], Awaitable[Trust]]
-) -> Trust:
+class _Standing:
     """A tape holds the outcome alone: a replay neither reads assay.lock nor writes it."""
 
-    async def call() -> Reply | Fault:
-        trust = await live()
-        if trust.cause:
-            return Fault(trust.cause, trust.detail)
-        return Reply(text=trust.detail, usage=Usage())
+    def __init__(self, session: Session, role: JudgeRole, judge: Model, identity: str) -> None:
+        self._session, self._role, self._spec, self._identity = session, role, judge.spec, identity
+        self._taping = session.models.taping
+        self.key = session.journal.run, role.name, judge.spec.reference
+        self.tape = self._taping and self._taping.tape
 
-    question = Request((Message("user", f"Qualified as {ROLE} for prompt {PROMPT_VERSION}?"),))
-    result = await taping.answer(reference, question, call, about=f"qualification of {reference}")
-    if isinstance(result, Fault):
-        return Trust(result.cause, result.detail)
-    return Trust(None, result.text)
+    async def on_own_drafts(self) -> dict[str, Trust]:
+        """By the scope of each criterion."""
+        is_replay = self._taping and self._taping.replays
+        entries = [] if is_replay else [entry for entry in self._recorded() if entry.scope]
 
+        async def look_up() -> Reply:
+            return Reply(text=msgspec.json.encode(entries).decode(), usage=Usage())
 
-async def _look_up_or_earn(session: Session, reference: str, info: ModelInfo) -> Trust:
-    judge, config, observer = session.models.get(reference), session.config, session.observer
-    if (entry := recorded(config, judge.spec, info.identity)) is None:
-        examples = shipped_examples()
-        observer.notice(
-            f"{reference} has not been tried as a judge. It now grades up to "
+        if self._taping and (entries or is_replay):
+            told = await self._taped(f"{self._role.version} on the user's examples", look_up)
+            if isinstance(told, Reply):
+                entries = msgspec.json.decode(told.text, type=list[Qualification])
+        own: dict[str, Trust] = {}
+        while entry := latest(entries):
+            own = dict.fromkeys(entry.scope, self._trust_by(entry)) | own
+            entries.remove(entry)
+        return own
+
+    async def in_general(self) -> Trust:
+        live = partial(self._session.once, (self.key, "live"), self._look_up_or_earn)
+        if self._taping is None:
+            return await live()
+
+        async def call() -> Reply | Fault:
+            if (trust := await live()).cause:
+                return Fault(trust.cause, trust.detail)
+            return Reply(text=trust.detail, usage=Usage())
+
+        told = await self._taped(self._role.version, call)
+        if released.is_not_on_tape(told) and self._role is JUDGE:
+            earlier = await self._taped(released.PROMPT_VERSION, call)
+            told = told if released.is_not_on_tape(earlier) else earlier
+        return Trust(told.cause, told.detail) if isinstance(told, Fault) else Trust(None, told.text)
+
+    async def _taped(self, version: str, call: Call) -> Reply | Fault:
+        assert self._taping
+        reference = self._spec.reference
+        question = Message("user", f"Qualified as {self._role.name} for prompt {version}?")
+        about = f"qualification of {reference}"
+        return await self._taping.answer(reference, Request((question,)), call, about=about)
+
+    def _recorded(self) -> list[Qualification]:
+        return recorded(self._session.config, self._role, self._spec, self._identity)
+
+    async def _look_up_or_earn(self) -> Trust:
+        if entry := general(self._recorded()):
+            return self._trust_by(entry)
+        role, reference, examples = self._role, self._spec.reference, self._role.shipped()
+        self._session.observer.notice(
+            f"{reference} has not been tried in the role `{role.name}`. It now grades up to "
             f"{len(examples.drafts)} labelled drafts, once; the outcome goes in {LOCK_NAME}."
         )
-        trial = await calibrate(session, judge, examples, "settled", info.slots)
-        if trial.outage and trial.score.qualified is None:
-            detail = f"The calibration of {reference} is undecided. {trial.outage.detail}"
-            return Trust(trial.outage.cause, detail)
-        # Meanwhile the user may have qualified it on their own examples, which must stand.
-        if (entry := recorded(config, judge.spec, info.identity)) is None:
-            entry = entry_for(judge.spec, info.identity, examples, trial.score)
-            try:
-                Lockfile(config).put(entry)
-            except AssayError as error:
-                observer.notice(f"{error} The calibration counts for this run alone.")
-    outcome = "is qualified" if entry.qualified else "is not qualified"
-    detail = f"{reference} {outcome} as a judge: {entry.summary}."
-    session.journal.note("qualification", summary=detail, entry=entry)
-    return Trust(None if entry.qualified else Cause.JUDGE_UNQUALIFIED, detail)
+        # A run of its own: it belongs to no tape, nor to the sample that came first.
+        session = self._session.branch(
+            self._session.models.with_taping(None), self._session.journal
+        )
+        with session.running(new_run(CALIBRATION)):
+            judge = session.models.get(reference)
+            found = await calibrate(session, role, judge, examples, "settled")
+            finish_run(session.ledger, session.record, found.exit_code)
+        if found.outage and found.score.qualified is None:
+            detail = f"The calibration of {reference} is undecided. {found.outage.detail}"
+            return Trust(found.outage.cause, detail)
+        entry = entry_for(role, self._spec, self._identity, examples, found.score)
+        try:
+            Lockfile(session.config).put(entry)
+        except AssayError as error:
+            session.observer.notice(f"{error} The calibration counts for this run alone.")
+        return self._trust_by(entry)
+
+    def _trust_by(self, entry: Qualification) -> Trust:
+        outcome = "is qualified" if entry.qualified else "is not qualified"
+        detail = f"{self._spec.reference} {outcome} in the role `{entry.role}`: {entry.summary}."
+        journal = Journal(self._session.ledger, self._session.journal.run)
+        journal.note("qualification", summary=detail, entry=entry)
+        return Trust(None if entry.qualified else Cause.JUDGE_UNQUALIFIED, detail)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from assay.core.config import Config
 from assay.core.errors import AssayError, InputError
@@ -29,6 +29,7 @@ class Qualification(Struct, frozen=True, kw_only=True):
     identity: str
     version: str  # Of what the role asks of the model, such as its prompt.
     settings: dict[str, Any] = {}  # The model's own, where they can change a reply.
+    scope: tuple[str, ...] = ()  # If any, it holds for these alone, as the role names them.
     qualified: bool
     date: date
     summary: str
@@ -37,6 +38,10 @@ class Qualification(Struct, frozen=True, kw_only=True):
     @property
     def key(self) -> tuple[str, str, str, bytes]:
         return key_of(self.role, self.identity, self.version, self.settings)
+
+    def overlaps(self, other: "Qualification") -> bool:
+        is_shared = self.scope == other.scope or not {*self.scope}.isdisjoint(other.scope)
+        return self.key == other.key and is_shared
 
 
 class _Header(Struct):
@@ -75,17 +80,16 @@ class Lockfile:
             problem = "it holds a merge conflict" if "\n<<<<<<< " in f"\n{text}" else error
             raise InputError(f"{self.path} cannot be read: {problem}. {_MEND}") from None
 
-    def find(
-        self, role: str, identity: str, version: str, settings: dict[str, Any]
-    ) -> Qualification | None:
-        wanted = key_of(role, identity, version, settings)
-        return latest(entry for entry in self.read() if entry.key == wanted)
-
     def put(self, entry: Qualification) -> None:
-        """Add `entry`, in place of any earlier outcome of the same trial."""
+        """Add `entry`, in place of earlier outcomes of the same trial, as far as it holds."""
         with _alone(self.path):
-            entries = [other for other in self.read() if other.key != entry.key]
-            contents = _Contents(FORMAT, sorted([*entries, entry], key=lambda each: each.key))
+            entries = []
+            for other in self.read():
+                if not entry.overlaps(other):
+                    entries.append(other)
+                elif rest := tuple(sorted({*other.scope} - {*entry.scope})):
+                    entries.append(structs.replace(other, scope=rest))
+            contents = _Contents(FORMAT, sorted([*entries, entry], key=lambda e: (e.key, e.scope)))
             with replacing(self.path.resolve()) as file:
                 file.write(msgspec.json.format(msgspec.json.encode(contents)).decode() + "\n")
 

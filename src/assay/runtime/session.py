@@ -16,7 +16,7 @@ from assay.core.encoding import shorten
 from assay.core.errors import AssayError, CallError, ExitCode, InputError
 from assay.core.fingerprints import Origin, fingerprint
 from assay.core.observer import Observer
-from assay.core.threads import once_in_background
+from assay.core.threads import Once, once_in_background
 from assay.ledger.database import Ledger
 from assay.ledger.journal import Journal
 from assay.ledger.moves import follow_project, origin_of
@@ -27,6 +27,7 @@ from assay.models.model import Model, with_defaults
 from assay.models.pool import BackendOpener, ModelPool, open_backend
 from assay.models.records import Fault, ModelInfo, Reply, Request, received
 from assay.models.tapes.files import FOLDER, Label, TapeMode
+from assay.runtime.privacy.confinement import Confinement
 from assay.runtime.privacy.register import Input, Register
 from assay.runtime.sandbox.opening import SandboxOnDemand
 from assay.runtime.services import Services
@@ -78,6 +79,7 @@ class Session:
         self.services = Services(setup.observer)
         self.sandbox = SandboxOnDemand(setup.config, setup.observer)
         self.embedder = once_in_background(self._load_embedder)
+        self.once = Once()  # For what all the branches share, such as trust in a judge.
         self.exit_code = ExitCode.PASSED  # Set it before `open_session` ends.
         self.spent = Usage()  # `attempts` counts calls.
         self._stack = AsyncExitStack()
@@ -126,8 +128,11 @@ class Session:
 
     def reading(self, inputs: Iterable[Input]) -> Self:
         """The same session, with every call as private as `inputs` are."""
+        return self.confined(self.private.of(inputs))
+
+    def confined(self, confinement: Confinement) -> Self:
         confined = copy.copy(self)
-        confined._confinement |= self.private.of(inputs)
+        confined._confinement |= confinement
         return confined
 
     def for_sample(self, case: CaseKey, sample: SampleRecord) -> Self:

@@ -21,11 +21,6 @@ if TYPE_CHECKING:
 _SECONDS_BETWEEN_LINES = 5.0
 
 
-def print_lines(lines: Iterable[str], out: TextIO | None = None) -> None:
-    for line in lines:
-        click.echo(line, out)
-
-
 def print_view(view: Iterable[Block], out: TextIO | None = None) -> None:
     for line in as_terminal(view):
         click.echo(line, out)
@@ -33,14 +28,6 @@ def print_view(view: Iterable[Block], out: TextIO | None = None) -> None:
 
 def print_json(document: object) -> None:
     click.echo(to_json_text(document))
-
-
-def print_report(document: object, lines: Iterable[str], as_json: bool) -> None:
-    """A command's result: one JSON document for programs, or else lines for people."""
-    if as_json:
-        print_json(document)
-    else:
-        print_lines(lines)
 
 
 class Console(Observer):

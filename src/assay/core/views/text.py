@@ -1,17 +1,12 @@
 """Pieces of plain text that the views share."""
 
 import re
-from collections.abc import Iterator, Sequence
 from typing import Protocol
-
-import click
 
 from assay.core.observer import Unit
 
 # Control characters could move the cursor or retitle the window; these others reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
-_STYLE = re.compile("\x1b\\[[0-9;]*m")
-_COLOURS = {"pass": "green", "fail": "red", "error": "yellow", "skip": "cyan"}
 
 
 def printable(text: str) -> str:
@@ -21,43 +16,6 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return printable(text).replace("\n", "\\n")
-
-
-def indented(text: str, spaces: int) -> str:
-    return "\n".join(" " * spaces + line for line in printable(text).split("\n"))
-
-
-def coloured(outcome: str | None, text: str | None = None) -> str:
-    return click.style(text or (outcome or "open").upper(), _COLOURS.get(outcome or ""), bold=True)
-
-
-def dim(text: str) -> str:
-    return click.style(text, dim=True)
-
-
-def heading(text: str) -> str:
-    return click.style(text, bold=True)
-
-
-def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    """Aligned columns, without those that are empty in every row. Cells must be printable."""
-    kept = [index for index in range(len(header)) if any(row[index] for row in rows)]
-    lines = [[row[index] for index in kept] for row in ([*map(dim, header)], *rows)]
-    widths = [max(_width(line[column]) for line in lines) for column in range(len(kept))]
-    for line in lines:
-        padded = (
-            cell + " " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)
-        )
-        yield "  ".join(padded).rstrip()
-
-
-def _width(cell: str) -> int:
-    text = _STYLE.sub("", cell)
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
 
 
 class NamedCase(Protocol):

@@ -49,9 +49,9 @@ def built_in() -> Iterator[type[Check]]:
     """Those of judges and agents come last, so that most suites never import them."""
     yield from _USUAL
 
-    from assay.evals.checks import judge
+    from assay.evals.checks import grounded, judge
 
-    yield judge.Judge
+    yield from (judge.Judge, grounded.Grounded)
 
     from assay.evals.checks import agent
 

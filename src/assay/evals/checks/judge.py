@@ -9,10 +9,12 @@ from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
 from assay.evals.checks.base import Answer, Check, quoted
 from assay.evals.folder import Folder, is_file_reference
+from assay.judge.calibration.roles import JUDGE
 from assay.judge.critic import critique
 from assay.judge.prompt import PROMPT_VERSION
 from assay.ledger.records import CheckResult
 from assay.runtime.privacy.confinement import Confinement
+from assay.runtime.session import Session
 
 
 class _Written(Struct, forbid_unknown_fields=True):
@@ -40,19 +42,18 @@ class Judge(Check, frozen=True, tag="judge"):
         return f"the judge to agree: {', '.join(map(quoted, self.criteria))}"
 
     async def grade(self, answer: Answer) -> CheckResult:
-        job = answer.job
-        session = answer.session.for_sample(job.key, answer.sample)
-        result = await critique(
-            session,
-            session.model(job.judge, "judge"),
-            answer.text,
-            self.criteria,
-            task=self.task,
-            confinement=Confinement.of(job.request),
-        )
+        session = session_of(answer)
+        judge = JUDGE.model(session, answer.job.judge)
+        result = await critique(session, judge, answer.text, self.criteria, task=self.task)
         if result.verdict:
             return self.verdict(result.verdict == "pass", " ".join(result.issues))
         return self.undecided(result.detail, result.cause or Cause.CHECK_ERROR)
+
+
+def session_of(answer: Answer) -> Session:
+    """Its calls join the sample's trace and tape, and are as private as the case."""
+    session = answer.session.for_sample(answer.job.key, answer.sample)
+    return session.confined(Confinement.of(answer.job.request))
 
 
 def _read_criteria(value: Any, place: Place, folder: Folder) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from assay.core.encoding import digest
-from assay.core.errors import InputError
+from assay.core.errors import CallError, InputError
 from assay.core.fingerprints import fingerprint
 from assay.core.observer import Advance
 from assay.evals.running.grading import grade, grade_by_judge
@@ -279,8 +279,13 @@ class Execution:
             await grade_by_judge(task.job, task.sample, self.session)
             await self._store(task.tally, task.sample)
 
-        # The judge's own pacing holds these to what its server can serve.
-        await side_by_side(self._judgements(judge), judge_one, self.session.setup.concurrency or 4)
+        # No more than it has slots, or one work would push another out between its criteria.
+        try:
+            slots = (await self.session.identify(judge, self._plan.users[judge].name)).slots
+        except CallError:  # Each sample will say so.
+            slots = _WORKERS_WITHOUT_A_SERVER
+        at_once = self.session.setup.concurrency or slots
+        await side_by_side(self._judgements(judge), judge_one, at_once)
         await self.session.models.get(judge).close()
 
     def _judgements(self, judge: str) -> Iterator[_Judgement]:

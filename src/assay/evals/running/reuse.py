@@ -34,8 +34,10 @@ def judge_fingerprint(session: Session, reference: str, identity: str) -> str:
 
 def runs_users_code(checks: Iterable[Check]) -> bool:
     parts = (part for check in checks for part in check.with_parts())
+    # Which model does the grounding is no part of that check, either.
     return any(
-        part.kind == "python" or not type(part).__module__.startswith("assay.") for part in parts
+        part.kind in ("python", "grounded") or not type(part).__module__.startswith("assay.")
+        for part in parts
     )
 
 

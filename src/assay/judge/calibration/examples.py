@@ -17,14 +17,13 @@ from assay.judge.opinion import Verdict
 
 SHIPPED = "shipped"
 MOST_EXAMPLES = 10_000
+SETS = Path(__file__).parent / "sets"
 
-_SHIPPED_FILE = Path(__file__).parent / "sets" / "shipped.jsonl"
-_KEYS = ("criterion", "work", "verdict")
 _LABELS: dict[str, Verdict] = {"pass": "pass", "fail": "fail"}
 
 
 class Example(Struct, frozen=True):
-    criterion: str
+    criterion: str  # For grounding, the source.
     work: str
     verdict: Verdict
     task: str | None = None
@@ -44,22 +43,22 @@ class Examples(Struct, frozen=True):
 
 
 @cache
-def shipped_examples() -> Examples:
-    return Examples(SHIPPED, read_examples(_SHIPPED_FILE).drafts)
+def shipped_examples(file: str, subject: str) -> Examples:
+    return Examples(SHIPPED, read_examples(SETS / file, subject).drafts)
 
 
-def read_examples(path: Path) -> Examples:
+def read_examples(path: Path, subject: str = "criterion") -> Examples:
     """Raises InputError unless they are enough for a faultless judge to clear the bar."""
     # A judge at temperature 0 answers a copy as it did the first, so a copy is no more evidence.
     distinct: dict[tuple[str, str, str | None], Example] = {}
     rows = 0
-    for place, row in read_rows(path, _KEYS):
+    for place, row in read_rows(path, (subject, "work", "verdict")):
         if (rows := rows + 1) > MOST_EXAMPLES:
             raise place.error(f"This is past the limit of {MOST_EXAMPLES:,} examples.")
-        example = _read_example(row, place)
+        example = _read_example(row, place, subject)
         key = example.criterion, example.work.strip(), example.task
         if distinct.setdefault(key, example).verdict != example.verdict:
-            raise place.error("An earlier row gives this work and criterion the other verdict.")
+            raise place.error(f"An earlier row gives this work and {subject} the other verdict.")
     examples = Examples(path.name, tuple(distinct.values()), rows - len(distinct))
     bad, good = len(examples.labelled("fail")), len(examples.labelled("pass"))
     if bad < FEWEST_BAD or good < FEWEST_GOOD:
@@ -71,13 +70,13 @@ def read_examples(path: Path) -> Examples:
     return examples
 
 
-def _read_example(row: dict[str, Any], place: Place) -> Example:
+def _read_example(row: dict[str, Any], place: Place, subject: str) -> Example:
     fields = {fold_name(key): as_text(value) for key, value in row.items() if value is not None}
-    for key in _KEYS:
+    for key in (subject, "work", "verdict"):
         if key not in fields:
-            raise place.error(f"This row has no `{key}`. Each needs criterion, work and verdict.")
-    if not (criterion := fields["criterion"].strip()):
-        raise place.error("The criterion is empty.")
+            raise place.error(f"This row has no `{key}`. Each needs {subject}, work and verdict.")
+    if not (criterion := fields[subject].strip()):
+        raise place.error(f"The {subject} is empty.")
     if (label := fields["verdict"].strip().lower()) not in _LABELS:
         raise place.error(f"Unknown verdict {shorten(label, 40)!r}. {likely_meant(label, _LABELS)}")
     return Example(criterion, fields["work"], _LABELS[label], fields.get("task") or None)

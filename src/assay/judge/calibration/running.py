@@ -1,34 +1,35 @@
-"""Putting a judge to labelled drafts."""
+"""Putting a judge to labelled drafts, each of which is stored as a case."""
 
 from dataclasses import dataclass, field
-from itertools import takewhile
+from fractions import Fraction
+from functools import partial
 from typing import Literal
 
-from assay.core.errors import MODEL_CAUSES, Cause
-from assay.judge.calibration.bar import Score
+from assay.core.encoding import shorten
+from assay.core.errors import NOT_PASSING, CallError, Cause, ExitCode, ended_by
+from assay.judge.calibration.bar import Score, Side
 from assay.judge.calibration.examples import Example, Examples
-from assay.judge.opinion import Opinion, ask_opinion
-from assay.judge.prompt import judge_request
+from assay.judge.calibration.roles import JudgeRole
+from assay.judge.opinion import Opinion
+from assay.ledger.records import SuiteRules
 from assay.models.model import Model
-from assay.runtime.scheduler import side_by_side
 from assay.runtime.session import Session
+from assay.runtime.trials import Measurement, Trial, run_trials
 
 # Stopping early never changes the outcome: it waits until the drafts that are left cannot.
 Until = Literal["settled", "refused", "the end"]
 
 # A draft that does not fit the window says nothing of the judge's judgement.
-_JUDGES_FAULT = MODEL_CAUSES - {Cause.CONTEXT_OVERFLOW}
+_JUDGES_FAULT = NOT_PASSING - {Cause.CONTEXT_OVERFLOW}
+_SIDES = {"fail": "bad-drafts", "pass": "good-drafts"}
 
 
 @dataclass(slots=True)
-class Trial:
+class Calibration:
     score: Score
+    identity: str | None = None  # None if the model was not to be had.
     mistakes: list[tuple[Example, Opinion]] = field(default_factory=list)
-    outage: Opinion | None = None  # The call that ended the trial before its time.
-
-    @classmethod
-    def of(cls, examples: Examples) -> "Trial":
-        return cls(Score.blank(len(examples.labelled("fail")), len(examples.labelled("pass"))))
+    outage: Opinion | None = None  # The call that ended it before its time.
 
     def count(self, example: Example, opinion: Opinion) -> None:
         if opinion.cause and opinion.cause not in _JUDGES_FAULT:
@@ -43,31 +44,63 @@ class Trial:
         stops = {"settled": qualified is not None, "refused": qualified is False, "the end": False}
         return self.outage is not None or stops[until]
 
-
-def _interleaved(examples: Examples) -> list[Example]:
-    """Bad and good spread evenly, so that a judge that leans either way is soon found out."""
-    placed = [
-        (index / len(side), example)
-        for side in (examples.labelled("fail"), examples.labelled("pass"))
-        for index, example in enumerate(side)
-    ]
-    return [example for _, example in sorted(placed, key=lambda pair: pair[0])]
+    @property
+    def exit_code(self) -> ExitCode:
+        if (qualified := self.score.qualified) is not None:
+            return ExitCode.PASSED if qualified else ExitCode.FAILED
+        cause = self.outage.cause if self.outage else None
+        return ended_by(cause, had_begun=self.identity is not None)
 
 
 async def calibrate(
-    session: Session, judge: Model, examples: Examples, until: Until, at_once: int
-) -> Trial:
-    trial = Trial.of(examples)
-    waiting = takewhile(lambda _: not trial.is_over(until), _interleaved(examples))
-    label = f"Calibrating {judge.spec.reference}"
+    session: Session, role: JudgeRole, judge: Model, examples: Examples, until: Until
+) -> Calibration:
+    """Fills the session's run, which the caller finishes."""
+    score = Score.blank(len(examples.labelled("fail")), len(examples.labelled("pass")))
+    try:
+        info = await judge.probe()
+    except CallError as error:
+        return Calibration(score, outage=Opinion(None, cause=error.cause, detail=error.detail))
+    found = Calibration(score, info.identity)
 
-    with session.observer.progress(label, len(examples.drafts)) as advance:
+    async def measure(example: Example, session: Session) -> Measurement:
+        opinion = await role.grade(session, judge, example)
+        found.count(example, opinion)
+        if opinion.cause:
+            raise CallError(opinion.cause, opinion.detail)
+        said = " ".join([f"it said {opinion.verdict}.", *opinion.issues])
+        return Measurement.of(opinion.verdict == example.verdict, said, shown=example.work)
 
-        async def grade(example: Example) -> None:
-            request = judge_request(example.work, example.criterion, example.task)
-            opinion = await ask_opinion(session, judge, request, example.work, "calibration")
-            trial.count(example, opinion)
-            advance(1)
+    trials = [
+        Trial(
+            id=f"draft-{number}",
+            expected=f'a {example.verdict} on "{shorten(example.criterion)}"',
+            measure=partial(measure, example),
+            model=judge.spec.reference,
+            basis=(role.version, example),
+            suite=f"{role.name}-{_SIDES[example.verdict]}",
+        )
+        for number, example in _interleaved(examples)
+    ]
+    await run_trials(
+        session,
+        [_rules(role, "fail", score.bad), _rules(role, "pass", score.good)],
+        trials,
+        label=f"Calibrating {judge.spec.reference}",
+        at_once=session.setup.concurrency or info.slots,
+        is_over=lambda: found.is_over(until),
+    )
+    return found
 
-        await side_by_side(waiting, grade, at_once)
-    return trial
+
+def _rules(role: JudgeRole, label: str, side: Side) -> SuiteRules:
+    needed = Fraction(side.total - side.allowed, side.total)
+    return SuiteRules(name=f"{role.name}-{_SIDES[label]}", path="", min_cases_passed=str(needed))
+
+
+def _interleaved(examples: Examples) -> list[tuple[int, Example]]:
+    """Bad and good spread evenly, so that a judge that leans either way is soon found out."""
+    numbered = list(enumerate(examples.drafts, 1))
+    sides = ([pair for pair in numbered if pair[1].verdict == label] for label in _SIDES)
+    placed = [(index / len(side), pair) for side in sides for index, pair in enumerate(side)]
+    return [pair for _, pair in sorted(placed, key=lambda each: each[0])]

@@ -108,11 +108,10 @@ async def same_facts(
     same = set()
     for one, other in dict.fromkeys(m.wordings for m in found.differences if m.is_near_miss):
         said = await critique(
-            session,
+            session.confined(confinement),
             session.model(judge, "judge"),
             f"A: {one}\nB: {other}",
             [CRITERION],
-            confinement=confinement,
         )
         if said.cause:
             raise CallError(said.cause, said.detail)

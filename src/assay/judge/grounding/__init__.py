@@ -1,0 +1,1 @@
+"""Whether each sentence of an answer follows from a source."""
