@@ -58,7 +58,7 @@ def test_a_fail_goes_back_to_the_drafter_and_the_critic_sees_only_the_work(agent
     assert "No date." in panel.drafted[1].prompt
     assert "my-private-plan" not in str([call.body for call in panel.judged])
     assert "First." not in str(panel.judged[1].body)
-    assert {p["node"]: p["calls"] for p in ran.json["phases"]} == {"drafter": 2, "critic": 2}
+    assert {p["node"]: p["calls"] for p in ran.json["phases"]} == {"drafter": 2, "critic": 4}
 
 
 def test_work_that_still_fails_is_failed(agent, panel):

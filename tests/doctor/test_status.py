@@ -49,5 +49,5 @@ def test_nothing_broken_keeps_the_rest_from_showing(project, monkeypatch):
         monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{silent.getsockname()[1]}")
         ran = project.assay("status", "--json")
     states = [role["state"] for role in ran.json["roles"]]
-    assert states == ["unreachable", "missing", "invalid", "unreachable", "invalid"]
+    assert states == ["unreachable", "missing", "invalid", "unreachable", "invalid", "unset"]
     assert (ran.code, "damaged" in ran.json["ledger_error"]) == (0, True)

@@ -5,8 +5,8 @@ import pytest
 
 from assay.core.config import load_config
 from assay.judge.calibration.bar import Score
+from assay.judge.calibration.qualifications import entry_for
 from assay.judge.calibration.roles import JUDGE
-from assay.judge.qualifications import entry_for
 from assay.models.lockfile import Lockfile
 from assay.models.references import resolve
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assay.core.config import load_config
-from assay.judge import qualifications
+from assay.judge.calibration import qualifications
 from assay.judge.calibration.bar import Score, false_passes_allowed
 from assay.judge.calibration.examples import SETS, read_examples
 from assay.judge.calibration.roles import GROUNDING, JUDGE

@@ -8,8 +8,8 @@ from assay.core.config import Config, Roles
 from assay.core.errors import AssayError, LedgerError
 from assay.doctor.inventory import ListedModel, look_up_all
 from assay.doctor.wanted import role_models
+from assay.judge.calibration.qualifications import standing
 from assay.judge.calibration.roles import ROLES
-from assay.judge.qualifications import standing
 from assay.knowledge.ingest.vetting import GoldenGate
 from assay.ledger.database import Ledger
 from assay.models.references import resolve

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from assay.core.errors import AssayError, CallError, Cause
 from assay.judge import released
+from assay.judge.calibration.qualifications import entry_for, general, recorded, scope_of
 from assay.judge.calibration.roles import JUDGE, JudgeRole
 from assay.judge.calibration.running import calibrate
-from assay.judge.qualifications import entry_for, general, recorded, scope_of
 from assay.ledger.journal import Journal
 from assay.ledger.records import Usage
 from assay.ledger.runs import CALIBRATION, finish_run, new_run

@@ -10,7 +10,7 @@ from assay.evals.checks.base import Answer, Check, quoted
 from assay.evals.checks.judge import session_of
 from assay.evals.folder import Folder
 from assay.judge.calibration.roles import GROUNDING
-from assay.judge.grounding.grounded import grounded
+from assay.judge.grounded import grounded
 from assay.ledger.records import CheckResult
 from assay.runtime.session import Session
 

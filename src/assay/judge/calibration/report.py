@@ -11,10 +11,10 @@ from assay.core.errors import Cause, ExitCode
 from assay.core.views.blocks import Block, Table, and_more, badge
 from assay.judge.calibration.bar import BAR, Side
 from assay.judge.calibration.examples import Example, Examples
+from assay.judge.calibration.qualifications import entry_for, recorded
 from assay.judge.calibration.roles import JudgeRole
 from assay.judge.calibration.running import Until, calibrate
 from assay.judge.opinion import Opinion, Verdict
-from assay.judge.qualifications import entry_for, recorded
 from assay.models.lockfile import Lockfile, Qualification, latest
 from assay.models.references import ModelSpec
 from assay.runtime.session import Session, Setup, open_session
