@@ -17,7 +17,8 @@ def reply_body(call: Call, reply: Scripted) -> bytes:
         message = reply.error or "scripted error"
         error = message if call.dialect == "ollama" else {"message": message}
         return json.dumps({"error": error}).encode()
-    read = sum(_tokens(str(message["content"])) for message in call.body["messages"])
+    # A word is a token, unless so few would look like a prompt that was cut.
+    read = sum(fewest_tokens(str(message["content"])) for message in call.body["messages"])
     written = len(f"{reply.reasoning} {reply.text}".split())
     build = _ollama if call.dialect == "ollama" else _openai
     whole: dict[str, Any] = {"model": reply.model or call.model} | build(reply, read, written)
@@ -30,11 +31,6 @@ def reply_body(call: Call, reply: Scripted) -> bytes:
     if not reply.streamed:
         return json.dumps(whole).encode()
     return "".join(_lines(whole) if call.dialect == "ollama" else _events(whole)).encode()
-
-
-def _tokens(text: str) -> int:
-    """A word is a token, unless so few would look like a prompt that was cut."""
-    return fewest_tokens(text) if len(text) > 1000 else len(text.split())
 
 
 def _position(candidates: Mapping[str, float], count: int) -> dict[str, Any]:
