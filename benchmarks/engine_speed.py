@@ -22,9 +22,9 @@ from pathlib import Path
 
 from assay.core.observer import Observer
 from assay.models.engine.engine import Engine
+from assay.models.engine.machine import is_busy
 from assay.models.engine.settings import WITHOUT_SPECULATION, server_settings
-from assay.models.engine.tuning.machine import is_busy
-from assay.models.engine.tuning.stored import UNTUNED, Tuning, usable_tuning
+from assay.models.engine.tuned import UNTUNED, Tuning, usable_tuning
 from assay.models.engine.weights import Weights, obtain
 from benchmarks import console, ollama
 from benchmarks.engine import orders

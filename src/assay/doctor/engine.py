@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from assay.core.views.blocks import Block, Fields, Table, badge
 from assay.doctor.probes.base import Diagnostic
-from assay.models.engine.tuning import machine, stored
+from assay.models.engine import machine, tuned
 from assay.models.engine.tuning.tune import TuningReport
 
 _GPU_BUILDS = "https://github.com/xorbitsai/xllamacpp#installation"
@@ -22,10 +22,10 @@ async def engine_findings() -> list[Diagnostic]:
 
 
 async def _kernels() -> Diagnostic:
-    tuning = stored.read_tuning() or stored.UNTUNED
+    tuning = tuned.read_tuning() or tuned.UNTUNED
     unused = machine.unused_instructions()
     # Kernels that work but are not in use were measured, and found slower.
-    if not unused or (stored.read_tuning() and await stored.kernels_work()):
+    if not unused or (tuned.read_tuning() and await tuned.kernels_work()):
         return Diagnostic("engine", "ok", f"`local:` models run on {tuning.engine}.")
     return Diagnostic(
         "engine",

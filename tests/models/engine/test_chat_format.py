@@ -161,6 +161,14 @@ def test_earlier_calls_are_spelled_out_only_where_the_template_would_drop_them(a
     assert native == [message.content for message in CONVERSATION]
 
 
+def test_a_call_goes_back_with_the_thinking_that_led_to_it(ask, engine):
+    engine.script = [Scripted(TAGGED, reasoning="\nI need the tool.\n"), "It is cold."]
+    turn = ask(SMOLLM3, tools=WEATHER).as_message()
+    ask(SMOLLM3, (*QUESTION, turn, CONVERSATION[-1]), WEATHER)
+    shown = engine.calls[1].body["messages"][2]["content"]
+    assert shown.startswith("<think>\nI need the tool.\n</think>\n<tool_call>")
+
+
 @pytest.mark.live
 def test_the_published_templates_lose_no_call_and_open_the_thinking(ask):
     def published(repository, file):

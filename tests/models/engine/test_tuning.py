@@ -9,9 +9,10 @@ import pytest
 from msgspec import structs
 
 from assay.core.errors import CallError, Cause
+from assay.models.engine import machine, tuned
 from assay.models.engine.settings import server_settings
-from assay.models.engine.tuning import kernels, machine, stored, tune
-from assay.models.engine.tuning.stored import UNTUNED, Tuning
+from assay.models.engine.tuned import UNTUNED, Tuning
+from assay.models.engine.tuning import kernels, tune
 from assay.models.engine.tuning.trials import Trial
 
 from .support import get
@@ -58,12 +59,12 @@ def trials(monkeypatch, checkpoint):
 @pytest.fixture
 def built(monkeypatch):
     place_kernels(b"")
-    monkeypatch.setattr(stored, "kernels_work", answering(True))
+    monkeypatch.setattr(tuned, "kernels_work", answering(True))
 
 
 def place_kernels(content):
-    stored.kernels_file().parent.mkdir(parents=True, exist_ok=True)
-    stored.kernels_file().write_bytes(content)
+    tuned.kernels_file().parent.mkdir(parents=True, exist_ok=True)
+    tuned.kernels_file().write_bytes(content)
 
 
 def engine_of_a_run(project, checkpoint):
@@ -100,10 +101,10 @@ def test_only_what_is_right_repeatable_and_clearly_faster_is_kept(project, trial
     trials[structs.replace(best, flash_attention=True)] = {"prompt_speed": 900, "repeatable": False}
     trials[structs.replace(best, threads=1)] = {"prompt_speed": 900, "predictions": [{2: -0.1}]}
     ran = project.assay("models", "tune")
-    assert (ran.code, stored.read_tuning()) == (0, best)
+    assert (ran.code, tuned.read_tuning()) == (0, best)
     assert "native kernels, batch 512" in ran.out
     assert project.assay("models", "tune", "--reset").code == 0
-    assert not stored.tuning_folder().exists()
+    assert not tuned.tuning_folder().exists()
 
 
 def test_timings_of_a_busy_machine_change_no_setting(project, trials, built, monkeypatch):
@@ -111,7 +112,7 @@ def test_timings_of_a_busy_machine_change_no_setting(project, trials, built, mon
     trials[NATIVE] = {"prompt_speed": 30}
     trials[structs.replace(NATIVE, threads=1)] = {"prompt_speed": 900}
     assert "when the machine is idle" in project.assay("models", "tune").out
-    assert stored.read_tuning() == NATIVE
+    assert tuned.read_tuning() == NATIVE
 
 
 @pytest.mark.parametrize(
@@ -126,13 +127,13 @@ def test_timings_of_a_busy_machine_change_no_setting(project, trials, built, mon
 def test_kernels_that_are_no_better_are_not_used(project, trials, built, trial, code):
     trials[NATIVE] = trial
     assert project.assay("models", "tune").code == code
-    assert stored.read_tuning() == UNTUNED
+    assert tuned.read_tuning() == UNTUNED
 
 
 def test_nothing_is_downloaded_or_built_without_consent(project, trials):
     ran = project.assay("models", "tune")
     assert (ran.code, "--yes" in ran.err) == (2, True)
-    assert not stored.tuning_folder().exists()
+    assert not tuned.tuning_folder().exists()
     assert "local:" in project.assay("models", "tune", "ollama:phi").err
 
 
@@ -163,12 +164,12 @@ def test_a_failed_build_says_why_and_leaves_a_working_engine(
         monkeypatch.setattr(kernels, "_download", download)
     ran = project.assay("models", "tune", "--yes")
     assert (ran.code, said in ran.out) == (1, True), ran
-    assert [path.name for path in stored.tuning_folder().iterdir()] == ["tuning.json"]
+    assert [path.name for path in tuned.tuning_folder().iterdir()] == ["tuning.json"]
     assert engine_of_a_run(project, checkpoint)[0] == UNTUNED.engine
 
 
 def test_another_processor_does_not_see_this_ones_tuning(project, checkpoint, idle_machine):
-    stored.write_tuning(Tuning(batch=64))
+    tuned.write_tuning(Tuning(batch=64))
     assert engine_of_a_run(project, checkpoint)[0].endswith("batch 64")
     idle_machine["instructions"] = "avx2"
     assert engine_of_a_run(project, checkpoint)[0] == UNTUNED.engine
@@ -176,11 +177,11 @@ def test_another_processor_does_not_see_this_ones_tuning(project, checkpoint, id
 
 @pytest.mark.parametrize("damage", ["missing", "garbage", "illegal instruction"])
 def test_kernels_that_do_not_run_are_left_out_and_not_claimed(project, checkpoint, damage):
-    stored.write_tuning(NATIVE)
+    tuned.write_tuning(NATIVE)
     if damage == "garbage":
         place_kernels(b"\x7fELF and no more")
     elif damage == "illegal instruction":
-        compile_c = ["cc", "-shared", "-fPIC", "-x", "c", "-", "-o", stored.kernels_file()]
+        compile_c = ["cc", "-shared", "-fPIC", "-x", "c", "-", "-o", tuned.kernels_file()]
         subprocess.run(compile_c, input=b"void ggml_backend_init() {__builtin_trap();}", check=True)
     engine, said = engine_of_a_run(project, checkpoint)
     assert (engine, "assay models tune" in said) == (UNTUNED.engine, True)
@@ -188,9 +189,9 @@ def test_kernels_that_do_not_run_are_left_out_and_not_claimed(project, checkpoin
 
 
 def test_tuned_threads_give_way_to_the_user_and_to_the_cores_at_hand(checkpoint, monkeypatch):
-    def threads(tuned):
+    def threads(count):
         settings = server_settings(
-            get(checkpoint), context=256, slots=1, tuning=Tuning(threads=tuned)
+            get(checkpoint), context=256, slots=1, tuning=Tuning(threads=count)
         )
         return settings["cpuparams.n_threads"]
 
@@ -214,7 +215,7 @@ def test_real_kernels_are_built_once_and_agree_with_the_wheel(
     monkeypatch.setattr(tune, "_changes", tuple)
     ran = project.assay("models", "tune", f"local:{small_checkpoint}:Q4_0", "--yes", "--json")
     print(json.dumps(ran.json["measurements"]))
-    assert (ran.code, stored.read_tuning()) == (0, NATIVE), ran
+    assert (ran.code, tuned.read_tuning()) == (0, NATIVE), ran
     assert engine_of_a_run(project, f"{small_checkpoint}:Q4_0")[0] == NATIVE.engine
     assert advice(project) == {"engine": None}
     monkeypatch.setenv("CXX", "no-such-compiler")

@@ -12,7 +12,7 @@ from assay.models.backends.openai.probe import template_capabilities
 from assay.models.engine.chat_format import ChatFormat
 from assay.models.engine.engine import Engine
 from assay.models.engine.settings import default_slots
-from assay.models.engine.tuning.stored import UNTUNED, usable_tuning
+from assay.models.engine.tuned import UNTUNED, usable_tuning
 from assay.models.engine.weights import obtain
 from assay.models.records import ModelInfo, Reply, Request
 from assay.models.references import ModelSpec

@@ -110,7 +110,10 @@ class ChatFormat:
             written = [f"{_LIST_MARK}[{', '.join(calls)}]"]
         else:
             written = [f"<tool_call>\n{call}\n</tool_call>" for call in calls]
-        return Message("assistant", "\n".join([message.content, *written]).lstrip())
+        # Shown a call without the thinking that led to it, SmolLM3 answers by repeating the call.
+        thought = (message.sent_back or {}).get("reasoning_content", "").strip()
+        parts = (thought and f"<think>\n{thought}\n</think>", message.content, *written)
+        return Message("assistant", "\n".join(filter(None, parts)))
 
 
 def _sentence(pattern: re.Pattern[str], template: str) -> str:

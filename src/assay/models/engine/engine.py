@@ -14,7 +14,7 @@ from assay.core.processes.child import Child
 from assay.core.threads import in_background
 from assay.models.engine.child import start_server
 from assay.models.engine.settings import Settings, default_slots, server_settings
-from assay.models.engine.tuning.stored import UNTUNED, Tuning
+from assay.models.engine.tuned import UNTUNED, Tuning
 from assay.models.engine.weights import Weights
 
 _LOG_TAIL_BYTES = 1500

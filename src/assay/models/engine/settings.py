@@ -6,8 +6,8 @@ import sys
 
 from assay.core.errors import CallError, Cause, InputError
 from assay.models.engine.gguf_files import Header, read_header
-from assay.models.engine.tuning.machine import read_system_file
-from assay.models.engine.tuning.stored import UNTUNED, Tuning, kernels_file
+from assay.models.engine.machine import read_system_file
+from assay.models.engine.tuned import UNTUNED, Tuning, kernels_file
 from assay.models.engine.weights import Weights
 
 Settings = dict[str, object]

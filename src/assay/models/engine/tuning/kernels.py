@@ -17,7 +17,7 @@ from pathlib import Path
 from assay.core.errors import ADD_YES, InputError
 from assay.core.observer import Observer
 from assay.core.processes.running import run_command
-from assay.models.engine.tuning.stored import kernels_file, release
+from assay.models.engine.tuned import kernels_file, release
 
 _SECONDS_FOR_A_STEP = 1800
 _MOST_COMPILERS_AT_ONCE = 8

@@ -10,7 +10,7 @@ from assay.core.encoding import to_json
 from assay.models.backends.endpoint import Endpoint, Envelope
 from assay.models.engine.engine import Engine
 from assay.models.engine.settings import WITHOUT_SPECULATION, server_settings
-from assay.models.engine.tuning.stored import Tuning
+from assay.models.engine.tuned import Tuning
 from assay.models.engine.weights import Weights
 
 _PROMPT_TOKENS = 384

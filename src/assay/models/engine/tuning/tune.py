@@ -10,11 +10,11 @@ from msgspec import Struct, structs
 from assay.core.errors import CallError, ExitCode, InputError
 from assay.core.observer import Observer
 from assay.core.threads import in_background
+from assay.models.engine import machine, tuned
 from assay.models.engine.cache import prepared_records
 from assay.models.engine.settings import thread_count
-from assay.models.engine.tuning import machine, stored
+from assay.models.engine.tuned import UNTUNED, Tuning
 from assay.models.engine.tuning.kernels import BuildFailed, build_kernels
-from assay.models.engine.tuning.stored import UNTUNED, Tuning
 from assay.models.engine.tuning.trials import Trial, run_trial
 from assay.models.engine.weights import SMALL_MODEL, Weights, obtain
 from assay.models.references import ModelSpec
@@ -46,7 +46,7 @@ class TuningReport(Struct, kw_only=True):
 
 def untune() -> TuningReport:
     """Forget this machine's kernels and settings."""
-    if (folder := stored.tuning_folder()).exists():
+    if (folder := tuned.tuning_folder()).exists():
         shutil.rmtree(folder)
     return TuningReport(engine=UNTUNED.engine, settings=UNTUNED)
 
@@ -72,7 +72,7 @@ async def tune(model: ModelSpec | None, observer: Observer, *, yes: bool) -> Tun
             await search.try_setting(name, change)
             advance(1)
     report.engine = report.settings.engine
-    stored.write_tuning(report.settings)
+    tuned.write_tuning(report.settings)
     return report
 
 
@@ -95,10 +95,10 @@ async def _provide_kernels(report: TuningReport, observer: Observer, yes: bool) 
         report.notes.append("Native kernels would gain nothing here, so none were built.")
         return False
     try:
-        if not await stored.kernels_work():
+        if not await tuned.kernels_work():
             await build_kernels(observer, yes=yes)
-            if not await stored.kernels_work():
-                stored.kernels_file().unlink()
+            if not await tuned.kernels_work():
+                tuned.kernels_file().unlink()
                 raise BuildFailed("The kernels were built, but xllamacpp cannot load them.")
     except BuildFailed as error:
         report.failure = str(error)
@@ -130,7 +130,7 @@ class _Search:
         tuning = Tuning(native_kernels=True)
         trial, flaw = await self._check(tuning)
         if flaw:
-            stored.kernels_file().unlink()
+            tuned.kernels_file().unlink()
             self._report.failure = f"The kernels were built, but the engine {flaw} with them."
         elif trial and trial.seconds > self._best.seconds * (1 + _NOISE) and not self._was_busy:
             flaw = "is slower"

@@ -11,9 +11,8 @@ from assay.core.encoding import digest
 from assay.core.files.writing import replacing
 from assay.core.observer import Observer
 from assay.core.processes.child import Child, ChildEnded
-from assay.models.engine import child
+from assay.models.engine import child, machine
 from assay.models.engine.cache import cache_folder
-from assay.models.engine.tuning import machine
 
 
 class Tuning(Struct, frozen=True, kw_only=True):
