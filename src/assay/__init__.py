@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         evaluate_real,
         evaluate_stability,
     )
+    from assay.api.judging import critique, grounded, qualify_judge
     from assay.api.knowledge.base import Knowledge, open_knowledge
     from assay.api.model import ModelClient, model
     from assay.api.outputs import export, write_report
@@ -56,6 +57,7 @@ _HOMES = {
         "evaluate_real",
         "evaluate_stability",
     ),
+    "assay.api.judging": ("critique", "grounded", "qualify_judge"),
     "assay.api.knowledge.base": ("Knowledge", "open_knowledge"),
     "assay.api.model": ("ModelClient", "model"),
     "assay.api.outputs": ("export", "write_report"),
@@ -75,8 +77,8 @@ _HOMES = {
     ),
     "assay.core.observer": ("Observer",),
     "assay.evals.checks.base": ("Answer", "Check"),
-    "assay.evals.results.comparison": ("Comparison", "Gate"),
     "assay.evals.formats.python": ("Suite",),
+    "assay.evals.results.comparison": ("Comparison", "Gate"),
     "assay.ledger.records": ("CaseRecord", "SampleRecord"),
     "assay.models.records": ("Reply",),
     "assay.skills.asking": ("NoVerifiedAnswer", "SkillAnswer"),
@@ -115,6 +117,7 @@ __all__ = [
     "baselines",
     "choose_recipe",
     "compare",
+    "critique",
     "diagnose",
     "ensure_models",
     "evaluate_behavior",
@@ -123,11 +126,13 @@ __all__ = [
     "evaluate_real",
     "evaluate_stability",
     "export",
+    "grounded",
     "load_run",
     "model",
     "open_knowledge",
     "precook",
     "prune",
+    "qualify_judge",
     "regrade",
     "run",
     "run_agent",

@@ -7,6 +7,12 @@ import pytest
 import assay
 
 MISTAKES = {
+    "nothing to judge": lambda: assay.critique(" ", "Is kind", model="ollama:fake"),
+    "at least one criterion": lambda: assay.critique("Hello", [], model="ollama:fake"),
+    "pass Path": lambda: assay.critique(__file__, "Is kind", model="ollama:fake"),
+    "source is empty": lambda: assay.grounded("It rains.", ""),
+    "cannot have the role": lambda: assay.grounded("It rains.", "It rains.", model="ollama:fake"),
+    "one of judge, grounding": lambda: assay.qualify_judge("ollama:fake", role="ops"),
     "takes a whole number of at least 1": lambda: assay.run_agent("Explain", ".", max_steps=0),
     "not True": lambda: assay.open_knowledge().search("tokens", limit=True),
     "takes True or False": lambda: assay.open_knowledge().promote("lesson", approve="no"),

@@ -1,17 +1,13 @@
 """`assay critique`."""
 
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
+import assay
 from assay.cli.common import flags
 from assay.cli.common.output import Output, prints_output
-from assay.core.errors import InputError
-
-if TYPE_CHECKING:
-    from assay.runtime.session import Setup
 
 
 @click.command()
@@ -32,38 +28,24 @@ if TYPE_CHECKING:
 )
 @flags.count("--repeats", most=100, help="Ask this many times. Three in four must agree.")
 @flags.model
-@flags.session
+@flags.session_options
 @prints_output
 def critique(
-    file: Path,
-    more_criteria: tuple[str, ...],
-    criteria: tuple[str, ...],
-    task: str | None,
-    advisory: bool,
-    repeats: int | None,
-    model: str | None,
-    setup: "Setup",
+    file: Path, more_criteria: tuple[str, ...], criteria: tuple[str, ...], **options: Any
 ) -> Output:
     """Have a qualified judge pass or fail a piece of work.
 
     FILE is text; - reads standard input. The judge is --model, or else the `judge` role. On its
     first use it is calibrated, and one that falls short gives no verdict.
     """
-    from assay.core.threads import block_on
-    from assay.judge.critique import critique_in_a_run, critique_view
+    from assay.core.files.text import read_standard_input
+    from assay.judge.critique import critique_view
 
     for extra in more_criteria:
         if _is_a_file(extra):
             raise click.UsageError(f"Critique one file at a time: {extra} is not a criterion.")
-    work = _read_work(file)
-    if str(file) != "-":
-        setup = replace(setup, inputs=(file,))
-    criteria += more_criteria
-    report = block_on(
-        critique_in_a_run(
-            setup, model, work, criteria, task=task, advisory=advisory, repeats=repeats or 1
-        )
-    )
+    work = read_standard_input() if str(file) == "-" else file
+    report = assay.critique(work, criteria + more_criteria, **options)
     return Output(report, critique_view(report), report.exit_code)
 
 
@@ -72,15 +54,3 @@ def _is_a_file(argument: str) -> bool:
         return Path(argument).is_file()
     except OSError:  # A criterion can be longer than a name may be.
         return False
-
-
-def _read_work(file: Path) -> str:
-    from assay.core.files.text import read_standard_input, read_text
-
-    name = "Standard input" if str(file) == "-" else file
-    work = read_standard_input() if str(file) == "-" else read_text(file)
-    if "\0" in work:
-        raise InputError(f"{name} is not text.")
-    if not work.strip():
-        raise InputError(f"{name} is empty, so there is nothing to judge.")
-    return work

@@ -1,15 +1,12 @@
 """`assay models qualify`."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
+import assay
 from assay.cli.common import flags
 from assay.cli.common.output import Output, prints_output
-
-if TYPE_CHECKING:
-    from assay.runtime.session import Setup
 
 
 @click.command()
@@ -28,33 +25,16 @@ if TYPE_CHECKING:
 )
 @click.option("--all", "grade_all", is_flag=True, help="Go on after the model is refused.")
 @flags.model
-@flags.session
+@flags.session_options
 @prints_output
-def qualify(
-    named: str | None,
-    role: str,
-    examples: Path | None,
-    grade_all: bool,
-    model: str | None,
-    setup: "Setup",
-) -> Output:
+def qualify(named: str | None, model: str | None, **options: Any) -> Output:
     """Try a model as a judge, and record the outcome in assay.lock.
 
     It grades labelled drafts, and qualifies with false passes under 15% at 95% confidence and at
     most 20% false fails. MODEL defaults to the model in that role.
     """
-    from assay.core.encoding import count_of
-    from assay.core.threads import block_on
-    from assay.judge.calibration.examples import read_examples
-    from assay.judge.calibration.report import calibration_view, qualify_judge
+    from assay.judge.calibration.report import calibration_view
     from assay.judge.calibration.roles import ROLES
 
-    chosen = flags.one_model(named, model)
-    tried = ROLES[role]
-    drafts = read_examples(examples, tried.subject) if examples else tried.shipped()
-    if drafts.repeats:
-        setup.observer.notice(f"Left out {count_of(drafts.repeats, 'repeated row')}.")
-    report = block_on(
-        qualify_judge(setup, tried, chosen, drafts, "the end" if grade_all else "refused")
-    )
-    return Output(report, calibration_view(report, tried), report.exit_code)
+    report = assay.qualify_judge(flags.one_model(named, model), **options)
+    return Output(report, calibration_view(report, ROLES[report.role]), report.exit_code)

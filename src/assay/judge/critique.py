@@ -1,16 +1,12 @@
 """A critique that the user asked for, and what they are told of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from msgspec import structs
-
-from assay.core.errors import Cause, ExitCode, ended_by
+from assay.core.errors import Cause, ExitCode
 from assay.core.views.blocks import Block, Items, Section, badge, dim
 from assay.core.views.remedies import REMEDIES, REMEDIES_OUTSIDE_SUITES
 from assay.core.views.text import percent
-from assay.judge.calibration.roles import JUDGE
-from assay.judge.critic import Critique, Finding, critique
-from assay.runtime.session import Setup, open_session
+from assay.judge.critic import Critique, Finding
 
 _REMEDIES = REMEDIES_OUTSIDE_SUITES | {
     Cause.JUDGE_UNQUALIFIED: (
@@ -27,43 +23,6 @@ class CritiqueReport(Critique, frozen=True, kw_only=True):
     model: str
     repeats: int
     exit_code: ExitCode
-
-
-async def critique_in_a_run(
-    setup: Setup,
-    reference: str | None,
-    work: str,
-    criteria: Sequence[str],
-    *,
-    task: str | None,
-    advisory: bool,
-    repeats: int,
-) -> CritiqueReport:
-    async with open_session("critique", setup) as session:
-        judge = JUDGE.model(session, reference)
-        result = await critique(
-            session.reading([work]),
-            judge,
-            work,
-            criteria,
-            task=task,
-            advisory=advisory,
-            repeats=repeats,
-        )
-        session.exit_code = _exit_code(result)
-    return CritiqueReport(
-        **structs.asdict(result),
-        run=session.name,
-        model=judge.spec.reference,
-        repeats=repeats,
-        exit_code=session.exit_code,
-    )
-
-
-def _exit_code(result: Critique) -> ExitCode:
-    if result.opinion:
-        return ExitCode.FAILED if result.verdict == "fail" else ExitCode.PASSED
-    return ended_by(result.cause, had_begun=any(finding.opinion for finding in result.findings))
 
 
 def critique_view(report: CritiqueReport) -> Iterator[Block]:

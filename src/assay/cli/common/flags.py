@@ -146,19 +146,6 @@ def session_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_flags(observed, (yes, concurrency, record, replay, _tape))
 
 
-def session(command: Callable[..., None]) -> Callable[..., None]:
-    """`session_options`, passed on as one `setup`."""
-
-    @wraps(command)
-    def with_setup(**arguments: Any) -> None:
-        from assay.api.arguments import SessionFlags, setup_of
-
-        given: Any = {name: arguments.pop(name) for name in SessionFlags.__annotations__}
-        command(setup=setup_of(given), **arguments)
-
-    return session_options(with_setup)
-
-
 def one_model(named: str | None, flagged: str | None) -> str | None:
     if named and flagged and named != flagged:
         raise click.UsageError("Name one model: as MODEL or with --model.")

@@ -105,15 +105,17 @@ def job_flags(command: Callable[..., Output]) -> Callable[..., None]:
 
     @wraps(command)
     def with_job(
-        setup: "Setup",
         model: str | None,
         folder: Path | None,
         check_only: bool,
         as_json: bool,
         **arguments: Any,
     ) -> None:
+        from assay.api.arguments import SessionFlags, setup_of
         from assay.solve import Options
 
+        of_session: Any = {name: arguments.pop(name) for name in SessionFlags.__annotations__}
+        setup = setup_of(of_session)
         named = {each.name: arguments.pop(each.name, None) for each in fields(Options)}
         given = {name: value for name, value in named.items() if value is not None}
         options = Options(concurrency=setup.concurrency, **given)
@@ -121,5 +123,5 @@ def job_flags(command: Callable[..., Output]) -> Callable[..., None]:
         finish(command(job=job, **arguments), as_json)
 
     return flags.with_flags(
-        with_job, (flags.model, *_OF_THE_JOB, *_OPTIONS, flags.session, flags.as_json)
+        with_job, (flags.model, *_OF_THE_JOB, *_OPTIONS, flags.session_options, flags.as_json)
     )
