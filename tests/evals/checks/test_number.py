@@ -26,6 +26,17 @@ READINGS = {
     "1/2": ["1/2", "It is ½.", r"$\frac{1}{2}$", r"\boxed{\dfrac12}", "0,5", ".5", "1 / 2"],
     "5/2": ["2 1/2 cups", "2½", r"\boxed{2\frac{1}{2}}", "2 and 1/2", "2,50 €", "2{,}5"],
     "-5": [r"-\$5", "$-5", "-$5.00", "negative 5", r"\boxed{-\$5}", r"\(x = - 5\)", "−5°C"],
+    "-7": ["It is minus 7.", "-**7**", r"-\mathbf{7} after 2 days"],
+    "18": [
+        '{"steps": ["9 * 2"], "final_answer": "18", "confidence": 0.9}',
+        '{"answer": 18, "reasoning": "x = 9 and y = 2"}',
+        "**Answer:** 18\n\nTo verify the answer: 18 / 2 = 9.",
+        "The answer to the question is 18, found in 3 steps.",
+        r"The total is $\mathbf{18}$ for the 2 of them.",
+        "So the total is 18.\n\n*(Note: this assumes 52 weeks a year.)*",
+        "It is 18, not 9.",
+        "Note: it is 18.",
+    ],
     "-3/4": [r"-\frac{3}{4}", r"\frac{-3}{4}", "-3/4"],
     "7200": [
         *("7{,}200", r"7,\!200", r"7\,200", "7\u202f200", "7 200", "7'200", "7,200.00", "7.200,00"),

@@ -13,6 +13,7 @@ _LATEX = [
         (r"\\([$%])", r"\1"),
         (r"\\!|\\(?:left|right|displaystyle)\b|\^\{?\\circ\}?", ""),
         (r"(?:\\[,;: ]|\\q?quad\b)+", " "),
+        (r"\\(?:textbf|mathbf|boldsymbol)\{(\$?-?[\d.,]++)\}(?!\}|\\|[/^])", r"**\1**"),
         (r"\\(?:text|math|mbox|bold)[a-z]*+\{([^{}]*+)\}", r"\1"),
         (r"\\(?:times|cdot)(?![a-z])", "*"),
         (r"\\approx", "≈"),
@@ -29,12 +30,16 @@ _LATEX = [
         (r"\\[()\[\]]|\$\$", " "),
     )
 ]
+_MINUS = re.compile(r"(?:(?:^|(?<=\bis )|(?<=: ))[Mm]inus (\**)|-(\*\*))(?=\$?\d)")
 _DRESS = r"[\s*_`\"'$]*"
 _NUMBER_NEXT = (
     rf"[\s*_`\"'~≈]*+(?:(?:about|approximately|roughly|exactly) )?[*_]*+"
     rf"(?:-|negative )?{CURRENCY}* ?-?\.?\d"
 )
-_LABEL = r"\b(?:answer|antwort|réponse|respuesta|resposta|risposta|ответ)|答案|答え?"
+_LABEL = (
+    r"\b(?:(?:final_?)?answer(?: to (?:the|this|your) (?:question|problem))?"
+    r"|antwort|réponse|respuesta|resposta|risposta|ответ)|答案|答え?"
+)
 _MARK = re.compile(
     r"(?P<box>\\(?:boxed|fbox) ?\{|<answer>)"
     # Markdown's headings, such as `#### 2. Add them`, start in the same way.
@@ -43,9 +48,11 @@ _MARK = re.compile(
     r"|^[#* ]++(?:final )?answer[* ]*+$",
     re.IGNORECASE | re.MULTILINE,
 )
+_CHECKING = re.compile(r"(?:check|verify|confirm)(?:ing)? (?:the|our|my|this) (?:final )?$", re.I)
 _BOXED = re.compile(r"(?:[^{}<]|\{[^{}]*+\})*+")
 _STATEMENT = re.compile(
-    rf"(?:{_DRESS}\n)?(.*?)(?:(?<!\b[A-Z][a-z])(?<!rs)[.!?]\**\s|。|$)", re.MULTILINE
+    rf"(?:{_DRESS}\n)?(.*?)(?:(?<!\b[A-Z][a-z])(?<!rs)[.!?]\**\s|。|, ?\"\w+\":|$)",
+    re.MULTILINE,
 )
 _FIRST_STEP = re.compile(r"[\s*#]*+(?:1[.)]\** +\**[^\W\d]|Step 1\b)")
 _EXPLANATION = re.compile(
@@ -66,6 +73,8 @@ _UNKNOWN = re.compile(r"\b([a-z]) ?=")
 _PREPOSITION = r"(?:over|after|in|for|during|within|across|per|every|from|to|with|than|out of|not)"
 _CIRCUMSTANCE = re.compile(rf"\b{_PREPOSITION} (?:the |an? |all )?\**$", re.IGNORECASE)
 _LAST_ASIDE = re.compile(rf"\({_PREPOSITION} [^()]*+\)\W*+$")
+_FOOTNOTE = re.compile(r"\W*+(?:note|(?:double-)?check|verification)\**:", re.IGNORECASE)
+_DENIED = re.compile(r"(?:\bnot|n't) \**$")
 
 
 def final_numerals(answer: str, question: str) -> list[Numeral]:
@@ -75,6 +84,8 @@ def final_numerals(answer: str, question: str) -> list[Numeral]:
     if not digits:
         return []
     for mark in reversed([*_MARK.finditer(text)]):
+        if _CHECKING.search(text, max(0, mark.start() - 30), mark.start()):
+            continue
         rest = text[mark.end() : mark.end() + _LONGEST_STATEMENT]
         found = (_BOXED if mark["box"] else _STATEMENT).match(rest)
         assert found
@@ -87,7 +98,9 @@ def final_numerals(answer: str, question: str) -> list[Numeral]:
         has_worked = digits[0] < mark.start() or _EXPLANATION.match(rest, found.end())
         if numerals and (is_direct or has_worked) and not _FIRST_STEP.match(rest):
             return numerals
-    return _unmarked(text[text.rfind("\n", 0, digits[-1]) + 1 :]) or [*numerals_in(text)][-1:]
+    lines = [line for line in text.split("\n") if not _FOOTNOTE.match(line)]
+    last = next((line for line in reversed(lines) if re.search("[0-9]", line)), "")
+    return _unmarked(last) or _affirmed(text)[-1:]
 
 
 def has_decimal_commas(answer: str) -> bool:
@@ -103,7 +116,7 @@ def _readable(text: str) -> str:
     if "\\" in text or "{" in text or "$$" in text:
         for pattern, replacement in _LATEX:
             text = pattern.sub(replacement, text)
-    return text
+    return _MINUS.sub(r"\1\2-", text)
 
 
 def _stated(statement: str, question: str) -> list[Numeral]:
@@ -134,9 +147,13 @@ def _unmarked(line: str) -> list[Numeral]:
     """The last number, unless a single one in its line is set in bold."""
     if len(line) > _LONGEST_STATEMENT:
         return []
-    numerals = [*numerals_in(_LAST_ASIDE.sub("", line))]
+    numerals = _affirmed(_LAST_ASIDE.sub("", line))
     bold = [n for n in numerals if _is_bold(n, line) and not _is_circumstance(n, line)]
     return bold if len(bold) == 1 and "=" not in line[bold[0].end :] else numerals[-1:]
+
+
+def _affirmed(text: str) -> list[Numeral]:
+    return [n for n in numerals_in(text) if not _DENIED.search(text, max(0, n.start - 8), n.start)]
 
 
 def _is_bold(numeral: Numeral, text: str) -> bool:
