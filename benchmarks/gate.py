@@ -40,10 +40,12 @@ UNCHANGED: dict[str, Scenario] = {
     "All at 90%": lambda rng, row: _twice(0.9),
     "Mixed": lambda rng, row: _twice(_mixed(rng)),
     "Two at 50%": lambda rng, row: _twice(0.5 if row < 2 else 1),
+    "Three at 25%": lambda rng, row: _twice(0.25 if row < 3 else 1),
 }
 FALLEN: dict[str, Scenario] = {
     "One breaks, rest steady": lambda rng, row: (1, 0) if row < 1 else (1, 1),
     "One breaks, rest mixed": lambda rng, row: (1, 0) if row < 1 else _twice(_mixed(rng)),
+    "Three break, rest steady": lambda rng, row: (1, 0) if row < 3 else (1, 1),
     "Three break, rest mixed": lambda rng, row: (1, 0) if row < 3 else _twice(_mixed(rng)),
     "All from 90% to 60%": lambda rng, row: (0.9, 0.6),
 }

@@ -56,11 +56,27 @@ def test_a_new_model_is_held_to_the_old_one(graded):
 
 
 def test_a_gate_that_could_not_fail_passes_no_fall(graded):
-    graded(failing(), count=2)
-    assert graded(failing(), *GATED, count=2).code == 0
-    ran = graded(failing(0, 1), *GATED, count=2)
+    graded(failing(2, 3), count=4)
+    assert graded(failing(2, 3), *GATED, count=4).code == 0
+    ran = graded(failing(0, 1, 2, 3), *GATED, count=4)
     assert ran.code == 3
     assert "could not have failed" in ran.err
+
+
+def test_with_one_repeat_the_cases_that_fell_are_asked_again(graded, server):
+    baseline = ("--baseline", graded(failing()).json["run"])
+    ran = graded(failing(3, 7), *baseline)
+    assert (ran.code, ran.err.count("(from 1 of 1 to 0 of 12)")) == (1, 2)
+    asked = Counter()
+
+    def fails_once(call, number):
+        asked[number] += 1
+        return "no" if number < 3 and asked[number] == 1 else "ok"
+
+    assert graded(fails_once, *baseline).code == 0
+    calls = len(server.calls)
+    assert graded(failing(3), *baseline).code == 0  # Its one pass may have been luck.
+    assert len(server.calls) == calls + 12
 
 
 def test_a_budget_still_holds(graded):
@@ -142,7 +158,7 @@ def test_a_server_that_wavers_at_temperature_0_raises_no_alarm(project, server, 
 
     graded(failing(), **COLD)
     ran = graded(wrong_once, *GATED, **COLD)
-    assert (ran.code, ran.json["counts"]["fail"], asked[3], asked[4]) == (0, 1, 8, 1)
+    assert (ran.code, ran.json["counts"]["fail"], asked[3], asked[4]) == (0, 1, 12, 1)
     resumed = graded(failing(), "--resume", **COLD)
     assert (resumed.cases["c3"]["passed"], resumed.cases["c3"]["graded"]) == (0, 1)
 

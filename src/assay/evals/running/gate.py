@@ -38,7 +38,7 @@ def open_gate(ledger: Ledger, run: RunRecord, baseline: Side | None) -> None:
 
 
 async def confirm_falls(ledger: Ledger, baseline: Side, execution: Execution) -> None:
-    """Ask again the cases that fell at temperature 0, unless the gate fails without that."""
+    """Ask again the cases that fell on few samples, unless the gate fails without that."""
     _, cases = _pair(ledger, baseline, execution.run)
     doubtful = {cases[case][1].position for case in to_confirm(list(cases))}
     if not doubtful or find_fall(list(cases)):

@@ -15,7 +15,9 @@ from typing import NamedTuple
 from assay.evals.statistics.paired import Paired, Rate, weigh
 from assay.evals.statistics.rates import chance_of_so_few_in_all, ways_to_share
 
-CONFIRMING_SAMPLES = 8  # With too few repeats, a case at temperature 0 must fail this many.
+# With too few repeats, a case that fell must fail this many. Whatever its chance of passing, a case
+# passes once and then fails so often less than 3% of the time.
+CONFIRMING_SAMPLES = 12
 MOST_CONFIRMED = 10
 
 _ONE_CASE_RISK = 0.02
@@ -43,7 +45,11 @@ class GatedCase(NamedTuple):
     def is_confirmed(self) -> bool:
         if min(self.before.trials, self.now.trials) >= _TELLING_REPEATS:
             return True
-        return self.greedy and self.now.trials + self.again.trials >= CONFIRMING_SAMPLES
+        return self.greedy and self.was_asked_enough
+
+    @property
+    def was_asked_enough(self) -> bool:
+        return self.now.trials + self.again.trials >= CONFIRMING_SAMPLES
 
     @property
     def wavers(self) -> bool:
@@ -60,6 +66,7 @@ def find_fall(cases: Sequence[GatedCase]) -> Fall | None:
     if all(case.now.share >= case.before.share for case in cases):
         return None
     fallen = _broken_in_a_steady_suite(cases) or _beyond_chance(cases)
+    fallen = fallen or _beyond_luck([c for c in _doubtful(cases) if c.was_asked_enough], cases)
     if weigh([Paired(case.name, case.before, case.now) for case in cases]).verdict == "worse":
         return Fall(None, fallen)
     parts = defaultdict(list)
@@ -76,9 +83,11 @@ def find_fall(cases: Sequence[GatedCase]) -> Fall | None:
 
 
 def to_confirm(cases: Sequence[GatedCase]) -> list[GatedCase]:
-    """Temperature 0 should give one answer, but servers waver, so a fall is asked for again."""
-    doubtful = [c for c in cases if c.greedy and c.lost_every_pass and not c.is_confirmed]
-    return doubtful[:MOST_CONFIRMED]
+    """The cases whose fall more samples could settle. Even at temperature 0, servers waver."""
+    doubtful = _doubtful(cases)
+    sampled = _beyond_luck([case for case in doubtful if not case.greedy][:MOST_CONFIRMED], cases)
+    worth_asking = [case for case in doubtful if case.greedy] + sampled
+    return [case for case in worth_asking[:MOST_CONFIRMED] if not case.was_asked_enough]
 
 
 def could_fall(cases: Sequence[GatedCase]) -> bool:
@@ -96,6 +105,19 @@ def _broken_in_a_steady_suite(cases: Sequence[GatedCase]) -> list[GatedCase]:
         if len(fallen) > sum(case.wavers for case in alike):
             broken += fallen
     return broken
+
+
+def _doubtful(cases: Sequence[GatedCase]) -> list[GatedCase]:
+    return [case for case in cases if case.lost_every_pass and not case.is_confirmed]
+
+
+def _beyond_luck(fallen: list[GatedCase], cases: Sequence[GatedCase]) -> list[GatedCase]:
+    """A case that never passes now may have had luck in the baseline's one or two samples.
+
+    That befalls one hard case often enough. Of several, it leaves most of them failing there.
+    """
+    unsteady = sum(case.wavers or not case.before.passed for case in cases)
+    return fallen if len(fallen) > max(1, unsteady) else []
 
 
 def _beyond_chance(cases: Sequence[GatedCase]) -> list[GatedCase]:
