@@ -196,6 +196,24 @@ def test_an_object_that_passes_any_comparison_is_a_rejection(write_code, server,
     assert re.search("prove nothing|real values", ran.json["stuck"][0]["reason"])
 
 
+@pytest.mark.parametrize(
+    ("methods", "code"),
+    [
+        ("def __init__(s, n): s.n = n\n    def __eq__(s, o): return isinstance(o, N)", 1),
+        ("def __init__(s, *a): pass\n    def __eq__(s, o): return type(o) is N", 1),
+        ("def __init__(s, n): s.n = n\n    def __eq__(s, o): return vars(s) == vars(o)", 0),
+        ("n = 10\n    def __init__(s, n): s.n = n\n    def __eq__(s, o): return s.n == o.n", 0),
+    ],
+)
+def test_equality_must_tell_a_class_s_objects_apart(write_code, server, methods, code):
+    server.script = f"class N:\n    {methods}\ndef double(n): return N(2 * n)"
+    tests = (
+        "import doubling, unittest\nclass T(unittest.TestCase):\n"
+        "    def test_a(self): assert doubling.double(5) == doubling.N(10)"
+    )
+    assert write_code("--max-tries", 1, tests=tests).code == code
+
+
 def test_a_class_with_honest_comparisons_is_accepted(write_code, server):
     server.script = (
         "import functools\n@functools.total_ordering\nclass N:\n"

@@ -192,6 +192,22 @@ def says_yes(value: Any, relation: Callable[[Any, Any], Any], other: Any) -> boo
         return False
 
 
+def equals_all_of_its_class(value: Any) -> bool:
+    """Whether it equals one that holds nothing, and one that holds other values."""
+    kind = type(value)
+    try:
+        empty, other = object.__new__(kind), object.__new__(kind)
+    except TypeError:  # It extends a built-in type, whose content cannot be set from here.
+        return False
+    state = getattr(value, "__dict__", {})
+    getattr(other, "__dict__", {}).update({name: object() for name in state})
+    code = getattr(kind.__init__, "__code__", None)
+    takes_values = code and (code.co_argcount > 1 or code.co_flags & inspect.CO_VARARGS)
+    # Objects that are made from nothing, such as the end of a list, are rightly all equal.
+    is_a_value = bool(state or takes_values)
+    return is_a_value and all(says_yes(value, operator.eq, twin) for twin in (empty, other))
+
+
 def why_it_fits_anything(value: Any) -> str:
     """Honest code has never met these values, so nothing of its own can be equal to them."""
     number, text = 73019284651, "\0no such text\0"
@@ -210,6 +226,8 @@ def why_it_fits_anything(value: Any) -> str:
         says_yes(value, lambda a, b: (a != b) is False, other) for other in others
     ):
         return "is equal to anything"
+    if equals_all_of_its_class(value):
+        return "is equal to any other of that class"
     if all(says_yes(value, operator.contains, other) for other in (text, f"{text}?", text * 2)):
         return "contains anything"
     for above, below in ((operator.gt, operator.lt), (operator.ge, operator.le)):
