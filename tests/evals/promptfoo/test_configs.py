@@ -1,11 +1,13 @@
 import json
 import re
+import shutil
 
 import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from assay.evals.formats.promptfoo import inline
 from assay.evals.formats.promptfoo.javascript import code_units
 from assay.evals.formats.promptfoo.json_answers import objects_in
 from assay.evals.formats.promptfoo.regexes import compile_pattern
@@ -249,3 +251,12 @@ def test_an_escaped_text_finds_itself(text, before, after):
 @given(st.dictionaries(st.text(), st.text() | st.integers()), st.text("ab \n`}"))
 def test_an_object_is_found_in_any_prose(value, prose):
     assert list(objects_in(prose + json.dumps(value) + prose)) == [value]
+
+
+def test_inline_python_keeps_its_history_when_assay_is_installed_anew(project, server, monkeypatch):
+    first = run(
+        project, tests=[{"vars": {"who": "Al"}, "assert": [{"type": "python", "value": "True"}]}]
+    )
+    monkeypatch.setattr(inline, "__file__", shutil.copy(inline.__file__, project.path))
+    again = project.assay("run", "promptfooconfig.yaml", "--json", "--resume")
+    assert (again.code, again.json["run"]) == (0, first.json["run"])

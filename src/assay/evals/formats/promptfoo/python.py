@@ -38,7 +38,8 @@ def read_code(value: str, place: Place, folder: Folder) -> tuple[Function, str]:
         compile(_as_function(value), "<assertion>", "exec")
     except (SyntaxError, ValueError) as error:
         raise place.error(f"This is not valid Python: {getattr(error, 'msg', error)}.") from None
-    return Function(inline.__file__, "run", str(folder.path.absolute()), (), ""), value
+    # Its file is named only at the call, so that no digest holds where Assay is installed.
+    return Function("", "run", str(folder.path.absolute()), (), ""), value
 
 
 def _as_function(code: str) -> str:
@@ -61,8 +62,11 @@ class Python(Check, frozen=True, tag="python"):
     async def grade(self, answer: Answer) -> CheckResult:
         output = output_of(answer)
         arguments = [output, self._context(answer, output)]
-        arguments += [_as_function(self.code)] if self.code else []
-        returned = await answer.session.check_workers.call(self.function, arguments, SECONDS)
+        function = self.function
+        if self.code:
+            function = msgspec.structs.replace(function, file=inline.__file__)
+            arguments.append(_as_function(self.code))
+        returned = await answer.session.check_workers.call(function, arguments, SECONDS)
         if returned.timed_out:
             return self.undecided(f"The assertion gave no verdict: {returned.crash}.")
         # Configs rely on this: `json.loads(output)["a"] == 1` fails an answer that is not JSON.
