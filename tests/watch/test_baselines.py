@@ -157,3 +157,17 @@ def test_a_target_that_reports_an_outage_has_not_regressed(project, skill, cycle
     cycle(), cycle()
     assert cycle().startswith("Outage")
     assert not list(Path("a").glob("regressions-*"))
+
+
+def test_two_files_of_one_name_share_no_baseline_or_trend(project, server):
+    server.script = lambda call: call.prompt
+    for folder in "ab":
+        project.suite(f"{folder}/suite.yaml", prompt=folder, checks=[{"equals": "a"}])
+    assert project.assay("watch", "a", "--cycles", 1).code == 0
+    calls = len(server.calls)
+    refused = project.assay("watch", "b", "--cycles", 1)
+    assert (refused.code, "another `name`" in refused.err, len(server.calls)) == (2, True, calls)
+    project.assay("run", "b", "--repeats", 12)
+    assert "stable" in project.assay("trend", "a").out.splitlines()[1]
+    assert "broken" in project.assay("trend", "b/suite.yaml").out.splitlines()[1]
+    assert project.assay("watch", "a", "--cycles", 1).code == 0

@@ -12,7 +12,7 @@ from assay.evals.running.options import Selection
 from assay.evals.running.runner import run_suites
 from assay.evals.suite import Suite
 from assay.ledger.database import Ledger
-from assay.ledger.moves import follow_project
+from assay.ledger.moves import follow_project, own_copy
 from assay.ledger.runs import find_run, new_run
 from assay.runtime.session import Setup
 
@@ -28,6 +28,7 @@ async def regrade_run(
     with Ledger(setup.config.state_dir, create=False) as ledger:
         follow_project(ledger, setup.config.root)
         original = find_run(ledger, name, of_suites=True)
+        paths = [own_copy(ledger, setup.config.root, Path(path)) for path in original.paths]
     if not original.suites:
         raise InputError(f"The run {original.name} holds no answers to grade.")
     if suites is None and not (original.paths and all(suite.path for suite in original.suites)):
@@ -44,9 +45,9 @@ async def regrade_run(
             raise InputError(f"The run {original.name} has no answers of {model}. {advice}")
         options["models"] = [model]
     selection = msgspec.convert(options, Selection)
-    for path in map(Path, original.paths):
+    for path in paths:
         if not path.is_relative_to(setup.config.root.resolve()):
             setup.observer.notice(f"The checks are those of {path}, outside this project.")
-    suites = suites or load_suites(map(Path, original.paths), setup.config.root)
-    record = new_run("regrade", paths=original.paths)
+    suites = suites or load_suites(paths, setup.config.root)
+    record = new_run("regrade", paths=[*map(str, paths)])
     return await run_suites(setup, suites, selection, record, answers_of=original)

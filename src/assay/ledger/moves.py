@@ -26,10 +26,7 @@ _PROJECTS = Facts("project folders", _Folders)
 
 def follow_project(ledger: Ledger, root: Path) -> Origin:
     """Make the paths of the project's runs name `root`, and tell where the project began."""
-    key = str(root)
-    with suppress(ValueError):  # They are on different drives.
-        key = relpath(root, ledger.folder)
-    here = root.resolve()
+    key, here = _key(ledger, root), root.resolve()
     known = _PROJECTS.get(ledger, key)
     folders = known or _inferred(ledger, here)
     if is_writable(ledger.path) and not (known and known.last == str(here)):
@@ -39,16 +36,41 @@ def follow_project(ledger: Ledger, root: Path) -> Origin:
     return Origin(here, Path(folders.first))
 
 
+def own_copy(ledger: Ledger, root: Path, path: Path) -> Path:
+    """This project's file in place of that of another project which shares the ledger."""
+    here = root.resolve()
+    others = [other for other in _PROJECTS.all(ledger) if path.is_relative_to(other.last)]
+    other = max(others, key=lambda other: other.last, default=None)
+    if not other or path.is_relative_to(here) or here.is_relative_to(other.last):
+        return path
+    if not (own := here / path.relative_to(other.last)).exists():
+        return path
+    if not any(ran.is_relative_to(here) for ran in _paths_run(ledger)):
+        # It has no digests of its own yet, so it can take over those of the original's targets.
+        _PROJECTS.put(ledger, _key(ledger, root), _Folders(other.first, str(here)))
+    return own
+
+
 def origin_of(config: Config) -> Origin:
     """It leaves no ledger where there is none."""
     with Ledger(config.state_dir, create=False) as ledger:
         return follow_project(ledger, config.root)
 
 
+def _key(ledger: Ledger, root: Path) -> str:
+    with suppress(ValueError):  # They are on different drives.
+        return relpath(root, ledger.folder)
+    return str(root)
+
+
+def _paths_run(ledger: Ledger) -> list[Path]:
+    query = "SELECT value FROM runs, json_each(paths) GROUP BY 1 ORDER BY max(number) DESC"
+    return [Path(path) for (path,) in ledger.rows(query)]
+
+
 def _inferred(ledger: Ledger, here: Path) -> _Folders:
     """For a ledger that an earlier Assay wrote, or one that is kept outside the project."""
-    query = "SELECT value FROM runs, json_each(paths) GROUP BY 1 ORDER BY max(number) DESC"
-    paths = [Path(path) for (path,) in ledger.rows(query)]
+    paths = _paths_run(ledger)
     if not any(path.is_relative_to(here) for path in paths):
         for path in paths:
             if (was := _root_of(path, here)) and (not was.exists() or _is_copy(ledger, was, here)):

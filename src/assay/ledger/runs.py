@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,17 @@ def recent_runs(ledger: Ledger, limit: int = -1) -> Iterator[RunRecord]:
 def runs_of(ledger: Ledger, command: str, paths_json: str) -> Iterator[RunRecord]:
     clause = "WHERE command = ? AND paths = ? ORDER BY number DESC"
     return ledger.select(RUNS, clause, command, paths_json)
+
+
+def namesake_in(run: RunRecord, name: str, path: str | Path) -> Path | None:
+    """Another file that the run ran under this suite's name, as `suite.yaml` invites."""
+    written = [suite.path for suite in run.suites if suite.name == name and suite.path]
+    # A suite's path is as it was typed, in some folder. The run's are absolute and follow moves.
+    for typed, given in product(written if path else (), map(Path, run.paths)):
+        for folder in (given, *given.parents):
+            if (ran := (folder / typed).resolve()).is_relative_to(given) and ran.is_file():
+                return None if ran == Path(path).resolve() else ran
+    return None
 
 
 def run_by_number(ledger: Ledger, number: int) -> RunRecord:

@@ -10,6 +10,7 @@ from msgspec import Struct, structs
 
 from assay.core.errors import NOT_PASSING, InputError
 from assay.core.git import head_commit
+from assay.evals.cases.case import Case
 from assay.evals.formats.discovery import load_suites
 from assay.evals.results.run import RunResult
 from assay.evals.running.execution import DrawMore, Execution
@@ -19,8 +20,9 @@ from assay.evals.running.runner import run_suites
 from assay.evals.suite import Suite
 from assay.ledger.database import Ledger
 from assay.ledger.queries import CaseKey, cases_of, samples_of
-from assay.ledger.records import CaseRecord, SampleRecord
-from assay.ledger.runs import new_run
+from assay.ledger.records import CaseRecord, SampleRecord, SuiteRules
+from assay.ledger.runs import namesake_in, new_run
+from assay.ledger.tables import RUNS
 from assay.runtime.session import Setup
 from assay.watch.baselines import carry_over
 from assay.watch.basis import Basis, basis_of, changes
@@ -64,7 +66,7 @@ class Cycle:
 
     async def run(self, setup: Setup, paths: Sequence[Path], selection: Selection) -> None:
         record = new_run("watch", paths=[str(path.resolve()) for path in paths])
-        suites = self._noting(load_suites(paths, setup.config.root))
+        suites = self._noting(load_suites(paths, setup.config.root), setup.config.root.resolve())
         self._source = "flag" if selection.models else "suite"
         selection = structs.replace(selection, draw=self._draw)
         self.result = await run_suites(setup, suites, selection, record, then=self._follow_up)
@@ -90,12 +92,36 @@ class Cycle:
             tell(seen)
             WATCHED.put(self._ledger, key, seen.watched)
 
-    def _noting(self, suites: Iterable[Suite]) -> Iterator[Suite]:
+    def _noting(self, suites: Iterable[Suite], root: Path) -> Iterator[Suite]:
         for suite in suites:
             if suite.rules.tape:
                 raise InputError(f"{suite.rules.path} replays a tape, which shows no change.")
+            suite.cases = self._with_own_baselines(suite.rules, suite.cases, root)
             self._suites.append(suite)
             yield suite
+
+    def _with_own_baselines(
+        self, rules: SuiteRules, cases: Iterable[Case], root: Path
+    ) -> Iterator[Case]:
+        """Two files that state one `name` mean to share. Two called `suite.yaml` do not."""
+        clause = (
+            "WHERE command = 'watch' AND EXISTS (SELECT 1 FROM json_each(suites) "
+            "WHERE json_extract(value, '$.name') = ?) ORDER BY number DESC"
+        )
+        last = self._ledger.first(RUNS, clause, rules.name)
+        other = last and namesake_in(last, rules.name, rules.path)
+        taken: set[str] = set()
+        is_here = other and other.is_relative_to(root)  # Else it is in another copy of the project.
+        if last and other and is_here and other.stem == Path(rules.path).stem == rules.name:
+            theirs = cases_of(self._ledger, last.number or 0)
+            taken = {case.id for case in theirs if case.suite == rules.name}
+        for case in cases:
+            if case.id in taken:
+                raise InputError(
+                    f"{other} is watched under the name {rules.name!r}, and {rules.path} would "
+                    "share its baselines. Give this one another `name`."
+                )
+            yield case
 
     async def _follow_up(self, execution: Execution) -> None:
         folders = {suite.rules.name: Path(suite.rules.path).parent for suite in self._suites}

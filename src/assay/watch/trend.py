@@ -1,6 +1,6 @@
 """What a case's history says of it."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import groupby, takewhile
 from pathlib import Path
 from typing import Literal
@@ -14,7 +14,7 @@ from assay.evals.statistics.rates import wilson
 from assay.ledger.database import Ledger
 from assay.ledger.queries import CaseKey, samples_of
 from assay.ledger.records import CaseRecord, Tier
-from assay.ledger.runs import recent_runs
+from assay.ledger.runs import namesake_in, recent_runs
 from assay.ledger.tables import CASES
 from assay.watch.decision import PassCount
 from assay.watch.state import open_regressions
@@ -55,7 +55,7 @@ def classify(level: PassCount) -> Verdict:
     return "broken" if rate <= 1 - _NEARLY_ALWAYS else "flaky"
 
 
-def trends(ledger: Ledger, suite: str | None = None) -> Iterator[Trend]:
+def trends(ledger: Ledger, suite: str | None = None, file: str = "") -> Iterator[Trend]:
     """Only live samples count, and none of a run that stopped cases early."""
     draws = dict(
         ledger.rows(
@@ -63,6 +63,10 @@ def trends(ledger: Ledger, suite: str | None = None) -> Iterator[Trend]:
             "WHERE json_extract(options, '$.stop_early') IS NULL"
         )
     )
+    if suite and file:
+        for run in recent_runs(ledger):
+            if namesake_in(run, suite, file):
+                draws.pop(run.number, None)
     regressed = {watched.key: watched.regressed_run for watched in open_regressions(ledger)}
     query = "SELECT DISTINCT suite FROM cases INDEXED BY cases_history ORDER BY suite"
     suites = [suite] if suite else [name for (name,) in ledger.rows(query)]
@@ -228,19 +232,22 @@ def _fails_only_narrowly(ledger: Ledger, cases: list[CaseRecord]) -> bool:
 
 
 def chosen_trends(ledger: Ledger, suite: str | None, model: str | None) -> Iterator[Trend]:
-    names: list[str | None] = [None] if suite is None else [*_suites_called(ledger, suite)]
-    return (t for name in names for t in trends(ledger, name) if model in (None, t.model))
+    wanted = [(None, "")] if suite is None else _suites_called(ledger, suite)
+    return (
+        t for name, file in wanted for t in trends(ledger, name, file) if model in (None, t.model)
+    )
 
 
-def _suites_called(ledger: Ledger, wanted: str) -> list[str]:
-    known = {suite.name: suite.path for run in recent_runs(ledger) for suite in run.suites}
-    if wanted in known:
-        return [wanted]
-    below = [
-        n
-        for n, path in known.items()
+def _suites_called(ledger: Ledger, wanted: str) -> Sequence[tuple[str | None, str]]:
+    """Each one's name, and its file if it was asked for by a path."""
+    ran = {(suite.name, suite.path) for run in recent_runs(ledger) for suite in run.suites}
+    if wanted in (known := sorted({name for name, _ in ran})):
+        return [(wanted, "")]
+    below = {
+        name: path
+        for name, path in sorted(ran)
         if path and Path(path).resolve().is_relative_to(Path(wanted).resolve())
-    ]
+    }
     if not below:
         raise InputError(f"No run has a suite {wanted!r}. {likely_meant(wanted, known)}")
-    return sorted(below)
+    return [*below.items()]

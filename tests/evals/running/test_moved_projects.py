@@ -52,7 +52,10 @@ def test_a_moved_project_resumes(project, server, original, monkeypatch, path, l
     assert len(server.calls) == 1
 
 
-def test_a_copy_regrades_with_its_own_files(project, original, monkeypatch):
+@pytest.mark.parametrize("ledger", ["inside", "outside"])
+def test_a_copy_regrades_with_its_own_files(project, original, monkeypatch, ledger):
+    if ledger == "outside":
+        monkeypatch.setenv("ASSAY_HOME", str(project.path / "home"))
     run(project)
     monkeypatch.chdir(shutil.copytree(original, project.path / "copy"))
     project.write("copy/evals/wanted.txt", "other")

@@ -1,7 +1,6 @@
 """Which run `--baseline` means, and whether it can be one."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from assay.core.encoding import count_of
 from assay.core.errors import Cause, InputError
@@ -13,7 +12,7 @@ from assay.evals.running.options import Selection
 from assay.evals.running.plan import Plan
 from assay.ledger.database import Ledger
 from assay.ledger.records import CaseRecord, RunRecord
-from assay.ledger.runs import STEPS_BACK, find_run
+from assay.ledger.runs import STEPS_BACK, find_run, namesake_in
 from assay.ledger.tables import RUNS
 
 _ONLY_LIVE = "Only live samples feed a gate"
@@ -68,18 +67,12 @@ def _fit_runs(
             continue
         tried = () if part else run.options.get("models", ())
         is_a_trial = run.options.get("changed") or (tried and models.isdisjoint(tried))
-        if is_a_trial or _has_a_namesake(run, plan) or untested_in(run, pairing.only_in_b):
+        has_a_namesake = any(namesake_in(run, suite.name, suite.path) for suite in plan.suites)
+        if is_a_trial or has_a_namesake or untested_in(run, pairing.only_in_b):
             lesser.append((len(pairing.pairs), baseline))
         else:
             yield baseline
     yield from (baseline for _, baseline in sorted(lesser, key=lambda found: -found[0]))
-
-
-def _has_a_namesake(run: RunRecord, plan: Plan) -> bool:
-    """Whether it ran another file under one of these suites' names, as `suite.yaml` invites."""
-    files = {suite.name: Path(suite.path) for suite in plan.suites}
-    both = ((Path(suite.path), files[suite.name]) for suite in run.suites if suite.name in files)
-    return any(old.is_file() and new.is_file() and not old.samefile(new) for old, new in both)
 
 
 def _runs_of(ledger: Ledger, suites: set[str]) -> Iterator[RunRecord]:
