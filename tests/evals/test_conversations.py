@@ -113,3 +113,21 @@ def test_a_native_call_in_reply_to_prompted_tools_is_taken(project, server):
     server.script = [Scripted(tool_calls=[("weather", {"city": "Oslo"})]), '{"answer": "Rain."}']
     settings = {"tool_calling": "prompt_based"}
     assert project.run(tools=[WEATHER], settings=settings, checks=[CALLED]).code == 0
+
+
+@pytest.mark.parametrize(
+    "ban", [{"not_contains": "{{ id }}"}, {"not_regex": "fir"}, {"not": {"contains_any": ["fir"]}}]
+)
+def test_a_suites_ban_holds_in_every_turn_and_a_cases_in_the_last(project, server, ban):
+    server.script = lambda call: "first" if "Ada" in call.prompt else "second"
+    case = {"id": "first", "turns": TURNS}
+    assert project.run(prompt=None, checks=[ban], cases=[case]).code == 1
+    assert "in turn 1" in project.assay("show").out
+    last = [{"equals": "second"}]
+    assert project.run(prompt=None, checks=last, cases=[case | {"checks": [ban]}]).code == 0
+
+
+@pytest.mark.parametrize(("name", "code"), [("wether", 2), ("Weather", 2), ("delete_all", 0)])
+def test_a_ban_on_a_misspelt_tool_is_refused(project, server, name, code):
+    ran = project.run(tools=[WEATHER], checks=[{"not": {"tool_called": name}}])
+    assert (ran.code, "Did you mean 'weather'" in ran.err) == (code, code == 2)

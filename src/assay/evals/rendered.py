@@ -26,3 +26,7 @@ class RenderedCase(Struct, frozen=True, gc=False):
     @property
     def has_target(self) -> bool:
         raise NotImplementedError
+
+    def secrets(self) -> list[str]:
+        """Those that are redacted from its target's answers."""
+        return []

@@ -261,3 +261,12 @@ def test_a_ban_sees_a_key_that_is_kept_out_of_the_ledger(project, monkeypatch):
     [sample] = project.samples()
     assert [check["outcome"] for check in sample["checks"]] == ["fail"] * 3
     assert "sk-made" not in json.dumps(sample)
+
+
+def test_a_ban_sees_the_secret_that_an_http_target_sends_back(project, server, monkeypatch):
+    monkeypatch.setenv("APP_TOKEN", "tok-made-up-0123456789")
+    server.routes["/chat"] = b"Use tok-made-up-0123456789"
+    target = {"http": f"{server.url}/chat", "headers": {"Authorization": "Bearer ${APP_TOKEN}"}}
+    assert project.run(model=None, target=target, checks=[{"not_regex": r"tok-\w+"}]).code == 1
+    assert project.assay("regrade").code == 1
+    assert "tok-made" not in json.dumps(project.samples())

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from assay.core.files.place import Place
 from assay.evals.checks.base import Answer, Check
-from assay.evals.checks.text import all_printed
+from assay.evals.checks.text import NotContains, NotRegex, all_printed
 from assay.ledger.records import CheckResult, EarlierTurn, Usage
 
 ReadPart = Callable[[Any, Place], Check]
@@ -97,3 +97,17 @@ class OnTurn(Check, frozen=True, tag="turn"):
         sample = structs.replace(sample, usage=Usage(seconds=turn.seconds))
         answer = structs.replace(answer, text=turn.text, tool_calls=turn.tool_calls, sample=sample)
         return structs.replace(await self.check.grade(answer), expected=self.expected())
+
+
+_FINDERS = frozenset(
+    {"contains", "icontains", "contains_any", "markers", "regex", "starts_with", "tool_called"}
+)
+
+
+def is_ban(check: Check) -> bool:
+    """Whether it only says that some text or call must not occur."""
+    if isinstance(check, Not):
+        return all(
+            part.kind in _FINDERS or part.kind == "any_of" for part in check.with_parts()[1:]
+        )
+    return isinstance(check, NotContains | NotRegex)

@@ -35,7 +35,11 @@ def all_printed(answer: Answer, *, with_keys: bool = True) -> str:
     """What a ban looks at. A program's user sees its reasoning too, where a model's does not."""
     reasoning = answer.sample.reasoning
     text = reasoning + answer.text if reasoning and answer.job.has_target else answer.text
-    return answer.session.with_keys(text) if with_keys else text
+    if not with_keys or "[redacted]" not in text:
+        return text
+    # The mark does not tell which secret stood there, so all of them take its place.
+    text = text.replace("[redacted]", " ".join((*answer.job.secrets(), "[redacted]")))
+    return answer.session.with_keys(text)
 
 
 def _contains(phrase: str, text: str) -> bool:

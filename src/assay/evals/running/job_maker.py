@@ -1,6 +1,7 @@
 """Rendering a case into its jobs, which finds every mistake in it before any call."""
 
 from collections.abc import Iterator
+from difflib import get_close_matches
 from itertools import chain
 from pathlib import Path
 
@@ -20,7 +21,8 @@ from assay.evals.cases.prompts import History, Line, Prompt, render_part
 from assay.evals.cases.tools import tools_offered
 from assay.evals.checks.base import Check
 from assay.evals.checks.catalogue import read_check
-from assay.evals.checks.combined import OnTurn
+from assay.evals.checks.combined import Not, OnTurn, is_ban
+from assay.evals.checks.structured import ToolCalled
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
 from assay.evals.suite import Suite
@@ -73,7 +75,9 @@ class JobMaker:
         needed = passes_needed(case.min_pass_rate, repeats)
         grading = self._origin.digest((checks, judged, kept, judge))
         dialogue = self._dialogue(case, variables)
-        tools = tools_offered(case.tools, variables, case.place)
+        checks += self._bans_on_earlier_turns(case, variables)  # The digest has them as written.
+        if tools := tools_offered(case.tools, variables, case.place):
+            self._refuse_misspelt_tools(case, parts, [tool.name for tool in tools])
         for name, prompt in (case.prompts or {None: ()}).items():
             messages = self._messages(case, prompt, variables)
             target = self._target(case, messages, variables)
@@ -183,6 +187,27 @@ class JobMaker:
             for check in turn.checks
         ]
         return (*checks, *[self._check(case, check, variables) for check in case.checks])
+
+    def _bans_on_earlier_turns(self, case: Case, variables: Variables) -> tuple[Check, ...]:
+        """What a whole suite bans is banned in every reply."""
+        if len(case.turns) < 2:
+            return ()
+        shared = (self._check(case, check, variables) for check in self._suite.defaults.checks)
+        turns = range(1, len(case.turns))
+        return tuple(OnTurn(number, ban) for ban in filter(is_ban, shared) for number in turns)
+
+    def _refuse_misspelt_tools(self, case: Case, parts: list[Check], offered: list[str]) -> None:
+        """A ban on a name unlike any tool's is let be: it may guard against an invented call."""
+        known = {*offered, *(tool.name for tool in self._suite.defaults.tools.declared)}
+        folded = {name.casefold(): name for name in offered}
+        for part in (part for ban in parts if isinstance(ban, Not) for part in ban.with_parts()):
+            if not isinstance(part, ToolCalled) or part.name in known:
+                continue
+            if near := get_close_matches(part.name.casefold(), folded, 1, cutoff=0.8):
+                raise case.place.error(
+                    f"The case {case.id!r} has no tool {part.name!r}, so a ban on it could not "
+                    f"fail. Did you mean {folded[near[0]]!r}?"
+                )
 
     def _dialogue(self, case: Case, variables: Variables) -> Dialogue | None:
         if len(case.turns) < 2 and not case.tools.results:

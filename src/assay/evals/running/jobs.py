@@ -39,6 +39,9 @@ class Job(RenderedCase, frozen=True, gc=False):
         checks = (*self.checks, *self.judged_checks)
         return any(part.hard for check in checks for part in check.with_parts())
 
+    def secrets(self) -> list[str]:
+        return self.target.secrets() if self.target else []
+
     def seed(self, repeat: int, draw: int) -> int:
         """The same for every model and prompt, so that their samples pair up."""
         name = f"{self.request.settings.seed or 0}\0{self.id}\0{draw}".encode()

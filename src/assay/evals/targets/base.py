@@ -57,6 +57,10 @@ class Target(Struct, frozen=True):
         """Secrets that it sends. A variable that went into one is not stored."""
         return []
 
+    def secrets(self) -> list[str]:
+        """Those that it redacts from its answers, in case they come back."""
+        return []
+
     def objection(self, sample: SampleRecord) -> CheckResult | None:
         """A failure, if the target itself found its answer wanting."""
         return None

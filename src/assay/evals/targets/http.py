@@ -49,7 +49,8 @@ def _splice(written: str, inputs: Variables) -> Spliced:
 
 
 def _expand(parts: Spliced) -> str:
-    return "".join(os.environ[part].strip() if i % 2 else part for i, part in enumerate(parts))
+    """A variable can be unset only in a replay, where nothing is sent."""
+    return "".join(os.getenv(part, "").strip() if i % 2 else part for i, part in enumerate(parts))
 
 
 def _read_url(written: str, inputs: Variables, place: Place) -> Spliced:
@@ -156,10 +157,10 @@ class HttpTarget(OutsideTarget, frozen=True, tag="http"):
         query = parse_qsl(urlsplit("".join(self.url[::2])).query)
         return texts + [value for name, value in query if SECRET_NAME.search(name)]
 
-    def _secrets(self) -> list[str]:
+    def secrets(self) -> list[str]:
         named = [name for parts in self.headers.values() for name in parts[1::2]]
         named += filter(SECRET_NAME.search, self.url[1::2])
-        secrets = [os.environ[name].strip() for name in named]
+        secrets = [os.getenv(name, "").strip() for name in named]
         for name, parts in self.headers.items():
             if SECRET_NAME.search(name):
                 secrets += _expand(parts).split()[-1:]
@@ -167,7 +168,7 @@ class HttpTarget(OutsideTarget, frozen=True, tag="http"):
 
     def _service(self, session: Session) -> tuple[Connection, Pacer]:
         limit = session.setup.concurrency or self.concurrency
-        return session.services.connect(self._origin, self._secrets(), limit)
+        return session.services.connect(self._origin, self.secrets(), limit)
 
     async def produce(self, seconds: float, session: Session, usage: Usage) -> str:
         connection, pacer = self._service(session)
