@@ -9,12 +9,12 @@ from assay.core.errors import ExitCode, InputError
 from assay.core.observer import Observer
 from assay.core.threads import block_on
 from assay.doctor import diagnosis, inventory
-from assay.doctor.wanted import named_models, project_models
+from assay.doctor.inventory import named_models, project_models
 
 
 class Readiness(Struct, frozen=True):
     ready: bool
-    models: list[inventory.ListedModel]
+    models: list[inventory.InventoryEntry]
 
     @property
     def exit_code(self) -> ExitCode:

@@ -6,8 +6,7 @@ from msgspec import Struct
 
 from assay.core.config import Config, Roles
 from assay.core.errors import AssayError, LedgerError
-from assay.doctor.inventory import ListedModel, look_up_all
-from assay.doctor.wanted import role_models
+from assay.doctor.inventory import InventoryEntry, look_up_all, role_models
 from assay.judge.calibration.qualifications import standing
 from assay.judge.calibration.roles import ROLES
 from assay.knowledge.ingest.vetting import GoldenGate
@@ -76,7 +75,7 @@ async def read_status(config: Config) -> Status:
     return status
 
 
-def _role(role: str, row: ListedModel | None, config: Config) -> Role:
+def _role(role: str, row: InventoryEntry | None, config: Config) -> Role:
     if row is None:
         return Role(role=role)
     return Role(

@@ -9,9 +9,9 @@ from assay.core.config import Config
 from assay.core.encoding import count_of, shorten
 from assay.core.errors import ExitCode, InputError, LedgerError
 from assay.doctor.engine import engine_findings
+from assay.doctor.inventory import NamedModel, role_models
 from assay.doctor.probes.base import Diagnostic, Status
 from assay.doctor.probes.examination import Examination, examine
-from assay.doctor.wanted import NamedModel, role_models
 from assay.ledger.database import Ledger
 from assay.models.model import Model
 from assay.models.references import ModelSpec, resolve

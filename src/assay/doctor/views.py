@@ -20,7 +20,7 @@ from assay.core.views.text import short_digest
 
 if TYPE_CHECKING:
     from assay.doctor.diagnosis import Diagnosis
-    from assay.doctor.inventory import ListedModel
+    from assay.doctor.inventory import InventoryEntry
     from assay.doctor.probes.base import Diagnostic
     from assay.doctor.profiles import ProfileDetails
 
@@ -34,7 +34,7 @@ class LookedUp(Protocol):
     def detail(self) -> str | None: ...
 
 
-def models_view(models: Sequence["ListedModel"]) -> Iterator[Block]:
+def models_view(models: Sequence["InventoryEntry"]) -> Iterator[Block]:
     rows: list[list[Text]] = [
         [
             model.model + (f" = {model.stands_for}" if model.stands_for else ""),
