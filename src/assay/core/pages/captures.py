@@ -26,7 +26,7 @@ RECORD_NAME = "source.json"
 DIGEST = re.compile(r"[0-9a-f]{64}")
 
 
-class Source(Struct, frozen=True, kw_only=True):
+class SourceRecord(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     name: str  # The file's path from the folder of assay.toml, with `/`.
     scope: str
@@ -57,9 +57,9 @@ def read_source(path: Path) -> str:
     return text
 
 
-def read_record(path: Path) -> Source:
+def read_record(path: Path) -> SourceRecord:
     try:
-        source = read_versioned(path, Source, FORMAT)
+        source = read_versioned(path, SourceRecord, FORMAT)
         if source.versions and all(map(DIGEST.fullmatch, source.versions)):
             return source
     except msgspec.DecodeError:

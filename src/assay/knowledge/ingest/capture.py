@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 from assay.core.errors import InputError
 from assay.core.files.documents import documents_in
 from assay.core.observer import Observer
-from assay.core.pages.captures import Source, read_source
+from assay.core.pages.captures import SourceRecord, read_source
 from assay.core.pages.record import folded, scope_of
 from assay.knowledge.ingest.claims import Claims, withdraw_summaries
 from assay.knowledge.store.base import KnowledgeBase
@@ -55,7 +55,7 @@ class Capture:
         self.documents = self._read_all()
         self._refuse_misspelt_project()
 
-    def store(self) -> list[Source]:
+    def store(self) -> list[SourceRecord]:
         """The source of each document, in order."""
         stored = []
         for document in self.documents:
@@ -109,7 +109,7 @@ class Capture:
         confinement = self._privacy.of_projects([self.project]) | self._owners.of_file(path, text)
         return SourceFile(name, text, set(confinement.projects), was_named)
 
-    def _gone(self) -> list[Source]:
+    def _gone(self) -> list[SourceRecord]:
         """What was captured from the named folders, and is no longer there."""
         folders = [path.resolve() for path in self.paths if path.is_dir()]
         return [

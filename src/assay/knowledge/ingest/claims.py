@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 from rapidfuzz import fuzz
 
 from assay.core.encoding import digest
-from assay.core.pages.captures import Source
+from assay.core.pages.captures import SourceRecord
 from assay.core.pages.record import Page, body_of, folded, slug
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.sources import Sources
@@ -41,10 +41,10 @@ class Claims:
             if page.type == "claim" and page.source and page.quote:
                 self._by_source[page.source][page.path] = page
 
-    def of(self, source: Source) -> list[Page]:
+    def of(self, source: SourceRecord) -> list[Page]:
         return [page for page in self._by_source[source.name].values() if self._owns(source, page)]
 
-    def add(self, source: Source, draft: Page) -> tuple[Page, bool]:
+    def add(self, source: SourceRecord, draft: Page) -> tuple[Page, bool]:
         """The page of this claim, and whether it is new. What a person did to it stands."""
         unique = digest((source.scope, source.name, folded(draft.title)))[:8]
         page = structs.replace(draft, id=f"{slug(draft.title, 48)}-{unique}")
@@ -64,7 +64,7 @@ class Claims:
             present = self._save(present, **by)
         return present, False
 
-    def follow(self, source: Source, text: str | None) -> None:
+    def follow(self, source: SourceRecord, text: str | None) -> None:
         """Bring the claims in line with the source's latest text; None if the file is gone."""
         for claim in self.of(source):
             if missing := [name for name in source.origins if name not in claim.origins]:
@@ -80,14 +80,14 @@ class Claims:
                 self.changes.stale.append(claim.id)
                 self._save(claim, status="stale", body=claim.body + _GONE)
 
-    def _owns(self, source: Source, claim: Page) -> bool:
+    def _owns(self, source: SourceRecord, claim: Page) -> bool:
         """A claim that a person moved to another scope still follows the source it came from."""
         has_its_own = self._sources.get(claim.scope, source.name) is not None
         return claim.scope == source.scope or (
             not has_its_own and claim.source_digest in source.versions
         )
 
-    def _move(self, claim: Page, span: Span, text: str, source: Source) -> None:
+    def _move(self, claim: Page, span: Span, text: str, source: SourceRecord) -> None:
         locator = str(Locator.of(text, span.start, span.end))
         if _is_gone(claim):
             self.changes.revived.append(claim.id)
@@ -118,7 +118,7 @@ class Claims:
         return saved
 
 
-def draft_of(source: Source, statement: str, topic: str, **proof: Any) -> Page:
+def draft_of(source: SourceRecord, statement: str, topic: str, **proof: Any) -> Page:
     return Page(
         id="",
         type="claim",

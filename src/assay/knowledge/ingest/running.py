@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from assay.core.encoding import digest
 from assay.core.errors import CallError, ExitCode, worst_of
-from assay.core.pages.captures import Source
+from assay.core.pages.captures import SourceRecord
 from assay.core.pages.record import Extractor, Page
 from assay.knowledge.ingest.capture import Capture, SourceFile
 from assay.knowledge.ingest.claims import draft_of
@@ -106,7 +106,7 @@ class _Run:
     gate: GoldenGate
     fresh: bool
 
-    async def read(self, document: SourceFile, source: Source, routed: RoutedModel) -> bool:
+    async def read(self, document: SourceFile, source: SourceRecord, routed: RoutedModel) -> bool:
         """False if the server failed, and the other sources would fare no better."""
         session = self.router.session
         by = routed.signature(prompt.VERSION, prompt.PROMPT)
@@ -133,7 +133,7 @@ class _Run:
         return report.status != "error"
 
     async def _work(
-        self, task: Extraction, source: Source, routed: RoutedModel, by: Extractor
+        self, task: Extraction, source: SourceRecord, routed: RoutedModel, by: Extractor
     ) -> Report:
         session = self.router.session
         ledger, is_live = session.journal.ledger, session.models.taping is None
@@ -162,7 +162,9 @@ class _Run:
             shutil.rmtree(folder, ignore_errors=True)
         return report
 
-    def _keep(self, findings: Extracted, source: Source, by: Extractor, settings: object) -> int:
+    def _keep(
+        self, findings: Extracted, source: SourceRecord, by: Extractor, settings: object
+    ) -> int:
         claims, ids = self.done.capture.claims, set()
         for found in findings.claims:
             draft = draft_of(

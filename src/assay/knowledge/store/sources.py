@@ -11,7 +11,7 @@ from assay.core.files.writing import replacing
 from assay.core.pages.captures import (
     DIGEST,
     RECORD_NAME,
-    Source,
+    SourceRecord,
     name_of,
     read_record,
     record_paths,
@@ -30,20 +30,20 @@ class Sources:
         self.folder = base.folder / SOURCES_FOLDER
         self._texts: dict[Path, str] = {}
 
-    def all(self) -> list[Source]:
+    def all(self) -> list[SourceRecord]:
         return list(self._records.values())
 
-    def get(self, scope: str, name: str) -> Source | None:
+    def get(self, scope: str, name: str) -> SourceRecord | None:
         return self._records.get((scope, name))
 
     def name_of(self, path: Path) -> str:
         return name_of(path, self.root)
 
-    def keep(self, scope: str, name: str, text: str, origins: set[str]) -> Source:
+    def keep(self, scope: str, name: str, text: str, origins: set[str]) -> SourceRecord:
         """Make `text` the latest version. Nothing is written if it already is."""
         latest, before = text_digest(text), self.get(scope, name)
         older = [version for version in (before.versions if before else ()) if version != latest]
-        source = Source(name=name, scope=scope, versions=(*older, latest))
+        source = SourceRecord(name=name, scope=scope, versions=(*older, latest))
         origins = (origins | (before.projects if before else set())) - source.projects
         source = structs.replace(source, origins=tuple(sorted(origins)))
         if self.copy(source, latest) is None:
@@ -54,7 +54,7 @@ class Sources:
             self._records[scope, name] = source
         return source
 
-    def copy(self, source: Source, version: str) -> str | None:
+    def copy(self, source: SourceRecord, version: str) -> str | None:
         """One captured version. None if it is missing, or no longer has its digest."""
         if not DIGEST.fullmatch(version):
             return None
@@ -118,12 +118,12 @@ class Sources:
         ]
 
     @cached_property
-    def _records(self) -> dict[tuple[str, str], Source]:
+    def _records(self) -> dict[tuple[str, str], SourceRecord]:
         records = map(read_record, record_paths(self.folder.parent))
         return {(source.scope, source.name): source for source in records}
 
-    def _home(self, source: Source) -> Path:
+    def _home(self, source: SourceRecord) -> Path:
         return self.folder.parent / capture_folder(source.scope, source.name)
 
-    def _copy_path(self, source: Source, version: str) -> Path:
+    def _copy_path(self, source: SourceRecord, version: str) -> Path:
         return self._home(source) / f"{version}.txt"

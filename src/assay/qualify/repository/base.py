@@ -11,7 +11,7 @@ from assay.core.config import KNOWLEDGE_FOLDER
 from assay.core.encoding import digest
 from assay.core.errors import InputError
 from assay.core.observer import Observer
-from assay.core.pages.captures import Source
+from assay.core.pages.captures import SourceRecord
 from assay.core.pages.record import Extractor, Page, scope_of
 from assay.evals.results.metrics import Metric
 from assay.knowledge.ingest.claims import Claims, draft_of
@@ -89,7 +89,7 @@ class RepositoryBase:
         flaws = ((page, self._sources.flaw_in(page)) for page in claims)
         return [f"{page.title}: {flaw}" for page, flaw in flaws if flaw]
 
-    def _capture(self, document: Document) -> Source:
+    def _capture(self, document: Document) -> SourceRecord:
         return self._sources.keep(scope_of(self._project), document.name, document.text, set())
 
 

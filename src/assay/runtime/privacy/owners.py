@@ -10,7 +10,7 @@ from assay.core.errors import InputError
 from assay.core.files.documents import documents_in
 from assay.core.pages.captures import (
     RECORD_NAME,
-    Source,
+    SourceRecord,
     name_of,
     read_record,
     record_paths,
@@ -70,7 +70,7 @@ class Owners:
         return sorted(path for path in files if self.of_file(path).local_only)
 
     @cached_property
-    def _sources(self) -> dict[Path, Source]:
+    def _sources(self) -> dict[Path, SourceRecord]:
         usual = self._config.root / KNOWLEDGE_FOLDER  # --kb must not be a way around it.
         paths = dict.fromkeys([*record_paths(self._pages.folder), *record_paths(usual)])
         return {path.parent: read_record(path) for path in paths}
