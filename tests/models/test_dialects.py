@@ -34,6 +34,10 @@ def refusing(is_refused, error, status=400):
         ("large-latest", "large-2411", ["large-latest", "large-2411"], "mistralai", False),
         ("fast", "llama-3.1-8b", ["fast", "slow"], "openai", False),
         ("any", "/models/m.gguf", ["/models/m.gguf"], "llamacpp", False),
+        ("any", "ggml-org/gemma-3-1b-it-GGUF", ["ggml-org/gemma-3-1b-it-GGUF"], "llamacpp", False),
+        ("qwen", "gemma", ["qwen", "gemma"], "llamacpp", True),
+        ("my-deployment", "gpt-4o-2024-08-06", ["gpt-4o-2024-08-06"], None, False),
+        ("openrouter/free", "a/b:free", ["openrouter/free", "a/b:free"], None, False),
     ],
 )
 @pytest.mark.parametrize("streamed", [False, True])

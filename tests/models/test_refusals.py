@@ -1,6 +1,7 @@
 """Errors as real servers word them."""
 
 import json
+import os
 import shutil
 import socket
 import ssl
@@ -30,6 +31,7 @@ def read(status, error):
         (500, {"message": "Failed to parse tool call arguments as JSON: parse error at line 1"}),
         (500, {"message": "The model produced output that does not match the expected format"}),
         (400, {"message": "Failed to call a function.", "code": "tool_use_failed"}),
+        (500, {"message": "Invalid diff: now finding less tool calls!"}),
     ],
 )
 def test_a_garbled_tool_call_is_the_models_error(status, error):
@@ -41,6 +43,19 @@ def test_a_garbled_tool_call_lowers_the_rate(project, server, model):
     ran = project.run("-j", 1, model=model, cases=[{"id": "a"}, {"id": "b"}])
     assert [case["cause"] for case in ran.cases.values()] == [None, "tool_call_leaked"]
     assert len(server.calls) == 2
+
+
+def test_a_tool_call_that_gemini_drops_is_the_models_error(project, server):
+    server.script = Scripted("", finish="function_call_filter: MALFORMED_FUNCTION_CALL")
+    assert (project.run().case["cause"], len(server.calls)) == ("tool_call_leaked", 1)
+
+
+def test_json_that_our_own_budget_cut_is_asked_for_without_it(project, server):
+    error = "json_validate_failed: max completion tokens reached before generating a valid document"
+    cut = Scripted(status=400, error=error)
+    server.script = lambda call: cut if "max_tokens" in call.body else "ok"
+    assert project.run().code == 0
+    assert project.run(settings={"max_tokens": 9}).case["cause"] == "output_truncated"
 
 
 def test_other_failures_to_parse():
@@ -65,6 +80,8 @@ def test_other_failures_to_parse():
         "Your request exceeded model token limit: 8192",
         "Range of input length should be [1, 30720]",
         "Context length exceeded",
+        "Prompt exceeds max length",
+        "max_tokens must be at least 1, got -52.",
         "Cannot truncate prompt with n_keep (5000) >= n_ctx (4096)",
         "Prompt contains 40000 tokens, too large for model with 32768 maximum context length",
     ],
@@ -88,6 +105,7 @@ def test_a_context_that_is_not_the_window(message):
         (429, "Rate limit exceeded: free-models-per-day", False),
         (429, "You exceeded your current quota: GenerateRequestsPerDayPerProject", False),
         (429, "You exceeded your current quota: GenerateRequestsPerMinutePerProject", True),
+        (429, "Rate limit of 50 per 86400s exceeded for UserByModelByDay.", False),
         (402, "This request requires more credits", False),
     ],
 )
@@ -128,6 +146,27 @@ def test_an_untrusted_certificate_is_no_absent_server(project, monkeypatch, mode
     ran = project.run("--allow-offline", model=model)
     assert (ran.code, ran.case["outcome"], ran.case["cause"]) == (3, "error", "auth")
     assert "SSL_CERT_FILE" in project.samples()[0]["detail"]
+
+
+def test_an_untrusted_certificate_at_the_hub(project, self_signed):
+    project.suite(model="local:owner/repo")
+    hub = {"HF_ENDPOINT": f"https://127.0.0.1:{self_signed}", "HF_HUB_OFFLINE": "0"}
+    process = project.spawn("run", "suite.yaml", "--allow-offline", env=os.environ | hub)
+    assert "SSL_CERT_FILE" in process.communicate()[0]
+    assert process.returncode == 3
+
+
+def test_a_targets_untrusted_certificate_is_not_retried(project, self_signed):
+    ran = project.run(model=None, target={"http": f"https://127.0.0.1:{self_signed}"})
+    assert (ran.case["cause"], "Waiting" in ran.err) == ("auth", False)
+
+
+@pytest.mark.parametrize(("status", "cause"), [(500, "target_error"), (401, "auth")])
+def test_a_targets_crash_is_not_hidden_by_asking_again(project, server, status, cause):
+    server.script = [Scripted(status=status, error="no"), "ok"]
+    body = {"model": "fake", "messages": [{"role": "user", "content": "Hi"}]}
+    target = {"http": f"{server.url}/v1/chat/completions", "body": body}
+    assert (project.run(model=None, target=target).case["cause"], len(server.calls)) == (cause, 1)
 
 
 def test_https_to_a_plain_server_is_no_absent_server(project, server, monkeypatch):

@@ -15,7 +15,7 @@ NO_BUDGET = -1  # The server's own limit holds: what the prompt leaves of the wi
 
 # These may refuse a budget that does not fit beside the prompt. The others stop at the window.
 _RESERVING_SERVERS = ("vllm", "sglang", "openai")
-_REFUSALS = (Cause.CONTEXT_OVERFLOW, Cause.UNSUPPORTED, Cause.RATE_LIMITED)
+_REFUSALS = (Cause.CONTEXT_OVERFLOW, Cause.UNSUPPORTED, Cause.RATE_LIMITED, Cause.OUTPUT_TRUNCATED)
 _ABOUT_THE_BUDGET = re.compile(
     r"max_\w*tokens|(output|completion) tokens|(the|or) completion|you requested|too large",
     re.IGNORECASE,

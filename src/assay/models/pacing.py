@@ -88,7 +88,9 @@ class Pacer:
             self._release()
 
     async def wait_to_retry(self, error: CallError, attempts: int) -> bool:
-        """Wait, aloud, if another attempt is due after `attempts` transient errors."""
+        """Wait, aloud, if another attempt is due after `attempts` failed ones."""
+        if not error.transient:
+            return False
         allowed = ATTEMPTS_WHEN_BUSY if isinstance(error, Busy) else ATTEMPTS
         if error.cause is Cause.TIMEOUT:
             allowed = ATTEMPTS_AFTER_TIMEOUT

@@ -17,13 +17,15 @@ _OVERFLOW = re.compile(
     r"|(prompt|input)\b[^.]{0,30} too long|reduce the length of the (messages|input|prompt)"
     r"|(input|prompt) (token count|tokens|length)[^.]{0,40} (exceeds?|should not exceed)"
     r"|`inputs` (tokens \+|must have less than)|range of input length|n_keep[^.]{0,20}>= n_ctx"
-    r"|reached context length|too many (input )?tokens(?!,| per)",
+    r"|reached context length|too many (input )?tokens(?!,| per)|prompt exceeds max"
+    r"|max_tokens must be at least 1, got -",  # vLLM's own budget: the window less the prompt.
     re.IGNORECASE,
 )
 # The server could not parse what its own model wrote. Asking again would hide how often that is.
 _GARBLED = re.compile(
     r"tool_use_failed|output_parse_failed|(parsing|parse) (\w+ ){0,2}tool.?call"
-    r"|output that does not match|Failed to parse input at pos|remaining in message header",
+    r"|output that does not match|Failed to parse input at pos|remaining in message header"
+    r"|now finding less tool calls|MALFORMED_FUNCTION_CALL",
     re.IGNORECASE,
 )
 # Ollama's parsers of tool calls. Under HTTP 400, the same words would be about the request.
@@ -35,7 +37,8 @@ _GARBLED_IF_NOT_OUR_REQUEST = re.compile(
 _RATE_LIMIT = re.compile(r"rate.?limit|per min|\bTPM\b", re.IGNORECASE)
 # No wait that a run could sit out would end these.
 _LASTING_LIMIT = re.compile(
-    r"insufficient.(quota|balance)|per.?day|daily|(weekly|monthly) |\b[TR]PD\b|request too large",
+    r"insufficient.(quota|balance)|per.?day|per 86400s|daily|(weekly|monthly) |\b[TR]PD\b"
+    r"|request too large",
     re.IGNORECASE,
 )
 _UNSUPPORTED = re.compile(r"(does not|doesn't|not) support|requires --", re.IGNORECASE)
@@ -62,6 +65,8 @@ def refusal(status: int, headers: Mapping[str, str], body: bytes) -> CallError:
         return Busy(Cause.RATE_LIMITED, said, transient=transient, retry_after=wait)
     # These errors quote the model, whose words must not be taken for the server's.
     if "json_validate_failed" in whole:
+        if "max completion tokens reached" in whole:
+            return CallError(Cause.OUTPUT_TRUNCATED, f"The JSON was cut by max_tokens. {said}")
         return CallError(Cause.SCHEMA_IGNORED, f"The model's JSON is invalid. {said}")
     if _GARBLED.search(whole) or (status != 400 and _GARBLED_IF_NOT_OUR_REQUEST.search(whole)):
         return CallError(Cause.TOOL_CALL_LEAKED, f"The model garbled its output. {said}")

@@ -127,6 +127,11 @@ def _explain(name: str, error: BaseException) -> tuple[Cause, str]:
             f"{name} has not been prepared yet and HF_HUB_OFFLINE is set. Unset it for one run, "
             "or give the path of a local copy."
         )
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return Cause.AUTH, (
+            f"Could not fetch {name}: the hub's TLS certificate is not trusted. If you trust its "
+            "issuer, set SSL_CERT_FILE to a file that holds the issuer's certificate."
+        )
     reason = f"HTTP {status}" if status else type(error).__name__
     return Cause.UNREACHABLE, (
         f"Could not fetch {name} from the hub ({reason}). Check the connection and try again, "

@@ -23,7 +23,7 @@ _TEXTS = ("reasoning_content", "reasoning", "thinking")
 _OPAQUE = ("reasoning_details", "thinking_blocks", "extra_content")
 SENT_BACK = frozenset({*_TEXTS, *_OPAQUE})
 SIGNATURES = "signatures"  # What goes back inside each tool call. Gemini signs its thoughts there.
-_ENDS_BY_THE_SERVER = ("error", "abort", "insufficient_system_resource")
+_FAILED_ENDS = ("error", "abort", "insufficient_system_resource", "MALFORMED_FUNCTION_CALL")
 
 
 class _Function(Struct):
@@ -126,7 +126,7 @@ _chunk_decoder = msgspec.json.Decoder(_Chunk)
 
 def reply_of(completion: Completion, request: Request) -> Reply:
     choice = completion.choices[0] if completion.choices else _Choice()
-    if choice.error or choice.finish_reason in _ENDS_BY_THE_SERVER:
+    if choice.error or (choice.finish_reason or "").endswith(_FAILED_ENDS):
         error = shallow(choice.error) or f"The reply ended with {choice.finish_reason!r}."
         raise refusal(200, {}, to_json({"error": error}))
     if choice.message is None and choice.finish_reason is None:
