@@ -136,6 +136,7 @@ SOUND = {
 
 
 @settings(max_examples=200)
+@pytest.mark.filterwarnings("ignore::assay.core.errors.InputWarning")
 @given(st.sampled_from(sorted(SOUND)), st.data())
 def test_damaged_rows_are_read_or_refused_by_name(folder, name, data):
     (folder / name).write_bytes(data.draw(damaged(SOUND[name])))

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from assay.cli.common.failures import drop_unwritable_output, print_error
+from assay.cli.common.failures import drop_unwritable_output, print_error, print_input_warnings
 from assay.cli.common.groups import ByQuestion
 from assay.cli.common.streams import prepare_streams, restart_in_utf8
 from assay.core.errors import ExitCode
@@ -92,6 +92,7 @@ def assay() -> None:
 def main() -> None:
     restart_in_utf8()
     prepare_streams()
+    print_input_warnings()
     # A service manager's stop is an interruption like Ctrl-C: results are kept, children ended.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))

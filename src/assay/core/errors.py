@@ -1,5 +1,6 @@
 """What can go wrong: exceptions, the causes of an ungraded sample, and exit codes."""
 
+import warnings
 from collections.abc import Iterable
 from enum import IntEnum, StrEnum
 from typing import Any
@@ -103,6 +104,15 @@ class InputError(AssayError):
     """Bad usage or a bad file, found before anything was called."""
 
     exit_code = ExitCode.BAD_INPUT
+
+
+class InputWarning(UserWarning):
+    """A file was read, but perhaps not as its author meant."""
+
+
+def warn_of_input(message: str) -> None:
+    """It is shown once, however often the file is read."""
+    warnings.warn(message, InputWarning, stacklevel=1)
 
 
 class LedgerError(AssayError):

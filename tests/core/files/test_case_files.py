@@ -88,7 +88,7 @@ def test_a_workbooks_numbers_and_dates_read_as_shown(project, server):
         ("c.csv", 'question,expected\n"a,b\nc,d\n', "c.csv:2: The quotes"),
         ("c.csv", "id,question,expected\na,b,c\na,d,e\n", "c.csv:3: The id 'a'"),
         ("c.csv", "questoin,expected\na,b\n", "Did you mean 'questoin'?"),
-        ("c.csv", "question,expected\né,b\n".encode("cp1252"), "Save it as UTF-8"),
+        ("c.csv", "question,expected\n日本語,b\n".encode("cp932"), "Save it as UTF-8"),
         ("c.csv", "question,expected\n", "no cases"),
         ("c.xlsx", b"not a workbook", "Cannot read c.xlsx"),
         ("c.xlsx", workbook(ROWS, ROWS), "Hide or remove one"),

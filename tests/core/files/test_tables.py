@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assay.core.errors import InputError
+from assay.core.errors import InputError, InputWarning
 from assay.core.files.rows import read_rows
 
 CLEAN = [{"question": "a", "answer": "1"}, {"question": "b", "answer": "2"}]
@@ -59,7 +59,11 @@ def test_tables_as_programs_write_them(rows, content):
         ("c.csv", "question,Answer ($),Answer (EUR)\na,1,2\n", "'answer' is ambiguous"),
         ("c.csv", "question,answer\na,1\nb,2\nTotal,3\n", "c.csv:4: This looks like a row of tot"),
         ("c.csv", "question,answer\n,kg\na,1\nb,2\n", "c.csv:2: This looks like a row of units"),
-        ("c.csv", "question\nCafé\n".encode("cp1252"), "encoding: windows-1252"),
+        ("c.csv", "question\nПривет мир\n".encode("cp1251"), "encoding: NAME"),
+        ("c.csv", "question\nCafé Größe\n".encode() + b"\xe9\n", "encoding: NAME"),
+        ("c.csv", "question\nbiały książka\n".encode("cp1250"), "encoding: NAME"),
+        ("c.csv", "question\nCafé\n".encode("utf-8-sig") + b"\xe9\n", "not UTF-8"),
+        ("c.jsonl", '{"question": "Café"}'.encode("cp1252"), "encoding: NAME"),
         ("c.csv.gz", gzip.compress(b"question\na\n")[:-6], "is damaged"),
         ("c.csv.gz", b"question\na\n", "not a gzip file"),
         ("c.csv.gz", gzip.compress(b"a\n" * 2**20) * 5000, "unpacks to more than"),
@@ -136,3 +140,26 @@ def test_a_python_check_finds_a_column_as_a_template_does(project, server):
     project.write("c.csv", "Price ($),Order ID\n5,7\n")
     project.write("g.py", "def g(output, vars): return vars['price'] + vars['Order ID'] == '57'")
     assert project.run(cases="c.csv", checks=[{"python": "g.py:g"}]).code == 0
+
+
+@pytest.mark.parametrize("text", ["Café", "Größe “5 €” für", "¿Qué año?", "Ærøskøbing"])
+def test_excels_plain_csv_is_read_and_announced(rows, text):
+    content = f"question;answer\r\n{text};1\r\n".encode("cp1252")
+    with pytest.warns(InputWarning, match=f"read as Windows-1252, as in .*{text[:4]}"):
+        assert rows("c.csv", content) == [{"question": text, "answer": "1"}]
+
+
+def test_the_command_announces_an_encoding_once(project, server):
+    project.write("t.csv", "Q,__expected\r\nCafé,contains:o\r\n".encode("cp1252"))
+    config = {"providers": ["openai:fake"], "prompts": ["{{ Q }}"], "tests": "file://t.csv"}
+    project.write("promptfooconfig.yaml", config)
+    _, errors = project.spawn("run", "promptfooconfig.yaml").communicate()
+    assert [call.prompt for call in server.calls] == ["Café"]
+    assert errors.count("Warning: ") == errors.count("read as Windows-1252") == 1
+
+
+def test_a_short_row_is_announced_if_it_lacks_a_column_in_use(rows):
+    assert rows("c.csv", "question,answer,note\na,1\n")[0]["note"] == ""
+    with pytest.warns(InputWarning, match="c.csv:3: This row ends before .*'answer'") as warned:
+        read = rows("c.csv", "question,answer\na,1\nb\nc\n")
+    assert ([row["answer"] for row in read], len(warned)) == (["1", "", ""], 1)

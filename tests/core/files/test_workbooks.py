@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assay.core.errors import InputError
+from assay.core.errors import InputError, InputWarning
 from assay.core.files.formats.cell_formats import shown
 
 HEADER = ["question", "answer"]
@@ -56,6 +56,8 @@ FORMATS = [
     (datetime(2024, 1, 31, 15, 4), "m/d/yyyy h:mm", "1/31/2024 15:04"),
     (time(15, 4), "h:mm AM/PM", "3:04 PM"),
     (time(0, 4, 5), "mm:ss", "04:05"),
+    (time(0, 4, 5, 480_000), "mm:ss.0", "04:05.5"),
+    (datetime(2024, 1, 31, 15, 4, 5, 680_000), "yyyy-mm-dd hh:mm:ss", "2024-01-31 15:04:06"),
     (timedelta(hours=30, minutes=5), "[h]:mm:ss", "30:05:00"),
 ]
 
@@ -149,4 +151,7 @@ def test_a_second_sheet_of_cases_is_never_dropped(rows):
 
 def test_notes_about_the_columns_are_no_second_sheet(rows):
     notes = [["Column", "Meaning"], ["question", "What is asked"], ["answer", "What is right"]]
-    assert len(rows("c.xlsx", saved(book(Notes=notes, Cases=[HEADER, ["a", "b"]])))) == 1
+    content = saved(book(Notes=notes, Cases=[HEADER, ["a", "b"]]))
+    with pytest.warns(InputWarning, match="Only the sheet 'Cases' is read, and not 'Notes'"):
+        assert len(rows("c.xlsx", content)) == 1
+    assert len(rows("c.xlsx", content, sheet="Cases")) == 1

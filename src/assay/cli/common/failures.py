@@ -3,11 +3,14 @@
 import os
 import shlex
 import sys
+import warnings
 from contextlib import suppress
+from functools import cache
+from typing import Any
 
 import click
 
-from assay.core.errors import ADD_YES, AssayError, ExitCode
+from assay.core.errors import ADD_YES, AssayError, ExitCode, InputWarning
 
 
 def print_error(error: AssayError) -> ExitCode:
@@ -19,6 +22,27 @@ def print_error(error: AssayError) -> ExitCode:
     with suppress(OSError):  # Standard error may be on the same full disk.
         click.echo(f"{click.style('Error:', 'red', bold=True)} {printable(message)}", err=True)
     return error.exit_code
+
+
+@cache  # Python forgets what it has shown whenever a library changes the filters.
+def _print_once(text: str) -> None:
+    from assay.core.views.text import one_line
+
+    click.echo(f"Warning: {one_line(text)}", err=True)
+
+
+def print_input_warnings() -> None:
+    """As plain lines, which no setting of Python's hides."""
+    show = warnings.showwarning
+
+    def show_plainly(message: Warning | str, *details: Any, **named: Any) -> None:
+        if isinstance(message, InputWarning):
+            _print_once(str(message))
+        else:
+            show(message, *details, **named)
+
+    warnings.showwarning = show_plainly
+    warnings.simplefilter("always", InputWarning)
 
 
 def drop_unwritable_output() -> None:

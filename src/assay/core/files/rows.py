@@ -58,9 +58,9 @@ def read_rows(
         if format_of(path) not in _FORMATS_WITH["encoding"]:
             raise
         raise InputError(
-            f"{error} In Excel, that is the type 'CSV UTF-8'. Or name its encoding, which for "
-            "Excel's plain 'CSV' in Western Europe and the Americas is Windows-1252: "
-            f"{option_advice(path, 'encoding: windows-1252')}."
+            f"{error} In Excel, that is the type 'CSV UTF-8'. Or name its encoding, such as "
+            "windows-1252, windows-1251 or shift_jis: "
+            f"{option_advice(path, 'encoding: NAME')}."
         ) from None
 
 

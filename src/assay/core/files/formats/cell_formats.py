@@ -65,6 +65,8 @@ _DAY_ZERO = datetime(1899, 12, 31)
 
 def shown(value: object, code: str = "") -> str:
     """A format that hides a value is not followed, so that nothing is lost."""
+    if isinstance(value, datetime) and (not code or _ANY_DATE.fullmatch(code)):
+        return str(_rounded(value, 0)).removesuffix(" 00:00:00")
     if code and not isinstance(value, str | bool):
         text = ""
         if isinstance(value, int | float):
@@ -81,8 +83,6 @@ def _general(value: object) -> str:
         return str(value).upper()
     if isinstance(value, float):  # A spreadsheet keeps 15 digits, and shows 7 for 7.0.
         return str(int(value)) if value.is_integer() and abs(value) < 2**53 else f"{value:.15g}"
-    if isinstance(value, datetime) and value.time() == time():
-        return str(value.date())
     return str(getattr(value, "value", value))  # An error is `#N/A`, as in the CSV, and not empty.
 
 
@@ -200,8 +200,7 @@ def _moment(value: date | time | timedelta, tokens: Tokens) -> str:
     else:
         at = value if isinstance(value, datetime) else datetime.combine(value, time())
     codes = [token.lower() for token in tokens]
-    if not any(re.match(r"s+\.", code) for code in codes):
-        at = (at + timedelta(milliseconds=500)).replace(microsecond=0)
+    at = _rounded(at, sum(code.count("0") for code in codes if code.startswith("s")))
     fields = [i for i, code in enumerate(codes) if re.fullmatch(r"\[?([ymdhs])\1*\]?[.0]*", code)]
     letters = "".join(codes[index].lstrip("[")[0] for index in fields)
     texts = [_literal(token) for token in tokens]
@@ -214,6 +213,13 @@ def _moment(value: date | time | timedelta, tokens: Tokens) -> str:
         is_minute = letters[place - 1 : place] == "h" or letters[place + 1 : place + 2] == "s"
         texts[index] = _field(at, codes[index], is_minute, has_noon)
     return "".join(texts) if fields else ""
+
+
+def _rounded(at: datetime, places: int) -> datetime:
+    """To so many decimal places of a second."""
+    step = 10 ** max(6 - places, 0)
+    at += timedelta(microseconds=step // 2)
+    return at.replace(microsecond=at.microsecond // step * step)
 
 
 def _field(at: datetime, code: str, is_minute: bool, has_noon: bool) -> str:

@@ -5,11 +5,11 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 
-from assay.core.errors import InputError
-from assay.core.files.formats.options import RowOptions
+from assay.core.errors import InputError, warn_of_input
+from assay.core.files.formats.options import RowOptions, option_advice
 from assay.core.files.formats.tables import (
     MAX_COLUMNS,
     ROWS_SEARCHED_FOR_HEADER,
@@ -19,18 +19,21 @@ from assay.core.files.formats.tables import (
     header_score,
     read_records,
 )
-from assay.core.files.text import MAX_TEXT_BYTES, format_of, lines_of, open_text
+from assay.core.files.text import MAX_TEXT_BYTES, NotUnicode, format_of, lines_of, open_text
 
 _CHARACTERS_SEARCHED_FOR_HEADER = 2**20
 _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 _FENCE = re.compile(r"\s*```\w*\s*")  # A table pasted from a chat keeps it.
+# What another alphabet, or damaged UTF-8, looks like when it is read as Windows-1252.
+_NOT_WESTERN = re.compile(r"[^\x00-\x7f]{3,}|[Â-Å][^\x00-\x7f]|\w[³¹¿Ž\u201a][a-z]")
 
 
 def read_delimited(path: Path, wanted: Collection[str], options: RowOptions) -> Iterator[Record]:
     """Rows under the header that best names the `wanted` columns, which settles the separator."""
     csv.field_size_limit(MAX_TEXT_BYTES)
     separators = "\t,;" if format_of(path) == ".tsv" else ",;\t"
-    readers = [_Reader(path, options.encoding, separator) for separator in separators]
+    encoding = options.encoding or encoding_of(path)
+    readers = [_Reader(path, encoding, separator) for separator in separators]
     tops = {reader: reader.top() for reader in readers}
     reader = max(readers, key=lambda reader: _fit(tops[reader], wanted, options))
     if not (top := tops[reader]):
@@ -42,6 +45,29 @@ def read_delimited(path: Path, wanted: Collection[str], options: RowOptions) -> 
     if reader.separator == "\t" and reader.has_stray_quotes(len(titles)):
         reader = replace(reader, is_raw=True)
     yield from read_records(path, header, reader.lines, wanted)
+
+
+def encoding_of(path: Path) -> str | None:
+    """None for Unicode. Of the others, only Excel's plain "CSV" is read unasked, and announced."""
+    try:
+        with open_text(path) as file:
+            while file.read(2**20):
+                pass
+        return None
+    except NotUnicode:
+        lines = []
+        with suppress(InputError), open_text(path, "windows-1252") as file:
+            lines = list(islice(filterfalse(str.isascii, lines_of(file, path)), 100))
+        sample = "".join(lines)
+        marks = [index for index, character in enumerate(sample) if not character.isascii()]
+        if len("".join(_NOT_WESTERN.findall(sample))) * 2 >= len(marks):
+            raise
+    warn_of_input(
+        f"{path} is not UTF-8, so it is read as Windows-1252, as in "
+        f"{sample[max(0, marks[0] - 20) : marks[0] + 20]!r}. If that is wrong, save it as "
+        f"'CSV UTF-8', or {option_advice(path, 'encoding: NAME')}."
+    )
+    return "windows-1252"
 
 
 def _fit(top: list[Line], wanted: Collection[str], options: RowOptions) -> tuple[int, int, bool]:

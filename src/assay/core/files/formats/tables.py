@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from assay.core.errors import InputError
+from assay.core.errors import InputError, warn_of_input
 from assay.core.files.formats.options import RowOptions, columns_advice
 from assay.core.files.names import fold_name, headers_for, renamed
 
@@ -59,12 +59,20 @@ def read_records(
         titles = _header_in_spite_of_names(path, top[0], names)
     width = len(named) if len(named) == len(names) else -1
     repeat = titles if len(named) > 1 or not header_line else None  # As in files that were joined.
+    needed = [(index, name) for index, name in named if name in wanted]
     last = None
     for last in lines():
         number, cells = last
         if cells == repeat:
             continue
         if len(cells) != width:
+            if needed and len(cells) <= needed[-1][0]:
+                warn_of_input(
+                    f"{path}:{number}: This row ends before the column {needed[-1][1]!r}, which is "
+                    "read as empty here and in any later such row. Is a separator missing, or a "
+                    "line break not in quotes?"
+                )
+                needed = []
             cells += [""] * (len(names) - len(cells))
             for index, cell in enumerate(cells):
                 if cell.strip() and not (index < len(names) and names[index]):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from xml.parsers import expat
 from zipfile import BadZipFile, ZipFile
 
-from assay.core.errors import InputError, likely_meant
+from assay.core.errors import InputError, likely_meant, warn_of_input
 from assay.core.files.bounded import Limits, PastLimit, within
 from assay.core.files.formats.cell_formats import shown
 from assay.core.files.formats.options import RowOptions, option_advice
@@ -72,14 +72,18 @@ def _sheet_of_rows(
     most = max(matches.values(), default=0)
     found = [name for name in matches if matches[name] == most]
     # Without variables to go by, as for a target, any column of the first is a sign.
-    signs = {*wanted} - {"id"} or {*map(fold_name, tables.get(found[0], ()) if found else ())} - {
-        ""
-    }
+    first = tables.get(found[0], ()) if found else ()
+    signs = {*wanted} - {"id"} or {*map(fold_name, first)} - {""}
     found += [name for name in tables if name not in found and header_score(tables[name], signs)[0]]
     if len(found) > 1:
         raise InputError(
             f"{path}: The sheets {found[0]!r} and {found[1]!r} could both hold the rows. Hide or "
             f"remove one, or name those to read: {option_advice(path, f'sheet: {found}')}."
+        )
+    if others := [name for name in matches if name not in found and len(sheets[name].lines) > 1]:
+        warn_of_input(
+            f"{path}: Only the sheet {found[0]!r} is read, and not {', '.join(map(repr, others))}, "
+            f"whose columns are others. To choose: {option_advice(path, f'sheet: {found}')}."
         )
     return found
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
+from assay.core.files.formats.delimited import encoding_of
 from assay.core.files.names import fold_name
 from assay.core.files.place import Place
 from assay.core.files.rows import read_rows
@@ -40,7 +41,7 @@ def _spellings(path: Path) -> dict[str, str]:
     """Rows come with their columns' names folded, but Python assertions use them as typed."""
     if format_of(path) not in (".csv", ".tsv"):
         return {}
-    with open_text(path) as file:
+    with open_text(path, encoding_of(path)) as file:
         cells = re.split(r'[,;\t\n"]', file.read(_CHARACTERS_SEARCHED_FOR_HEADER))
     return {fold_name(cell): cell.strip() for cell in reversed(cells)}
 
