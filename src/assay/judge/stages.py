@@ -1,5 +1,7 @@
 """One criterion and one work, with tokens spent by doubt: a word, then a reason, then thinking."""
 
+from msgspec import structs
+
 from assay.core.encoding import shorten
 from assay.core.errors import Cause
 from assay.judge import prompt, released
@@ -35,7 +37,10 @@ async def meets(
     )
     if not reason.verdict or _is_borne_out(reason, word, await _can_think(judge)):
         return reason
-    return await _think(session, judge, asked)
+    opinion = await _think(session, judge, asked)
+    if opinion.verdict == "fail" and not opinion.issues:
+        return structs.replace(opinion, issues=reason.issues or word.issues)
+    return opinion
 
 
 def _is_borne_out(reason: Opinion, word: Opinion, can_think: bool) -> bool:

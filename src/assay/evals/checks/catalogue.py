@@ -51,7 +51,7 @@ def built_in() -> Iterator[type[Check]]:
 
     from assay.evals.checks import grounded, judge
 
-    yield from (judge.Judge, grounded.Grounded)
+    yield from (judge.Judge, judge.BetterThan, grounded.Grounded)
 
     from assay.evals.checks import agent
 

@@ -1,4 +1,4 @@
-"""The `judge` check: the critic, as a suite uses it."""
+"""The checks by a judge: `judge` for criteria, and `better_than` for two answers."""
 
 from typing import Any, ClassVar, Self
 
@@ -9,6 +9,7 @@ from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
 from assay.evals.checks.base import Answer, Check, quoted
 from assay.evals.folder import Folder, is_file_reference
+from assay.judge import comparison
 from assay.judge.calibration.roles import JUDGE
 from assay.judge.critic import critique
 from assay.judge.prompt import PROMPT_VERSION
@@ -35,8 +36,7 @@ class Judge(Check, frozen=True, tag="judge"):
             return cls(_read_criteria(value, place, folder))
         written = place.read(value, _Written)
         criteria = _read_criteria(written.criteria, place / "criteria", folder)
-        task = folder.text(written.task, place / "task")
-        return cls(criteria, None if task is None else as_text(task))
+        return cls(criteria, _read_task(written.task, place, folder))
 
     def expected(self) -> str:
         return f"the judge to agree: {', '.join(map(quoted, self.criteria))}"
@@ -50,10 +50,51 @@ class Judge(Check, frozen=True, tag="judge"):
         return self.undecided(result.detail, result.cause or Cause.CHECK_ERROR)
 
 
+class _WrittenComparison(Struct, forbid_unknown_fields=True):
+    answer: Any
+    task: Any = None
+
+
+class BetterThan(Check, frozen=True, tag="better_than"):
+    needs_judge: ClassVar[bool] = True
+
+    other: str
+    task: str | None = None
+    prompt_version: str = comparison.VERSION
+
+    @classmethod
+    def read(cls, value: Any, place: Place, folder: Folder) -> Self:
+        is_bare = not isinstance(value, dict) or is_file_reference(value)
+        written = _WrittenComparison(value) if is_bare else place.read(value, _WrittenComparison)
+        other = folder.text(written.answer, place)
+        if other is None or not as_text(other).strip():
+            raise place.error(
+                '`better_than` takes the answer to beat, like {answer: "{{ old }}", task: '
+                '"{{ question }}"}. It may not be empty.'
+            )
+        return cls(as_text(other), _read_task(written.task, place, folder))
+
+    def expected(self) -> str:
+        return f"the judge to prefer it to {quoted(self.other)}"
+
+    async def grade(self, answer: Answer) -> CheckResult:
+        session = session_of(answer)
+        judge = JUDGE.model(session, answer.job.judge)
+        said = await comparison.better_than(session, judge, answer.text, self.other, self.task)
+        if said.verdict:
+            return self.verdict(said.verdict == "pass", " ".join(said.issues))
+        return self.undecided(said.detail, said.cause or Cause.CHECK_ERROR)
+
+
 def session_of(answer: Answer) -> Session:
     """Its calls join the sample's trace and tape, and are as private as the case."""
     session = answer.session.for_sample(answer.job.key, answer.sample)
     return session.confined(Confinement.of(answer.job.request))
+
+
+def _read_task(value: Any, place: Place, folder: Folder) -> str | None:
+    task = folder.text(value, place / "task")
+    return None if task is None else as_text(task)
 
 
 def _read_criteria(value: Any, place: Place, folder: Folder) -> tuple[str, ...]:

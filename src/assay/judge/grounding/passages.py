@@ -38,9 +38,9 @@ def _sections(text: str) -> Iterator[tuple[str, list[str]]]:
     """Each heading, with the sentences under it as they are written."""
     heading, body = "", list[str]()
     for start, end in sentences(text):
-        if re.match(r"#+ ", written := text[start:end]):
+        if re.match(r"#+ ", written := text[start:end]) and len(written) <= _SHORT_PARAGRAPH:
             yield heading, body
-            heading, body = f"{_plain(written)[:_SHORT_PARAGRAPH]}:", []
+            heading, body = f"{_plain(written)}:", []
         else:
             body.append(written)
     yield heading, body

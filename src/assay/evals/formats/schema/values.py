@@ -55,6 +55,7 @@ CHECK_VALUES: dict[str, Schema] = {
     "max_seconds": _NUMBER,
     "similar": either(_PHRASE, with_templates(record(similar._Written))),
     "judge": either(_PHRASE, {"type": ["array", "object"]}),
+    "better_than": either(_PHRASE, {"type": "object"}),
     "grounded": either(_PHRASE, {"type": ["array", "object"]}),
     "route": _PHRASE,
     **dict.fromkeys(("tools_called", "tools_not_called"), either(_PHRASE, list_of(_PHRASE, 1))),
