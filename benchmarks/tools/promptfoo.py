@@ -20,6 +20,26 @@ COUNT = """
 """
 
 
+def promptfoo_command(url: str, folder: Path, *flags: str, key: str = "unused") -> Command:
+    program = PROMPTFOO.program("promptfoo")
+    return Command(
+        argv=[program, "eval", "--no-cache", "--no-table", "--no-progress-bar", *flags],
+        env={
+            "PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}",
+            "PROMPTFOO_CONFIG_DIR": str(folder / "state"),
+            "OPENAI_BASE_URL": f"{url}/v1",
+            "OPENAI_API_KEY": key,
+            "OLLAMA_BASE_URL": url,
+            **{f"PROMPTFOO_DISABLE_{feature}": "1" for feature in SWITCHED_OFF},
+            # With telemetry off it still reports that fact. The model server is no proxy,
+            # so naming it as one turns that report away at once.
+            "HTTPS_PROXY": url,
+            "NO_PROXY": urlsplit(url).netloc,
+        },
+        exit_codes=(0, SOME_TESTS_FAILED),
+    )
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Promptfoo:
     # promptfoo tries each test on every provider and prompt before the next test. Listing every
@@ -31,25 +51,8 @@ class Promptfoo:
 
     def prepare(self, job: Job, url: str, folder: Path) -> Command:
         write_yaml(self._config(job), folder / "promptfooconfig.yaml")
-        program = PROMPTFOO.program("promptfoo")
         concurrency = 1 if self.hand_ordered else job.concurrency
-        flags = ["-j", str(concurrency)] if concurrency else []
-        return Command(
-            argv=[program, "eval", "--no-cache", "--no-table", "--no-progress-bar", *flags],
-            env={
-                "PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}",
-                "PROMPTFOO_CONFIG_DIR": str(folder / "state"),
-                "OPENAI_BASE_URL": f"{url}/v1",
-                "OPENAI_API_KEY": "unused",
-                "OLLAMA_BASE_URL": url,
-                **{f"PROMPTFOO_DISABLE_{feature}": "1" for feature in SWITCHED_OFF},
-                # With telemetry off it still reports that fact. The model server is no proxy,
-                # so naming it as one turns that report away at once.
-                "HTTPS_PROXY": url,
-                "NO_PROXY": urlsplit(url).netloc,
-            },
-            exit_codes=(0, SOME_TESTS_FAILED),
-        )
+        return promptfoo_command(url, folder, *(["-j", str(concurrency)] if concurrency else []))
 
     def tally(self, folder: Path) -> Tally:
         # Read its own store: asking for an output file too would add to its time.

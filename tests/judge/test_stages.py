@@ -83,6 +83,7 @@ def test_what_stays_doubtful_is_no_verdict(judged, last):
     said = judged(word(0.7), reason("fail", 0.8), last)
     assert (said["verdict"], said["opinion"], said["cause"]) == (None, None, "judge_unsure")
     assert (said["exit_code"], said["confidence"]) == (3, None)
+    assert "At once it said pass (70%), and after a reason fail (80%)." in said["detail"]
 
 
 def test_a_judge_that_cannot_think_is_not_asked_to(judged, server):

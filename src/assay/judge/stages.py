@@ -4,6 +4,7 @@ from msgspec import structs
 
 from assay.core.encoding import shorten
 from assay.core.errors import Cause
+from assay.core.views.text import percent
 from assay.judge import prompt, released
 from assay.judge.opinion import (
     Opinion,
@@ -38,9 +39,17 @@ async def meets(
     if not reason.verdict or _is_borne_out(reason, word, await _can_think(judge)):
         return reason
     opinion = await _think(session, judge, asked)
+    if opinion.cause is Cause.JUDGE_UNSURE:
+        leanings = f"At once it said {_told(word)}, and after a reason {_told(reason)}."
+        return unsure(" ".join([opinion.detail, leanings, *reason.issues]))
     if opinion.verdict == "fail" and not opinion.issues:
         return structs.replace(opinion, issues=reason.issues or word.issues)
     return opinion
+
+
+def _told(opinion: Opinion) -> str:
+    sure = f" ({percent(opinion.confidence)})" if opinion.confidence else ""
+    return f"{opinion.verdict or 'neither'}{sure}"
 
 
 def _is_borne_out(reason: Opinion, word: Opinion, can_think: bool) -> bool:
