@@ -1,19 +1,15 @@
-"""Results as JSON and CSV, written as they are read."""
+"""Results as JSON, written as they are read."""
 
-import csv
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any, TextIO
 
 from assay.core.encoding import to_json_text
-from assay.core.views.text import printable
 from assay.evals.results.run import RunResult
 from assay.evals.results.summary import Totals
 from assay.ledger.records import CaseRecord, Event
 from assay.reports.findings import case_interval, marker_hits, skill_samples
 from assay.reports.wording import notes
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 
 
 def timestamp(seconds: float | None) -> str | None:
@@ -111,16 +107,3 @@ def case_row(case: CaseRecord) -> dict[str, Any]:
 
 def event_row(event: Event) -> dict[str, Any]:
     return {"kind": event.kind, "time": timestamp(event.at), **event.data}
-
-
-def write_csv(out: TextIO, rows: Iterable[Iterable[object]]) -> None:
-    csv.writer(out).writerows([_as_cell(value) for value in row] for row in rows)
-
-
-def _as_cell(value: object) -> object:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    if not isinstance(value, str):
-        return value
-    text = printable(value)
-    is_formula = text.lstrip().startswith(_FORMULA_STARTS) or text.startswith("\t")
-    return f"'{text}" if is_formula else text

@@ -7,12 +7,13 @@ import msgspec
 from msgspec import structs
 
 from assay.core.encoding import to_json_text
+from assay.core.files.formats.spreadsheets import write_csv
 from assay.core.files.scalars import as_text
 from assay.evals.results.run import RunResult
 from assay.ledger import queries
 from assay.ledger.records import CaseRecord, SampleRecord, Usage
 from assay.ledger.variables import variable_names, variables_at
-from assay.reports.documents import timestamp, write_csv, write_json
+from assay.reports.documents import timestamp, write_json
 from assay.reports.findings import describe_check
 
 _SAMPLE_COLUMNS = (

@@ -13,6 +13,7 @@ from pathlib import Path
 from assay.core.config import CONFIG_NAME, load_config
 from assay.core.encoding import count_of, digest
 from assay.core.errors import InputError
+from assay.core.files.formats.spreadsheets import write_csv
 from assay.core.files.stamps import Stamp, stamp_of
 from assay.core.files.writing import append_lines, refuse_overwrite
 from assay.core.views.markdown import as_markdown
@@ -22,7 +23,7 @@ from assay.evals.running.options import Selection
 from assay.ledger.database import Ledger
 from assay.ledger.locks import alone_at
 from assay.models.profiles.loading import USER_FOLDER
-from assay.reports.documents import timestamp, write_csv
+from assay.reports.documents import timestamp
 from assay.runtime.session import Setup
 from assay.watch import cycle_report
 from assay.watch.channels import Channels
