@@ -48,8 +48,12 @@ def test_a_stuck_step_lets_the_others_finish_and_gets_new_tries_later(audit, ser
         pass
     assert (ran.code, ran.json["accepted"]) == (1, audit.hops - 1)
     assert [(stuck["step"], stuck["tries"]) for stuck in ran.json["stuck"]] == [(hard, 3)]
+    partial = json.loads(Path("job/partial_results.json").read_text())
+    assert (partial["partial"], partial["stuck"]) == (True, ran.json["stuck"])
+    assert partial["accepted"] == {"results": audit.oracle[1:]}
     server.script = players.right
     assert audit.solve("--max-tries", 3).code == 0
+    assert not Path("job/partial_results.json").exists()
 
 
 def test_a_hard_step_goes_to_the_bigger_model(audit, server, players):

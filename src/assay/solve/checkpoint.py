@@ -19,7 +19,8 @@ from assay.solve.pins import refuse_changes
 
 FORMAT = 1
 RESULT_FILE = "final_results.json"
-_STORE = "checkpoint"
+PARTIAL_FILE = "partial_results.json"
+STORE = "checkpoint"
 
 
 class Tally(Struct):
@@ -72,7 +73,9 @@ class StepRecord(Struct, omit_defaults=True):
     broke_format: bool = False  # If so, the server may not show the schema to the model.
     position: int | None = None  # Among the accepted steps; None until it is one.
     proposal: Any = None
+    probabilities: dict[str, float] | None = None  # Of its keys, if the task asked for them.
     model: str | None = None  # Whose proposal it is.
+    reads: tuple[str, ...] = ()  # Marks of the inputs that its tries were shown.
 
 
 class Terms(Struct, frozen=True):
@@ -80,6 +83,7 @@ class Terms(Struct, frozen=True):
 
     inputs: Pins
     is_monolith: bool
+    kind: str = ""  # The task's class, if its inputs may change: then they cannot tell jobs apart.
 
 
 class JobRecord(Struct, kw_only=True):
@@ -109,7 +113,12 @@ class Checkpoint:
         self.steps = {record.step: record for record in _STEPS.all(ledger)}
         self._is_new = stored is None
         self.terms = stored or terms
-        refuse_changes(self.terms.inputs, terms.inputs, folder)
+        # A job from before its task said what each step reads is known by an input that stayed.
+        is_known = self.terms.kind == terms.kind or (
+            not self.terms.kind and self.terms.inputs.items() & terms.inputs.items()
+        )
+        if not (terms.kind and is_known):
+            refuse_changes(self.terms.inputs, terms.inputs, folder)
         if self.terms.is_monolith != terms.is_monolith:
             raise InputError(
                 f"{folder} holds a job of another strategy, and a monolith's unverified result "
@@ -135,7 +144,7 @@ class Checkpoint:
 
 
 def has_job(folder: Path) -> bool:
-    return (folder / _STORE / FILE_NAME).is_file()
+    return (folder / STORE / FILE_NAME).is_file()
 
 
 @contextmanager
@@ -143,9 +152,10 @@ def open_checkpoint(folder: Path, terms: Terms) -> Iterator[Checkpoint]:
     """Be the only process on the job. The system frees the claim if this one dies."""
     if not has_job(folder):
         refuse_overwrite(folder / RESULT_FILE, "Its folder holds no job. Use a new --dir.")
+    refuse_overwrite(folder / PARTIAL_FILE, "Use a new --dir.", own=r'\{\s*"partial": true')
     taken = (
         f"Another process is working the job in {folder}, and holds its lock. Wait for it, "
         "or use another --dir."
     )
-    with alone_at(folder / "job.lock", if_taken=taken), Ledger(folder / _STORE) as ledger:
+    with alone_at(folder / "job.lock", if_taken=taken), Ledger(folder / STORE) as ledger:
         yield Checkpoint(ledger, folder, terms)

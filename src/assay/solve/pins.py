@@ -5,21 +5,47 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from assay.core.encoding import digest
 from assay.core.errors import InputError
 from assay.core.fingerprints import Pins, differences, sha256_of
 from assay.solve.task import Task
 
 
-def pin(task: Task) -> Pins:
-    inputs = task.inputs()
-    if isinstance(inputs, Mapping):
-        return {name: hashlib.sha256(content).hexdigest() for name, content in inputs.items()}
-    paths = [Path(path).absolute() for path in inputs]
-    if not paths:
-        return {}
-    # Names are relative, so that a job survives the moving of its inputs.
-    base = os.path.commonpath([path.parent for path in paths])
-    return {path.relative_to(base).as_posix(): sha256_of(path) for path in paths}
+class Inputs:
+    """A task's inputs as they are now."""
+
+    def __init__(self, task: Task) -> None:
+        self._reads = getattr(task, "inputs_of", None)
+        self._base = ""
+        if isinstance(inputs := task.inputs(), Mapping):
+            self.pins = {name: hashlib.sha256(data).hexdigest() for name, data in inputs.items()}
+            return
+        paths = [Path(path).absolute() for path in inputs]
+        # Names are relative, so that a job survives the moving of its inputs.
+        self._base = os.path.commonpath([path.parent for path in paths] or [Path()])
+        self.pins = {self._name(path): sha256_of(path) for path in paths}
+
+    @property
+    def may_change(self) -> bool:
+        """Whether the task says which of them each step reads."""
+        return self._reads is not None
+
+    def read_by(self, step: str, pins: Pins | None = None) -> tuple[str, ...]:
+        """A mark for each input of the step: of its file's name, and of its content in `pins`."""
+        names = [*map(self._name, self._reads(step))] if self._reads else []
+        if unknown := [name for name in names if name not in self.pins]:
+            raise InputError(f"The step {step!r} reads {unknown[0]}, which `inputs` does not give.")
+        return tuple(_mark(name, (pins or self.pins).get(name)) for name in names)
+
+    def marks(self) -> set[str]:
+        return {_mark(*pin) for pin in self.pins.items()}
+
+    def _name(self, given: Path | str) -> str:
+        return os.path.relpath(given, self._base).replace(os.sep, "/") if self._base else str(given)
+
+
+def _mark(name: str, sha256: str | None) -> str:
+    return digest((name.rpartition("/")[2], sha256))[:16]
 
 
 def refuse_changes(then: Pins, now: Pins, folder: Path) -> None:

@@ -14,6 +14,7 @@ from assay.models.settings import Settings
 from assay.runtime.session import Journaled, Session
 from assay.solve.checkpoint import Tally, has_job, open_checkpoint
 from assay.solve.options import Options
+from assay.solve.pins import Inputs
 from assay.solve.runtime import models_of, terms_of
 from assay.solve.steps import checked_schema
 from assay.solve.task import Task
@@ -51,7 +52,7 @@ async def check(
     session: Session, task: Task, model: Model, folder: Path, options: Options
 ) -> Preflight:
     """Raises InputError for whatever would refuse the job. It starts none."""
-    terms, so_far = terms_of(task, options), Tally()
+    terms, so_far = terms_of(task, Inputs(task), options), Tally()
     if has_job(folder):
         with open_checkpoint(folder, terms) as checkpoint:
             so_far = checkpoint.job.tally

@@ -10,6 +10,7 @@ from assay.solve.task import Evidence
 
 _LONGEST_FEEDBACK = 4000
 _MOST_FEEDBACK = 4
+_ALTERNATIVES = 5
 _CHEAP = 500  # Characters.
 ASK_FOR_DRAFT = "Work this out in a few words. Your notes will be checked before they are used."
 
@@ -61,4 +62,5 @@ def request_for(
         settings,
         local_only=evidence.local_only,
         may_be_taped=evidence.may_be_taped,
+        top_tokens=_ALTERNATIVES if evidence.probabilities and settings.schema else 0,
     )

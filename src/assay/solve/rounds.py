@@ -13,6 +13,7 @@ from assay.runtime.scheduler import side_by_side
 from assay.solve import prompts
 from assay.solve.checkpoint import Checkpoint, Feedback, StepRecord, Tally
 from assay.solve.options import Options
+from assay.solve.probabilities import key_probabilities
 from assay.solve.proposer import CUT, Proposer, reply_of
 from assay.solve.steps import Steps, checked_schema
 from assay.solve.task import Task, as_evidence
@@ -59,12 +60,11 @@ class Rounds:
                 await side_by_side(wanted, partial(self._serve, advance), width)
 
     def _due(self) -> list[str]:
-        return [
-            step
-            for step in self._steps.pending()
-            if step not in self._set_aside
-            and self._checkpoint.record_of(step).strikes < self._options.max_tries
-        ]
+        return list(filter(self._may_try, self._steps.pending()))
+
+    def _may_try(self, step: str) -> bool:
+        is_stuck = self._steps.record_of(step).strikes >= self._options.max_tries
+        return not is_stuck and step not in self._set_aside
 
     def _must_stop(self) -> bool:
         """Asked before each try, so a try that has begun is finished and kept."""
@@ -76,8 +76,12 @@ class Rounds:
         return self._halted or bool(self.pause)
 
     async def _serve(self, advance: Advance, step: str) -> None:
+        await self._follow(step)
+        advance(1)
+
+    async def _follow(self, step: str) -> None:
         try:
-            await self._try(self._checkpoint.record_of(step))
+            await self._try(self._steps.record_of(step))
         except CallError as error:
             self.fault = error
             self._set_aside.add(step)
@@ -87,7 +91,9 @@ class Rounds:
             )
         else:
             self._faults_in_a_row = 0
-        advance(1)
+        for following in filter(self._may_try, self._steps.after(step)):
+            if not self._must_stop():
+                await self._follow(following)
 
     async def _try(self, record: StepRecord) -> None:
         step, options = record.step, self._options
@@ -100,12 +106,14 @@ class Rounds:
         async def verify(proposal: Proposal) -> Any:
             nonlocal kind
             said = proposal.reply.text if schema is None else proposal.data
+            sure = key_probabilities(proposal.reply) if evidence.probabilities else None
             try:
-                value = await self._steps.verify(step, said)
+                value = await self._steps.verify(step, said, sure)
             except Rejected as rejected:
                 kind = getattr(rejected, "kind", kind)
                 raise
-            self._steps.accept(step, said, value, proposer.reference)
+            record.proposal, record.probabilities, record.model = said, sure, proposer.reference
+            self._steps.accept(record, value)
 
         while True:
             request = proposer.final_request(evidence, schema, record, draft)

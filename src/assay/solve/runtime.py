@@ -1,20 +1,33 @@
 """Starting or resuming a job, and saying how it ended."""
 
+import asyncio
+import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from assay.core.encoding import to_json
 from assay.core.errors import CallError, InputError
 from assay.core.files.writing import replacing
+from assay.core.fingerprints import differences
 from assay.core.threads import block_on
 from assay.models.model import Model
+from assay.runtime.scheduler import all_of
 from assay.runtime.session import Session, Setup, open_session
-from assay.solve.checkpoint import RESULT_FILE, Checkpoint, ModelUse, Terms, open_checkpoint
+from assay.solve.checkpoint import (
+    PARTIAL_FILE,
+    RESULT_FILE,
+    Checkpoint,
+    ModelUse,
+    Terms,
+    open_checkpoint,
+)
 from assay.solve.monolith import ask_whole
 from assay.solve.options import Options
-from assay.solve.pins import pin, refuse_changes
+from assay.solve.pins import Inputs, refuse_changes
 from assay.solve.proposer import Proposer
 from assay.solve.report import Report, Status, Unsolved
 from assay.solve.rounds import Rounds
@@ -22,6 +35,8 @@ from assay.solve.steps import Steps
 from assay.solve.task import HasMonolith, Task
 
 _DEFAULTS = Options()
+_SECONDS_BETWEEN_WRITES = 1
+_WORK_FOR_EACH_WRITE = 30  # Times as long as the last write took, so that a big job stays linear.
 
 
 async def run_job(
@@ -33,10 +48,11 @@ async def run_job(
     was accepted. InputError is raised for changed inputs, or if another process has the job.
     The session's exit code is left to the caller.
     """
-    inputs = task.inputs()
-    session = session.reading(inputs.values() if isinstance(inputs, Mapping) else map(Path, inputs))
-    with open_checkpoint(folder, terms_of(task, options)) as checkpoint:
-        return await _Run(session, task, model, checkpoint, options).finish()
+    given = task.inputs()
+    session = session.reading(given.values() if isinstance(given, Mapping) else map(Path, given))
+    inputs = Inputs(task)
+    with open_checkpoint(folder, terms_of(task, inputs, options)) as checkpoint:
+        return await _Run(session, task, inputs, model, checkpoint, options).finish()
 
 
 async def solve_async(
@@ -65,11 +81,12 @@ def solve(
     return block_on(solve_async(task, folder, model, options, setup))
 
 
-def terms_of(task: Task, options: Options) -> Terms:
+def terms_of(task: Task, inputs: Inputs, options: Options) -> Terms:
     is_monolith = options.strategy == "monolith"
     if is_monolith and not isinstance(task, HasMonolith):
         raise InputError("The strategy `monolith` needs a task with a `monolith()` method.")
-    return Terms(inputs=pin(task), is_monolith=is_monolith)
+    kind = type(task).__name__ if inputs.may_change and not is_monolith else ""
+    return Terms(inputs.pins, is_monolith, kind)
 
 
 def models_of(session: Session, model: Model, options: Options) -> list[Model]:
@@ -83,16 +100,37 @@ def _as_json(value: object) -> object:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else str(value)
 
 
+def _shown(value: object) -> msgspec.Raw:
+    """A verifier may keep any object, and showing it must neither use it up nor end the job."""
+    try:
+        return msgspec.Raw(to_json(value))
+    except (TypeError, ValueError, RecursionError):
+        return msgspec.Raw(to_json(ascii(value)))
+
+
+def _write(path: Path, value: object) -> None:
+    document = msgspec.json.format(msgspec.json.encode(value, enc_hook=_as_json))
+    with replacing(path) as file:
+        file.write(f"{document.decode()}\n")
+
+
 class _Run:
     def __init__(
-        self, session: Session, task: Task, model: Model, checkpoint: Checkpoint, options: Options
+        self,
+        session: Session,
+        task: Task,
+        inputs: Inputs,
+        model: Model,
+        checkpoint: Checkpoint,
+        options: Options,
     ) -> None:
+        self._inputs = inputs
         self._session = session
         self._task = task
         self._models = models_of(session, model, options)
         self._checkpoint = checkpoint
         self._options = options
-        self._steps = Steps(task, checkpoint)
+        self._steps = Steps(task, inputs, checkpoint)
 
     async def finish(self) -> Report:
         try:
@@ -110,24 +148,67 @@ class _Run:
         if self._steps.pending():
             # It would pass for the result of steps that no longer stand.
             (checkpoint.folder / RESULT_FILE).unlink(missing_ok=True)
-            proposers = await self._proposers()
-            rounds = Rounds(self._task, self._steps, checkpoint, self._options, proposers)
-            await rounds.work(observer)
+            rounds = await self._work()
             if self._steps.pending():
                 if rounds.fault:
                     raise rounds.fault
                 checkpoint.job.ended_stuck = not rounds.pause
                 checkpoint.commit()
                 return self._report("paused" if rounds.pause else "stuck", detail=rounds.pause)
-        refuse_changes(checkpoint.terms.inputs, pin(self._task), checkpoint.folder)
+        then, now = self._inputs.pins, Inputs(self._task).pins
+        if self._inputs.may_change and (changes := differences(then, now)):
+            raise InputError(f"While the job ran, {changes}. Run it again to redo those steps.")
+        refuse_changes(then, now, checkpoint.folder)
         result = self._task.result(self._steps.state)
-        document = msgspec.json.format(msgspec.json.encode(result, enc_hook=_as_json))
-        with replacing(checkpoint.folder / RESULT_FILE) as file:
-            file.write(f"{document.decode()}\n")
+        _write(checkpoint.folder / RESULT_FILE, result)
+        (checkpoint.folder / PARTIAL_FILE).unlink(missing_ok=True)
         return self._report("complete", result=result)
 
+    async def _work(self) -> Rounds:
+        """However it ends, an unfinished job leaves what it has accepted for users to read."""
+        ended = asyncio.Event()
+
+        async def work() -> None:
+            await rounds.work(self._session.observer)
+            ended.set()
+
+        async def keep_writing() -> None:
+            took, written = 0.0, self._checkpoint.this_run.calls
+            while not ended.is_set():
+                wait = max(_SECONDS_BETWEEN_WRITES, took * _WORK_FOR_EACH_WRITE)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(ended.wait(), wait)
+                if not ended.is_set() and written < (calls := self._checkpoint.this_run.calls):
+                    began = time.monotonic()
+                    self._write_partial()
+                    took, written = time.monotonic() - began, calls
+
+        try:
+            proposers = await self._proposers()
+            rounds = Rounds(self._task, self._steps, self._checkpoint, self._options, proposers)
+            await all_of([work(), keep_writing()])
+        finally:
+            self._write_partial()
+        return rounds
+
+    def _write_partial(self) -> None:
+        if not (pending := self._steps.pending()):
+            return
+        state, stuck = self._steps.state, self._stuck(pending)
+        own = getattr(self._task, "partial_result", None)
+        accepted = own(state, stuck) if own else {k: _shown(v) for k, v in state.items()}
+        document = {"partial": True, "pending": len(pending), "stuck": stuck, "accepted": accepted}
+        _write(self._checkpoint.folder / PARTIAL_FILE, document)
+
+    def _stuck(self, pending: list[str]) -> tuple[Unsolved, ...]:
+        return tuple(
+            Unsolved(record.step, record.tries, record.reason, record.cause)
+            for record in map(self._checkpoint.record_of, pending)
+            if record.strikes >= self._options.max_tries
+        )
+
     async def _proposers(self) -> list[Proposer]:
-        checkpoint = self._checkpoint
+        checkpoint, state = self._checkpoint, self._steps.state
         proposers = [
             Proposer(
                 self._session,
@@ -141,7 +222,7 @@ class _Run:
         has_new_model = self._note_model(proposers[0])
         retried = []
         if has_new_model or checkpoint.job.ended_stuck:
-            retried = [r for r in checkpoint.steps.values() if r.strikes]
+            retried = [r for r in checkpoint.steps.values() if r.strikes and r.step not in state]
         for record in retried:
             record.strikes = 0
         checkpoint.job.ended_stuck = False
@@ -176,11 +257,7 @@ class _Run:
             models=checkpoint.job.models,
             state=self._steps.state,
             pending=len(pending),
-            stuck=tuple(
-                Unsolved(record.step, record.tries, record.reason, record.cause)
-                for record in map(checkpoint.record_of, pending)
-                if record.strikes >= self._options.max_tries
-            ),
+            stuck=self._stuck(pending),
             first_tries={
                 r.step: r.tries == 1 and r.step in self._steps.state for r in records if r.tries
             },

@@ -30,6 +30,9 @@ class Evidence:
     retry_temperature: float | None = None  # After a rejection, in place of the one in `settings`.
     # Questions with their answers, shown as earlier turns. Small models follow these best.
     examples: Sequence[tuple[str, str]] = ()
+    # If the server measures them, `verify` gets a fourth argument: how sure the model was of the
+    # value under each key of the proposal, from 0 to 1.
+    probabilities: bool = False
 
 
 class Task(Protocol):
@@ -37,10 +40,18 @@ class Task(Protocol):
 
     A task keeps no progress of its own: each method works from the inputs and from `state`. That
     is what lets a job resume. Nothing needs to inherit from this class.
+
+    A task may also have these methods:
+
+    - `inputs_of(step)`: those of `inputs` that the step reads. Inputs may then change, come and
+      go, and only the steps that read them are asked again.
+    - `steps_after(step, state)`: those that an accepted step leads to. They are asked at once,
+      while its prompt is in the server's cache. `pending` then names only the steps to start from.
+    - `partial_result(state, stuck)`: what to write of an unfinished job, in place of `state`.
     """
 
     def inputs(self) -> Iterable[Path] | Mapping[str, bytes]:
-        """The files that the job rests on, or their bytes by name. A change refuses a resume."""
+        """The files that the job rests on, or their bytes by name."""
 
     def pending(self, state: State) -> Iterable[str]:
         """The steps that can be asked now, side by side. Those in `state` are passed over.

@@ -7,14 +7,14 @@ from assay.core.encoding import count_of, shorten
 from assay.core.errors import Cause
 from assay.core.views.blocks import Block, Section, Table, Verbatim, and_more, badge
 from assay.core.views.remedies import REMEDIES_OUTSIDE_SUITES
-from assay.solve.checkpoint import RESULT_FILE
+from assay.solve.checkpoint import PARTIAL_FILE, RESULT_FILE
 from assay.solve.preflight import Preflight
 from assay.solve.report import Report
 
 if TYPE_CHECKING:
     from assay.solve.graph.scoring import Score
 
-_COLOURS = {"complete": "pass", "paused": "skip", "stuck": "fail", "error": "error"}
+COLOURS = {"complete": "pass", "paused": "skip", "stuck": "fail", "error": "error"}
 _MOST_SHOWN = 10
 _MISSES_SHOWN = 20
 
@@ -23,7 +23,7 @@ def job_view(report: Report, by_chance: float | None = None) -> Iterator[Block]:
     total = report.total
     kinds = ", ".join(f"{kind}: {count:,}" for kind, count in total.rejected_as.items())
     yield (
-        badge(_COLOURS[report.status], report.status.upper()),
+        badge(COLOURS[report.status], report.status.upper()),
         f"{count_of(len(report.state), 'step')} accepted, {total.rejected:,} rejected",
         f"({kinds})" if total.rejected else "",
     )
@@ -38,14 +38,16 @@ def job_view(report: Report, by_chance: float | None = None) -> Iterator[Block]:
         title = f"Stuck: {stuck.step}, rejected {count_of(stuck.tries, 'time')}"
         yield Section(title, [Verbatim(stuck.reason[:1000])])
     yield and_more(len(report.stuck) - _MOST_SHOWN)
-    yield from _what_next(report)
-
-
-def _what_next(report: Report) -> Iterator[Block]:
     if report.status == "complete":
         caveat = ", as it came: nothing in it is verified" if report.strategy == "monolith" else ""
         yield f"The result is in {report.folder / RESULT_FILE}{caveat}."
-    elif report.status == "paused":
+    elif report.state:
+        yield f"What is accepted so far is in {report.folder / PARTIAL_FILE}."
+    yield from what_next(report)
+
+
+def what_next(report: Report) -> Iterator[Block]:
+    if report.status == "paused":
         yield f"{report.detail} Run the same command to resume."
     elif report.status == "stuck":
         yield "Run again for more tries, perhaps with a stronger --model or with --escalate-to."

@@ -68,10 +68,15 @@ class GraphAudit:
             raise Rejected("That is not the next hop.")
         return proposed
 
+    def partial_result(self, state: State, stuck: object) -> dict[str, Any]:
+        return self.result(state)
+
     def result(self, state: State) -> dict[str, Any]:
+        """The cases that have reached their terminal."""
         results = []
         for case, row in self.corpus.cases.items():
-            path = self._walk(row.values[0], state)
+            if (path := self._walk(row.values[0], state))[-1] not in state:
+                continue
             team = self.corpus.nodes[path[-1]].values[1]
             seal = self.corpus.teams[team].values[0]
             results.append(
