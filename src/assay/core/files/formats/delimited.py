@@ -22,10 +22,9 @@ from assay.core.files.formats.tables import (
 from assay.core.files.text import MAX_TEXT_BYTES, NotUnicode, format_of, lines_of, open_text
 
 _CHARACTERS_SEARCHED_FOR_HEADER = 2**20
+_LINES_SAMPLED = 1000
 _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 _FENCE = re.compile(r"\s*```\w*\s*")  # A table pasted from a chat keeps it.
-# What another alphabet, or damaged UTF-8, looks like when it is read as Windows-1252.
-_NOT_WESTERN = re.compile(r"[^\x00-\x7f]{3,}|[Â-Å][^\x00-\x7f]|\w[³¹¿Ž\u201a][a-z]")
 
 
 def read_delimited(path: Path, wanted: Collection[str], options: RowOptions) -> Iterator[Record]:
@@ -55,16 +54,19 @@ def encoding_of(path: Path) -> str | None:
                 pass
         return None
     except NotUnicode:
-        lines = []
-        with suppress(InputError), open_text(path, "windows-1252") as file:
-            lines = list(islice(filterfalse(str.isascii, lines_of(file, path)), 100))
-        sample = "".join(lines)
-        marks = [index for index, character in enumerate(sample) if not character.isascii()]
-        if len("".join(_NOT_WESTERN.findall(sample))) * 2 >= len(marks):
+        from chardetng_py import detect
+
+        raw = b""
+        with suppress(InputError), open_text(path, "latin-1") as file:  # Each byte as it is.
+            lines = islice(filterfalse(str.isascii, lines_of(file, path)), _LINES_SAMPLED)
+            raw = "".join(lines).encode("latin-1", "replace")
+        is_damaged_utf8 = not raw.decode(errors="ignore").isascii()
+        if not raw or is_damaged_utf8 or detect(raw) != "windows-1252":
             raise
+    sample = next(word for word in raw.split() if not word.isascii()).decode("cp1252", "replace")
     warn_of_input(
         f"{path} is not UTF-8, so it is read as Windows-1252, as in "
-        f"{sample[max(0, marks[0] - 20) : marks[0] + 20]!r}. If that is wrong, save it as "
+        f"{sample[:40]!r}. If that is wrong, save it as "
         f"'CSV UTF-8', or {option_advice(path, 'encoding: NAME')}."
     )
     return "windows-1252"
