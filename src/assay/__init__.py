@@ -146,13 +146,17 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
+def _import(name: str) -> Any:
     if name in _PACKAGES:
         return import_module(f"assay.{name}")
     for home, names in _HOMES.items():
         if name in names:
             return getattr(import_module(home), name)
     raise AttributeError(f"module 'assay' has no attribute {name!r}")
+
+
+if not TYPE_CHECKING:  # Or a type checker would accept any misspelt name.
+    __getattr__ = _import
 
 
 def __dir__() -> list[str]:

@@ -2,13 +2,18 @@
 
 import asyncio
 import csv
+import dataclasses
+import datetime
+import enum
 import io
 import re
 import sqlite3
 import sys
 import threading
+import uuid
 from types import SimpleNamespace
 
+import numpy
 import pandas
 import polars
 import pytest
@@ -233,3 +238,92 @@ def test_a_notebook_gets_a_bar_and_a_table(monkeypatch):
     assert '<progress value="1" max="1">' in shown[-1]
     assert "<table" in page
     assert "&lt;B&gt;" in page
+
+
+@pytest.mark.parametrize("form", [list, pandas.DataFrame, polars.DataFrame, polars.LazyFrame])
+def test_a_column_may_have_the_name_of_a_key(form):
+    row = {"text": "a", "prompt": "b", "turns": 2, "model": "m", "target": "A"}
+    checks = [lambda output, vars: output == vars["target"]]
+    [found] = assay.run(suite(cases=form([row]), checks=checks)).rows()
+    assert (found["outcome"], found["var_prompt"], found["turns"]) == ("pass", "b", 2)
+
+    own_prompts = form([{"prompt": "a", "target": "A"}, {"prompt": "b", "target": "A"}])
+    made = assay.Suite(model="ollama:fake", cases=own_prompts, checks=checks)
+    assert outcomes(assay.run(made)) == ["pass", "fail"]
+
+
+def test_a_prompt_in_only_some_rows_is_not_taken_for_data():
+    with pytest.raises(assay.InputError, match="could be this case's prompt"):
+        assay.run(suite(cases=[ROWS[0], ROWS[1] | {"prompt": "Another"}]))
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (numpy.float32(0.1), "0.1"),
+        (numpy.array([0.1], "float32"), "[0.1]"),
+        (numpy.datetime64("2020-01-02T03:04", "ns"), "2020-01-02 03:04:00"),
+        (pandas.Period("2020-01"), "2020-01"),
+        (uuid.UUID(int=0), "00000000-0000-0000-0000-000000000000"),
+        (enum.Enum("Colour", {"RED": "red"}).RED, "red"),
+    ],
+)
+def test_a_typed_value_stands_in_the_prompt_as_it_prints(server, value, text):
+    assay.run(suite(cases=[{"text": value, "label": ""}]))
+    assert server.calls[0].prompt == text
+
+
+@pytest.mark.parametrize("form", [pandas.DataFrame, polars.DataFrame])
+def test_a_narrow_float_gains_no_digits(server, form):
+    assay.run(suite(cases=form({"text": numpy.array([0.1], "float32"), "label": [""]})))
+    assert server.calls[0].prompt == "0.1"
+
+
+def test_a_repeated_column_is_refused():
+    with pytest.raises(assay.InputError, match="name is repeated"):
+        assay.run(suite(cases=pandas.DataFrame([["a", "b"]], columns=["text", "text"])))
+
+
+def test_a_missing_cell_is_none_even_where_the_prompt_uses_it():
+    frame = pandas.DataFrame({"text": ["", None]})
+    made = suite(prompt="x{{ text }}", cases=frame, checks=[lambda _, vars: vars["text"] is None])
+    rows = assay.run(made).rows()
+    assert [(row["text"], row["outcome"]) for row in rows] == [("", "fail"), (None, "pass")]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"checks": [lambda vars, output: True]},
+        {"checks": [lambda vars: True]},
+        {"checks": [lambda *, output: True]},
+        {"checks": [lambda output, vars, expected: True]},
+        {"target": lambda question, context: ""},
+    ],
+)
+def test_a_callable_with_other_parameters_is_refused_before_any_call(keys):
+    with pytest.raises(assay.InputError, match=r"A (check|target) takes \("):
+        suite(**keys)
+
+
+def test_a_target_may_return_a_record():
+    record = dataclasses.make_dataclass("Record", ["day"])(datetime.date(2020, 1, 2))
+    made = assay.Suite(target=lambda vars: record, cases=ROWS[:1], checks=["json"])
+    assert assay.run(made).rows()[0]["output"] == '{"day":"2020-01-02"}'
+
+
+def test_polars_cuts_no_late_fraction():
+    cases = [{"weight": 1}] * 100 + [{"weight": 1.5}]
+    result = assay.run(assay.Suite(target=lambda vars: "1", cases=cases, checks=["json"]))
+    assert polars.DataFrame(result.rows())["weight"].sum() == 101.5
+
+
+def test_a_result_is_a_baseline_whose_comparison_shows_itself():
+    gated = assay.run(suite(), baseline=assay.run(suite()))
+    assert "<table" in gated.gate.comparison._repr_html_()
+
+
+def test_an_error_that_names_a_flag_notes_its_option():
+    with pytest.raises(assay.InputError) as caught:
+        assay.run(suite(checks=[{"judge": "It is kind"}]))
+    assert caught.value.__notes__ == ["In Python, --judge-model is `judge_model=`."]

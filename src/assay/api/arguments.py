@@ -2,9 +2,10 @@
 
 import inspect
 import os
+import re
 import sys
 import typing
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import wraps
@@ -15,7 +16,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict, TypeVar, U
 from assay.api.notebook import observer_or_default
 from assay.core.config import load_config
 from assay.core.encoding import shorten
-from assay.core.errors import InputError, likely_meant
+from assay.core.errors import AssayError, InputError, likely_meant
 from assay.core.failures import explain
 from assay.core.files.scalars import as_seconds
 from assay.core.observer import Observer
@@ -66,12 +67,16 @@ def setup_of(flags: SessionFlags, knowledge: Path | None = None) -> "Setup":
 def public(function: Function) -> Function:
     """Holds the arguments to their annotations, and explains the errors of the system."""
     signature = inspect.signature(function)
+    names = [*signature.parameters]
+    for parameter in signature.parameters.values():
+        if typing.get_origin(parameter.annotation) is Unpack:
+            names += typing.get_args(parameter.annotation)[0].__annotations__
 
     @contextmanager
     def guarded(arguments: tuple[Any, ...], options: dict[str, Any]) -> Iterator[None]:
         for name, value in signature.bind(*arguments, **options).arguments.items():
             _check_parameter(signature.parameters[name], value)
-        with system_errors_explained():
+        with errors_explained(names):
             yield
 
     def blocking(*arguments: Any, **options: Any) -> Any:
@@ -87,14 +92,25 @@ def public(function: Function) -> Function:
 
 
 @contextmanager
-def system_errors_explained() -> Iterator[None]:
+def errors_explained(options: Collection[str]) -> Iterator[None]:
     """A full disk or the like becomes an AssayError, so that one `except` catches all."""
     try:
         yield
     except Exception as error:
-        if (explained := explain(error)) is None or explained is error:
+        if (explained := explain(error)) is None:
+            raise
+        _note_options(explained, options)
+        if explained is error:
             raise
         raise explained from error
+
+
+def _note_options(error: AssayError, options: Collection[str]) -> None:
+    """The message serves the command too, which prints no notes. A traceback does."""
+    flags = dict.fromkeys(re.findall(r"--([a-z][a-z-]*)", str(error)))
+    named = [f"--{f} is `{name}=`" for f in flags if (name := f.replace("-", "_")) in options]
+    if named:
+        error.add_note(f"In Python, {', '.join(named)}.")
 
 
 def _check_parameter(parameter: inspect.Parameter, value: Any) -> None:

@@ -53,7 +53,7 @@ def request_of(
     settings: Mapping[str, Any],
     place: Place,
 ) -> Request:
-    if not isinstance(prompt, Iterable):
+    if not isinstance(prompt, Iterable) or isinstance(prompt, Mapping):
         raise InputError("A prompt is text, or a list of messages with `role` and `content`.")
     messages = [Message("user", prompt)] if isinstance(prompt, str) else read_history(prompt, place)
     declared = [t if isinstance(t, Tool) else (place / "tools").read(t, Tool) for t in tools]
@@ -145,5 +145,8 @@ def model(
     **settings: Unpack[CallSettings],
 ) -> ModelClient:
     """A model to ask, by default the role `default`. `settings` hold for each of its calls."""
+    if not isinstance(reference, str | None):
+        raise InputError(f"A model is named by text, such as 'ollama:NAME', and not {reference!r}.")
+    read_settings(dict(settings), Place(Path("model")))
     setup = Setup(observer=observer_or_default(observer), yes=yes)
     return ModelClient(reference_for(setup.config, reference, "default"), setup, settings)

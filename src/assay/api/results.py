@@ -1,9 +1,12 @@
 """Runs and comparisons, as a Python program gets them."""
 
+from functools import cached_property
 from typing import Any, Self
 
+from msgspec import structs
+
 from assay.evals.results import run
-from assay.evals.results.comparison import Comparison
+from assay.evals.results.comparison import Comparison, Gate
 
 
 class RunResult(run.RunResult):
@@ -13,13 +16,28 @@ class RunResult(run.RunResult):
     def of(cls, stored: run.RunResult) -> Self:
         result = cls(stored.state_dir, stored.record)
         vars(result).update(vars(stored))  # What it has read already need not be read again.
+        vars(result).pop("gate", None)
         return result
+
+    @cached_property
+    def gate(self) -> Gate | None:
+        """What `baseline` found, if the run had one."""
+        gate = super().gate
+        if gate is None or gate.comparison is None:
+            return gate
+        return structs.replace(gate, comparison=ComparisonResult.of(gate.comparison))
 
     def rows(self) -> list[dict[str, Any]]:
         """A dict for each sample, with its case's variables: `pandas.DataFrame(result.rows())`."""
         from assay.reports.samples import plain_rows
 
-        return list(plain_rows(self))
+        rows = list(plain_rows(self))
+        for name in rows[0] if rows else ():
+            # Polars takes a column's type from its first rows, and would cut a later 1.5 to 1.
+            if {type(row[name]) for row in rows} >= {int, float}:
+                for row in rows:
+                    row[name] = float(row[name]) if type(row[name]) is int else row[name]
+        return rows
 
     def _repr_html_(self) -> str:
         from assay.core.views.html import as_html
@@ -29,6 +47,10 @@ class RunResult(run.RunResult):
 
 
 class ComparisonResult(Comparison, frozen=True, kw_only=True):
+    @classmethod
+    def of(cls, comparison: Comparison) -> Self:
+        return cls(**structs.asdict(comparison))
+
     def _repr_html_(self) -> str:
         from assay.core.views.html import as_html
         from assay.reports.comparison import comparison_view

@@ -8,7 +8,7 @@ from typing import Annotated, TypedDict, Unpack
 
 import msgspec
 
-from assay.api.arguments import PathLike, public, system_errors_explained
+from assay.api.arguments import PathLike, errors_explained, public
 from assay.api.notebook import observer_or_default
 from assay.api.results import ComparisonResult, RunResult
 from assay.core.config import Config, load_config
@@ -55,7 +55,7 @@ class RunFlags(SelectionFlags, total=False):
     resume: bool
     allow_offline: bool
     ray: str
-    baseline: str
+    baseline: str | RunResult
 
 
 _REPEATABLE = {"model": "models", "tier": "tiers", "keyword": "keywords"}
@@ -79,7 +79,7 @@ def read_flags(
             values = value if isinstance(value, list | tuple) else [value]
             fields[_REPEATABLE[name]] = tuple(dict.fromkeys(values))
         elif value is not None:
-            fields[name] = value
+            fields[name] = value.name if isinstance(value, RunResult) else value
     fields["tape"] = tape_mode(bool(flags.get("record")), bool(flags.get("replay")))
     if fields["tape"] == "record" and (flags.get("resume") or flags.get("changed")):
         raise InputError("--record needs every call, so it cannot go with --resume or --changed.")
@@ -114,7 +114,7 @@ async def run_async(
         raise InputError(
             "Give each Suite, suite file or folder as an argument: run(a, b), or run(*paths)."
         )
-    with system_errors_explained():
+    with errors_explained(RunFlags.__annotations__):
         setup, selection, rest = read_flags(options, observer)
         paths = [str(Path(each).resolve()) for each in suites if not isinstance(each, Suite)]
         loaded, record = _loaded(suites, setup.config.root), new_run("run", paths=paths)
@@ -153,4 +153,4 @@ def compare(a: str | RunResult, b: str | RunResult) -> Comparison:
     folders = [side.state_dir for side in (a, b) if isinstance(side, RunResult)]
     with Ledger(folders[0] if folders else load_config().state_dir, create=False) as ledger:
         comparison = compare_sides(ledger, *find_sides(ledger, *names))
-    return ComparisonResult(**msgspec.structs.asdict(comparison))
+    return ComparisonResult.of(comparison)

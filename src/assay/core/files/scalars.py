@@ -30,6 +30,14 @@ class Unquoted(str):
 NO_VALUE = Unquoted("")  # An empty cell in text, and null in data.
 
 
+def with_nulls(variables: dict[str, Any]) -> dict[str, Any]:
+    """With None again for each cell that was missing."""
+    return {
+        name: None if type(value) is Unquoted and value == NO_VALUE else value
+        for name, value in variables.items()
+    }
+
+
 def read_scalar(typed: str) -> Any:
     """The value of an unquoted scalar, such that `as_text` gives back what was typed."""
     if typed in _WORDS:

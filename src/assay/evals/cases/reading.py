@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import structs
 
+from assay.core.files.formats.frames import as_plain, rows_of
 from assay.core.files.formats.options import RowOptions, columns_advice
 from assay.core.files.names import fold_name, renamed
 from assay.core.files.place import Place
@@ -37,6 +38,7 @@ class CaseReader:
         self._wanted = {fold_name(name): name for name in (*defaults.variables, *self._used)}
         self._wanted["id"] = "id"
         self._spellings = {*self._wanted.values(), *self._used}
+        self._columns: set[str] = set()  # Variables that have the name of a case's key.
         self._names = lru_cache(maxsize=64)(self._find_names)
         self._reads_variables = any(
             isinstance(c, Check) and c.reads_variables for c in defaults.checks
@@ -53,7 +55,7 @@ class CaseReader:
             items = written() if callable(written) else written
             cases = (self._full(item, place / i, self._folder) for i, item in enumerate(items))
         elif not isinstance(written, dict | str | int | float | None):
-            cases = self._from_rows(_placed(written, place), self._folder, are_texts=False)
+            cases = self._from_python(written, place)
         elif not written:
             cases = ()
         else:
@@ -86,6 +88,20 @@ class CaseReader:
             self._require_a_header(*first)
         folder = self._folder.for_data(path.parent)
         return self._from_rows(chain([first], rows), folder, are_texts=is_table(path))
+
+    def _from_python(self, source: Any, place: Place) -> Iterator[Case]:
+        try:
+            rows = rows_of(source)
+        except ValueError as error:
+            raise place.error(str(error)) from None
+        rows = [_plain_row(row, place / index) for index, row in enumerate(rows)]
+        if self._defaults.prompts:
+            # A prompt in every row would leave the suite's own unused, so that is a column of data.
+            self._columns = {
+                key for key in _PROMPTING if all(row.get(key) and "vars" not in row for row in rows)
+            }
+        placed = ((place / index, row) for index, row in enumerate(rows))
+        return self._from_rows(placed, self._folder, are_texts=False)
 
     def _require_a_header(self, place: Place, row: dict[str, Any]) -> None:
         """Most of the columns are missing, and what was taken for their names reads like data."""
@@ -132,7 +148,7 @@ class CaseReader:
 
     def _is_full_form(self, row: dict[str, Any], place: Place) -> bool:
         """It has `vars`, `checks` or its own prompt, or nothing that could serve as a variable."""
-        own_keys = {key for key in row if not self._is_variable(key)}
+        own_keys = {key for key in row if not self._is_variable(key, row[key])}
         if own_keys & {"vars", "checks"}:
             return True
         if self._defaults.target:
@@ -150,25 +166,27 @@ class CaseReader:
             )
         return True
 
-    def _is_variable(self, key: str) -> bool:
-        return key != "id" and (key not in _CASE_KEYS or key in self._wanted)
+    def _is_variable(self, key: str, value: Any) -> bool:
+        if key == "target" and not isinstance(value, dict):
+            return True  # Many data sets call the right answer so.
+        return key != "id" and (
+            key not in _CASE_KEYS or key in self._wanted or key in self._columns
+        )
 
     def _gathered(self, row: dict[str, Any], place: Place) -> dict[str, Any]:
         """A case in full, with its variables under `vars`."""
         if "vars" in row:
             return row
-        variables = self._variables({k: v for k, v in row.items() if self._is_variable(k)}, place)
-        return {k: v for k, v in row.items() if not self._is_variable(k)} | {"vars": variables}
+        variables = {k: v for k, v in row.items() if self._is_variable(k, v)}
+        own = {k: v for k, v in row.items() if k not in variables}
+        return own | {"vars": self._variables(variables, place)}
 
 
-def _placed(source: Any, place: Place) -> Iterator[Row]:
-    from assay.core.files.formats.frames import as_plain, rows_of
-
-    for index, row in enumerate(rows_of(source)):
-        try:
-            row = as_plain(row)
-        except ValueError as error:
-            raise (place / index).error(f"This row cannot be read: {error}.") from None
-        if not isinstance(row, dict):
-            raise (place / index).error("Each row must be a mapping of names to values.")
-        yield place / index, row
+def _plain_row(row: Any, place: Place) -> dict[str, Any]:
+    try:
+        plain = as_plain(row.to_dict() if hasattr(row, "to_dict") else row)
+    except ValueError as error:
+        raise place.error(f"This row cannot be read: {error}.") from None
+    if not isinstance(plain, dict):
+        raise place.error("Each row must be a mapping of names to values.")
+    return plain

@@ -1,10 +1,12 @@
 """A suite that is written in Python."""
 
+import inspect
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
+from assay.core.errors import InputError
 from assay.core.files.formats.frames import as_plain
 from assay.core.files.place import Place
 from assay.evals.cases.keys import WrittenSuite
@@ -94,11 +96,10 @@ class Suite:
             return [self._value(item, place / index) for index, item in enumerate(value)]
         if isinstance(value, str | int | float | Check | None):
             return value
-        if isinstance(value, os.PathLike):
-            return os.fspath(value)
         if callable(value) and not isinstance(value, type) and _takes_code(place):
             if id(value) not in self._functions:
                 self._functions[id(value)] = LocalFunction.of(value)
+                _require_our_parameters(self._functions[id(value)], place)
             return self._functions[id(value)]
         raise place.error(
             f"This is a {type(value).__name__}. Give text, a number, a list or a mapping, as in "
@@ -114,10 +115,33 @@ def _takes_code(place: Place) -> bool:
     return names[-1] in ("checks", "python", "function", "all_of", "any_of", "not")
 
 
+def _require_our_parameters(function: LocalFunction, place: Place) -> None:
+    """Arguments go by position, so a check of `(vars, output)` would grade the wrong thing."""
+    is_check = "checks" in place.keys
+    ours = ("output", "vars") if is_check else ("vars",)
+    try:
+        signature = inspect.signature(function.handle.function)
+    except ValueError:  # Some built-ins do not tell.
+        return
+    try:
+        given = signature.bind(*ours[: function.handle.arity]).arguments
+    except TypeError:
+        given = None
+    if given is None or any(given.get(name, name) != name for name in ours):
+        wanted = "A check takes (output) or (output, vars)" if is_check else "A target takes (vars)"
+        raise place.error(f"{wanted}, and {function} takes {signature}.")
+
+
 def _cases_of(cases: Any) -> Any:
+    if callable(cases):
+        raise InputError("`cases` is a function. Give what it returns.")
     if isinstance(cases, os.PathLike):
         return os.fspath(cases)
     if isinstance(cases, Mapping):
+        if "file" not in cases:
+            raise InputError(
+                "`cases` is one mapping. Give a list of them, or a data frame."
+            )
         return {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in cases.items()}
     # A generator would be empty the second time that the suite is run.
     return list(cases) if isinstance(cases, Iterator) else cases

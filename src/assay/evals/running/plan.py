@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from assay.core.encoding import to_json, to_json_text
 from assay.core.errors import InputError
-from assay.core.files.scalars import as_text
+from assay.core.files.scalars import as_text, with_nulls
 from assay.evals.cases.case import Case
 from assay.evals.checks.base import Check
 from assay.evals.running.job_maker import JobMaker
@@ -172,7 +172,7 @@ class Plan:
 
 
 def _stored_variables(case: Case, job: Job) -> str:
-    variables = case.variables
+    variables = with_nulls(case.variables)
     if job.target and (secrets := "\0".join(job.target.credentials())):
         variables = {
             name: "[redacted]" if value and as_text(value) in secrets else value

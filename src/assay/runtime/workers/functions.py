@@ -69,6 +69,12 @@ def as_json(value: object) -> bytes:
 def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):  # NumPy's scalars and arrays.
         return value.tolist()
+    if hasattr(value, "model_dump"):  # Pydantic's records.
+        return value.model_dump(mode="json")
+    if hasattr(value, "__dataclass_fields__"):
+        return {name: getattr(value, name) for name in value.__dataclass_fields__}
+    if hasattr(value, "isoformat"):
+        return value.isoformat()
     raise TypeError(f"it returned a {type(value).__name__}, which is not JSON data")
 
 

@@ -10,6 +10,7 @@ from typing import Any, Self
 from weakref import WeakValueDictionary
 
 from assay.core.encoding import digest
+from assay.core.files.scalars import with_nulls
 from assay.core.threads import in_background, on_callers_thread
 from assay.runtime.workers.functions import Returned, arity_of, as_json, call, raised
 from assay.runtime.workers.source import Function
@@ -60,6 +61,7 @@ class LocalFunction(Function, frozen=True):
         """Only a coroutine can be stopped when its time is up."""
         function = self.handle.function
         file = getattr(getattr(function, "__code__", None), "co_filename", None)
+        arguments = [with_nulls(each) if isinstance(each, dict) else each for each in arguments]
 
         def start() -> Any:
             try:

@@ -6,7 +6,8 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
-from pathlib import Path
+from enum import Enum
+from pathlib import Path, PurePath
 from typing import Any
 
 from assay.core.errors import InputError
@@ -20,17 +21,31 @@ _ROWS_AT_ONCE = 64
 _batches: dict[bytes, Iterator[Any]] = {}  # In the child: the files that are being read.
 
 
-def rows_of(source: Any) -> Any:
-    """The rows of a pandas, Polars or Arrow frame. Any other iterable is its own rows."""
+def rows_of(source: Any) -> list[Any]:
+    """The rows of a pandas, Polars or Arrow frame, or of any iterable. Raises ValueError."""
+    if hasattr(source, "collect_schema") and hasattr(source, "collect"):  # A lazy frame.
+        source = source.collect()
     if hasattr(source, "iterrows"):
+        if not source.columns.is_unique:
+            raise ValueError("A column's name is repeated. Rename one.")
         # An index that has a name was a column once, such as `id`.
-        is_named = all(name and name not in source.columns for name in source.index.names)
-        source = (source.reset_index() if is_named else source).to_dict("records")
+        if all(name and name not in source.columns for name in source.index.names):
+            source = source.reset_index()
+        rows: list[Any] = source.to_dict("records")
     elif hasattr(source, "iter_rows"):
-        source = source.iter_rows(named=True)
-    elif hasattr(source, "to_pylist"):
-        source = source.to_pylist()
-    return source
+        rows = source.to_dicts()
+    else:
+        return list(source.to_pylist() if hasattr(source, "to_pylist") else source)
+    for name, kind in zip(source.columns, source.dtypes, strict=True):
+        if str(kind).lower() == "float32":
+            for row in rows:
+                row[name] = _as_float32(row[name])
+    return rows
+
+
+def _as_float32(value: Any) -> Any:
+    """Or 0.1 would be 0.10000000149011612."""
+    return float(f"{value:.7g}") if isinstance(value, float) else value
 
 
 def as_plain(value: Any, depth: int = 0) -> Any:
@@ -43,11 +58,22 @@ def as_plain(value: Any, depth: int = 0) -> Any:
         return {str(key): as_plain(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [as_plain(item, depth + 1) for item in value]
-    if hasattr(value, "tolist"):  # From numpy.
-        return as_plain(value.tolist(), depth + 1)
+    if hasattr(value, "tolist"):
+        return as_plain(_from_numpy(value), depth + 1)
+    if isinstance(value, Enum):
+        return as_plain(value.value, depth + 1)
     if type(value).__name__ in ("NAType", "NaTType"):  # Two more of pandas's missing values.
         return None
     return _as_scalar(value)
+
+
+def _from_numpy(value: Any) -> Any:
+    kind = str(getattr(value, "dtype", ""))
+    if kind.endswith("64[ns]"):  # A time this fine would become a bare count.
+        value = value.astype(kind.replace("[ns]", "[us]"))
+    if kind == "float32":
+        return [*value] if value.ndim else _as_float32(value.tolist())
+    return value.tolist()
 
 
 def _as_scalar(value: Any) -> Any:
@@ -57,6 +83,8 @@ def _as_scalar(value: Any) -> Any:
         return read_scalar(f"{value:f}")
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
         return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, PurePath) or type(value).__name__ in ("UUID", "Period", "Interval"):
+        return str(value)
     if isinstance(value, bytes):  # Older writers mark no column as text.
         try:
             return value.decode()
@@ -113,6 +141,4 @@ def _values(column: Any) -> list[Any]:
     from arro3.core import DataType
 
     values: list[Any] = as_plain(column.to_pylist())
-    if DataType.is_float32(column.type):  # Or 0.1 would be 0.10000000149011612.
-        return [value and float(f"{value:.7g}") for value in values]
-    return values
+    return [*map(_as_float32, values)] if DataType.is_float32(column.type) else values
