@@ -149,7 +149,7 @@ def test_limits_count_as_levels_of_effort(project, engine, checkpoint):
 
 def test_earlier_calls_are_spelled_out_only_where_the_template_would_drop_them(ask, engine):
     for template in (SMOLLM3, GRANITE, NATIVE):
-        ask(template, CONVERSATION, WEATHER)
+        ask(template, CONVERSATION, WEATHER, effort="off")
     smollm3, granite, native = ([m["content"] for m in c.body["messages"]] for c in engine.calls)
     call = '{"name": "weather", "arguments": {"city":"Oslo"}}'
     assert smollm3[2:] == [
@@ -165,7 +165,8 @@ def test_a_call_goes_back_with_the_thinking_that_led_to_it(ask, engine):
     engine.script = [Scripted(TAGGED, reasoning="\nI need the tool.\n"), "It is cold."]
     turn = ask(SMOLLM3, tools=WEATHER).as_message()
     ask(SMOLLM3, (*QUESTION, turn, CONVERSATION[-1]), WEATHER)
-    shown = engine.calls[1].body["messages"][2]["content"]
+    shown, result = (message["content"] for message in engine.calls[1].body["messages"][2:])
+    assert "That is what weather returned." in result
     assert shown.startswith("<think>\nI need the tool.\n</think>\n<tool_call>")
 
 

@@ -18,6 +18,7 @@ from assay.models.schemas import parse_json
 _THINKING_LIMITS = {"minimal": 128, "low": 256, "medium": 1024}
 _TIME_IS_UP = "\n\nI have thought for long enough, and will now give my answer.\n"
 _OPEN_THINKING = Message("assistant", "", sent_back={"reasoning_content": "\n"})
+_AFTER_A_RESULT = "Answer my question with it, or call another tool if you must."
 
 _LIST_MARK = "<|tool_call|>"
 _TAGGED_CALL = re.compile(r"<tool_call>\s*(\{.*?\})\s*</tool_call>", re.DOTALL)
@@ -46,7 +47,8 @@ class ChatFormat:
             extra = {"reasoning_budget_tokens": limit, "reasoning_budget_message": _TIME_IS_UP}
             settings = structs.replace(settings, extra=extra | (settings.extra or {}))
         if self._drops_calls:
-            messages = tuple(map(self._spelled_out, self._instructed(request)))
+            may_think = self._thinks and not settings.forbids_thinking
+            messages = tuple(self._spelled_out(m, may_think) for m in self._instructed(request))
             # Under a system message of the user's, these models think only now and then.
             if self._must_think(request) and messages[-1].role != "assistant":
                 messages += (_OPEN_THINKING,)
@@ -95,10 +97,12 @@ class ChatFormat:
         system = Message("system", "\n\n".join(filter(None, parts)))
         return system, *(rest if has_system else request.messages)
 
-    def _spelled_out(self, message: Message) -> Message:
+    def _spelled_out(self, message: Message, may_think: bool) -> Message:
         if message.answers and not self._lists_calls:
             # The template shows it as the user's turn, with nothing to say that it is a result.
             tagged = f"<tool_response>\n{message.content}\n</tool_response>"
+            if may_think:  # SmolLM3 then tends to reason that it must only ever write calls.
+                tagged += f"\nThat is what {message.answers.name} returned. {_AFTER_A_RESULT}"
             return structs.replace(message, content=tagged)
         if not message.tool_calls:
             return message
