@@ -24,7 +24,7 @@ from benchmarks.install import PROMPTFOO
 from benchmarks.process import Command, run, scratch
 from benchmarks.tools.promptfoo import SOME_TESTS_FAILED, SWITCHED_OFF
 
-CONFIGS = Path(__file__).parent.parent / "tests" / "evals" / "promptfoo" / "configs"
+CONFIGS = Path(__file__).parent.parent / "tests" / "evals" / "formats" / "promptfoo" / "configs"
 STORED = "promptfoo-results.json"
 
 # Assay always sets these: a seed for each sample, and Ollama's guards against a cut prompt.

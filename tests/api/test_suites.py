@@ -219,9 +219,9 @@ def test_variables_are_pruned(project):
 def test_a_variable_that_is_a_credential_is_not_stored(server):
     target = {"http": server.environment["OLLAMA_HOST"], "method": "GET"}
     target["headers"] = {"Authorization": "Bearer {{ login }}"}
-    cases = [{"login": "s3cret", "topic": "tea"}]
+    cases = [{"login": "s3cret", "topic": "tea", "label": 3}]
     [row] = assay.run(assay.Suite(target=target, cases=cases)).rows()
-    assert (row["login"], row["topic"]) == ("[redacted]", "tea")
+    assert (row["login"], row["topic"], row["label"]) == ("[redacted]", "tea", 3)
 
 
 def test_a_notebook_gets_a_bar_and_a_table(monkeypatch):
@@ -327,3 +327,27 @@ def test_an_error_that_names_a_flag_notes_its_option():
     with pytest.raises(assay.InputError) as caught:
         assay.run(suite(checks=[{"judge": "It is kind"}]))
     assert caught.value.__notes__ == ["In Python, --judge-model is `judge_model=`."]
+
+
+def test_what_a_callable_changes_in_its_variables_reaches_no_other_sample():
+    def append(vars):
+        vars["history"].append(1)
+        return vars["history"]
+
+    made = assay.Suite(target=append, cases=[{"history": []}], checks=[{"equals": "[1]"}])
+    assert outcomes(assay.run(made, repeats=2)) == ["pass", "pass"]
+
+
+def test_a_target_that_is_cancelled_from_within_costs_only_its_case():
+    async def answer(vars):
+        if vars["text"] == "a":
+            raise asyncio.CancelledError
+        return "X"
+
+    result = assay.run(assay.Suite(target=answer, cases=ROWS, checks=[is_label]))
+    assert outcomes(result) == ["error", "pass"]
+
+
+def test_a_frame_may_hold_checks_that_are_callables():
+    frame = pandas.DataFrame([ROWS[0] | {"checks": [lambda output: False]}, ROWS[0]])
+    assert outcomes(assay.run(suite(cases=frame))) == ["fail", "pass"]

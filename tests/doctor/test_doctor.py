@@ -232,3 +232,8 @@ def test_the_probes_are_in_the_ledger_and_hide_no_run_of_suites(project, server)
         ["regrade"],
     ):
         assert project.assay(*command).code == 0
+
+
+def test_a_backend_need_not_tell_how_it_serves(monkeypatch, simulated, doctor):
+    monkeypatch.delattr("assay.models.backends.openai.chat.OpenAI.serving")
+    assert doctor("openai:fake")["model"]["status"] == "ok"

@@ -11,7 +11,7 @@ from assay.core.errors import ExitCode, InputError, LedgerError
 from assay.doctor.engine import engine_findings
 from assay.doctor.inventory import NamedModel, role_models
 from assay.doctor.probes.base import Diagnostic, Status
-from assay.doctor.probes.examination import Examination, examine
+from assay.doctor.probes.sequence import ModelDiagnosis, probe_model
 from assay.ledger.database import Ledger
 from assay.models.model import Model
 from assay.models.references import ModelSpec, resolve
@@ -22,11 +22,11 @@ from assay.runtime.session import Journaled, Session, Setup, open_session
 
 class Diagnosis(Struct, kw_only=True):
     counts: dict[str, int]
-    models: list[Examination]
+    models: list[ModelDiagnosis]
     machine: list[Diagnostic]
 
     @classmethod
-    def of(cls, models: list[Examination], machine: list[Diagnostic]) -> Self:
+    def of(cls, models: list[ModelDiagnosis], machine: list[Diagnostic]) -> Self:
         found = [f.status for f in (*machine, *(f for model in models for f in model.findings))]
         counts = {s: found.count(s) for s in ("problem", "error", "warning", "unknown", "ok")}
         return cls(counts=counts, models=models, machine=machine)
@@ -58,7 +58,7 @@ async def diagnose(reference: str | None, setup: Setup, *, thorough: bool) -> Di
                 session = await stack.enter_async_context(open_session("doctor", setup))
             except (LedgerError, OSError) as error:
                 machine[-1] = Diagnostic("ledger", "problem", str(error))
-        models = [await _examine(each, setup, session, thorough) for each in wanted]
+        models = [await _diagnose_model(each, setup, session, thorough) for each in wanted]
         if any(model.server == "embedded" for model in models):
             machine += await engine_findings()
         diagnosis = Diagnosis.of(models, machine)
@@ -72,22 +72,22 @@ def _is_a_project(config: Config) -> bool:
     return config.state_dir.exists() or config.place.path.is_file()
 
 
-async def _examine(
+async def _diagnose_model(
     wanted: NamedModel, setup: Setup, session: Session | None, thorough: bool
-) -> Examination:
+) -> ModelDiagnosis:
     def journaled(model: Model) -> Model:
         return Journaled(session, model, "probe") if session else model
 
     config = setup.config
     try:
         spec = resolve(wanted.reference, config)
-        found = await examine(
+        found = await probe_model(
             spec, config, setup.observer, journaled, yes=setup.yes, thorough=thorough
         )
     except InputError as error:
         if not wanted.used_by:  # It was named, and no other model waits.
             raise
-        found = Examination(
+        found = ModelDiagnosis(
             model=wanted.reference, findings=[Diagnostic("model", "problem", str(error))]
         )
     else:
@@ -96,7 +96,9 @@ async def _examine(
     return found
 
 
-def _fit_for_private_text(spec: ModelSpec, found: Examination, config: Config) -> list[Diagnostic]:
+def _fit_for_private_text(
+    spec: ModelSpec, found: ModelDiagnosis, config: Config
+) -> list[Diagnostic]:
     """Only where the role was given on purpose: a fallback may never be used."""
     chosen = config.role("local") != config.role("default") or config.roles.local
     if not chosen or config.role("local") != spec.reference or found.on_this_machine is not False:

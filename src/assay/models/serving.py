@@ -1,7 +1,5 @@
 """How a server has loaded a model: what a call gets when it sets nothing."""
 
-from typing import Protocol, runtime_checkable
-
 from msgspec import Struct
 
 from assay.models.records import ModelInfo
@@ -15,9 +13,9 @@ class Serving(Struct, frozen=True, kw_only=True):
     forwarded_to: str | None = None  # The service that really runs the model.
 
 
-@runtime_checkable
-class Describing(Protocol):
-    """A backend that can be examined."""
+async def serving_of(backend: object, info: ModelInfo) -> Serving:
+    """What the backend's `serving(info)` says, if it has that method.
 
-    async def serving(self, info: ModelInfo) -> Serving:
-        """Some servers tell the live window only after a call has loaded the model."""
+    Some servers tell the live window only after a call has loaded the model.
+    """
+    return await backend.serving(info) if hasattr(backend, "serving") else Serving()

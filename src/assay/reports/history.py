@@ -8,7 +8,13 @@ from msgspec import Struct
 from assay.core.encoding import count_of
 from assay.core.views.text import short_digest
 from assay.evals.comparison.cases import lost_samples
-from assay.evals.comparison.pairing import Track, Tracks, same_grading, same_request, with_content
+from assay.evals.comparison.pairing import (
+    CaseTracker,
+    Track,
+    same_grading,
+    same_request,
+    with_content,
+)
 from assay.evals.results.run import RunResult
 from assay.evals.results.summary import Column, Totals
 from assay.evals.statistics.rates import Interval
@@ -61,7 +67,7 @@ def history_of(result: RunResult) -> list[PastRun]:
     """Oldest first, up to this run. Live samples only, and no run that had --stop-early."""
     suites = [suite.name for suite in result.record.suites]
     found: list[tuple[RunRecord, list[tuple[Track, CaseRecord]]]] = []
-    read, tracks = 0, Tracks()
+    read, tracks = 0, CaseTracker()
     with result.ledger() as ledger:
         wanted = set(tracks.follow(with_content(ledger, result.cases())).values())
         for run in islice(_runs_with(ledger, suites, result.number), MOST_RUNS):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
-from assay.evals.comparison.pairing import DISPLACED, CaseName, Tracks, nearest, with_content
+from assay.evals.comparison.pairing import DISPLACED, CaseName, CaseTracker, nearest, with_content
 from assay.ledger.database import Ledger
 from assay.ledger.queries import CaseKey
 from assay.ledger.records import CaseContent, CaseRecord
@@ -23,7 +23,7 @@ def carry_over(ledger: Ledger, cases: Sequence[CaseRecord], source: ModelSource)
     with ledger.transaction():
         stored = {w.key: w for w in WATCHED.all(ledger) if w.suite in suites}
         known = [_completed(ledger, watched) for watched in stored.values()]
-        tracks = Tracks()
+        tracks = CaseTracker()
         before, now = tracks.follow(known), tracks.follow(cases)
         names = {track: name for name, track in now.items()}
         by_case: dict[CaseName, list[Watched]] = defaultdict(list)

@@ -9,7 +9,13 @@ from msgspec import Struct
 
 from assay.core.encoding import to_json_text
 from assay.core.errors import InputError, likely_meant
-from assay.evals.comparison.pairing import Track, Tracks, same_grading, same_request, with_content
+from assay.evals.comparison.pairing import (
+    CaseTracker,
+    Track,
+    same_grading,
+    same_request,
+    with_content,
+)
 from assay.evals.statistics.rates import wilson
 from assay.ledger.database import Ledger
 from assay.ledger.queries import CaseKey, samples_of
@@ -94,7 +100,7 @@ def _results_by_case(
         "AND cause IS NOT 'no_test_input' ORDER BY run DESC, position"
     )
     records = (case for case in ledger.select(CASES, clause, suite) if case.run in runs)
-    tracks = Tracks()
+    tracks = CaseTracker()
     places: dict[Track, list[tuple[int, int]]] = {}
     by_id: dict[str, Track] = {}  # A deleted row is left out once another has its number.
     for _, of_run in groupby(records, lambda case: case.run):

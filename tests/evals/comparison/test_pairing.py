@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assay.evals.comparison.pairing import Entry, Tracks
+from assay.evals.comparison.pairing import CaseTracker, Entry
 from assay.ledger.records import CaseContent
 
 WORDS = ["pear", "apple", "mango", "fig", "cherry", "banana", "lime", "date"]
@@ -26,7 +26,7 @@ def paired(old, new):
             for number, letter in enumerate(letters, 1)
         ]
 
-    tracks = Tracks()
+    tracks = CaseTracker()
     before = {track: old[int(name[1]) - 1] for name, track in tracks.follow(rows(old)).items()}
     return "".join(before.get(track, "-") for track in tracks.follow(rows(new)).values())
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from assay.qualify.pr.history import MergedRequest, Touched, announces_a_bump, why_skipped
+from assay.qualify.pr.history import ChangedFiles, MergedRequest, announces_a_bump, why_skipped
 
 LIMITER = {
     "docs/limiter.md": "# Throttling\n\nThrottle bandwidth with a limiter.\n",
@@ -106,8 +106,8 @@ def test_a_title_of_versions_is_a_bump_only_if_a_list_of_dependencies_changed():
     request = MergedRequest(
         id="#1", title="Upgrade vite to v5.1.0", description="", author="a", base="", merged=""
     )
-    assert why_skipped(request, Touched(["package.json", "app.js"], [])) == "a dependency bump"
-    assert why_skipped(request, Touched(["app.js"], [])) is None
+    assert why_skipped(request, ChangedFiles(["package.json", "app.js"], [])) == "a dependency bump"
+    assert why_skipped(request, ChangedFiles(["app.js"], [])) is None
 
 
 def test_a_model_reads_the_discussion_and_that_figure_is_leaked_too(history, replay, reader):

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import structs
 
-from assay.core.files.formats.frames import as_plain, rows_of
+from assay.core.files.formats.frames import as_plain
 from assay.core.files.formats.options import RowOptions, columns_advice
 from assay.core.files.names import fold_name, renamed
 from assay.core.files.place import Place
@@ -45,7 +45,7 @@ class CaseReader:
         )
 
     def cases(self, written: Any, place: Place) -> Iterator[Case]:
-        """`written` is a list of cases, a file, or any other iterable of rows or a data frame."""
+        """`written` is a list of cases, a file, or any other iterable of rows."""
         cases: Iterable[Case]
         if isinstance(written, str) and written:
             written = {"file": written}
@@ -89,12 +89,8 @@ class CaseReader:
         folder = self._folder.for_data(path.parent)
         return self._from_rows(chain([first], rows), folder, are_texts=is_table(path))
 
-    def _from_python(self, source: Any, place: Place) -> Iterator[Case]:
-        try:
-            rows = rows_of(source)
-        except ValueError as error:
-            raise place.error(str(error)) from None
-        rows = [_plain_row(row, place / index) for index, row in enumerate(rows)]
+    def _from_python(self, source: Iterable[Any], place: Place) -> Iterator[Case]:
+        rows = [_plain_row(row, place / index) for index, row in enumerate(source)]
         if self._defaults.prompts:
             # A prompt in every row would leave the suite's own unused, so that is a column of data.
             self._columns = {

@@ -98,7 +98,7 @@ def with_content(ledger: Ledger, cases: Iterable[CaseRecord]) -> list[CaseRecord
     return found
 
 
-class Tracks:
+class CaseTracker:
     """Follows cases from run to run. Each is held against the last that was seen of it."""
 
     def __init__(self) -> None:
@@ -211,7 +211,7 @@ class Pairing(Generic[K]):
         self.only_in_a = 0
         self.only_in_b: list[K] = []
         self.ambiguous = 0  # Cases of B that A has under several other models or prompts.
-        tracks = Tracks()
+        tracks = CaseTracker()
         of_a, of_b = tracks.follow(a), tracks.follow(b)
         cases: dict[Track, tuple[list[CaseRecord], list[K]]] = {}
         for new in b:
@@ -248,7 +248,7 @@ def earlier_results(
 
     The case may have been edited since: see `same_request` and `same_grading`.
     """
-    entries, tracks = [Entry.of(case) for case in cases], Tracks()
+    entries, tracks = [Entry.of(case) for case in cases], CaseTracker()
     now = tracks.follow(entries)
     wanted = {(now[e.suite, e.id], e.model, e.prompt): e[:4] for e in entries}
     suites = {entry.suite for entry in entries}

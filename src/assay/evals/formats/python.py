@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
 from assay.core.errors import InputError
-from assay.core.files.formats.frames import as_plain
+from assay.core.files.formats.frames import as_plain, rows_of
 from assay.core.files.place import Place
 from assay.evals.cases.keys import WrittenSuite
 from assay.evals.checks.base import Check
@@ -71,8 +71,13 @@ class Suite:
     def load(self, project: Path) -> LoadedSuite:
         """Just as a file's keys are loaded."""
         cases = self._cases
-        if isinstance(cases, list | tuple):
-            cases = (self._row(row, self._place / "cases" / i) for i, row in enumerate(cases))
+        if not isinstance(cases, dict | str | int | float | None):
+            place = self._place / "cases"
+            try:
+                rows = rows_of(cases)
+            except ValueError as error:
+                raise place.error(str(error)) from None
+            cases = (self._row(row, place / index) for index, row in enumerate(rows))
         suite = build_suite(self._keys | {"cases": cases}, self._place, project)
         suite.rules.path = ""
         return suite
@@ -80,7 +85,11 @@ class Suite:
     def _row(self, row: Any, place: Place) -> Any:
         if not isinstance(row, Mapping) or not any(key in row for key in _MAY_HOLD_CODE):
             return row
-        code = {key: row[key] for key in _MAY_HOLD_CODE if key in row}
+        code = {
+            key: value
+            for key in _MAY_HOLD_CODE
+            if callable(value := row.get(key)) or isinstance(value, list | tuple | Mapping)
+        }
         return {**row, **self._written(code, place)}
 
     def _written(self, keys: Mapping[str, Any], place: Place) -> dict[str, Any]:
@@ -139,9 +148,7 @@ def _cases_of(cases: Any) -> Any:
         return os.fspath(cases)
     if isinstance(cases, Mapping):
         if "file" not in cases:
-            raise InputError(
-                "`cases` is one mapping. Give a list of them, or a data frame."
-            )
+            raise InputError("`cases` is one mapping. Give a list of them, or a data frame.")
         return {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in cases.items()}
     # A generator would be empty the second time that the suite is run.
     return list(cases) if isinstance(cases, Iterator) else cases

@@ -22,6 +22,7 @@ from assay.runtime.session import Session
 
 # Enough of a prompt to sort by. A longer shared prefix is still shared by neighbours.
 _SORTED_CHARACTERS = 100_000
+_SHORTEST_PART_OF_A_SECRET = 4
 _IN_PYTHON = "a Suite"
 
 
@@ -175,10 +176,17 @@ def _stored_variables(case: Case, job: Job) -> str:
     variables = with_nulls(case.variables)
     if job.target and (secrets := "\0".join(job.target.credentials())):
         variables = {
-            name: "[redacted]" if value and as_text(value) in secrets else value
+            name: "[redacted]" if value and _is_within(as_text(value), secrets) else value
             for name, value in variables.items()
         }
     return to_json_text(variables)
+
+
+def _is_within(text: str, secrets: str) -> bool:
+    """A label such as `1` stands within most keys by chance."""
+    if len(text) >= _SHORTEST_PART_OF_A_SECRET:
+        return text in secrets
+    return text in secrets.replace("\0", " ").split()
 
 
 def _names(keyword: str, case: Case, suite: str) -> bool:

@@ -28,7 +28,7 @@ class NotPassing(AssayError):
     exit_code = ExitCode.FAILED
 
 
-class Shelved(Struct):
+class StoredTape(Struct):
     path: Path
     golden: bool
     passed: bool
@@ -57,13 +57,13 @@ def find_tapes(paths: Iterable[Path]) -> list[Path]:
     return sorted(found)
 
 
-async def describe_tapes(paths: Iterable[Path], config: Config) -> list[Shelved]:
+async def describe_tapes(paths: Iterable[Path], config: Config) -> list[StoredTape]:
     async with ModelPool(config, Observer()) as pool:
         present: dict[str, str | None] = {}
         return [await _describe(path, pool, present) for path in paths]
 
 
-async def _describe(path: Path, pool: ModelPool, present: dict[str, str | None]) -> Shelved:
+async def _describe(path: Path, pool: ModelPool, present: dict[str, str | None]) -> StoredTape:
     tape = read_tape(path)
     header = tape.header
     digests = {reference: info.identity for reference, info in header.models.items()}
@@ -80,7 +80,7 @@ async def _describe(path: Path, pool: ModelPool, present: dict[str, str | None])
     ]
     if age.total_seconds() > STALE_AFTER_DAYS * 86400:
         reasons.append(f"older than {STALE_AFTER_DAYS} days")
-    return Shelved(
+    return StoredTape(
         path=path,
         golden=path.name.endswith(GOLDEN_SUFFIX),
         passed=header.passed,

@@ -69,7 +69,7 @@ class MergedRequest(Struct, frozen=True, kw_only=True):
         return re.sub(r"\r\n?", "\n", text).replace("\0", "") + "\n"
 
 
-class Touched(Struct, frozen=True):
+class ChangedFiles(Struct, frozen=True):
     existing: list[str]  # Changed, renamed or deleted, under the names that they had before.
     added: list[str]
 
@@ -80,10 +80,10 @@ class Skipped(Struct, frozen=True):
     reason: str
 
 
-def touched_by(request: MergedRequest, repository: Path) -> Touched:
+def touched_by(request: MergedRequest, repository: Path) -> ChangedFiles:
     by_status = ("-r", "-z", "-M", "--name-status")
     listing = git(repository, "diff-tree", *by_status, request.base, request.merged)
-    fields, touched = iter(listing.decode(errors="replace").split("\0")[:-1]), Touched([], [])
+    fields, touched = iter(listing.decode(errors="replace").split("\0")[:-1]), ChangedFiles([], [])
     for status in fields:
         (touched.added if status == "A" else touched.existing).append(next(fields))
         if status.startswith("R"):
@@ -96,7 +96,7 @@ def announces_a_bump(title: str, author: str, labels: Sequence[str]) -> bool:
     return bool(is_labelled or _BUMP_AUTHOR.match(author) or _BUMP_TITLE.search(title))
 
 
-def why_skipped(request: MergedRequest, touched: Touched) -> str | None:
+def why_skipped(request: MergedRequest, touched: ChangedFiles) -> str | None:
     if not (files := [*touched.existing, *touched.added]):
         return "it changes no file"
     only_locks = all(map(_LOCK_FILE.search, files))

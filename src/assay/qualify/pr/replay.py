@@ -9,7 +9,7 @@ from msgspec import Struct
 from assay.core.pages.record import Page, slug
 from assay.evals.results.metrics import Metric
 from assay.knowledge.text.words import stems
-from assay.qualify.pr.history import MergedRequest, Touched
+from assay.qualify.pr.history import ChangedFiles, MergedRequest
 from assay.qualify.repository.base import RepositoryBase, switched_off
 from assay.qualify.repository.docs import Document, manual_of, slice_of
 from assay.qualify.repository.files import is_code
@@ -40,7 +40,7 @@ class Replayed(Struct, kw_only=True):
 
 class Replay:
     def __init__(
-        self, request: MergedRequest, touched: Touched, tree: Path, base: RepositoryBase
+        self, request: MergedRequest, touched: ChangedFiles, tree: Path, base: RepositoryBase
     ) -> None:
         self.request, self.tree, self.base = request, tree, base
         self._touched = touched

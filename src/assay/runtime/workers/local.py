@@ -1,6 +1,7 @@
 """A callable that a Python program hands in. It runs in that program's own process."""
 
 import asyncio
+import copy
 import inspect
 import json
 import linecache
@@ -61,7 +62,7 @@ class LocalFunction(Function, frozen=True):
         """Only a coroutine can be stopped when its time is up."""
         function = self.handle.function
         file = getattr(getattr(function, "__code__", None), "co_filename", None)
-        arguments = [with_nulls(each) if isinstance(each, dict) else each for each in arguments]
+        arguments = [_copy_of(each) if isinstance(each, dict) else each for each in arguments]
 
         def start() -> Any:
             try:
@@ -81,8 +82,20 @@ class LocalFunction(Function, frozen=True):
                 async with deadline:
                     value = await value
             return Returned(value if type(value) in (bool, str) else json.loads(as_json(value)))
+        except asyncio.CancelledError as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            return raised(error, file)  # It awaited a task of its own that was cancelled.
         except (Exception, SystemExit) as error:
             return Returned.after(seconds) if deadline.expired() else raised(error, file)
+
+
+def _copy_of(variables: dict[str, Any]) -> dict[str, Any]:
+    """What one call appends to a list must not reach the next."""
+    return {
+        name: copy.deepcopy(value) if isinstance(value, list | dict) else value
+        for name, value in with_nulls(variables).items()
+    }
 
 
 def _parts_of(value: object) -> object:

@@ -19,8 +19,8 @@ from assay.evals.formats.promptfoo.environment import Environment
 from assay.evals.formats.promptfoo.format import Options, read, unsupported
 from assay.evals.formats.promptfoo.nunjucks import UNDEFINED, Scope
 from assay.evals.formats.promptfoo.prompts import Prompt, chat_in, render_prompt
+from assay.evals.formats.promptfoo.provider_names import ProviderNames
 from assay.evals.formats.promptfoo.providers import read_provider
-from assay.evals.formats.promptfoo.roster import Roster
 from assay.evals.formats.promptfoo.sources import listed
 from assay.evals.formats.promptfoo.tests import PlacedTest
 from assay.evals.formats.promptfoo.variables import Variables, combinations
@@ -32,7 +32,7 @@ class CaseMaker:
     defaults: Case
     default_test: PlacedTest
     prompts: Mapping[str, Prompt]  # A lone prompt's name is empty.
-    roster: Roster
+    provider_names: ProviderNames
     env: dict[str, str]
     templates: dict[str, Any]
     _ids: Counter[str] = field(default_factory=Counter)
@@ -82,7 +82,7 @@ class CaseMaker:
             for name in _chosen(own.prompts or default.prompts, prompts, test.place / "prompts")
             for p in [self.prompts[name]]
         }
-        providers = {name: (p.label, p.id) for name, p in self.roster.tested.items()}
+        providers = {name: (p.label, p.id) for name, p in self.provider_names.tested.items()}
         models = _chosen(own.providers or default.providers, providers, test.place / "providers")
         metadata = default.metadata | own.metadata
         about = {"vars": variables.values, "description": own.description, "metadata": metadata}
@@ -122,7 +122,7 @@ class CaseMaker:
         self, text: str, place: Place, models: list[str], literals: dict[str, Any]
     ) -> tuple[Line | History, ...]:
         chat = chat_in(text, place)
-        for provider in (self.roster.tested[name] for name in models):
+        for provider in (self.provider_names.tested[name] for name in models):
             if chat and not provider.takes_messages:
                 advice = "With it, promptfoo sends a chat prompt as JSON text. Write ollama:chat:."
                 raise unsupported(provider.id, provider.place, advice)
@@ -145,7 +145,9 @@ class CaseMaker:
         owner = test if "provider" in test.test.options else self.default_test
         usual = (options.provider, owner.place / "options" / "provider")
         judges = {
-            self.roster.judge(read_provider(item, self.env, place, owner.folder)) if item else None
+            self.provider_names.judge(read_provider(item, self.env, place, owner.folder))
+            if item
+            else None
             for item, place in (grader if grader[0] else usual for grader in graders)
         }
         if len(judges) > 1:

@@ -14,8 +14,8 @@ from assay.evals.formats.promptfoo.format import Config, Evaluation, read, unsup
 from assay.evals.formats.promptfoo.javascript import stringify
 from assay.evals.formats.promptfoo.nunjucks import words_in_tags
 from assay.evals.formats.promptfoo.prompts import read_prompts
+from assay.evals.formats.promptfoo.provider_names import ProviderNames
 from assay.evals.formats.promptfoo.providers import read_providers
-from assay.evals.formats.promptfoo.roster import Roster
 from assay.evals.formats.promptfoo.sources import DATA_SUFFIXES, inlined, read_data
 from assay.evals.formats.promptfoo.tests import PlacedTest, read_test, read_tests
 from assay.evals.suite import Suite
@@ -33,7 +33,9 @@ def load_config(path: Path, project: Path) -> Suite:
     if evaluation.cache:
         raise unsupported("cache", place / "evaluateOptions" / "cache")
     env = {name: as_text(value) for name, value in config.env.items()}
-    roster = Roster(read_providers(config.providers, env, place / "providers", folder), place)
+    provider_names = ProviderNames(
+        read_providers(config.providers, env, place / "providers", folder), place
+    )
     prompts = read_prompts(config.prompts, place / "prompts", folder)
     default_test = read_test(
         *inlined(config.default_test or {}, place / "defaultTest", folder), folder
@@ -45,15 +47,15 @@ def load_config(path: Path, project: Path) -> Suite:
         _refuse_unused_expectations(tests, names)
     defaults = Case(
         place=place,
-        models=ModelChoice(tuple(roster.tested), place / "providers"),
-        settings=roster.settings,
+        models=ModelChoice(tuple(provider_names.tested), place / "providers"),
+        settings=provider_names.settings,
         repeats=evaluation.repeat,
     )
     maker = CaseMaker(
         defaults=defaults,
         default_test=default_test,
         prompts={prompt.name if len(prompts) > 1 else "": prompt for prompt in prompts},
-        roster=roster,
+        provider_names=provider_names,
         env=env,
         templates=config.assertion_templates,
     )
@@ -62,7 +64,12 @@ def load_config(path: Path, project: Path) -> Suite:
         name=_name_of(path, project), path=str(path), prompts=list(filter(None, maker.prompts))
     )
     return Suite(
-        rules, defaults, cases, folder.files, roster.aliases, vet_model=roster.require_settings_kept
+        rules,
+        defaults,
+        cases,
+        folder.files,
+        provider_names.aliases,
+        vet_model=provider_names.require_settings_kept,
     )
 
 

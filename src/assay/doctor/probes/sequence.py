@@ -1,4 +1,4 @@
-"""All the probes of one model, in an order that stops when there is nothing to examine."""
+"""All the probes of one model, in an order that stops when there is nothing to probe."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -18,7 +18,7 @@ from assay.models.model import Model
 from assay.models.pool import open_backend
 from assay.models.proof.silent_cuts import SILENT_CUTS, server_key
 from assay.models.references import ModelSpec, is_loopback, public_url
-from assay.models.serving import Describing
+from assay.models.serving import serving_of
 
 _SERVER_NAMES = {
     "ollama": "Ollama",
@@ -32,7 +32,7 @@ _SERVER_NAMES = {
 }
 
 
-class Examination(Struct, kw_only=True):
+class ModelDiagnosis(Struct, kw_only=True):
     model: str
     roles: list[str] = []
     identity: str | None = None
@@ -43,7 +43,7 @@ class Examination(Struct, kw_only=True):
     findings: list[Diagnostic] = []
 
 
-async def examine(
+async def probe_model(
     spec: ModelSpec,
     config: Config,
     observer: Observer,
@@ -51,25 +51,29 @@ async def examine(
     *,
     yes: bool,
     thorough: bool,
-) -> Examination:
+) -> ModelDiagnosis:
     """Raises InputError if the model cannot be opened: no URL, no extra or no consent."""
     backend = open_backend(spec, observer, yes)
-    assert isinstance(backend, Describing)
     bare = structs.replace(spec, settings=loading_settings(spec.settings))
     model = journaled(UnguardedModel(bare, lambda: backend, observer, config.state_dir))
-    result = Examination(model=spec.reference)
+    result = ModelDiagnosis(model=spec.reference)
     try:
         info = await model.probe()
         result.identity, result.server = info.identity, info.server
         result.server_version, result.on_this_machine = info.server_version, info.on_this_machine
-        serving = await backend.serving(info)
+        serving = await serving_of(backend, info)
         subject = ProbedModel(spec=spec, model=model, info=info, serving=serving, thorough=thorough)
         result.findings.append(_server(subject))
         if serving.forwarded_to:
             result.findings.append(_forwarded(serving.forwarded_to))
             return result
+        if info.server == "entailment":  # It takes no chat, which is what the probes try.
+            result.findings += [_present(subject), _location(subject)]
+            return result
         await subject.reply_to(subject.request("Hello."))
-        subject = replace(subject, serving=await backend.serving(info))  # Now that it is loaded.
+        subject = replace(
+            subject, serving=await serving_of(backend, info)
+        )  # Now that it is loaded.
         result.window = subject.serving.window
         result.findings += [_present(subject), _location(subject), window.live_window(subject)]
         result.findings += await _experiments(subject, config, observer)

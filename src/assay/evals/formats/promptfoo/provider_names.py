@@ -17,7 +17,7 @@ _AS_WRITTEN = {
 }
 
 
-class Roster:
+class ProviderNames:
     """A name depends on the config alone, so that a tape replays in any environment."""
 
     def __init__(self, providers: list[Provider], place: Place) -> None:
