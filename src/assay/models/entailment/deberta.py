@@ -5,6 +5,7 @@ as fast as PyTorch, so they need no runtime of their own.
 """
 
 import math
+from functools import reduce
 from pathlib import Path
 
 import msgspec
@@ -17,6 +18,7 @@ from tokenizers import Tokenizer
 Matrix = NDArray[np.float32]
 
 _WORDS = "deberta.embeddings.word_embeddings.weight"
+_TERMS = (1.061405429, -1.453152027, 1.421413741, -0.284496736, 0.254829592)
 # The one layout that is computed here, which every DeBERTa-v3 has.
 _LAYOUT = {
     "model_type": "deberta-v2",
@@ -117,8 +119,11 @@ class Deberta:
 
 
 def _gelu(x: Matrix) -> Matrix:
-    """By its usual approximation, since NumPy has no error function."""
-    return np.asarray(0.5 * x * (1 + np.tanh(math.sqrt(2 / math.pi) * x * (1 + 0.044715 * x * x))))
+    """NumPy has no error function. This is formula 7.1.26 of Abramowitz and Stegun."""
+    size = abs(x)
+    step = 1 / (1 + 0.3275911 / math.sqrt(2) * size)
+    tail = np.exp(-0.5 * x * x) * reduce(lambda total, term: (total + term) * step, _TERMS, 0 * x)
+    return np.asarray(np.maximum(x, 0) - 0.5 * size * tail)
 
 
 def _softmax(scores: Matrix) -> Matrix:
