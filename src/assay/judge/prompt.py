@@ -98,14 +98,14 @@ def enclosed(name: str, text: str) -> str:
 
 def for_a_word(messages: tuple[Message, ...], tokens: int = _TOKENS_FOR_A_WORD) -> Request:
     settings = Settings(temperature=0, effort="off", max_tokens=tokens, truncated="grade")
-    return Request(messages, settings, top_tokens=ALTERNATIVES)
+    return Request(messages, settings, top_tokens=ALTERNATIVES, undated=True)
 
 
 def for_thinking(question: str, own: Settings) -> Request:
     """With no system message: given one, some models that could think do not."""
     most = own.max_tokens or (None if own.effort else _TOKENS_FOR_A_THOUGHT)
     settings = Settings(temperature=0, effort=own.effort or "low", max_tokens=most)
-    return Request((Message("user", question),), settings, top_tokens=ALTERNATIVES)
+    return Request((Message("user", question),), settings, top_tokens=ALTERNATIVES, undated=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,7 +134,7 @@ class Inquiry:
             schema=_SCHEMA,
         )
         messages = *_OPENING, Message("user", f"{self}{_FOR_A_REASON}")
-        return Request(messages, settings, top_tokens=ALTERNATIVES)
+        return Request(messages, settings, top_tokens=ALTERNATIVES, undated=True)
 
     def for_thinking(self, own: Settings) -> Request:
         """In plainer words than the rest: with no examples, "criterion" sets a model quibbling."""

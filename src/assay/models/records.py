@@ -65,6 +65,7 @@ class Request(Struct, frozen=True, omit_defaults=True):
     may_be_taped: bool = False  # ...unless the user allows that.
     render_only: bool = False  # The reply is the prompt as the model would see it. No inference.
     top_tokens: int = 0  # Asks for `Reply.tokens`, each with this many of the likeliest, up to 20.
+    undated: bool = False  # On our engine, a template that tells the date gets a fixed one.
     # A server may refuse a seed or a budget. The call then does without, unless a user set it.
     seed_is_required: bool = False
     budget_is_ours: bool = False  # Although `max_tokens` is set.
@@ -87,6 +88,8 @@ class Request(Struct, frozen=True, omit_defaults=True):
         asked: dict[str, Any] = {"messages": messages, "settings": settings, "tools": self.tools}
         if self.top_tokens:
             asked["top_tokens"] = self.top_tokens
+        if self.undated:
+            asked["undated"] = True
         return asked | {"render_only": True} if self.render_only else asked
 
     def digest(self) -> str:

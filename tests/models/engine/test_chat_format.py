@@ -6,6 +6,7 @@ what tells the two formats apart, and a live test renders the published ones.
 
 import asyncio
 import json
+from datetime import date
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -41,10 +42,12 @@ CONVERSATION = (*QUESTION, Message("assistant", "", (OSLO,)), Message("tool", "3
 
 @pytest.fixture
 def ask(project, checkpoint):
-    def call(template, messages=QUESTION, tools=(), render_only=False, **settings):
+    def call(template, messages=QUESTION, tools=(), render_only=False, undated=False, **settings):
         async def calling():
             async with ModelPool(load_config(), Observer()) as pool:
-                request = Request(messages, Settings(**settings), tools, render_only=render_only)
+                request = Request(
+                    messages, Settings(**settings), tools, render_only=render_only, undated=undated
+                )
                 return await pool.get(f"local:{checkpoint}").ask(request)
 
         (checkpoint / "chat_template.jinja").write_text(template, encoding="utf-8")
@@ -184,3 +187,9 @@ def test_the_published_templates_lose_no_call_and_open_the_thinking(ask):
         assert mark in instructions and mark in turns and "3 C" in turns
         assert ask(template, render_only=True, effort="low").text.endswith("<think>\n")
     assert "<response>" in ask(granite, render_only=True, effort="low").text
+
+
+def test_an_undated_request_is_the_same_on_every_day(ask):
+    template = "{{ 'Year ' ~ strftime_now('%Y') ~ '.' }}" + TEMPLATE
+    assert ask(template, render_only=True).text.startswith(f"Year {date.today().year}.")
+    assert ask(template, render_only=True, undated=True).text.startswith("Year 02 January 2027.")

@@ -28,6 +28,14 @@ _RESPONSE = re.compile(r"\s*<response>(.*?)(?:</response>\s*)?", re.DOTALL)
 # Granite's template gives these instructions only in its own system message, and only one of them.
 _HOW_TO_CALL = re.compile(r"You are a helpful assistant with access to the following tools[^\"\n]*")
 _HOW_TO_THINK = re.compile(r"Respond to every user query[^\"]*<response></response>[^\"]*")
+_TODAY = re.compile(r"""strftime_now\((["'])[^"']*\1\)""")
+_FIXED_DATE = "02 January 2027"  # A judge's measured figures hold for this one.
+
+
+def with_settable_date(template: str) -> str:
+    """A template in which a request can set the date; nothing if this one does not tell it."""
+    changed, count = _TODAY.subn(r"(fixed_date if fixed_date is defined else \g<0>)", template)
+    return changed if count else ""
 
 
 class ChatFormat:
@@ -37,6 +45,7 @@ class ChatFormat:
         self._drops_calls = (self._lists_calls or self._tags_calls) and "tool_calls" not in template
         self._how_to_call = _sentence(_HOW_TO_CALL, template)
         self._how_to_think = _sentence(_HOW_TO_THINK, template)
+        self._tells_date = bool(_TODAY.search(template))
         self._thinks = "</think>" in template
         self.limits_thinking = self._thinks and "reasoning_effort" not in template
 
@@ -46,6 +55,10 @@ class ChatFormat:
         if self.limits_thinking and (limit := _THINKING_LIMITS.get(settings.effort or "")):
             extra = {"reasoning_budget_tokens": limit, "reasoning_budget_message": _TIME_IS_UP}
             settings = structs.replace(settings, extra=extra | (settings.extra or {}))
+        if self._tells_date and request.undated:
+            own = (settings.extra or {}).get("chat_template_kwargs", {})
+            dated = {"chat_template_kwargs": {"fixed_date": _FIXED_DATE, **own}}
+            settings = structs.replace(settings, extra=(settings.extra or {}) | dated)
         if self._drops_calls:
             may_think = self._thinks and not settings.forbids_thinking
             messages = tuple(self._spelled_out(m, may_think) for m in self._instructed(request))

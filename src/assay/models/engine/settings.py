@@ -5,6 +5,7 @@ import os
 import sys
 
 from assay.core.errors import CallError, Cause, InputError
+from assay.models.engine.chat_format import with_settable_date
 from assay.models.engine.gguf_files import Header, read_header
 from assay.models.engine.machine import read_system_file
 from assay.models.engine.tuned import UNTUNED, Tuning, kernels_file
@@ -45,6 +46,7 @@ def server_settings(
         "model.path": str(weights.path),
         "mmproj.path": str(weights.projector or ""),
         "use_jinja": True,
+        "chat_template": with_settable_date(weights.chat_template),
         "ctx_shift": False,
         "n_parallel": slots,
         # A pool for each slot, so that no request can take another's room. llama.cpp rounds the
