@@ -17,7 +17,8 @@ def test_a_folder_of_another_model_is_named(project, monkeypatch):
     ran = project.assay("models", "qualify", "nli:bert", "--role", "grounding", "--json")
     assert (ran.code, ran.json["cause"]) == (3, "unsupported")
     assert "not a DeBERTa-v3" in ran.json["detail"]
-    assert "cannot chat" in project.run(model="nli:bert", prompt="Hello").out
+    project.run(model="nli:bert", prompt="Hello")
+    assert "cannot chat" in project.assay("show").out
 
 
 @pytest.mark.live
