@@ -86,6 +86,7 @@ PYDANTIC_EVALS = Peer(
     installer=_with_pip,
     companion="pydantic-ai-slim[openai]",
 )
+LANGEXTRACT = Peer(package="langextract", release="1.7", installer=_with_pip, companion="openai")
 PROMPTFOO = Peer(package="promptfoo", release="0.126", installer=_with_npm)
 
 

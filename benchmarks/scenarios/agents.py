@@ -21,6 +21,13 @@ def workspace(project: Project) -> None:
     project.write("workspace/notes.txt", "Opening hours: from nine.\n")
 
 
+def bills(project: Project) -> None:
+    writer = project.writer("bills")
+    project.write("bill.json", json.dumps({"properties": {"total": {"type": "number"}}}))
+    for number in range(FILES * project.scale):
+        project.write(f"bills/{number}.txt", f"{writer.paragraph(6)}\nTotal: {number}.50\n")
+
+
 def drafts(project: Project) -> None:
     writer = project.writer("drafts")
     endings = {"pass": f"We will {GOOD_WORD} you.", "fail": "Please wait."}
@@ -87,6 +94,13 @@ SCENARIOS = [
         prints="(?i)changed.*answer.txt",
         sizes={"files": FILES},
         needs=[workspace],
+    ),
+    Scenario(
+        "solve extract",
+        "bills --schema bill.json --dir table",
+        prints="COMPLETE.* 0 to review",
+        sizes={"documents": FILES},
+        needs=[bills],
     ),
     GENERATE,
     AUDIT,

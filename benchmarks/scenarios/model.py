@@ -47,6 +47,7 @@ def _decisions(prompt: str) -> dict[str, Any]:
     pages = dict(re.findall(r"(?m)^\[([\w-]+)\] .*?((?:The|Each|A|Only) [^.\n]+\.)", prompt))
     first, said = next(iter(pages.items()), ("", ""))
     return {
+        "total": prompt.rpartition("Total: ")[2].partition("\n")[0],
         "reason": "So it reads.",
         "verdict": "pass" if GOOD_WORD in prompt.partition("<work>")[2] else "fail",
         "claims": [{"quote": line, "statement": line} for line in sentences_of(prompt)],

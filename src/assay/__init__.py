@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         evaluate_real,
         evaluate_stability,
     )
+    from assay.api.extraction import ExtractResult, extract
     from assay.api.judging import critique, grounded, qualify_judge
     from assay.api.knowledge.base import Knowledge, open_knowledge
     from assay.api.model import ModelClient, model
@@ -57,6 +58,7 @@ _HOMES = {
         "evaluate_real",
         "evaluate_stability",
     ),
+    "assay.api.extraction": ("ExtractResult", "extract"),
     "assay.api.judging": ("critique", "grounded", "qualify_judge"),
     "assay.api.knowledge.base": ("Knowledge", "open_knowledge"),
     "assay.api.model": ("ModelClient", "model"),
@@ -97,6 +99,7 @@ __all__ = [
     "Comparison",
     "CycleResult",
     "ExitCode",
+    "ExtractResult",
     "Gate",
     "InputError",
     "Knowledge",
@@ -126,6 +129,7 @@ __all__ = [
     "evaluate_real",
     "evaluate_stability",
     "export",
+    "extract",
     "grounded",
     "load_run",
     "model",

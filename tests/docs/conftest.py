@@ -131,6 +131,8 @@ class ScriptedModel:
             return json.dumps({"reason": "So.", "verdict": self.labels.get(call.prompt, "pass")})
         if "next" in fields:
             return json.dumps(self.hop(call.prompt, fields))
+        if "<document>" in call.prompt:
+            return json.dumps(self.fields_of_invoice(call.prompt, fields))
         if "subtotal" in fields:
             return json.dumps(self.invoice(call.prompt))
         if "claims" in fields:
@@ -178,6 +180,17 @@ class ScriptedModel:
         rows = [(-1, re.search(r"base_next=([^|\n]+)", prompt)[1]), *patches]
         first_choices = {name: field["enum"][0] for name, field in fields.items()}
         return first_choices | {"next": max(rows, key=lambda row: int(row[0]))[1]}
+
+    def fields_of_invoice(self, prompt, wanted):
+        text = prompt.partition("<document>\n")[2]
+        last_words = [line.split()[-1] for line in self.invoice(text).values()]
+        items = re.findall(r"(?m)^(.+)  (\S+)$", text)
+        known = dict(zip(("invoice_number", "net", "tax", "total"), last_words, strict=True))
+        known["supplier"] = text.partition("\n")[0]
+        known["items"] = [{"description": name, "amount": amount} for name, amount in items]
+        if "value" in wanted:
+            known["value"] = known.get(re.findall(r"(?:the|only) (\w+)", prompt.split("\n")[-1])[0])
+        return {name: known.get(name) for name in wanted}
 
     @staticmethod
     def invoice(prompt):

@@ -97,8 +97,9 @@ class Rounds:
 
     async def _try(self, record: StepRecord) -> None:
         step, options = record.step, self._options
-        proposer = self._proposers[-1 if record.strikes >= options.escalate_after else 0]
         evidence = as_evidence(self._task.evidence(step, self._steps.state))
+        is_hard = evidence.is_hard or record.strikes >= options.escalate_after
+        proposer = self._proposers[-1 if is_hard else 0]
         schema = checked_schema(self._task, step)
         draft = await proposer.draft(evidence, record) if self._wants_draft(record) else ""
         kind = "wrong"

@@ -33,6 +33,7 @@ class Evidence:
     # If the server measures them, `verify` gets a fourth argument: how sure the model was of the
     # value under each key of the proposal, from 0 to 1.
     probabilities: bool = False
+    is_hard: bool = False  # If so, the bigger model of `escalate_to` gets the first try too.
 
 
 class Task(Protocol):

@@ -58,6 +58,12 @@ def blaming(path: Path, kind: type[AssayError] = AssayError) -> Iterator[None]:
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         own = [f for f in frames if Path(f.filename) == path.absolute()]
+        if not own and not isinstance(error, SyntaxError):
+            raise kind(
+                f"{type(error).__name__} in {frames[-1].filename}:{frames[-1].lineno}: {error}\n"
+                f"No line of {path} raised it, so the fault is in what the task returned or in "
+                "Assay. Any accepted steps are kept."
+            ) from None
         where = f"{path}:{own[-1].lineno}, in {own[-1].name}" if own else str(path)
         raise kind(
             f"{where}: The task failed with {type(error).__name__}: {error}\n"

@@ -18,7 +18,7 @@ def reply_body(call: Call, reply: Scripted) -> bytes:
         error = message if call.dialect == "ollama" else {"message": message}
         return json.dumps({"error": error}).encode()
     # A word is a token, unless so few would look like a prompt that was cut.
-    read = sum(fewest_tokens(str(message["content"])) for message in call.body["messages"])
+    read = sum(_tokens(str(message["content"])) for message in call.body["messages"])
     written = len(f"{reply.reasoning} {reply.text}".split())
     build = _ollama if call.dialect == "ollama" else _openai
     whole: dict[str, Any] = {"model": reply.model or call.model} | build(reply, read, written)
@@ -31,6 +31,12 @@ def reply_body(call: Call, reply: Scripted) -> bytes:
     if not reply.streamed:
         return json.dumps(whole).encode()
     return "".join(_lines(whole) if call.dialect == "ollama" else _events(whole)).encode()
+
+
+def _tokens(text: str) -> int:
+    """A few more digits must count, even beside long words, or the prompt would look cut."""
+    words = text.split()
+    return max(fewest_tokens(text), sum(map(len, words)) // 8 + sum(len(w) == 1 for w in words))
 
 
 def _position(candidates: Mapping[str, float], count: int) -> dict[str, Any]:

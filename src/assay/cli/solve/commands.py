@@ -61,6 +61,44 @@ def _own_task(reference: str, arguments: tuple[str, ...], job: Job) -> Output:
         return job.work(f"{path.stem}-{unique[:8]}", task)
 
 
+@solve.command()
+@flags.required_paths
+@click.option(
+    "--schema", required=True, type=flags.EXISTING_FILE, help="A JSON Schema: the fields."
+)
+@click.option("--rule", "rules", multiple=True, metavar="RULE", help="Like 'net + tax == total'.")
+@click.option(
+    "--dates", type=click.Choice(["day-first", "month-first"]), help="How to read 03/04/2025."
+)
+@click.option("--decimal", type=click.Choice(["point", "comma"]), help="How to read 1.250.")
+@job_flags
+def extract(
+    paths: tuple[Path, ...], schema: Path, rules: tuple[str, ...], job: Job, **conventions: Any
+) -> Output:
+    """Fill a table from documents, with proof of each value.
+
+    PATHS are files and folders of text, Markdown, PDF, Word and HTML.
+    """
+    from assay.api import extraction
+    from assay.solve.extract.job import plan_extraction
+    from assay.solve.extract.view import extraction_view
+
+    if job.check_only:
+        task = plan_extraction(job.setup, paths, schema, job.folder, rules, ())
+        return job.work(task.folder.name, task)
+    result = extraction.extract(
+        *paths,
+        schema=schema,
+        model=job.model,
+        dir=job.folder,
+        rules=rules,
+        options=job.options,
+        **conventions,
+        **job.session_flags,
+    )
+    return Output(result.document(), extraction_view(result), result.exit_code)
+
+
 @solve.command("graph-audit")
 @click.argument("corpus", type=flags.EXISTING_FILE)
 @click.option("--sha256", metavar="HEX", help="Refuse a corpus whose bytes have another digest.")

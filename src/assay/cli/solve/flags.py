@@ -45,6 +45,7 @@ class Job:
     folder: Path | None
     check_only: bool
     as_json: bool
+    session_flags: Any
 
     def work(
         self,
@@ -119,7 +120,7 @@ def job_flags(command: Callable[..., Output]) -> Callable[..., None]:
         named = {each.name: arguments.pop(each.name, None) for each in fields(Options)}
         given = {name: value for name, value in named.items() if value is not None}
         options = Options(concurrency=setup.concurrency, **given)
-        job = Job(setup, options, model, folder, check_only, as_json)
+        job = Job(setup, options, model, folder, check_only, as_json, of_session)
         finish(command(job=job, **arguments), as_json)
 
     return flags.with_flags(

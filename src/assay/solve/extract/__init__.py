@@ -1,0 +1,1 @@
+"""Typed values from documents, each with the quote that proves it."""
