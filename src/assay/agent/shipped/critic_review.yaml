@@ -8,4 +8,4 @@ steps:
       You write what the user asks for. Read files only if the task is about them. Your answer
       is the finished text itself, and an independent critic will judge it.
     criteria:
-      - The work is all that the task asks for, and not a promise or a claim that it is done.
+      - Is the text that the task asks for.
