@@ -13,7 +13,7 @@ import pytest
 
 from assay.core.errors import InputError
 from assay.core.files import bounded, text, yaml_reader
-from assay.core.files.bounded import Limits, PastLimit, within
+from assay.core.files.bounded import PastLimit, WorkLimits, within
 from assay.core.files.formats import workbooks
 from assay.core.files.rows import read_rows
 from assay.core.templates import rendering as templates
@@ -21,7 +21,7 @@ from assay.evals.formats.promptfoo import nunjucks
 from assay.models import schemas
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
-BRIEF, SMALL = Limits(seconds=0.3), Limits(megabytes=200)
+BRIEF, SMALL = WorkLimits(seconds=0.3), WorkLimits(megabytes=200)
 LOOPS = "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}"
 
 
@@ -34,13 +34,15 @@ def test_a_child_is_replaced_and_holds_only_its_own_limits():
         within(BRIEF, pow, 9, 9**12)
     with pytest.raises(ZeroDivisionError):
         within(SMALL, divmod, 1, 0)
-    assert within(Limits(), eval, "len(bytes(300 * 2**20))") == 300 * 2**20
+    assert within(WorkLimits(), eval, "len(bytes(300 * 2**20))") == 300 * 2**20
     assert within(BRIEF, os.getpid) == within(BRIEF, os.getpid) != os.getpid()
 
 
 def test_the_child_imports_nothing_of_the_users(project):
     project.write("pickle.py", "raise SystemExit(7)")
-    assert bounded.within(bounded.Limits(seconds=9), abs, -1) == 1  # These limits start a new one.
+    assert (
+        bounded.within(bounded.WorkLimits(seconds=9), abs, -1) == 1
+    )  # These limits start a new one.
 
 
 @pytest.mark.parametrize("prompt", [LOOPS, "{{ 9 ** (9 ** 12) }}"])

@@ -6,7 +6,7 @@ from typing import Literal, TextIO
 
 from assay.api.arguments import PathLike, public
 from assay.core.views.markdown import as_markdown
-from assay.evals.results.run import RunResult, load_run, load_suite_run
+from assay.evals.results.run import StoredRun, load_run, load_suite_run
 from assay.reports import samples
 from assay.reports.html.page import save_page
 from assay.reports.junit import write_junit
@@ -24,12 +24,12 @@ _WRITERS = {
 @public
 def write_report(
     path: PathLike | None = None,
-    run: str | RunResult | None = None,
+    run: str | StoredRun | None = None,
     *,
     format: Literal["html", "markdown", "junit"] = "html",
 ) -> Path:
     """Write a run, by default the latest, to `path` or else to reports/ in the state folder."""
-    result = run if isinstance(run, RunResult) else load_suite_run(run)
+    result = run if isinstance(run, StoredRun) else load_suite_run(run)
     out = Path(path or result.state_dir / "reports" / f"{result.name}{_SUFFIXES[format]}")
     if format == "html":
         save_page(out, result)
@@ -45,12 +45,12 @@ def write_report(
 @public
 def export(
     out: PathLike | TextIO,
-    run: str | RunResult | None = None,
+    run: str | StoredRun | None = None,
     *,
     format: Literal["jsonl", "json", "csv"] | None = None,
 ) -> None:
     """Write a row for each sample of a run. The format is by default the suffix's, or JSONL."""
-    result = run if isinstance(run, RunResult) else load_run(run, of_suites=True)
+    result = run if isinstance(run, StoredRun) else load_run(run, of_suites=True)
     if not isinstance(out, str | os.PathLike):
         _WRITERS[format or "jsonl"](out, result)
         return

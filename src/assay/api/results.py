@@ -7,13 +7,14 @@ from msgspec import structs
 
 from assay.evals.results import run
 from assay.evals.results.comparison import Comparison, Gate
+from assay.evals.results.run import StoredRun
 
 
-class RunResult(run.RunResult):
+class RunResult(StoredRun):
     details: dict[str, Any] | None = None  # What an evaluation adds to `--json`.
 
     @classmethod
-    def of(cls, stored: run.RunResult) -> Self:
+    def of(cls, stored: StoredRun) -> Self:
         result = cls(stored.state_dir, stored.record)
         vars(result).update(vars(stored))  # What it has read already need not be read again.
         vars(result).pop("gate", None)

@@ -23,7 +23,7 @@ from assay.evals.regrading import regrade_run
 from assay.evals.results.comparison import Comparison
 from assay.evals.running.options import RunOptions, Selection
 from assay.evals.running.runner import run_suites
-from assay.evals.suite import Suite as LoadedSuite
+from assay.evals.suite import LoadedSuite
 from assay.ledger.database import Ledger
 from assay.ledger.records import Tier
 from assay.ledger.runs import new_run

@@ -7,10 +7,10 @@ import msgspec
 
 from assay.core.errors import InputError, likely_meant
 from assay.evals.formats.discovery import load_suites
-from assay.evals.results.run import RunResult
+from assay.evals.results.run import StoredRun
 from assay.evals.running.options import Selection
 from assay.evals.running.runner import run_suites
-from assay.evals.suite import Suite
+from assay.evals.suite import LoadedSuite
 from assay.ledger.database import Ledger
 from assay.ledger.moves import follow_project, own_copy
 from assay.ledger.runs import find_run, new_run
@@ -22,8 +22,8 @@ async def regrade_run(
     name: str | None,
     model: str | None,
     judge: str | None,
-    suites: Iterable[Suite] | None = None,
-) -> RunResult:
+    suites: Iterable[LoadedSuite] | None = None,
+) -> StoredRun:
     """Apply the suites' present checks to a run's stored answers, as a new run."""
     with Ledger(setup.config.state_dir, create=False) as ledger:
         follow_project(ledger, setup.config.root)

@@ -12,7 +12,7 @@ from assay.ledger.records import SuiteRules
 from assay.models.references import ModelSpec
 
 
-class Suite(Struct):
+class LoadedSuite(Struct):
     rules: SuiteRules
     defaults: Case
     cases: Iterable[Case]  # Can be walked once.

@@ -9,7 +9,7 @@ from typing import Any
 from assay.core.errors import CallError, Cause
 from assay.core.files.text import read_text
 from assay.core.observer import Observer
-from assay.models.engine.cache import Entry, Record, stamp
+from assay.models.engine.cache import CacheEntry, Record, stamp
 from assay.models.engine.weights import REPOSITORY, digest_of
 from assay.models.references import ModelSpec
 from assay.models.schemas import parse_json
@@ -48,8 +48,8 @@ def _folder(spec: ModelSpec) -> Path:
     return (spec.base / os.path.expanduser(spec.name)).resolve()  # noqa: PTH111 (this never raises)
 
 
-def _entry(spec: ModelSpec, source: str | Path) -> Entry:
-    return Entry(f"{spec.provider}-{Path(source).name}", key=str(source))
+def _entry(spec: ModelSpec, source: str | Path) -> CacheEntry:
+    return CacheEntry(f"{spec.provider}-{Path(source).name}", key=str(source))
 
 
 def _wanted(names: Iterable[str]) -> list[str]:

@@ -9,13 +9,13 @@ import msgspec
 
 from assay.core.encoding import shorten, to_json
 from assay.core.errors import likely_meant
-from assay.core.files.bounded import Limits, PastLimit, within
+from assay.core.files.bounded import PastLimit, WorkLimits, within
 from assay.core.files.nesting import MAX_DEPTH, TOO_DEEP, require_shallow
 
 if TYPE_CHECKING:
     from jsonschema_rs import Validator
 
-LIMITS = Limits()
+LIMITS = WorkLimits()
 
 # With these, a small schema can take hours over a small value.
 _COSTLY = re.compile(rb'"(?:\$ref|\$dynamicRef|\$recursiveRef|pattern\w*|unevaluated\w+)":')

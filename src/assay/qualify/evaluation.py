@@ -12,7 +12,7 @@ from assay.core.pages.folder import LOG_NAME
 from assay.core.views.blocks import Block, Heading, Items, Verbatim
 from assay.core.views.markdown import as_markdown
 from assay.evals.results.metrics import METRICS, Metric
-from assay.evals.results.run import RunResult
+from assay.evals.results.run import StoredRun
 from assay.evals.tapes.recording import open_tapes, save_recordings
 from assay.knowledge.store.base import KnowledgeBase
 from assay.ledger.records import SuiteRules
@@ -51,7 +51,7 @@ class KnowledgeEval:
         """More keys for `--json`."""
         return {}
 
-    def conclude(self, result: RunResult, say: Callable[[str], None]) -> None:
+    def conclude(self, result: StoredRun, say: Callable[[str], None]) -> None:
         """Act on the finished run."""
 
     def scratch(self) -> Path:
@@ -68,9 +68,9 @@ class KnowledgeEval:
 
 async def evaluate(
     evaluation: KnowledgeEval, setup: Setup, allow_offline: bool = False
-) -> RunResult:
+) -> StoredRun:
     suites = [SuiteRules(name=f"eval-{evaluation.name}", path="", tape=setup.tape_mode)]
-    result = RunResult(setup.config.state_dir, new_run(f"eval {evaluation.name}"))
+    result = StoredRun(setup.config.state_dir, new_run(f"eval {evaluation.name}"))
     with evaluation.cleanup:
         trials = evaluation.trials()
         async with Session(setup) as session:
@@ -89,7 +89,7 @@ async def evaluate(
     return result
 
 
-def append_entry(base: KnowledgeBase, result: RunResult, command: str) -> None:
+def append_entry(base: KnowledgeBase, result: StoredRun, command: str) -> None:
     """To the knowledge base's log. It is for people to read: no gate ever does."""
     record = result.record
     counts = counts_in_words(result.counts)

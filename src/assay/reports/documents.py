@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any, TextIO
 
 from assay.core.encoding import to_json_text
-from assay.evals.results.run import RunResult
+from assay.evals.results.run import StoredRun
 from assay.evals.results.summary import Totals
 from assay.ledger.records import CaseRecord, Event
 from assay.reports.findings import case_interval, marker_hits, skill_samples
@@ -28,7 +28,7 @@ def write_json(out: TextIO, head: dict[str, Any], key: str, items: Iterable[obje
     out.write("\n]}\n")
 
 
-def write_run(out: TextIO, result: RunResult, more: dict[str, Any] | None = None) -> None:
+def write_run(out: TextIO, result: StoredRun, more: dict[str, Any] | None = None) -> None:
     record, summary = result.record, result.summary
     suites = [
         {

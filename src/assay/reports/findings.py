@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from assay.core.encoding import shorten
 from assay.core.views.remedies import REMEDIES
 from assay.core.views.text import percent_range
-from assay.evals.results.run import RunResult
+from assay.evals.results.run import StoredRun
 from assay.evals.statistics.rates import wilson
 from assay.ledger.database import Ledger
 from assay.ledger.queries import samples_of
@@ -21,7 +21,7 @@ def telling_sample(ledger: Ledger, case: CaseRecord) -> SampleRecord | None:
     return None
 
 
-def skill_samples(result: RunResult) -> Iterator[tuple[CaseRecord, SampleRecord]]:
+def skill_samples(result: StoredRun) -> Iterator[tuple[CaseRecord, SampleRecord]]:
     """Each skill of a run with its telling sample, since a skill is shown with its measures."""
     skills = {suite.name for suite in result.record.suites if suite.skill}
     if skills:

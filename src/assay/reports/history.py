@@ -15,7 +15,7 @@ from assay.evals.comparison.pairing import (
     same_request,
     with_content,
 )
-from assay.evals.results.run import RunResult
+from assay.evals.results.run import StoredRun
 from assay.evals.results.summary import Column, Totals
 from assay.evals.statistics.rates import Interval
 from assay.ledger.database import Ledger
@@ -63,7 +63,7 @@ class Pace:
         return self._seconds / self._samples if self._samples else None
 
 
-def history_of(result: RunResult) -> list[PastRun]:
+def history_of(result: StoredRun) -> list[PastRun]:
     """Oldest first, up to this run. Live samples only, and no run that had --stop-early."""
     suites = [suite.name for suite in result.record.suites]
     found: list[tuple[RunRecord, list[tuple[Track, CaseRecord]]]] = []

@@ -14,7 +14,7 @@ from xml.sax.saxutils import XMLGenerator
 from assay.core.errors import ExitCode
 from assay.core.views.text import case_label, printable
 from assay.evals.results.comparison import Gate
-from assay.evals.results.run import RunResult
+from assay.evals.results.run import StoredRun
 from assay.evals.results.summary import SuiteSummary
 from assay.ledger.database import Ledger
 from assay.ledger.records import CaseRecord
@@ -35,7 +35,7 @@ class _Problem(NamedTuple):
     text: str
 
 
-def write_junit(out: TextIO, result: RunResult) -> None:
+def write_junit(out: TextIO, result: StoredRun) -> None:
     xml = XMLGenerator(cast(TextIOBase, out), "utf-8", short_empty_elements=True)
     xml.startDocument()
     suites = result.summary.suites

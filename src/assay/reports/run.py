@@ -19,7 +19,7 @@ from assay.core.views.blocks import (
 )
 from assay.core.views.remedies import REMEDIES
 from assay.core.views.text import case_title, count_or_blank, duration, percent, percent_range
-from assay.evals.results.run import RunResult
+from assay.evals.results.run import StoredRun
 from assay.evals.results.summary import Summary, Totals
 from assay.ledger.queries import unpassed_cases
 from assay.ledger.records import CaseRecord
@@ -41,7 +41,7 @@ _TAG_ROWS_SHOWN = 40
 _TOTALS_HEADER = ("pass", "fail", "error", "skip", "rate", "95% interval", "score")
 
 
-def summary_view(result: RunResult) -> Iterator[Block]:
+def summary_view(result: StoredRun) -> Iterator[Block]:
     """For a terminal, where the last line is read first."""
     yield from _findings_with_advice(result)
     yield from _tables(result)
@@ -49,7 +49,7 @@ def summary_view(result: RunResult) -> Iterator[Block]:
     yield badge(*VERDICTS[result.exit_code]), counts_in_words(result.counts), dim(_cost(result))
 
 
-def report_view(result: RunResult, findings: int = 50) -> Iterator[Block]:
+def report_view(result: StoredRun, findings: int = 50) -> Iterator[Block]:
     """For a pull request or a notebook, which are read from the top."""
     verdict = VERDICTS[result.exit_code][1].capitalize()
     yield Heading(f"{verdict}: {counts_in_words(result.counts) or 'no cases'}", level=1)
@@ -67,7 +67,7 @@ def report_view(result: RunResult, findings: int = 50) -> Iterator[Block]:
         yield and_more(sum(1 for _ in cases), "the page of this run has")
 
 
-def _findings_with_advice(result: RunResult) -> Iterator[Block]:
+def _findings_with_advice(result: StoredRun) -> Iterator[Block]:
     """An outage hits every case alike, so it is told once for each model."""
     if result.summary.totals.cases == result.counts["pass"]:
         return
@@ -100,7 +100,7 @@ def _finding(case: CaseRecord, fields: list[tuple[str, str]], alike: int = 0) ->
     return Section(title, [Fields(fields)])
 
 
-def _tables(result: RunResult) -> Iterator[Block]:
+def _tables(result: StoredRun) -> Iterator[Block]:
     yield metric_table(result.metrics)
     yield _suite_table(result.summary)
     yield _skill_table(result)
@@ -132,7 +132,7 @@ def _suite_table(summary: Summary) -> Table:
     return Table(("", "suite", "model", "prompt", *_TOTALS_HEADER), rows)
 
 
-def _skill_table(result: RunResult) -> Table:
+def _skill_table(result: StoredRun) -> Table:
     rows: list[list[Text]] = []
     for case, sample in skill_samples(result):
         measures = [
@@ -173,7 +173,7 @@ def _causes(summary: Summary) -> Iterator[Block]:
         yield Table(("cause", "cases", "counts as not passing", "to do"), rows)
 
 
-def _cost(result: RunResult) -> str:
+def _cost(result: StoredRun) -> str:
     record, totals = result.record, result.summary.totals
     facts = [f" run {record.name}"]
     if totals.calls and record.command != "regrade":

@@ -9,7 +9,7 @@ from msgspec import structs
 from assay.core.encoding import to_json_text
 from assay.core.files.formats.spreadsheets import write_csv
 from assay.core.files.scalars import as_text
-from assay.evals.results.run import RunResult
+from assay.evals.results.run import StoredRun
 from assay.ledger import queries
 from assay.ledger.records import CaseRecord, SampleRecord, Usage
 from assay.ledger.variables import variable_names, variables_at
@@ -63,7 +63,7 @@ def full_sample_row(run: str, case: CaseRecord, sample: SampleRecord) -> dict[st
     }
 
 
-def _variable_columns(result: RunResult, ours: Collection[str]) -> dict[str, str]:
+def _variable_columns(result: StoredRun, ours: Collection[str]) -> dict[str, str]:
     """Each variable's column: its own name, or `var_NAME` where that is one of ours."""
     with result.ledger() as ledger:
         names = list(variable_names(ledger, result.number))
@@ -77,7 +77,7 @@ def _variable_columns(result: RunResult, ours: Collection[str]) -> dict[str, str
 
 
 def _with_variables(
-    result: RunResult, columns: dict[str, str]
+    result: StoredRun, columns: dict[str, str]
 ) -> Iterator[tuple[CaseRecord, SampleRecord, dict[str, Any]]]:
     with result.ledger() as ledger:
         for case in queries.cases_of(ledger, result.number):
@@ -87,13 +87,13 @@ def _with_variables(
                 yield case, sample, variables
 
 
-def full_rows(result: RunResult) -> Iterator[dict[str, Any]]:
+def full_rows(result: StoredRun) -> Iterator[dict[str, Any]]:
     columns = _variable_columns(result, _FULL_COLUMNS)
     for case, sample, variables in _with_variables(result, columns):
         yield full_sample_row(result.name, case, sample) | variables
 
 
-def plain_rows(result: RunResult) -> Iterator[dict[str, Any]]:
+def plain_rows(result: StoredRun) -> Iterator[dict[str, Any]]:
     """Built-in types alone, and the same keys in every row, as a data frame wants them."""
     columns = _variable_columns(result, _SAMPLE_COLUMNS)
     for case, sample, variables in _with_variables(result, columns):
@@ -107,16 +107,16 @@ def plain_rows(result: RunResult) -> Iterator[dict[str, Any]]:
         yield msgspec.to_builtins(row) | variables
 
 
-def write_samples_json(out: TextIO, result: RunResult) -> None:
+def write_samples_json(out: TextIO, result: StoredRun) -> None:
     write_json(out, {"run": result.name}, "samples", full_rows(result))
 
 
-def write_samples_jsonl(out: TextIO, result: RunResult) -> None:
+def write_samples_jsonl(out: TextIO, result: StoredRun) -> None:
     for row in full_rows(result):
         out.write(to_json_text(row) + "\n")
 
 
-def write_samples_csv(out: TextIO, result: RunResult) -> None:
+def write_samples_csv(out: TextIO, result: StoredRun) -> None:
     columns = _variable_columns(result, _SAMPLE_COLUMNS)
 
     def rows() -> Iterator[Iterable[object]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from assay.core.encoding import count_of
 from assay.core.errors import ExitCode
-from assay.evals.results.run import RunResult
+from assay.evals.results.run import StoredRun
 
 # The outcome whose colour it takes, and its word.
 VERDICTS = {
@@ -23,7 +23,7 @@ def counts_in_words(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items() if count)
 
 
-def notes(result: RunResult) -> Iterator[str]:
+def notes(result: StoredRun) -> Iterator[str]:
     """What a reader must know to take the counts rightly."""
     summary, totals = result.summary, result.summary.totals
     yield from (f"Warning: {warning}" for warning in result.record.warnings)

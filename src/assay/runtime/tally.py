@@ -5,7 +5,7 @@ from assay.ledger.records import CaseRecord, SampleRecord
 from assay.runtime.decisions import decide, is_lost
 
 
-class Tally:
+class CaseTally:
     __slots__ = ("_causes", "_crashes", "_open", "_scores", "record")
 
     def __init__(self, record: CaseRecord) -> None:

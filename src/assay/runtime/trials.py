@@ -14,7 +14,7 @@ from assay.ledger.tables import RUNS
 from assay.ledger.writer import Writer
 from assay.runtime.scheduler import side_by_side
 from assay.runtime.session import Session, model_record
-from assay.runtime.tally import Tally
+from assay.runtime.tally import CaseTally
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ async def run_trials(
 
     async def run_one(numbered: tuple[int, Trial]) -> None:
         position, trial = numbered
-        tally = Tally(_case_of(trial, position, session))
+        tally = CaseTally(_case_of(trial, position, session))
         sample = SampleRecord(
             run=tally.record.run, position=position, repeat=1, seed=0, at=time.time(), usage=Usage()
         )

@@ -12,7 +12,7 @@ from assay.solve.preflight import Preflight
 from assay.solve.report import Report
 
 if TYPE_CHECKING:
-    from assay.solve.graph.scoring import Score
+    from assay.solve.graph.scoring import AuditScore
 
 COLOURS = {"complete": "pass", "paused": "skip", "stuck": "fail", "error": "error"}
 _MOST_SHOWN = 10
@@ -78,7 +78,7 @@ def preflight_view(preflight: Preflight) -> Iterator[Block]:
     yield "Nothing was solved."
 
 
-def score_view(score: "Score") -> Iterator[Block]:
+def score_view(score: "AuditScore") -> Iterator[Block]:
     yield (
         badge("pass" if score.is_perfect else "fail"),
         f"{score.cases_correct:,} of {score.cases:,} cases,",

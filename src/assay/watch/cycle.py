@@ -12,12 +12,12 @@ from assay.core.errors import NOT_PASSING, InputError
 from assay.core.git import head_commit
 from assay.evals.cases.case import Case
 from assay.evals.formats.discovery import load_suites
-from assay.evals.results.run import RunResult
+from assay.evals.results.run import StoredRun
 from assay.evals.running.execution import DrawMore, Execution
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
 from assay.evals.running.runner import run_suites
-from assay.evals.suite import Suite
+from assay.evals.suite import LoadedSuite
 from assay.ledger.database import Ledger
 from assay.ledger.queries import CaseKey, cases_of, samples_of
 from assay.ledger.records import CaseRecord, SampleRecord, SuiteRules
@@ -54,8 +54,8 @@ class Cycle:
         self.started = time.time()
         self.stamp = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(self.started))}-{self._draw:06}"
         self.observations: list[Observation] = []
-        self.result: RunResult | None = None
-        self._suites: list[Suite] = []
+        self.result: StoredRun | None = None
+        self._suites: list[LoadedSuite] = []
         self._source: ModelSource = "suite"
         self._as_read: dict[CaseKey, str | None] = {}  # Since when each was regressed, if it was.
 
@@ -92,7 +92,7 @@ class Cycle:
             tell(seen)
             WATCHED.put(self._ledger, key, seen.watched)
 
-    def _noting(self, suites: Iterable[Suite], root: Path) -> Iterator[Suite]:
+    def _noting(self, suites: Iterable[LoadedSuite], root: Path) -> Iterator[LoadedSuite]:
         for suite in suites:
             if suite.rules.tape:
                 raise InputError(f"{suite.rules.path} replays a tape, which shows no change.")

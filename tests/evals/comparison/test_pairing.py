@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assay.evals.comparison.pairing import CaseTracker, Entry
+from assay.evals.comparison.pairing import CaseTracker, Pairable
 from assay.ledger.records import CaseContent
 
 WORDS = ["pear", "apple", "mango", "fig", "cherry", "banana", "lime", "date"]
@@ -22,7 +22,9 @@ def paired(old, new):
 
     def rows(letters):
         return [
-            Entry("suite", str(number), None, None, CaseContent(letter, letter, letter, "checks"))
+            Pairable(
+                "suite", str(number), None, None, CaseContent(letter, letter, letter, "checks")
+            )
             for number, letter in enumerate(letters, 1)
         ]
 

@@ -13,12 +13,12 @@ from assay.models.engine import machine, tuned
 from assay.models.engine.settings import server_settings
 from assay.models.engine.tuned import UNTUNED, Tuning
 from assay.models.engine.tuning import kernels, tune
-from assay.models.engine.tuning.trials import Trial
+from assay.models.engine.tuning.trials import EngineTrial
 
 from .support import get
 
 NATIVE = Tuning(native_kernels=True)
-SOUND = Trial(prompt_speed=40, generation_speed=20, predictions=[{1: -0.1}], repeatable=True)
+SOUND = EngineTrial(prompt_speed=40, generation_speed=20, predictions=[{1: -0.1}], repeatable=True)
 SHORT_ANSWER = {"max_tokens": 3, "truncated": "grade", "extra": {"grammar": "root ::= [a-z]{3}"}}
 
 

@@ -9,7 +9,7 @@ import assay
 
 if TYPE_CHECKING:
     from assay.cli.common.console import Console
-    from assay.evals.results.run import RunResult
+    from assay.evals.results.run import StoredRun
 
 
 def report_run(
@@ -45,7 +45,7 @@ def report_run(
 
 
 def print_result(
-    result: "RunResult", as_json: bool, out: TextIO, more: dict[str, Any] | None = None
+    result: "StoredRun", as_json: bool, out: TextIO, more: dict[str, Any] | None = None
 ) -> None:
     from assay.cli.common.console import Console, print_view
     from assay.reports.documents import write_run

@@ -20,7 +20,7 @@ from assay.core.processes.child import Child, ChildEnded
 T = TypeVar("T")
 
 
-class Limits(NamedTuple):
+class WorkLimits(NamedTuple):
     seconds: float = 10  # Of processor time, so that a busy machine changes no result.
     megabytes: int = 2048
 
@@ -29,7 +29,7 @@ class PastLimit(InputError):
     """Its message is a clause, which the caller puts after what was being done."""
 
 
-def within(limits: Limits, function: Callable[..., T], *arguments: object) -> T:
+def within(limits: WorkLimits, function: Callable[..., T], *arguments: object) -> T:
     """`function(*arguments)`, with what it raises. All of these must pickle."""
     try:
         return _helper_for(limits, os.getpid()).call(function, arguments)
@@ -40,7 +40,7 @@ def within(limits: Limits, function: Callable[..., T], *arguments: object) -> T:
 
 
 class _Helper:
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: WorkLimits) -> None:
         self._limits = limits
         self._child: Child | None = None
         self._turn = threading.Lock()
@@ -56,12 +56,12 @@ class _Helper:
 
 
 @cache
-def _helper_for(limits: Limits, process_id: int) -> _Helper:
+def _helper_for(limits: WorkLimits, process_id: int) -> _Helper:
     """What larger work left behind would count against a lower limit, and a fork needs its own."""
     return _Helper(limits)
 
 
-def _cause_of_death(exit_code: int, limits: Limits) -> Exception:
+def _cause_of_death(exit_code: int, limits: WorkLimits) -> Exception:
     if sys.platform == "win32" or exit_code >= 0:
         return PastLimit(f"the process that was doing it crashed, with code {exit_code}")
     if exit_code == -signal.SIGPROF:
@@ -79,7 +79,7 @@ def _hold_to(seconds: float, megabytes: int) -> None:
                 resource.setrlimit(kind, (most, resource.getrlimit(kind)[1]))
 
 
-def _limited(limits: Limits, function: Callable[..., T], arguments: tuple[object, ...]) -> T:
+def _limited(limits: WorkLimits, function: Callable[..., T], arguments: tuple[object, ...]) -> T:
     _hold_to(*limits)
     try:
         return function(*arguments)

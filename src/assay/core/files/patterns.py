@@ -6,9 +6,9 @@ from functools import lru_cache
 
 import regex
 
-from assay.core.files.bounded import Limits, PastLimit, within
+from assay.core.files.bounded import PastLimit, WorkLimits, within
 
-LIMITS = Limits(seconds=2, megabytes=256)
+LIMITS = WorkLimits(seconds=2, megabytes=256)
 
 _COUNT = re.compile(r"\{[\s0]*+([0-9][0-9\s]*+)")
 _DIGITS_OF_A_SAFE_SIZE = 5

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from assay.core.errors import InputError
-from assay.core.files.bounded import Limits, PastLimit, within
+from assay.core.files.bounded import PastLimit, WorkLimits, within
 from assay.core.files.text import format_of, read_text
 
-_LIMITS = Limits(seconds=120)
+_LIMITS = WorkLimits(seconds=120)
 _GAP = "  "  # Between the cells of a table's row.
 _OTHER_FORMAT = re.compile(r"\.(png|jpe?g|tiff?|gif|webp|heic|doc|rtf|od[pst]|xlsx?|pptx?|zip)")
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"

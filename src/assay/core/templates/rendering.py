@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from assay.core.files.bounded import Limits, PastLimit, within
+from assay.core.files.bounded import PastLimit, WorkLimits, within
 from assay.core.files.scalars import as_text
 from assay.core.templates.errors import (
     MAX_RENDERED_CHARACTERS,
@@ -17,7 +17,7 @@ from assay.core.templates.errors import (
 Variables = Mapping[str, Any]
 T = TypeVar("T")
 
-LIMITS = Limits()
+LIMITS = WorkLimits()
 
 _SLOT = re.compile(r"\{\{ *([A-Za-z_][A-Za-z0-9_]*) *\}\}")
 _NEEDS_JINJA = re.compile(r"\{\{|\{%|\r|\{\Z")

@@ -12,7 +12,7 @@ from assay.core.files.scalars import as_text
 from assay.core.templates.errors import TemplateError
 from assay.core.templates.rendering import names_in, texts_in
 from assay.evals.cases.keys import Inheritable, WrittenManifest, WrittenTurn
-from assay.evals.cases.prompts import Line, Prompt, read_line, read_prompts
+from assay.evals.cases.prompts import MessageTemplate, Prompt, read_line, read_prompts
 from assay.evals.cases.tools import Tools, read_tools
 from assay.evals.checks.base import Check, name_and_value
 from assay.evals.checks.catalogue import check_kind, read_check
@@ -40,7 +40,7 @@ class TargetTemplate(Struct, frozen=True):
 
 
 class Turn(Struct, frozen=True):
-    line: Line
+    line: MessageTemplate
     checks: tuple[Check | CheckTemplate, ...]
 
 
@@ -67,7 +67,7 @@ class Case(Struct, frozen=True, kw_only=True):
     repeats: int = 1
     min_pass_rate: Fraction = Fraction(1)
     variables: dict[str, Any] = {}
-    system: Line | None = None
+    system: MessageTemplate | None = None
     prompts: dict[str | None, Prompt] | None = None
     turns: tuple[Turn, ...] = ()
     images: Images | None = None

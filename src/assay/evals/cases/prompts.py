@@ -20,7 +20,7 @@ ROLES = get_args(Role)
 _KEYS_OF_ROLE = {"assistant": ("tool_calls",), "tool": ("tool_call_id", "name", "tool_name")}
 
 
-class Line(Struct, frozen=True, gc=False):
+class MessageTemplate(Struct, frozen=True, gc=False):
     """One message, not yet rendered."""
 
     role: Role
@@ -37,14 +37,14 @@ class History(Struct, frozen=True):
     place: Place
 
 
-Prompt = tuple[Line | History, ...]
+Prompt = tuple[MessageTemplate | History, ...]
 
 
-def read_line(role: Role, value: Any, place: Place, folder: Folder) -> Line:
+def read_line(role: Role, value: Any, place: Place, folder: Folder) -> MessageTemplate:
     value = folder.text(value, place)
     if isinstance(value, list | dict):
         raise place.error("Expected text, or {file: PATH}. Put text with { or [ in quotes.")
-    return Line(role, as_text(value), place)
+    return MessageTemplate(role, as_text(value), place)
 
 
 def read_prompts(
@@ -76,7 +76,7 @@ def _read_messages(value: Any, place: Place, folder: Folder) -> Prompt:
     items = [value] if isinstance(value, str) else value
     if not isinstance(items, list) or not items:
         raise place.error("Expected a list of messages, like `- user: Hello`.")
-    parts: list[Line | History] = []
+    parts: list[MessageTemplate | History] = []
     unanswered: list[ToolCall] = []
     for index, item in enumerate(items):
         if isinstance(item, str) and is_template(item):
@@ -145,8 +145,8 @@ def _joined(content: Any, place: Place) -> Any:
     return content
 
 
-def render_part(part: Line | History, variables: Variables) -> list[Message]:
-    if isinstance(part, Line):
+def render_part(part: MessageTemplate | History, variables: Variables) -> list[Message]:
+    if isinstance(part, MessageTemplate):
         text = render(part.text, variables)
         if not (part.tool_calls or part.answers):
             return [Message(part.role, text)]

@@ -11,7 +11,7 @@ from assay.core.files.scalars import as_data, as_text
 from assay.core.templates.errors import TemplateError
 from assay.core.templates.rendering import Variables, fill, is_template
 from assay.evals.cases.keys import WrittenTool
-from assay.evals.cases.prompts import Line
+from assay.evals.cases.prompts import MessageTemplate
 from assay.evals.folder import Folder
 from assay.models.records import Tool
 from assay.models.schemas import parse_json, validator_for
@@ -29,8 +29,8 @@ _TYPES_BY_NAME = {
 
 class Tools(Struct, frozen=True):
     declared: tuple[Tool, ...] = ()
-    results: dict[str, Line] = {}
-    source: Line | None = None  # `tools: "{{ functions }}"`, which each case fills.
+    results: dict[str, MessageTemplate] = {}
+    source: MessageTemplate | None = None  # `tools: "{{ functions }}"`, which each case fills.
 
 
 class _Function(Struct):
@@ -43,14 +43,14 @@ class _Function(Struct):
 
 def read_tools(written: Any, place: Place, folder: Folder) -> Tools:
     if isinstance(written, str) and is_template(written):
-        return Tools(source=Line("tool", written, place))
+        return Tools(source=MessageTemplate("tool", written, place))
     tools, results = [], {}
     for index, item in enumerate(place.read(folder.data(written, place), list[dict[str, Any]])):
         tool = (place / index).read(item, WrittenTool)
         tools.append(_declared(tool, as_data(tool.parameters), place / index))
         if tool.result is not msgspec.UNSET:
             result = as_text(folder.text(tool.result, place / index))
-            results[tool.name] = Line("tool", result, place / index / "result")
+            results[tool.name] = MessageTemplate("tool", result, place / index / "result")
     return Tools(tuple(tools), results)
 
 

@@ -55,7 +55,7 @@ class Digested(Keyed, Protocol):
 K = TypeVar("K", bound=Keyed)
 
 
-class Entry(NamedTuple):
+class Pairable(NamedTuple):
     """As little of a job or a record as pairing needs."""
 
     suite: str
@@ -65,7 +65,7 @@ class Entry(NamedTuple):
     content: CaseContent | None
 
     @classmethod
-    def of(cls, case: Keyed) -> "Entry":
+    def of(cls, case: Keyed) -> "Pairable":
         return cls(case.suite, case.id, case.model, case.prompt, case.content)
 
 
@@ -102,14 +102,14 @@ class CaseTracker:
     """Follows cases from run to run. Each is held against the last that was seen of it."""
 
     def __init__(self) -> None:
-        self._seen: dict[str, list[Entry]] = defaultdict(list)
+        self._seen: dict[str, list[Pairable]] = defaultdict(list)
 
     def follow(self, cases: Iterable[Keyed]) -> dict[CaseName, Track]:
         """The track of each case of one run."""
-        by_suite: dict[str, dict[str, Entry]] = defaultdict(dict)
+        by_suite: dict[str, dict[str, Pairable]] = defaultdict(dict)
         for case in sorted(cases, key=lambda case: (case.prompt or "", case.model or "")):
             if case.id not in by_suite[case.suite]:
-                by_suite[case.suite][case.id] = Entry.of(case)
+                by_suite[case.suite][case.id] = Pairable.of(case)
         tracks = {}
         for suite, by_id in by_suite.items():
             seen, entries = self._seen[suite], list(by_id.values())
@@ -124,7 +124,7 @@ class CaseTracker:
 class _Matching:
     """One suite's cases, by their indexes. Each step pairs some of those that are left."""
 
-    def __init__(self, old: Sequence[Entry], new: Sequence[Entry]) -> None:
+    def __init__(self, old: Sequence[Pairable], new: Sequence[Pairable]) -> None:
         self._old, self._new = old, new
         self.partners: dict[int, int] = {}  # From new to old.
         by_id = {entry.id: index for index, entry in enumerate(old)}
@@ -149,7 +149,7 @@ class _Matching:
             [index for index in self._new_rows if index not in self.partners],
         )
 
-    def _by(self, key: Callable[[Entry], Hashable]) -> None:
+    def _by(self, key: Callable[[Pairable], Hashable]) -> None:
         olds, news = self._left()
         waiting = defaultdict(list)
         for index in reversed(olds):
@@ -182,13 +182,13 @@ class _Matching:
             self.partners.update(zip(news, olds, strict=True))
 
 
-def _numbered(entries: Sequence[Entry]) -> list[int]:
+def _numbered(entries: Sequence[Pairable]) -> list[int]:
     """Those with no id of their own, in the order of their rows."""
     numbered = (index for index, entry in enumerate(entries) if entry.content)
     return sorted(numbered, key=lambda index: (len(entries[index].id), entries[index].id))
 
 
-def _likeness(entry: Entry, parts: tuple[str, ...], *more: str) -> Hashable:
+def _likeness(entry: Pairable, parts: tuple[str, ...], *more: str) -> Hashable:
     digests = [getattr(entry.content, part) for part in parts]
     return (*digests, *more) if all(digests) else None
 
@@ -248,7 +248,7 @@ def earlier_results(
 
     The case may have been edited since: see `same_request` and `same_grading`.
     """
-    entries, tracks = [Entry.of(case) for case in cases], CaseTracker()
+    entries, tracks = [Pairable.of(case) for case in cases], CaseTracker()
     now = tracks.follow(entries)
     wanted = {(now[e.suite, e.id], e.model, e.prompt): e[:4] for e in entries}
     suites = {entry.suite for entry in entries}

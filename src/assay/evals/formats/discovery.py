@@ -10,13 +10,13 @@ from assay.core.files.place import MARKDOWN_SUFFIXES, YAML_SUFFIXES
 from assay.core.files.text import open_text
 from assay.evals.formats.skills import is_skill, load_skill
 from assay.evals.formats.suite_file import load_suite
-from assay.evals.suite import Suite
+from assay.evals.suite import LoadedSuite
 
 _SUITE_KEYS = ("cases", "checks", "prompt", "prompts", "target")
 _CHARACTERS_SEARCHED = 2**20
 
 
-def load_suites(paths: Iterable[Path], project: Path) -> Iterator[Suite]:
+def load_suites(paths: Iterable[Path], project: Path) -> Iterator[LoadedSuite]:
     for path in suite_files(paths):
         if _is_promptfoo_config(path):
             from assay.evals.formats.promptfoo.loading import load_config

@@ -12,7 +12,7 @@ from assay.core.files.place import Place
 from assay.evals.cases.keys import WrittenSuite
 from assay.evals.checks.base import Check
 from assay.evals.formats.suite_file import build_suite
-from assay.evals.suite import Suite as LoadedSuite
+from assay.evals.suite import LoadedSuite
 from assay.ledger.records import Tier
 from assay.runtime.workers.local import LocalFunction
 

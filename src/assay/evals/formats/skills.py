@@ -13,10 +13,10 @@ from assay.core.files.scalars import Name, as_text
 from assay.core.files.text import read_text
 from assay.evals.cases.case import Case, inherit, read_checks
 from assay.evals.cases.keys import Inheritable
-from assay.evals.cases.prompts import Line
+from assay.evals.cases.prompts import MessageTemplate
 from assay.evals.checks.text import Markers
 from assay.evals.folder import Folder
-from assay.evals.suite import Suite
+from assay.evals.suite import LoadedSuite
 from assay.ledger.records import SuiteRules
 
 _SIGN_OF_A_SKILL = re.compile(r"^(test_input|format_markers) *:|\{\{ *input\b", re.MULTILINE)
@@ -44,9 +44,9 @@ class Skill(Struct):
             problem = "The prompt has no {{ input }}, so the input would never be sent."
             raise self.general.place.error(problem)
 
-    def as_suite(self, case: Case | None = None) -> Suite:
+    def as_suite(self, case: Case | None = None) -> LoadedSuite:
         rules = SuiteRules(name=self.name, path=str(self.general.place.path), skill=True)
-        return Suite(rules, self.general, [case or self.test], self.folder.files)
+        return LoadedSuite(rules, self.general, [case or self.test], self.folder.files)
 
 
 def is_skill(path: Path) -> bool:
@@ -71,7 +71,7 @@ def load_skill(path: Path, project: Path) -> Skill:
     if general.prompts:
         raise place.error("A skill's prompt is the text below its front matter.")
     if not general.target:
-        prompt = Line("user", parts.body.strip(), Place(path, (), parts.body_line))
+        prompt = MessageTemplate("user", parts.body.strip(), Place(path, (), parts.body_line))
         general = structs.replace(general, prompts={None: (prompt,)})
     if written.format_markers not in (None, "", []):
         listed = written.format_markers

@@ -16,7 +16,7 @@ from assay.evals.cases.case import Case, inherit, read_share
 from assay.evals.cases.keys import WrittenBudget, WrittenSuite
 from assay.evals.cases.reading import CaseReader
 from assay.evals.folder import Folder
-from assay.evals.suite import Suite
+from assay.evals.suite import LoadedSuite
 from assay.ledger.records import SuiteRules
 
 _SPOOL_IN_MEMORY = 8 * 2**20
@@ -40,13 +40,13 @@ def _spool(items: Iterator[Any]) -> Callable[[], Iterator[Any]]:
     return replay
 
 
-def load_suite(path: Path, project: Path) -> Suite:
+def load_suite(path: Path, project: Path) -> LoadedSuite:
     if holds_only_rows(path):
         raise InputError(f"{path} holds cases. Name it under `cases:` in a suite, and run that.")
     return build_suite(read_yaml(path, streams={"cases": _spool}), Place(path), project)
 
 
-def build_suite(document: Any, place: Place, project: Path) -> Suite:
+def build_suite(document: Any, place: Place, project: Path) -> LoadedSuite:
     if not isinstance(document, dict):
         raise place.error("A suite is a mapping with `prompt` and `cases`. See `assay init`.")
     written = place.read(document, WrittenSuite)
@@ -65,4 +65,4 @@ def build_suite(document: Any, place: Place, project: Path) -> Suite:
         max_calls=budget.calls,
     )
     reader = CaseReader(defaults, folder)
-    return Suite(rules, defaults, reader.cases(written.cases, place / "cases"), folder.files)
+    return LoadedSuite(rules, defaults, reader.cases(written.cases, place / "cases"), folder.files)

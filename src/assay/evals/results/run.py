@@ -17,7 +17,7 @@ from assay.ledger.records import CaseRecord, Event, RunRecord, SampleRecord
 from assay.ledger.runs import find_run, match_run
 
 
-class RunResult:
+class StoredRun:
     """Holds no cases itself: they are read from the ledger as they are wanted."""
 
     def __init__(self, state_dir: Path, record: RunRecord) -> None:
@@ -85,13 +85,13 @@ class RunResult:
         return f"<RunResult {self.name} {self.counts}>"
 
 
-def load_run(name: str | None = None, *, of_suites: bool = False) -> RunResult:
+def load_run(name: str | None = None, *, of_suites: bool = False) -> StoredRun:
     """A stored run, by default the latest."""
     with Ledger(load_config().state_dir, create=False) as ledger:
-        return RunResult(ledger.folder, find_run(ledger, name, of_suites=of_suites))
+        return StoredRun(ledger.folder, find_run(ledger, name, of_suites=of_suites))
 
 
-def load_suite_run(name: str | None = None) -> RunResult:
+def load_suite_run(name: str | None = None) -> StoredRun:
     """A stored run of suites, by default the latest. `ask` and the like leave runs of no suite."""
     if not (result := load_run(name, of_suites=True)).record.suites:
         name = result.name
@@ -99,12 +99,12 @@ def load_suite_run(name: str | None = None) -> RunResult:
     return result
 
 
-def find_case(first: str | None, second: str | None) -> tuple[RunResult, str | None]:
+def find_case(first: str | None, second: str | None) -> tuple[StoredRun, str | None]:
     """Read the arguments `[RUN] [CASE]`. A lone case is looked for in the latest run."""
     with Ledger(load_config().state_dir, create=False) as ledger:
         if second is None and first and not match_run(ledger, first):
             first, second = None, first
-        result = RunResult(ledger.folder, find_run(ledger, first, of_suites=second is not None))
+        result = StoredRun(ledger.folder, find_run(ledger, first, of_suites=second is not None))
         if second is not None and not list(queries.cases_of(ledger, result.number, second)):
             ids = (case.id for case in islice(queries.cases_of(ledger, result.number), 1000))
             raise InputError(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from assay.core.encoding import count_of
 from assay.core.errors import Cause, InputError
 from assay.evals.comparison.cases import NOT_LIVE, lost_samples, why_nothing_pairs
-from assay.evals.comparison.pairing import Entry, Pairing
+from assay.evals.comparison.pairing import Pairable, Pairing
 from assay.evals.comparison.sides import Side, find_side, part_of
 from assay.evals.results.comparison import GATES, UNPASSED_GATES
 from assay.evals.running.options import Selection
@@ -21,7 +21,7 @@ _ONLY_LIVE = "Only live samples feed a gate"
 def admit_baseline(ledger: Ledger, written: str, plan: Plan, selection: Selection) -> Side:
     """Refuses, before any call, a baseline or a run that could not be held to one."""
     _require_live_plan(plan, selection)
-    planned = [Entry.of(job) for job in plan.jobs()]
+    planned = [Pairable.of(job) for job in plan.jobs()]
     name, _, part = written.partition("@")
     if name not in STEPS_BACK:
         baseline = find_side(ledger, written)
@@ -50,7 +50,7 @@ def _require_live_plan(plan: Plan, selection: Selection) -> None:
 
 
 def _fit_runs(
-    ledger: Ledger, part: str, plan: Plan, planned: Sequence[Entry], refusals: list[InputError]
+    ledger: Ledger, part: str, plan: Plan, planned: Sequence[Pairable], refusals: list[InputError]
 ) -> Iterator[Side]:
     """Newest first, the runs that stand for all of the plan. Then the others, fullest first."""
     suites, models = {case.suite for case in planned}, {case.model for case in planned}
@@ -82,7 +82,7 @@ def _runs_of(ledger: Ledger, suites: set[str]) -> Iterator[RunRecord]:
             yield run
 
 
-def untested_in(run: RunRecord, unpaired: Sequence[Entry | CaseRecord]) -> set[str]:
+def untested_in(run: RunRecord, unpaired: Sequence[Pairable | CaseRecord]) -> set[str]:
     """The suites of those cases that are not new, but were left out of the run."""
     whole = {suite.name for suite in run.suites if not suite.partial and suite.planned}
     return {case.suite for case in unpaired} - whole
@@ -95,7 +95,7 @@ def _require_passed_gate(ledger: Ledger, run: RunRecord) -> None:
         raise InputError(f"The run {run.name} did not pass its gate. Name it to use it anyway.")
 
 
-def _pair_with(ledger: Ledger, baseline: Side, planned: Sequence[Entry]) -> Pairing[Entry]:
+def _pair_with(ledger: Ledger, baseline: Side, planned: Sequence[Pairable]) -> Pairing[Pairable]:
     pairing = Pairing(baseline.cases(ledger), planned)
     cases = [case for case, _ in pairing.pairs]
     if flaw := _flaw(baseline.run, cases):

@@ -13,7 +13,7 @@ from assay.core.observer import Advance
 from assay.evals.running.grading import grade, grade_by_judge
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
-from assay.evals.running.plan import Placed, Plan, Turn
+from assay.evals.running.plan import JobGroup, Plan, PlannedJob
 from assay.evals.running.reuse import Reuse, regraded, runs_users_code
 from assay.evals.running.sampling import Sampler, blank_sample
 from assay.ledger.queries import case_at, samples_at
@@ -22,7 +22,7 @@ from assay.ledger.writer import Writer
 from assay.models.records import ModelInfo
 from assay.runtime.scheduler import Scheduler, all_of, in_lanes, side_by_side
 from assay.runtime.session import Session
-from assay.runtime.tally import Tally
+from assay.runtime.tally import CaseTally
 
 _WORKERS_WITHOUT_A_SERVER = 32  # No call limits them, and more share each commit.
 
@@ -31,13 +31,13 @@ DrawMore = Callable[[int], Awaitable[list[SampleRecord]]]
 
 class _Draw(NamedTuple):
     job: Job
-    tally: Tally
+    tally: CaseTally
     repeat: int
 
 
 class _Judgement(NamedTuple):
     job: Job
-    tally: Tally
+    tally: CaseTally
     sample: SampleRecord
 
 
@@ -74,19 +74,19 @@ class Execution:
         finally:
             self._writer.flush()
 
-    def _turns_by_machine(self) -> list[list[Turn]]:
+    def _turns_by_machine(self) -> list[list[JobGroup]]:
         """Models on one machine take turns, since they would share its memory and processors."""
         models = list(self._plan.users)
 
-        def machine(turn: Turn) -> str:
+        def machine(turn: JobGroup) -> str:
             return self.session.models.get(turn.model).spec.machine if turn.model else "localhost"
 
-        def order(turn: Turn) -> tuple[str, int]:
+        def order(turn: JobGroup) -> tuple[str, int]:
             return machine(turn), models.index(turn.model) if turn.model else -1
 
         return [list(turns) for _, turns in groupby(sorted(self._plan.turns, key=order), machine)]
 
-    async def _take_turns(self, turns: list[Turn]) -> None:
+    async def _take_turns(self, turns: list[JobGroup]) -> None:
         for turn in turns:
             info, workers = self._capacity(turn)
             by_prefix = bool(info and info.cache_per_slot and info.slots > 1 and workers > 1)
@@ -94,7 +94,7 @@ class Execution:
             if turn.model:
                 await self.session.models.get(turn.model).close()
 
-    def _capacity(self, turn: Turn) -> tuple[ModelInfo | None, int]:
+    def _capacity(self, turn: JobGroup) -> tuple[ModelInfo | None, int]:
         info = self._sampler.capacity(turn.model) if turn.model and not turn.replayed else None
         usual = turn.target_concurrency or (info.slots if info else _WORKERS_WITHOUT_A_SERVER)
         return info, self.session.setup.concurrency or usual
@@ -111,7 +111,7 @@ class Execution:
                 if turn.model:
                     await self.session.models.get(turn.model).close()
 
-    def _extra_draws(self, turn: Turn, job: Job, case: CaseRecord) -> DrawMore:
+    def _extra_draws(self, turn: JobGroup, job: Job, case: CaseRecord) -> DrawMore:
         """Extra samples are stored and counted apart: they do not change the case's outcome."""
         repeats = count(job.repeats + 1)
 
@@ -138,7 +138,7 @@ class Execution:
 
         return draw_more
 
-    def _draws(self, turn: Turn) -> Iterator[tuple[str, _Draw]]:
+    def _draws(self, turn: JobGroup) -> Iterator[tuple[str, _Draw]]:
         for placed in self._plan.jobs_of(turn):
             job, tally = placed.job, self._tally(placed)
             if placed.position in self._reused:
@@ -151,7 +151,7 @@ class Execution:
                 if repeat not in stored:
                     yield placed.prompt_text, _Draw(job, tally, repeat)
 
-    def _tally(self, placed: Placed) -> Tally:
+    def _tally(self, placed: PlannedJob) -> CaseTally:
         job = placed.job
         model = self.run.models.get(job.model or "")
         judge = self.run.models[job.judge].identity if job.judge in self.run.models else None
@@ -173,9 +173,9 @@ class Execution:
             greedy=job.is_greedy,
             source=self._sampler.source_of(job),
         )
-        return Tally(record)
+        return CaseTally(record)
 
-    def _restore(self, tally: Tally) -> dict[int, SampleRecord]:
+    def _restore(self, tally: CaseTally) -> dict[int, SampleRecord]:
         """Count the samples that this run has already stored, and return them by repeat."""
         samples = samples_at(self.session.ledger, self._number, tally.record.position)
         stored = {
@@ -189,8 +189,10 @@ class Execution:
                 tally.count(sample)
         return stored
 
-    async def _for_each_case(self, title: str, visit: Callable[[Placed], Awaitable[None]]) -> None:
-        async def visit_one(placed: Placed) -> None:
+    async def _for_each_case(
+        self, title: str, visit: Callable[[PlannedJob], Awaitable[None]]
+    ) -> None:
+        async def visit_one(placed: PlannedJob) -> None:
             await visit(placed)
             await self._writer.commit()
             advance(placed.job.repeats)
@@ -199,7 +201,7 @@ class Execution:
         with self.session.observer.progress(title, self._plan.samples) as advance:
             await side_by_side(jobs, visit_one, _WORKERS_WITHOUT_A_SERVER)
 
-    async def _regrade_own(self, placed: Placed) -> None:
+    async def _regrade_own(self, placed: PlannedJob) -> None:
         """What a user's check reads may have changed since this run stopped."""
         job, tally = placed.job, self._tally(placed)
         if not runs_users_code((*job.checks, *job.judged_checks)):
@@ -217,7 +219,7 @@ class Execution:
     async def _reuse_passes(self) -> None:
         reuse, ledger = Reuse(self.session, self._plan), self.session.ledger
 
-        async def reuse_one(placed: Placed) -> None:
+        async def reuse_one(placed: PlannedJob) -> None:
             job, position, record = placed.job, placed.position, self._tally(placed).record
             found = reuse.last_pass(job, record)
             if not found or list(samples_at(ledger, self._number, position)):
@@ -242,7 +244,7 @@ class Execution:
                 f"Nothing is reused for {model}: its server gives no digest of its weights."
             )
 
-    def _replace(self, placed: Placed, samples: list[SampleRecord], source: Source) -> None:
+    def _replace(self, placed: PlannedJob, samples: list[SampleRecord], source: Source) -> None:
         tally = self._tally(placed)
         tally.record.source = source
         for sample in samples:
@@ -267,7 +269,7 @@ class Execution:
         await grade(job, sample, self.session)
         return sample
 
-    async def _store(self, tally: Tally, sample: SampleRecord | None) -> None:
+    async def _store(self, tally: CaseTally, sample: SampleRecord | None) -> None:
         if sample and sample.outcome:
             tally.count(sample)
         self._writer.add(tally.record, sample)

@@ -9,7 +9,7 @@ from assay.evals.comparison.cases import NothingInCommon, Pair, compare_sides
 from assay.evals.comparison.pairing import Pairing
 from assay.evals.comparison.sides import Side
 from assay.evals.results.comparison import GATES, UNPASSED_GATES, Gate, part_name
-from assay.evals.results.run import RunResult
+from assay.evals.results.run import StoredRun
 from assay.evals.running.baseline import untested_in
 from assay.evals.running.execution import DrawMore, Execution
 from assay.evals.running.jobs import Job
@@ -52,7 +52,7 @@ async def confirm_falls(ledger: Ledger, baseline: Side, execution: Execution) ->
 
 
 def hold_to_baseline(
-    ledger: Ledger, baseline: Side, result: RunResult, allow_offline: bool
+    ledger: Ledger, baseline: Side, result: StoredRun, allow_offline: bool
 ) -> Gate:
     """Decide the gate, and store it."""
     try:
@@ -89,7 +89,7 @@ def _pair(
 
 
 def _decide(
-    ledger: Ledger, baseline: Side, result: RunResult, allow_offline: bool
+    ledger: Ledger, baseline: Side, result: StoredRun, allow_offline: bool
 ) -> tuple[ExitCode, str]:
     summary = result.summary
     unpaired, pairs = _pair(ledger, baseline, result.record)
@@ -115,7 +115,7 @@ def _decide(
     return ExitCode.PASSED, "This run is not shown to be worse than the baseline."
 
 
-def _doubt(result: RunResult, cases: Sequence[GatedCase]) -> str | None:
+def _doubt(result: StoredRun, cases: Sequence[GatedCase]) -> str | None:
     """What was lost may be the very samples that would have failed."""
     lost = sum(case.errors - case.model_errors for case in result.cases())
     if not lost and not any(case.wavers for case in cases):

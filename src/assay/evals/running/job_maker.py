@@ -17,7 +17,7 @@ from assay.evals.cases.content import content_digest, digest_without_id, shorten
 from assay.evals.cases.conversation import Dialogue
 from assay.evals.cases.filling import filled, require_use_of_expectations
 from assay.evals.cases.keys import WrittenManifest
-from assay.evals.cases.prompts import History, Line, Prompt, render_part
+from assay.evals.cases.prompts import History, MessageTemplate, Prompt, render_part
 from assay.evals.cases.tools import tools_offered
 from assay.evals.checks.base import Check
 from assay.evals.checks.catalogue import read_check
@@ -25,7 +25,7 @@ from assay.evals.checks.combined import Not, OnTurn, is_ban
 from assay.evals.checks.structured import ToolCalled
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
-from assay.evals.suite import Suite
+from assay.evals.suite import LoadedSuite
 from assay.evals.targets.base import OutsideTarget, Target
 from assay.ledger.records import CaseContent
 from assay.models.images import Image
@@ -38,7 +38,7 @@ from assay.runtime.session import Session
 
 
 class JobMaker:
-    def __init__(self, suite: Suite, selection: Selection, session: Session) -> None:
+    def __init__(self, suite: LoadedSuite, selection: Selection, session: Session) -> None:
         self._briefers: dict[WrittenManifest, Briefer] = {}
         self._suite = suite
         self._selection = selection
@@ -215,7 +215,7 @@ class JobMaker:
         if case.target:
             raise case.place.error("`turns` and tool results are played to a model, not a target.")
 
-        def text(line: Line) -> str:
+        def text(line: MessageTemplate) -> str:
             return _render(case, line, variables)[0].content
 
         results = {name: text(line) for name, line in case.tools.results.items()}
@@ -300,7 +300,7 @@ class JobMaker:
         return built
 
 
-def _render(case: Case, part: Line | History, variables: Variables) -> list[Message]:
+def _render(case: Case, part: MessageTemplate | History, variables: Variables) -> list[Message]:
     try:
         return render_part(part, variables)
     except TemplateError as error:
@@ -315,7 +315,7 @@ def _images(case: Case, images: Images, variables: Variables) -> tuple[Image, ..
         folder = (
             images.folder.for_data(images.folder.path) if is_template(written) else images.folder
         )
-        path = _render(case, Line("user", written, images.place), variables)[0].content
+        path = _render(case, MessageTemplate("user", written, images.place), variables)[0].content
         found.append(folder.image(path, images.place))
     return tuple(found)
 

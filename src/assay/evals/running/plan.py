@@ -15,7 +15,7 @@ from assay.evals.checks.base import Check
 from assay.evals.running.job_maker import JobMaker
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
-from assay.evals.suite import Suite
+from assay.evals.suite import LoadedSuite
 from assay.evals.targets.base import Target
 from assay.ledger.records import SuiteRules
 from assay.runtime.session import Session
@@ -26,7 +26,7 @@ _SHORTEST_PART_OF_A_SECRET = 4
 _IN_PYTHON = "a Suite"
 
 
-class Turn(NamedTuple):
+class JobGroup(NamedTuple):
     """Jobs that one loaded model, or one kind of target, serves."""
 
     model: str | None
@@ -35,16 +35,18 @@ class Turn(NamedTuple):
     replayed: bool
 
 
-class Placed(NamedTuple):
+class PlannedJob(NamedTuple):
     position: int
     prompt_text: str
     job: Job
 
 
 class Plan:
-    def __init__(self, suites: Iterable[Suite], selection: Selection, session: Session) -> None:
+    def __init__(
+        self, suites: Iterable[LoadedSuite], selection: Selection, session: Session
+    ) -> None:
         self.suites: list[SuiteRules] = []
-        self.turns: dict[Turn, int] = {}
+        self.turns: dict[JobGroup, int] = {}
         self.judges: dict[str, int] = {}  # With the number of samples that each has to grade.
         self.samples = 0
         self.has_local_target = False
@@ -78,11 +80,11 @@ class Plan:
     def jobs(self) -> Iterator[Job]:
         return (placed.job for turn in self.turns for placed in self.jobs_of(turn))
 
-    def jobs_of(self, turn: Turn) -> Iterator[Placed]:
+    def jobs_of(self, turn: JobGroup) -> Iterator[PlannedJob]:
         """Sorted by prompt, which puts those that share a prefix next to each other."""
         return self._select("turn = ? ORDER BY prompt, rowid", self.turns[turn])
 
-    def jobs_judged_by(self, judge: str) -> Iterator[Placed]:
+    def jobs_judged_by(self, judge: str) -> Iterator[PlannedJob]:
         return self._select("judge = ? ORDER BY rowid", judge)
 
     def variables(self) -> Iterator[tuple[int, str]]:
@@ -92,11 +94,11 @@ class Plan:
     def close(self) -> None:
         self._db.close()
 
-    def _select(self, clause: str, value: object) -> Iterator[Placed]:
+    def _select(self, clause: str, value: object) -> Iterator[PlannedJob]:
         rows = self._db.execute(f"SELECT rowid, prompt, job FROM jobs WHERE {clause}", (value,))
-        return (Placed(position, prompt, pickle.loads(job)) for position, prompt, job in rows)
+        return (PlannedJob(position, prompt, pickle.loads(job)) for position, prompt, job in rows)
 
-    def _add(self, suite: Suite, maker: JobMaker) -> None:
+    def _add(self, suite: LoadedSuite, maker: JobMaker) -> None:
         rules = suite.rules
         if self._selection.group not in (None, rules.group):
             return
@@ -115,7 +117,7 @@ class Plan:
         self.check_kinds |= maker.check_kinds
         self.suites.append(rules)
 
-    def _rows(self, suite: Suite, maker: JobMaker) -> Iterator[tuple[object, ...]]:
+    def _rows(self, suite: LoadedSuite, maker: JobMaker) -> Iterator[tuple[object, ...]]:
         for case in suite.cases:
             if not self._is_selected(case, suite.rules):
                 continue
@@ -148,9 +150,9 @@ class Plan:
             self.has_local_target |= job.target.is_local
             if job.target.version_source and not replayed:
                 self.versioned_targets[job.target.version_source] = job.target
-            turn, prompt = Turn(job.model, None, job.target.concurrency, replayed), ""
+            turn, prompt = JobGroup(job.model, None, job.target.concurrency, replayed), ""
         else:
-            turn = Turn(job.model, job.request.settings.context, None, replayed)
+            turn = JobGroup(job.model, job.request.settings.context, None, replayed)
             prompt = "\n".join([message.content for message in job.request.messages])
         number = self.turns.setdefault(turn, len(self.turns))
         try:

@@ -8,7 +8,7 @@ import msgspec
 from assay.core.encoding import to_json
 from assay.core.errors import UNANSWERED, ExitCode, InputError
 from assay.evals.comparison.sides import Side
-from assay.evals.results.run import RunResult
+from assay.evals.results.run import StoredRun
 from assay.evals.running.baseline import admit_baseline
 from assay.evals.running.execution import Execution
 from assay.evals.running.gate import confirm_falls, hold_to_baseline, open_gate
@@ -17,7 +17,7 @@ from assay.evals.running.plan import Plan
 from assay.evals.running.resuming import pin_surroundings, run_to_resume
 from assay.evals.running.reuse import judge_fingerprint
 from assay.evals.running.sampling import LiveSampler, Sampler, StoredSampler
-from assay.evals.suite import Suite
+from assay.evals.suite import LoadedSuite
 from assay.ledger.database import Ledger
 from assay.ledger.queries import reopen_samples
 from assay.ledger.records import RunRecord
@@ -36,14 +36,14 @@ _USUAL = RunOptions()
 
 async def run_suites(
     setup: Setup,
-    suites: Iterable[Suite],
+    suites: Iterable[LoadedSuite],
     selection: Selection,
     record: RunRecord,
     options: RunOptions = _USUAL,
     *,
     answers_of: RunRecord | None = None,
     then: Callable[[Execution], Awaitable[None]] | None = None,
-) -> RunResult:
+) -> StoredRun:
     """With `answers_of`, that run's stored answers are graded, and nothing is asked again."""
     async with AsyncExitStack() as stack:
         session = await stack.enter_async_context(Session(setup))
@@ -76,7 +76,7 @@ async def run_suites(
             await confirm_falls(ledger, baseline, execution)
         if then:
             await then(execution)
-        result = RunResult(setup.config.state_dir, record)
+        result = StoredRun(setup.config.state_dir, record)
         record.counts = result.counts
         if session.tapes:
             from assay.evals.tapes.recording import save_recordings
@@ -87,7 +87,7 @@ async def run_suites(
 
 
 def _decide(
-    ledger: Ledger, result: RunResult, baseline: Side | None, allow_offline: bool
+    ledger: Ledger, result: StoredRun, baseline: Side | None, allow_offline: bool
 ) -> ExitCode:
     if baseline is None:
         return result.summary.exit_code(allow_offline)

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from assay.core.errors import InputError
-from assay.evals.results.run import RunResult
+from assay.evals.results.run import StoredRun
 from assay.ledger.records import SuiteRules
 from assay.models.tapes.files import FOLDER, Label
 from assay.models.tapes.recording import Recorder, open_tape
@@ -31,7 +31,7 @@ def open_tapes(session: Session, suites: Iterable[SuiteRules]) -> None:
             session.observer.notice(f"Replaying {tape.path}. No model is called.")
 
 
-def save_recordings(session: Session, result: RunResult) -> None:
+def save_recordings(session: Session, result: StoredRun) -> None:
     """A run of some cases, or of another model, leaves the tape's other samples as they were."""
 
     def keep(rules: SuiteRules, label: Label) -> bool:

@@ -13,7 +13,7 @@ from assay.core.files.writing import replacing
 from assay.core.threads import block_on
 from assay.evals.formats.discovery import load_suites
 from assay.evals.running.runner import run_suites
-from assay.evals.suite import Suite
+from assay.evals.suite import LoadedSuite
 from assay.integrations.pytest import SHARED_FOLDER
 from assay.integrations.pytest.options import in_pytests_words, read_flags
 from assay.integrations.pytest.verdicts import Key, Verdict, verdicts_of
@@ -60,7 +60,7 @@ def _run_once(config: pytest.Config, wanted: Wanted, folder: Path) -> _Report:
 def _run(config: pytest.Config, wanted: Wanted) -> _Report:
     setup, selection = read_flags(config)
 
-    def suites() -> Iterator[Suite]:
+    def suites() -> Iterator[LoadedSuite]:
         for path, keys in wanted.items():
             yield from (
                 structs.replace(suite, only=keys)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from assay.core.errors import Cause
 from assay.core.views.text import case_title
-from assay.evals.results.run import RunResult
+from assay.evals.results.run import StoredRun
 from assay.evals.results.summary import STRICT_GROUP, SuiteSummary
 from assay.integrations.pytest.options import in_pytests_words
 from assay.ledger.database import Ledger
@@ -27,7 +27,7 @@ def budget_key(suite: str) -> Key:
     return suite, None, None, None
 
 
-def verdicts_of(result: RunResult, *, require_server: bool) -> Iterator[tuple[Key, Verdict]]:
+def verdicts_of(result: StoredRun, *, require_server: bool) -> Iterator[tuple[Key, Verdict]]:
     suites = result.summary.suites
     with result.ledger() as ledger:
         for case in result.cases():

@@ -41,7 +41,7 @@ FEWEST_BAD = next(bad for bad in count() if false_passes_allowed(bad) >= 0)
 FEWEST_GOOD = next(good for good in count() if false_fails_allowed(good) > 0)
 
 
-class Side(Struct):
+class LabelScore(Struct):
     """How a judge did on the bad drafts, or on the good ones."""
 
     total: int
@@ -61,12 +61,14 @@ class Side(Struct):
 
 
 class Score(Struct):
-    bad: Side
-    good: Side
+    bad: LabelScore
+    good: LabelScore
 
     @classmethod
     def blank(cls, bad: int, good: int) -> "Score":
-        return cls(Side(bad, false_passes_allowed(bad)), Side(good, false_fails_allowed(good)))
+        return cls(
+            LabelScore(bad, false_passes_allowed(bad)), LabelScore(good, false_fails_allowed(good))
+        )
 
     def count(self, label: Verdict, said: Verdict | None) -> None:
         side = self.good if label == "pass" else self.bad

@@ -9,7 +9,7 @@ from msgspec import Struct
 from assay.core.encoding import count_of, shorten
 from assay.core.errors import Cause, ExitCode
 from assay.core.views.blocks import Block, Table, and_more, badge
-from assay.judge.calibration.bar import BAR, Side
+from assay.judge.calibration.bar import BAR, LabelScore
 from assay.judge.calibration.examples import Example, Examples
 from assay.judge.calibration.qualifications import entry_for, recorded
 from assay.judge.calibration.roles import JudgeRole
@@ -48,8 +48,8 @@ class CalibrationReport(Struct, kw_only=True):
     holds_for: int | None  # The number of criteria; None for all.
     false_passes: int
     false_fails: int
-    bad: Side
-    good: Side
+    bad: LabelScore
+    good: LabelScore
     cause: Cause | None
     detail: str
     mistakes: list[Mistake]

@@ -7,7 +7,7 @@ from typing import Literal
 
 from assay.core.encoding import shorten
 from assay.core.errors import NOT_PASSING, CallError, Cause, ExitCode, ended_by
-from assay.judge.calibration.bar import Score, Side
+from assay.judge.calibration.bar import LabelScore, Score
 from assay.judge.calibration.examples import Example, Examples
 from assay.judge.calibration.roles import JudgeRole
 from assay.judge.opinion import Opinion
@@ -93,7 +93,7 @@ async def calibrate(
     return found
 
 
-def _rules(role: JudgeRole, label: str, side: Side) -> SuiteRules:
+def _rules(role: JudgeRole, label: str, side: LabelScore) -> SuiteRules:
     needed = Fraction(side.total - side.allowed, side.total)
     return SuiteRules(name=f"{role.name}-{_SIDES[label]}", path="", min_cases_passed=str(needed))
 

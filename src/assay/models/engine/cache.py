@@ -62,7 +62,7 @@ def _read_record(file: Path) -> Record | None:
     return record if (record.version, record.served) == (_VERSION, served) else None
 
 
-class Entry:
+class CacheEntry:
     """One model's folder in the cache. Readers take no lock: files appear only by renaming."""
 
     def __init__(self, label: str, *, key: str) -> None:

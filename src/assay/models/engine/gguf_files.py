@@ -104,7 +104,7 @@ def _default(labels: set[str]) -> str | None:
 
 
 @dataclass(frozen=True, slots=True)
-class Header:
+class GgufHeader:
     metadata: dict[str, Any]
     parameters: int
 
@@ -118,7 +118,7 @@ class Header:
         return int(max(value, default=0) if isinstance(value, tuple) else value)
 
 
-def read_header(path: Path) -> Header:
+def read_header(path: Path) -> GgufHeader:
     """Read the metadata, but for lists of strings. `gguf.GGUFReader` spends seconds on those."""
     try:
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
@@ -136,12 +136,12 @@ class _HeaderReader:
         self._data = data
         self._offset = 0
 
-    def read(self) -> Header:
+    def read(self) -> GgufHeader:
         magic, version, tensors, pairs = self._unpack("4sIQQ")
         if magic != b"GGUF" or version not in (2, 3):
             raise ValueError("unknown signature")
         metadata = {self._string(): self._value(*self._unpack("I")) for _ in range(pairs)}
-        return Header(metadata, sum(self._tensor_size() for _ in range(tensors)))
+        return GgufHeader(metadata, sum(self._tensor_size() for _ in range(tensors)))
 
     def _tensor_size(self) -> int:
         self._string()

@@ -6,7 +6,7 @@ import sys
 
 from assay.core.errors import CallError, Cause, InputError
 from assay.models.engine.chat_format import with_settable_date
-from assay.models.engine.gguf_files import Header, read_header
+from assay.models.engine.gguf_files import GgufHeader, read_header
 from assay.models.engine.machine import read_system_file
 from assay.models.engine.tuned import UNTUNED, Tuning, kernels_file
 from assay.models.engine.weights import Weights
@@ -83,7 +83,7 @@ def _window(weights: Weights, context: int | None) -> int:
     return context
 
 
-def _affordable_window(header: Header) -> int:
+def _affordable_window(header: GgufHeader) -> int:
     """Depends on the model alone, so that a suite overflows on every machine or on none."""
     heads = header.number("attention.head_count") or 1
     head_size = header.number("attention.key_length") or header.number("embedding_length") // heads

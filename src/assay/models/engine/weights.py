@@ -15,7 +15,7 @@ from typing import NamedTuple, Self
 from assay.core.errors import CallError, Cause
 from assay.core.observer import Observer
 from assay.models.engine import gguf_files
-from assay.models.engine.cache import Entry, Record, stamp
+from assay.models.engine.cache import CacheEntry, Record, stamp
 from assay.models.engine.projectors import projector_beside, projector_in_repository
 
 DEFAULT_CONVERSION = "Q8_0"
@@ -51,7 +51,7 @@ class Weights:
 
 
 class _Lookup(NamedTuple):
-    entry: Entry
+    entry: CacheEntry
     sources: list[Path]
     make: Callable[[], Record]
 
@@ -123,7 +123,7 @@ def _from_file(path: Path, observer: Observer) -> _Lookup:
             Cause.MODEL_MISSING,
             f"{path} is one part of a split model. Put {', '.join(missing)} beside it.",
         )
-    entry = Entry(path.name, key=str(path))
+    entry = CacheEntry(path.name, key=str(path))
     projector = projector_beside(parts[0])
     sources = [*parts, projector] if projector else parts
     return _Lookup(entry, sources, partial(_describe, parts, observer, projector))
@@ -137,7 +137,7 @@ def _from_folder(folder: Path, quantization: str, observer: Observer) -> _Lookup
             Cause.MODEL_MISSING,
             f"{folder} holds no .safetensors file. For a GGUF model, name the file itself.",
         )
-    entry = Entry(f"{folder.name}-{quantization}", key=str(folder))
+    entry = CacheEntry(f"{folder.name}-{quantization}", key=str(folder))
 
     def convert() -> Record:
         from assay.models.engine.conversion.convert import Conversion
@@ -176,16 +176,18 @@ def _from_repository(name: str, quantization: str | None, yes: bool, observer: O
     return _Lookup(entry, [], fetch)
 
 
-def _entry_of_repository(name: str, quantization: str | None) -> Entry:
-    entry = Entry(f"{name}-{quantization or 'default'}", key=name)
+def _entry_of_repository(name: str, quantization: str | None) -> CacheEntry:
+    entry = CacheEntry(f"{name}-{quantization or 'default'}", key=name)
     if quantization not in (None, DEFAULT_CONVERSION) or entry.peek([]):
         return entry
     # For safetensors, naming the default conversion and naming none mean the same file.
-    twin = Entry(f"{name}-{'default' if quantization else DEFAULT_CONVERSION}", key=name)
+    twin = CacheEntry(f"{name}-{'default' if quantization else DEFAULT_CONVERSION}", key=name)
     return twin if twin.holds_a_conversion() else entry
 
 
-def _convert(write: Callable[[Path, Observer], None], entry: Entry, observer: Observer) -> Record:
+def _convert(
+    write: Callable[[Path, Observer], None], entry: CacheEntry, observer: Observer
+) -> Record:
     with entry.draft() as draft:
         write(draft, observer)
         return entry.adopt(_describe([draft], observer))

@@ -10,7 +10,7 @@ from msgspec import Struct
 from assay.core.encoding import digest
 from assay.core.errors import Cause, ExitCode
 from assay.evals.results.metrics import Metric
-from assay.evals.results.run import RunResult
+from assay.evals.results.run import StoredRun
 from assay.knowledge.ingest import vetting
 from assay.knowledge.ingest.extraction.prompt import PROMPT
 from assay.knowledge.ingest.extraction.task import (
@@ -227,7 +227,7 @@ class Golden(KnowledgeEval):
     def details(self) -> dict[str, Any]:
         return {"sources": self._scored}
 
-    def conclude(self, result: RunResult, say: Callable[[str], None]) -> None:
+    def conclude(self, result: StoredRun, say: Callable[[str], None]) -> None:
         if not (self._routed and self._scored):
             return
         if any(case.source != "live" for case in result.cases()):

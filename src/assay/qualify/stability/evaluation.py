@@ -10,7 +10,7 @@ from typing import Any
 from assay.core.encoding import count_of, digest, shorten
 from assay.core.pages.record import Page
 from assay.evals.results.metrics import Metric
-from assay.evals.results.run import RunResult
+from assay.evals.results.run import StoredRun
 from assay.knowledge.retrieve.eligibility import Audience
 from assay.knowledge.retrieve.receipts import page_hash
 from assay.knowledge.store.base import KnowledgeBase
@@ -141,7 +141,7 @@ class Stability(KnowledgeEval):
             **(self._models.details if self._models else {}),
         }
 
-    def conclude(self, result: RunResult, say: Callable[[str], None]) -> None:
+    def conclude(self, result: StoredRun, say: Callable[[str], None]) -> None:
         if not self._pages.is_own:
             say("The knowledge base has no pages, so G1, G2 and G6 ran on the built-in fixtures.")
         for problem in self._base.problems:

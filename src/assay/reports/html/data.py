@@ -21,7 +21,7 @@ from assay.core.views.text import one_line
 from assay.evals.comparison.cases import compare_sides
 from assay.evals.comparison.sides import Side
 from assay.evals.results.comparison import Comparison
-from assay.evals.results.run import RunResult
+from assay.evals.results.run import StoredRun
 from assay.evals.results.summary import Column, Totals
 from assay.ledger.database import Ledger
 from assay.reports.comparison import comparison_view, conclusion, difference_words
@@ -35,7 +35,7 @@ _MOST_COLUMNS_COMPARED = 8
 _PLOTTED = ("cases", "passed", "trials", "interval", "seconds")
 
 
-def page_data(result: RunResult) -> dict[str, Any]:
+def page_data(result: StoredRun) -> dict[str, Any]:
     record, count = result.record, result.summary.totals.cases
     if count > MOST_CASES:
         raise InputError(
@@ -91,7 +91,7 @@ def page_data(result: RunResult) -> dict[str, Any]:
     }
 
 
-def _summary(result: RunResult, column: Column, totals: Totals, pace: Pace) -> dict[str, Any]:
+def _summary(result: StoredRun, column: Column, totals: Totals, pace: Pace) -> dict[str, Any]:
     model = result.record.models.get(column[0] or "")
     return {
         "identity": model and short_identity(model.identity),
@@ -106,7 +106,7 @@ def _summary(result: RunResult, column: Column, totals: Totals, pace: Pace) -> d
 
 
 def _against_first(
-    ledger: Ledger, result: RunResult, columns: list[Column]
+    ledger: Ledger, result: StoredRun, columns: list[Column]
 ) -> Iterator[tuple[Column, dict[str, str]]]:
     with_model = [column for column in columns if column[0]][:_MOST_COLUMNS_COMPARED]
     sides = [Side(result.record, model, prompt or "") for model, prompt in with_model]

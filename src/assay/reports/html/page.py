@@ -7,7 +7,7 @@ from pathlib import Path
 from string import Template
 
 from assay.core.encoding import to_json_text
-from assay.evals.results.run import RunResult
+from assay.evals.results.run import StoredRun
 from assay.reports.html.data import page_data
 from assay.reports.outputs import open_output
 
@@ -15,7 +15,7 @@ from assay.reports.outputs import open_output
 _SCRIPTS = ("common", "overview", "charts", "answers", "filters", "grid", "main")
 
 
-def save_page(path: Path, result: RunResult) -> None:
+def save_page(path: Path, result: StoredRun) -> None:
     script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
     style = _asset("page.css")
     page = Template(_asset("page.html")).substitute(

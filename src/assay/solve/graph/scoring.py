@@ -19,7 +19,7 @@ class Miss(Struct, frozen=True):
     detail: str = ""
 
 
-class Score(Struct, frozen=True):
+class AuditScore(Struct, frozen=True):
     cases_correct: int
     cases: int
     fields_correct: int
@@ -32,7 +32,7 @@ class Score(Struct, frozen=True):
         return self.cases_correct == self.cases and not self.problems
 
 
-def score(result: Path, oracle: Path) -> Score:
+def score(result: Path, oracle: Path) -> AuditScore:
     """A result that cannot be read is the model's failure, and scores nothing."""
     expected = _read_oracle(oracle)
     answers, problems = _read_answers(result / RESULT_FILE if result.is_dir() else result)
@@ -45,7 +45,7 @@ def score(result: Path, oracle: Path) -> Score:
         problems.append(f"It has entries for no case of the oracle: {strays:,}.")
     misses = [m for case, row in expected.items() if (m := _miss(row, by_case.get(case, [])))]
     fields = len(expected) * len(FIELDS)
-    return Score(
+    return AuditScore(
         cases_correct=len(expected) - len(misses),
         cases=len(expected),
         fields_correct=fields - sum(len(miss.fields) for miss in misses),

@@ -11,11 +11,11 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from assay.core.errors import InputError
-from assay.core.files.bounded import Limits, PastLimit, within
+from assay.core.files.bounded import PastLimit, WorkLimits, within
 from assay.core.files.nesting import MAX_DEPTH, TOO_DEEP
 from assay.core.files.scalars import read_scalar
 
-LIMITS = Limits(megabytes=1024)
+LIMITS = WorkLimits(megabytes=1024)
 _ROWS_AT_ONCE = 64
 
 _batches: dict[bytes, Iterator[Any]] = {}  # In the child: the files that are being read.

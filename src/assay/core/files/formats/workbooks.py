@@ -7,7 +7,7 @@ from xml.parsers import expat
 from zipfile import BadZipFile, ZipFile
 
 from assay.core.errors import InputError, likely_meant, warn_of_input
-from assay.core.files.bounded import Limits, PastLimit, within
+from assay.core.files.bounded import PastLimit, WorkLimits, within
 from assay.core.files.formats.cell_formats import shown
 from assay.core.files.formats.options import RowOptions, option_advice
 from assay.core.files.formats.tables import (
@@ -21,7 +21,7 @@ from assay.core.files.formats.tables import (
 from assay.core.files.formats.workbook_markup import Cell, SheetMarkup, WorkbookMarkup
 from assay.core.files.names import fold_name
 
-LIMITS = Limits(seconds=60)
+LIMITS = WorkLimits(seconds=60)
 MAX_UNPACKED_BYTES = 512 * 2**20
 
 

@@ -16,7 +16,7 @@ from assay.evals.folder import Folder
 from assay.evals.formats.promptfoo import checks, javascript, nunjucks
 from assay.evals.formats.promptfoo.format import NO_CODE_IN_DATA, Assertion, read, unsupported
 from assay.evals.formats.promptfoo.json_answers import read_draft_7
-from assay.evals.formats.promptfoo.python import Python, read_code
+from assay.evals.formats.promptfoo.python import PythonAssertion, read_code
 from assay.evals.formats.promptfoo.regexes import compile_pattern
 from assay.evals.formats.promptfoo.sources import inlined, is_file, listed
 
@@ -101,7 +101,9 @@ class AssertionReader:
             code = self._code(_text(assertion.value, here), here, folder)
             context = self.context | ({"config": assertion.config} if assertion.config else {})
             function, code = read_code(code, here, folder)
-            return Python(function, code, assertion.threshold, negated, context, self.prompts)
+            return PythonAssertion(
+                function, code, assertion.threshold, negated, context, self.prompts
+            )
         self._refuse_idle_cells(assertion, here)
         value = self._value(assertion.value, here, folder)
         if kind == "llm-rubric":
@@ -154,11 +156,11 @@ def _deterministic(kind: str, value: Any, threshold: float | None, place: Place)
         case "equals" if isinstance(value, list | dict):
             return checks.EqualsJson(value)
         case "equals":
-            return checks.Equals("" if value == "" else _text(value, place))
+            return checks.EqualsAssertion("" if value == "" else _text(value, place))
         case "starts-with":
-            return checks.StartsWith(_text(value, place))
+            return checks.StartsWithAssertion(_text(value, place))
         case "regex":
-            return checks.Regex(_pattern(_text(value, place), place))
+            return checks.RegexAssertion(_pattern(_text(value, place), place))
         case "is-json":
             return JsonSchema(schema) if (schema := read_draft_7(value, place)) else Json()
         case "contains-json":
@@ -175,7 +177,9 @@ def _deterministic(kind: str, value: Any, threshold: float | None, place: Place)
         case "latency":
             return MaxSeconds((threshold or 0) / 1000)
     phrases = _phrases(value, place) if "-" in kind else (_text(value, place),)
-    return checks.Contains(phrases, needs_all=kind.endswith("-all"), any_case=kind[0] == "i")
+    return checks.ContainsAssertion(
+        phrases, needs_all=kind.endswith("-all"), any_case=kind[0] == "i"
+    )
 
 
 def _text(value: Any, place: Place) -> str:

@@ -13,10 +13,10 @@ from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
 from assay.core.templates.rendering import is_template
 from assay.evals.cases.case import Case, ModelChoice
-from assay.evals.cases.prompts import History, Line
+from assay.evals.cases.prompts import History, MessageTemplate
 from assay.evals.formats.promptfoo.assertions import AssertionReader
 from assay.evals.formats.promptfoo.environment import Environment
-from assay.evals.formats.promptfoo.format import Options, read, unsupported
+from assay.evals.formats.promptfoo.format import CaseOptions, read, unsupported
 from assay.evals.formats.promptfoo.nunjucks import UNDEFINED, Scope
 from assay.evals.formats.promptfoo.prompts import Prompt, chat_in, render_prompt
 from assay.evals.formats.promptfoo.provider_names import ProviderNames
@@ -65,14 +65,16 @@ class CaseMaker:
         self._ids[name] += 1
         return name if self._ids[name] == 1 else self._free(f"{name} #{self._ids[name]}")
 
-    def _options(self, test: PlacedTest) -> Options:
+    def _options(self, test: PlacedTest) -> CaseOptions:
         merged: dict[str, Any] = {}
         for owner in (self.default_test, test):
-            read(owner.test.options, Options, owner.place / "options")
+            read(owner.test.options, CaseOptions, owner.place / "options")
             merged |= {key: value for key, value in owner.test.options.items() if value != ""}
-        return read(merged, Options, test.place / "options")
+        return read(merged, CaseOptions, test.place / "options")
 
-    def _case(self, test: PlacedTest, options: Options, variables: Variables, scope: Scope) -> Case:
+    def _case(
+        self, test: PlacedTest, options: CaseOptions, variables: Variables, scope: Scope
+    ) -> Case:
         own, default = test.test, self.default_test.test
         prompts = {name: (p.name, p.id) for name, p in self.prompts.items()}
         texts = {
@@ -120,7 +122,7 @@ class CaseMaker:
 
     def _lines(
         self, text: str, place: Place, models: list[str], literals: dict[str, Any]
-    ) -> tuple[Line | History, ...]:
+    ) -> tuple[MessageTemplate | History, ...]:
         chat = chat_in(text, place)
         for provider in (self.provider_names.tested[name] for name in models):
             if chat and not provider.takes_messages:
@@ -136,11 +138,11 @@ class CaseMaker:
             if is_template(content):  # As a variable's value, it is not rendered a second time.
                 name = f"text_{len(literals)}"
                 literals[name], content = content, "{{ " + name + " }}"
-            lines.append(Line(message.role, content, place))
+            lines.append(MessageTemplate(message.role, content, place))
         return tuple(lines)
 
     def _judge(
-        self, graders: list[tuple[Any, Place]], options: Options, test: PlacedTest
+        self, graders: list[tuple[Any, Place]], options: CaseOptions, test: PlacedTest
     ) -> str | None:
         owner = test if "provider" in test.test.options else self.default_test
         usual = (options.provider, owner.place / "options" / "provider")

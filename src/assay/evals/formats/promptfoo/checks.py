@@ -40,7 +40,7 @@ class _OnText(Check, frozen=True):
         raise NotImplementedError
 
 
-class Contains(_OnText, frozen=True, tag="contains"):
+class ContainsAssertion(_OnText, frozen=True, tag="contains"):
     phrases: tuple[str, ...]
     needs_all: bool
     any_case: bool
@@ -59,7 +59,7 @@ class Contains(_OnText, frozen=True, tag="contains"):
         return self.verdict(has_some)
 
 
-class Equals(_OnText, frozen=True, tag="equals"):
+class EqualsAssertion(_OnText, frozen=True, tag="equals"):
     text: str
 
     def expected(self) -> str:
@@ -70,7 +70,7 @@ class Equals(_OnText, frozen=True, tag="equals"):
         return self.verdict(text == self.text, "the space around it differs" if is_near else "")
 
 
-class StartsWith(_OnText, frozen=True, tag="starts-with"):
+class StartsWithAssertion(_OnText, frozen=True, tag="starts-with"):
     text: str
 
     def expected(self) -> str:
@@ -80,7 +80,7 @@ class StartsWith(_OnText, frozen=True, tag="starts-with"):
         return self.verdict(text.startswith(self.text))
 
 
-class Regex(_OnText, frozen=True, tag="regex"):
+class RegexAssertion(_OnText, frozen=True, tag="regex"):
     pattern: str
 
     def expected(self) -> str:

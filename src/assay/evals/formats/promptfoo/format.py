@@ -30,7 +30,7 @@ _INSTEAD = {
 }
 
 
-class Options(Struct, forbid_unknown_fields=True, rename="camel"):
+class CaseOptions(Struct, forbid_unknown_fields=True, rename="camel"):
     prefix: str = ""
     suffix: str = ""
     provider: Any = None
@@ -61,13 +61,13 @@ class Test(Struct, forbid_unknown_fields=True):
     providers: list[str] | None = None
 
 
-class Prompt(Struct, forbid_unknown_fields=True):
+class WrittenPrompt(Struct, forbid_unknown_fields=True):
     raw: str = ""
     id: str = ""
     label: Name = ""
 
 
-class Provider(Struct, forbid_unknown_fields=True):
+class WrittenProvider(Struct, forbid_unknown_fields=True):
     id: str
     label: Name = ""
     config: dict[str, Any] = {}
@@ -80,7 +80,7 @@ class Evaluation(Struct, forbid_unknown_fields=True, rename="camel"):
     show_progress_bar: bool = True
 
 
-class Config(Struct, forbid_unknown_fields=True, rename="camel"):
+class PromptfooConfig(Struct, forbid_unknown_fields=True, rename="camel"):
     prompts: Any = None
     providers: Any = None
     tests: Any = None

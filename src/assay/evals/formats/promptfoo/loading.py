@@ -10,7 +10,7 @@ from assay.evals.cases.case import Case, ModelChoice
 from assay.evals.cases.filling import is_expectation
 from assay.evals.folder import Folder
 from assay.evals.formats.promptfoo.cases import CaseMaker
-from assay.evals.formats.promptfoo.format import Config, Evaluation, read, unsupported
+from assay.evals.formats.promptfoo.format import Evaluation, PromptfooConfig, read, unsupported
 from assay.evals.formats.promptfoo.javascript import stringify
 from assay.evals.formats.promptfoo.nunjucks import words_in_tags
 from assay.evals.formats.promptfoo.prompts import read_prompts
@@ -18,15 +18,15 @@ from assay.evals.formats.promptfoo.provider_names import ProviderNames
 from assay.evals.formats.promptfoo.providers import read_providers
 from assay.evals.formats.promptfoo.sources import DATA_SUFFIXES, inlined, read_data
 from assay.evals.formats.promptfoo.tests import PlacedTest, read_test, read_tests
-from assay.evals.suite import Suite
+from assay.evals.suite import LoadedSuite
 from assay.ledger.records import SuiteRules
 
 
-def load_config(path: Path, project: Path) -> Suite:
+def load_config(path: Path, project: Path) -> LoadedSuite:
     if path.suffix.lower() not in DATA_SUFFIXES:
         raise InputError(f"{path}: Assay reads a promptfoo config as YAML or JSON, not as code.")
     place, folder = Place(path), Folder(path.parent, project)
-    config = read(read_data(path, folder), Config, place)
+    config = read(read_data(path, folder), PromptfooConfig, place)
     evaluation = read(config.evaluate_options, Evaluation, place / "evaluateOptions")
     if config.sharing:
         raise unsupported("sharing", place / "sharing")
@@ -63,7 +63,7 @@ def load_config(path: Path, project: Path) -> Suite:
     rules = SuiteRules(
         name=_name_of(path, project), path=str(path), prompts=list(filter(None, maker.prompts))
     )
-    return Suite(
+    return LoadedSuite(
         rules,
         defaults,
         cases,

@@ -49,7 +49,9 @@ def read_prompts(value: Any, place: Place, folder: Folder) -> list[Prompt]:
         items = listed(value, place)
     prompts: dict[str, Prompt] = {}
     for item, here in items:
-        entry = written.read({"raw": item} if isinstance(item, str) else item, written.Prompt, here)
+        entry = written.read(
+            {"raw": item} if isinstance(item, str) else item, written.WrittenPrompt, here
+        )
         for name, template, there in _templates(entry, here, folder):
             name = f"{name} #{len(prompts) + 1}" if name in prompts else name
             prompts[name] = Prompt(name, template, there, entry.id)
@@ -59,7 +61,7 @@ def read_prompts(value: Any, place: Place, folder: Folder) -> list[Prompt]:
 
 
 def _templates(
-    entry: written.Prompt, place: Place, folder: Folder
+    entry: written.WrittenPrompt, place: Place, folder: Folder
 ) -> Iterator[tuple[str, str, Place]]:
     source, label = entry.raw or entry.id, as_text(entry.label)
     if source.startswith("exec:"):

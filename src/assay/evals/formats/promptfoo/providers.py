@@ -98,7 +98,7 @@ def read_provider(item: Any, env: dict[str, str], place: Place, folder: Folder) 
     elif isinstance(item, dict) and len(item) == 1 and ":" in (key := next(iter(item))):
         options = (place / key).read(item[key] or {}, dict[str, Any])
         item, place = {"label": options.get("id", "")} | options | {"id": key}, place / key
-    provider = written.read(item, written.Provider, place)
+    provider = written.read(item, written.WrittenProvider, place)
     env = env | {name: as_text(value) for name, value in provider.env.items()}
     name = render(provider.id, {"env": Environment(env)}, place)
     found = _ID.fullmatch(name)

@@ -47,7 +47,7 @@ def _as_function(code: str) -> str:
     return f"def assertion(output, context):\n{textwrap.indent(body, '    ')}"
 
 
-class Python(Check, frozen=True, tag="python"):
+class PythonAssertion(Check, frozen=True, tag="python"):
     function: Function
     code: str
     threshold: float | None

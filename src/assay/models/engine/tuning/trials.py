@@ -24,7 +24,7 @@ _LARGEST_LOGPROB_GAP = 1.5
 Logprobs = dict[int, float]
 
 
-class Trial(Struct, frozen=True, kw_only=True):
+class EngineTrial(Struct, frozen=True, kw_only=True):
     prompt_speed: float  # Tokens a second.
     generation_speed: float
     # Of the likeliest next tokens, from prompts read in batches and a token at a time.
@@ -36,7 +36,7 @@ class Trial(Struct, frozen=True, kw_only=True):
         """For a call that is mostly prompt, as those of an evaluation are."""
         return _PROMPT_TOKENS / self.prompt_speed + _REPLY_TOKENS / self.generation_speed
 
-    def agrees_with(self, reference: "Trial") -> bool:
+    def agrees_with(self, reference: "EngineTrial") -> bool:
         return all(
             abs(ours.get(token, -math.inf) - logprob) <= _LARGEST_LOGPROB_GAP
             for ours, theirs in zip(self.predictions, reference.predictions, strict=True)
@@ -55,7 +55,7 @@ class _Answer(Envelope):
         return {entry["id"]: entry["logprob"] for entry in top if entry["logprob"] is not None}
 
 
-async def run_trial(weights: Weights, tuning: Tuning) -> Trial:
+async def run_trial(weights: Weights, tuning: Tuning) -> EngineTrial:
     """Raises CallError if the engine does not start, or breaks."""
     context = min(1024, weights.trained_context)
     settings = server_settings(weights, context=context, slots=1, tuning=tuning)
@@ -68,7 +68,7 @@ async def run_trial(weights: Weights, tuning: Tuning) -> Trial:
         await engine.stop()
 
 
-async def _measure(endpoint: Endpoint) -> Trial:
+async def _measure(endpoint: Endpoint) -> EngineTrial:
     async def post(path: str, **body: object) -> _Answer:
         return await endpoint.call(path, to_json(body), msgspec.json.Decoder(_Answer).decode)
 
@@ -87,7 +87,7 @@ async def _measure(endpoint: Endpoint) -> Trial:
         options = {"n_predict": _REPLY_TOKENS, "temperature": 0, "ignore_eos": True}
         replies.append(await post("completion", prompt=prompt, **options))
     after_a_prefix = await predict(first, cached=True)
-    return Trial(
+    return EngineTrial(
         prompt_speed=max(answer.timings["prompt_per_second"] or 1 for answer in cold),
         generation_speed=max(answer.timings["predicted_per_second"] or 1 for answer in replies),
         predictions=[answer.prediction for answer in (*cold, *stepwise)],

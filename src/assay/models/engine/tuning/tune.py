@@ -15,7 +15,7 @@ from assay.models.engine.cache import prepared_records
 from assay.models.engine.settings import thread_count
 from assay.models.engine.tuned import UNTUNED, Tuning
 from assay.models.engine.tuning.kernels import BuildFailed, build_kernels
-from assay.models.engine.tuning.trials import Trial, run_trial
+from assay.models.engine.tuning.trials import EngineTrial, run_trial
 from assay.models.engine.weights import SMALL_MODEL, Weights, obtain
 from assay.models.references import ModelSpec
 
@@ -24,7 +24,7 @@ _NOISE = 0.1
 _KEPT = "kept"
 
 
-class Measurement(Struct, frozen=True, kw_only=True):
+class Timing(Struct, frozen=True, kw_only=True):
     change: str
     prompt_speed: float | None = None  # Tokens a second.
     generation_speed: float | None = None
@@ -35,7 +35,7 @@ class TuningReport(Struct, kw_only=True):
     engine: str
     settings: Tuning
     model: str | None = None
-    measurements: list[Measurement] = []
+    measurements: list[Timing] = []
     notes: list[str] = []
     failure: str | None = None  # Why there are no native kernels, though they would help.
 
@@ -119,7 +119,7 @@ def _changes() -> Iterator[tuple[str, dict[str, object]]]:
 class _Search:
     """Tries one change at a time, on top of those that were kept."""
 
-    def __init__(self, weights: Weights, report: TuningReport, untuned: Trial) -> None:
+    def __init__(self, weights: Weights, report: TuningReport, untuned: EngineTrial) -> None:
         self._weights = weights
         self._report = report
         self._untuned = self._best = untuned
@@ -148,7 +148,7 @@ class _Search:
                 flaw = "may only seem faster"
         self._settle(name, tuning, trial, flaw)
 
-    async def _check(self, tuning: Tuning) -> tuple[Trial | None, str | None]:
+    async def _check(self, tuning: Tuning) -> tuple[EngineTrial | None, str | None]:
         await self._watch_load()
         try:
             trial = await run_trial(self._weights, tuning)
@@ -165,14 +165,16 @@ class _Search:
                 "setting was changed on their word. Run this again when the machine is idle."
             )
 
-    def _settle(self, change: str, tuning: Tuning, trial: Trial | None, flaw: str | None) -> None:
+    def _settle(
+        self, change: str, tuning: Tuning, trial: EngineTrial | None, flaw: str | None
+    ) -> None:
         if trial and not flaw:
             self._report.settings, self._best = tuning, trial
         self._record(change, trial, flaw or _KEPT)
 
-    def _record(self, change: str, trial: Trial | None, verdict: str) -> None:
+    def _record(self, change: str, trial: EngineTrial | None, verdict: str) -> None:
         self._report.measurements.append(
-            Measurement(
+            Timing(
                 change=change,
                 prompt_speed=round(trial.prompt_speed, 1) if trial else None,
                 generation_speed=round(trial.generation_speed, 1) if trial else None,
