@@ -10,6 +10,7 @@ from msgspec import structs
 from assay.core.encoding import digest
 from assay.core.errors import MODEL_CAUSES, CallError, Cause
 from assay.ledger.records import Usage
+from assay.models.backends.base import always_thinks
 from assay.models.budget import token_budget
 from assay.models.effort import effort_control
 from assay.models.model import Model
@@ -137,6 +138,12 @@ class Proposer:
     def _settings(self, evidence: Evidence, record: StepRecord) -> Settings:
         """Each try has its own seed: with the same one, a rejected answer would come again."""
         settings = evidence.settings.over(self._model.spec.settings)
+        if evidence.needs_no_thought:
+            own = self._model.spec.settings
+            effort = own.effort or ("low" if always_thinks(self._model.spec.name) else "off")
+            settings = structs.replace(settings, effort=effort)
+            if not settings.forbids_thinking:
+                settings = structs.replace(settings, max_tokens=own.max_tokens)
         if record.tries and evidence.retry_temperature is not None:
             settings = structs.replace(settings, temperature=evidence.retry_temperature)
         seed = int(digest((settings.seed, record.step, record.tries))[:7], 16)

@@ -33,6 +33,9 @@ class Evidence:
     # If the server measures them, `verify` gets a fourth argument: how sure the model was of the
     # value under each key of the proposal, from 0 to 1.
     probabilities: bool = False
+    # Think as little as the model can, unless the user has set its effort. If it does think,
+    # `max_tokens` is passed over.
+    needs_no_thought: bool = False
     is_hard: bool = False  # If so, the bigger model of `escalate_to` gets the first try too.
 
 

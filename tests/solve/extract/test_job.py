@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -44,6 +45,13 @@ def test_every_format_is_read_and_what_cannot_be_is_named(run, project, model):
     assert [row["values"].get("total") for row in rows().values()][:5] == [1.5, 2.5, 3.5, 4.5, 5.5]
     assert rows()["in/c.pdf"]["evidence"]["total"]["locator"] == "page 2, L2-L2"
     assert [row[1] for row in table()[-3:]] == ["review", "unreadable", "unreadable"]
+
+
+def test_odd_files_are_named_too(run, project):
+    project.write("in/caf\udce9.txt", "Total: 1.50")
+    os.mkfifo("in/pipe")
+    Path("in/gone").symlink_to("nowhere")
+    assert run("--json").json["documents"] == {"proven": 2, "unreadable": 3}
 
 
 def test_the_table_is_safe_in_a_spreadsheet(run, project):
@@ -122,6 +130,15 @@ def test_a_private_document_goes_to_no_model_elsewhere(run, project, server):
     ran = run("--json")
     assert (ran.code != 0, server.calls) == (True, [])
     assert run(model="ollama:fake").code == 0
+
+
+@pytest.mark.parametrize(("name", "think"), [("fake", False), ("gpt-oss", "low")])
+def test_a_model_thinks_as_little_as_it_can(run, server, name, think):
+    server.digests["gpt-oss"] = "2" * 64
+    server.capabilities.append("thinking")
+    assert run(model=f"ollama:{name}").code == 0
+    body = server.calls[-1].body
+    assert (body["think"], body["options"]["num_predict"] > 1000) == (think, bool(think))
 
 
 def test_a_field_in_doubt_goes_to_the_bigger_model(run, extractor, server):

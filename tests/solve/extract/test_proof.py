@@ -101,6 +101,28 @@ def test_the_occurrence_is_the_labelled_one_or_the_one_that_the_model_names(extr
     assert [each["locator"] for each in row["evidence"].values()] == ["L2-L2", "L3-L3"]
 
 
+def test_the_words_of_a_sentence_are_a_weaker_label(extractor):
+    extractor.sure = 0.99
+    text = "The tenant pays a deposit of 900. The yearly rent is 6,000, or 500 a month."
+    fields = {"tenant": "string", "bond": "number", "monthly_rent": "number"}
+    first, second = {"bond": 900, "monthly_rent": 6000}, {"monthly_rent": {"value": 500}}
+    row = extractor.row(text, fields, first, second)
+    assert (row["values"], extractor.asked_again) == ({"bond": 900}, ["monthly_rent"])
+
+
+@pytest.mark.parametrize(
+    ("text", "again"),
+    [
+        ("| Landlord | Acme |\n| Tenant | Jo |", "Jo"),
+        ("Landlord\nAcme\nTenant\nJo", "Jo"),
+        ("Between Acme (the landlord) and Jo (the tenant).", None),
+    ],
+)
+def test_one_party_is_not_taken_for_the_other(extractor, text, again):
+    fields, second = {"landlord": "string", "tenant": "string"}, {"landlord": {"value": again}}
+    assert extractor.row(text, fields, {"landlord": "Jo"}, second)["values"] == {}
+
+
 def test_a_miscopied_value_is_kept_as_the_document_has_it(extractor):
     text = "Address:\n12 Mill Lane,Headingly\nLeeds LS2 7EY\n"
     row = extractor.row(

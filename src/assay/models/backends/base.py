@@ -30,8 +30,12 @@ class Backend(Protocol):
         """Free connections and memory. A later call takes them up again."""
 
 
+def always_thinks(name: str) -> bool:
+    return "gpt-oss" in name.lower()
+
+
 def refuse_unless_it_can_stop_thinking(settings: Settings, name: str) -> None:
-    if settings.forbids_thinking and "gpt-oss" in name.lower():
+    if settings.forbids_thinking and always_thinks(name):
         raise unsupported("effort", "gpt-oss always thinks; its least effort is `low`")
 
 

@@ -21,6 +21,7 @@ _MOST_PLACES = 200
 _SHORTEST_MISCOPIED, _MISCOPIED = 20, 92  # Characters, and their likeness in percent.
 _AMOUNT = re.compile(r"\D{0,4}\d[\d,.]*[.,]\d\d\D{0,4}")
 _LABELLED = re.compile(r"(?m)(?:^|(?<=  ))([^:\n\d]{2,40}):[ *]*+(\S.*?)(?=  |$)")
+_SET_OFF = re.compile(r"(?:[:#.|\t]|  )[ *]*$")
 _JOINED = re.compile(r"(?<=\w)[-/.@_]\w|(?<=\w[-/.@_])\w")
 _NAME_GOES_ON = re.compile(r" (?:(?:&|and|of) )?[A-Z][^\d:\n]*?(?:  |\n|$)| ?&")
 _TRUTH = {"yes": True, "true": True, "no": False, "false": False}
@@ -188,7 +189,7 @@ def read_value(
     def rank(place: Place) -> tuple[object, ...]:
         label = label_before(part.text, place.start)
         is_named = any(span.start < place.end and place.start < span.end for span in named)
-        is_labelled = field.is_named_by(label) and not _owner(label, field, fields)
+        is_labelled = _labels(part, place, kind, field) and not _owner(label, field, fields)
         hinted = len(beyond(label & field.hints))
         return not is_labelled, not is_named, is_labelled and field.more_in(label), -hinted
 
@@ -209,13 +210,26 @@ def read_value(
     return reading
 
 
+def _before(part: Part, place: Place) -> str:
+    return part.text[part.text.rfind("\n", 0, place.start) + 1 : place.start]
+
+
+def _labels(part: Part, place: Place, kind: str, field: Field) -> bool:
+    """In "Acme (the landlord) and Jo", the words before a name are no label for it."""
+    label = label_before(part.text, place.start)
+    is_set_off = _SET_OFF.search(_before(part, place)) or not field.more_in(label)
+    return field.is_named_by(label) and bool(kind != "string" or is_set_off)
+
+
 def _owner(label: Label, field: Field, fields: Sequence[Field]) -> Field | None:
     """Another field that the label names better: "Due date" is not that of `date`."""
 
     def closeness(each: Field) -> int:
         return max((len(own) for own in each.labels if own <= label), default=0)
 
-    best = max(fields, key=closeness)
+    # In "the tenant pays 900", the tenant is not the label.
+    alike = [each for each in fields if each.kind == field.kind or not each.more_in(label)]
+    best = max(alike, key=closeness)
     return best if closeness(best) > closeness(field) else None
 
 
@@ -224,13 +238,13 @@ def _weigh_labels(
 ) -> None:
     label, where = label_before(part.text, place.start), reading.locator
     is_described = field.is_described_by(label)
-    before = part.text[part.text.rfind("\n", 0, place.start) + 1 : place.start]
-    # Words that happen to stand before a name in a sentence are no label.
-    has_a_label = kind != "string" or before.rstrip(" *").endswith((":", "#", "."))
-    if (owner := _owner(label, field, fields)) and has_a_label and not is_described:
+    is_its_own, owner = reading.is_labelled or is_described, _owner(label, field, fields)
+    if owner and _labels(part, place, kind, owner) and not is_described:
         reading.objection = f"{where} is labelled as {owner.name}."
-    elif not (reading.is_labelled or is_described) and before.rstrip(" *").endswith(":"):
+    elif not is_its_own and _before(part, place).rstrip(" *").endswith(":"):
         reading.doubt = f"{where} has another label."
+    elif not is_its_own and kind != "string" and any(label & own for own in field.labels):
+        reading.doubt = f"{where} has only a part of the field's label."  # Such as "yearly rent".
     for its_label, rival in part.candidates(field, kind):
         overlaps = rival.start < place.end and place.start < rival.end
         if overlaps or rival.value == place.value or _owner(its_label, field, fields):
@@ -239,7 +253,7 @@ def _weigh_labels(
             continue  # A count, beside an amount.
         quote, locator = part.cite(rival.start, rival.end)
         why = f"{locator} says {shorten(quote, 80)!r}, which has the field's label"
-        if not (reading.is_labelled or is_described):
+        if not is_its_own:
             reading.objection = f"{why}, and {where} has not."
         elif not reading.is_labelled or field.more_in(label) or not field.more_in(its_label):
             reading.rival = f"{why} too."
@@ -247,7 +261,7 @@ def _weigh_labels(
 
 def _cut_short(part: Part, place: Place) -> str:
     text, (start, end, _) = part.text, place
-    before = text[text.rfind("\n", 0, start) + 1 : start].rstrip(" *#")
+    before = _before(part, place).rstrip(" *#")
     begins_its_line = not before or before.endswith(":")
     if (
         _JOINED.match(text, start)

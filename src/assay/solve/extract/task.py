@@ -111,12 +111,14 @@ class ExtractTask:
         return Evidence(
             prompts.prompt(self.fields, self._part(name, part).text, question),
             prompts.INSTRUCTIONS,
-            Settings(temperature=0, max_tokens=budget, effort="off"),
-            token_ceiling=4 * budget,
+            Settings(temperature=0, max_tokens=budget),
+            # Only a list can honestly need more. Other replies that are cut have lost their way.
+            token_ceiling=4 * budget if any(each.columns for each in asked) else budget,
             examples=[prompts.EXAMPLE],
             echo_rejected=False,
             retry_temperature=0.5,
             probabilities=True,
+            needs_no_thought=True,
             is_hard=field is not None,
         )
 
@@ -198,6 +200,11 @@ class ExtractTask:
 
 def _look_over(file: SourceFile) -> None:
     try:
+        if file.path != (shown := file.path.encode(errors="backslashreplace").decode()):
+            file.path = shown
+            raise InputError(f"The name {shown} is not text. Rename the file.")
+        if not Path(file.path).is_file():  # A pipe could be read only once.
+            raise InputError(f"{file.path} is not a file.")
         contents = read_document(Path(file.path))
     except InputError as error:
         file.problem = str(error)
