@@ -20,10 +20,10 @@ class Inputs:
         if isinstance(inputs := task.inputs(), Mapping):
             self.pins = {name: hashlib.sha256(data).hexdigest() for name, data in inputs.items()}
             return
-        paths = [Path(path).absolute() for path in inputs]
+        paths = [str(Path(path).absolute()) for path in inputs]  # Text takes far less memory.
         # Names are relative, so that a job survives the moving of its inputs.
-        self._base = os.path.commonpath([path.parent for path in paths] or [Path()])
-        self.pins = {self._name(path): sha256_of(path) for path in paths}
+        self._base = os.path.commonpath([*{Path(path).parent for path in paths}] or [Path()])
+        self.pins = {self._name(path): sha256_of(Path(path)) for path in paths}
 
     @property
     def may_change(self) -> bool:
@@ -41,7 +41,10 @@ class Inputs:
         return {_mark(*pin) for pin in self.pins.items()}
 
     def _name(self, given: Path | str) -> str:
-        return os.path.relpath(given, self._base).replace(os.sep, "/") if self._base else str(given)
+        if not self._base:
+            return str(given)
+        name = str(Path(given).absolute()).removeprefix(self._base)
+        return name.replace(os.sep, "/").lstrip("/")
 
 
 def _mark(name: str, sha256: str | None) -> str:

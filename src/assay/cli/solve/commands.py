@@ -7,7 +7,7 @@ import click
 
 from assay.cli.common import flags
 from assay.cli.common.output import Output, prints_output
-from assay.cli.solve.flags import Job, finish, job_flags, reported
+from assay.cli.solve.flags import JobFlags, finish, job_flags, reported
 from assay.core.errors import ExitCode, InputError, likely_meant, worst_of
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def solve() -> None:
 @click.argument("reference", metavar="FILE.py:TASK")
 @click.argument("arguments", nargs=-1)
 @job_flags
-def _own_task(reference: str, arguments: tuple[str, ...], job: Job) -> Output:
+def _own_task(reference: str, arguments: tuple[str, ...], job: JobFlags) -> Output:
     """Work your own task.
 
     TASK is a task, or a class or function that makes one from ARGUMENTS.
@@ -73,7 +73,7 @@ def _own_task(reference: str, arguments: tuple[str, ...], job: Job) -> Output:
 @click.option("--decimal", type=click.Choice(["point", "comma"]), help="How to read 1.250.")
 @job_flags
 def extract(
-    paths: tuple[Path, ...], schema: Path, rules: tuple[str, ...], job: Job, **conventions: Any
+    paths: tuple[Path, ...], schema: Path, rules: tuple[str, ...], job: JobFlags, **conventions: Any
 ) -> Output:
     """Fill a table from documents, with proof of each value.
 
@@ -103,7 +103,7 @@ def extract(
 @click.argument("corpus", type=flags.EXISTING_FILE)
 @click.option("--sha256", metavar="HEX", help="Refuse a corpus whose bytes have another digest.")
 @job_flags
-def graph_audit(corpus: Path, sha256: str | None, job: Job) -> Output:
+def graph_audit(corpus: Path, sha256: str | None, job: JobFlags) -> Output:
     """Follow chains of pointers, one verified hop at a time."""
     from assay.solve import run_job
     from assay.solve.graph.task import GraphAudit
@@ -145,7 +145,7 @@ def code(
     levels: tuple[Any, ...],
     max_tokens: int | None,
     test_timeout: float,
-    job: Job,
+    job: JobFlags,
 ) -> Output:
     """Write a Python file that passes your tests.
 

@@ -36,7 +36,7 @@ _OPTIONS = (
 
 
 @dataclass(frozen=True)
-class Job:
+class JobFlags:
     """What the flags that all tasks share have asked for."""
 
     setup: "Setup"
@@ -120,7 +120,7 @@ def job_flags(command: Callable[..., Output]) -> Callable[..., None]:
         named = {each.name: arguments.pop(each.name, None) for each in fields(Options)}
         given = {name: value for name, value in named.items() if value is not None}
         options = Options(concurrency=setup.concurrency, **given)
-        job = Job(setup, options, model, folder, check_only, as_json, of_session)
+        job = JobFlags(setup, options, model, folder, check_only, as_json, of_session)
         finish(command(job=job, **arguments), as_json)
 
     return flags.with_flags(

@@ -27,7 +27,7 @@ class Answers:
 
 
 @dataclass
-class Finding:
+class FieldOutcome:
     reading: Reading = field(default_factory=Reading)
     by: list[str] = field(default_factory=list)  # What proves it. With none, it is not proven.
     why: str = ABSENT
@@ -37,7 +37,7 @@ class Finding:
 
 def decide(
     fields: Sequence[Field], rules: Sequence[Rule], answers: Mapping[str, list[Answers]]
-) -> dict[str, Finding]:
+) -> dict[str, FieldOutcome]:
     findings = {}
     for each in fields:
         parts = [
@@ -67,34 +67,34 @@ def _told(reading: Reading) -> str:
     return f"{value} at {reading.locator}" if reading.quote else "nothing"
 
 
-def _of_part(field: Field, answers: Answers, is_whole: bool) -> Finding:
+def _of_part(field: Field, answers: Answers, is_whole: bool) -> FieldOutcome:
     first, second = answers.first, answers.second
     candidates = [r for r in (first, second) if r and r.value is not None and not r.objection]
     # A label and a sure model together outweigh another line with the same label.
     why = first.objection or first.doubt or (first.rival if len(_support(first)) < 2 else "")
     if not why and _support(first) and not second:
-        return Finding(first, _support(first), "", candidates)
+        return FieldOutcome(first, _support(first), "", candidates)
     if not second:
         is_absent = not (why or first.quote or (is_whole and field.is_required))
         why = why or (f"Nothing confirms {_told(first)}." if first.quote else ABSENT)
-        return Finding(first, [], why, candidates, [] if is_absent else [answers.part])
+        return FieldOutcome(first, [], why, candidates, [] if is_absent else [answers.part])
     if first.quote and second.quote and bare(first.value) == bare(second.value):
         best = min(second, first, key=lambda reading: bool(reading.objection))
         by = [] if best.objection else [*_support(best), "second question"]
-        return Finding(best, by, best.objection, candidates)
+        return FieldOutcome(best, by, best.objection, candidates)
     # The better answer wins only where the text itself speaks against the other.
     if len(candidates) == 1 and (second.quote or second.objection):
         [best] = candidates
         by = _support(best) + ["only date"] * (best.is_only_date and bool(first.objection))
         if by and not best.doubt and (best.is_labelled or not best.rival):
-            return Finding(best, by, "", candidates)
+            return FieldOutcome(best, by, "", candidates)
     if first.quote and second.quote:
         why = f"The answers differ: {_told(first)}, and {_told(second)}."
     elif candidates:
         why = f"Only one of two answers gave {_told(candidates[0])}."
     elif not (first.quote or first.doubt or second.quote or second.objection or second.doubt):
         why = ABSENT
-    return Finding(
+    return FieldOutcome(
         candidates[0] if candidates else first,
         [],
         why or second.objection or second.doubt,
@@ -102,7 +102,7 @@ def _of_part(field: Field, answers: Answers, is_whole: bool) -> Finding:
     )
 
 
-def _chosen(parts: list[Finding]) -> Finding:
+def _chosen(parts: list[FieldOutcome]) -> FieldOutcome:
     """Of the parts of a long document, those with the field's label come first."""
     found = [part for part in parts if part.why != ABSENT or part.ask_again] or parts
     labelled = [part for part in found if part.reading.is_labelled and not part.reading.objection]
@@ -116,7 +116,7 @@ def _chosen(parts: list[Finding]) -> Finding:
     return best
 
 
-def _joined(field: Field, parts: list[Finding]) -> Finding:
+def _joined(field: Field, parts: list[FieldOutcome]) -> FieldOutcome:
     """Parts overlap, so an item can be in two."""
     found = [part for part in parts if part.why != ABSENT or part.ask_again] or parts
     whole = min(found, key=lambda part: len(part.by))
@@ -139,7 +139,7 @@ def _joined(field: Field, parts: list[Finding]) -> Finding:
     return whole
 
 
-def _vouch(rule: Rule, findings: dict[str, Finding]) -> None:
+def _vouch(rule: Rule, findings: dict[str, FieldOutcome]) -> None:
     """An equation proves the one choice among the answers that makes it hold."""
     choices = [findings[name].candidates for name in rule.fields]
     if not rule.is_evidence or sum(len(each) > 1 for each in choices) > _MOST_COMBINED:
@@ -159,7 +159,7 @@ def _vouch(rule: Rule, findings: dict[str, Finding]) -> None:
                 finding.ask_again = []
 
 
-def _suspects(rule: Rule, findings: dict[str, Finding]) -> list[str]:
+def _suspects(rule: Rule, findings: dict[str, FieldOutcome]) -> list[str]:
     """The fields to blame for a broken rule: those in doubt already, or else all."""
     values = {name: findings[name].reading.value for name in rule.fields}
     if rule.holds(values) is not False:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from assay.core.errors import InputError
 from assay.core.files.reader import Contents, Line
-from assay.solve.extract.locating import Part
+from assay.solve.extract.locating import DocumentPart
 
 _PART_BYTES = 5000  # With the question and the answer, that fits a window of 4,096 tokens.
 _OVERLAP = 3  # Lines, so that a value at a cut is whole in one of the two parts.
@@ -40,16 +40,16 @@ def files_in(paths: Iterable[Path], skipped: Iterable[Path]) -> Iterator[str]:
         yield from walk(path)
 
 
-def parts_of(contents: Contents, conventions: frozenset[str]) -> list[Part]:
+def parts_of(contents: Contents, conventions: frozenset[str]) -> list[DocumentPart]:
     lines = [piece for line in contents.lines if line.text.strip() for piece in _pieces(line)]
     parts, start, size = [], 0, 0
     for end, line in enumerate(lines):
         size += len(line.text.encode()) + 1
         if size > _PART_BYTES and end - start > _OVERLAP:
-            parts.append(Part(Contents(lines[start:end]), conventions, (start > 0, True)))
+            parts.append(DocumentPart(Contents(lines[start:end]), conventions, (start > 0, True)))
             start = end - _OVERLAP
             size = sum(len(each.text.encode()) + 1 for each in lines[start : end + 1])
-    return [*parts, Part(Contents(lines[start:]), conventions, (start > 0, False))]
+    return [*parts, DocumentPart(Contents(lines[start:]), conventions, (start > 0, False))]
 
 
 def _pieces(line: Line) -> list[Line]:

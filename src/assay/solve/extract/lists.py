@@ -7,14 +7,16 @@ from typing import Any
 from assay.core.encoding import shorten
 from assay.solve.extract.fields import Field
 from assay.solve.extract.labels import words_of
-from assay.solve.extract.locating import Part, Place, Reading, not_found, unfit
+from assay.solve.extract.locating import DocumentPart, Occurrence, Reading, not_found, unfit
 
 _MOST_LINES = 3  # Of one item.
 
-Cells = dict[str, Place]  # By column.
+Cells = dict[str, Occurrence]  # By column.
 
 
-def read_list(part: Part, field: Field, fields: Sequence[Field], said: list[Any]) -> Reading:
+def read_list(
+    part: DocumentPart, field: Field, fields: Sequence[Field], said: list[Any]
+) -> Reading:
     reading, values, at = Reading(), [], 0
     rows: list[Cells] = []
     for item in said:
@@ -48,7 +50,7 @@ def _span(cells: Cells) -> tuple[int, int]:
     return min(p.start for p in cells.values()), max(p.end for p in cells.values())
 
 
-def _row(part: Part, places: dict[str, list[Place]], after: int) -> Cells | None:
+def _row(part: DocumentPart, places: dict[str, list[Occurrence]], after: int) -> Cells | None:
     """The first places after the item before that are as near each other as any."""
     best, fewest = None, _MOST_LINES
     for anchor in sorted(p.start for each in places.values() for p in each if p.start >= after):
@@ -72,11 +74,11 @@ def _row(part: Part, places: dict[str, list[Place]], after: int) -> Cells | None
     return best
 
 
-def _height(part: Part, cells: Cells) -> int:
+def _height(part: DocumentPart, cells: Cells) -> int:
     return part.text.count("\n", *_span(cells))
 
 
-def _weigh_heights(reading: Reading, part: Part, rows: list[Cells]) -> None:
+def _weigh_heights(reading: Reading, part: DocumentPart, rows: list[Cells]) -> None:
     if len({_height(part, cells) for cells in rows}) > 1:
         reading.doubt = "Its items are not laid out alike."
         # A description may wrap, but a figure from another line is another item's.
@@ -85,7 +87,7 @@ def _weigh_heights(reading: Reading, part: Part, rows: list[Cells]) -> None:
             reading.objection = reading.objection or reading.doubt
 
 
-def _weigh_header(reading: Reading, part: Part, field: Field, rows: list[Cells]) -> None:
+def _weigh_header(reading: Reading, part: DocumentPart, field: Field, rows: list[Cells]) -> None:
     first = part.line_at(_span(rows[0])[0])
     *above, own = part.text.split("\n")[max(0, first - 3) : first + 1]
     if len(field.columns) == 1:
@@ -107,7 +109,7 @@ def _weigh_header(reading: Reading, part: Part, field: Field, rows: list[Cells])
 
 
 def _weigh_neighbours(
-    reading: Reading, part: Part, field: Field, fields: Sequence[Field], rows: list[Cells]
+    reading: Reading, part: DocumentPart, field: Field, fields: Sequence[Field], rows: list[Cells]
 ) -> None:
     """A line among the items, or next to them, must not look like one."""
     lines = part.text.split("\n")

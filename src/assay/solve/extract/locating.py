@@ -15,7 +15,7 @@ from assay.models.schemas import violation
 from assay.runtime.quotes.finding import find_quotes
 from assay.solve.extract.fields import Field
 from assay.solve.extract.labels import Label, beyond, label_before, words_of
-from assay.solve.extract.values import Written, dates_in, numbers_in
+from assay.solve.extract.values import WrittenValue, dates_in, numbers_in
 
 _MOST_PLACES = 200
 _SHORTEST_MISCOPIED, _MISCOPIED = 20, 92  # Characters, and their likeness in percent.
@@ -42,13 +42,13 @@ class Reading(Struct, array_like=True):
     items: list[tuple[str, str]] = []  # The quote and locator of each, in a list.
 
 
-class Place(NamedTuple):
+class Occurrence(NamedTuple):
     start: int
     end: int
     value: Any  # None if it could be read two ways.
 
 
-class Part:
+class DocumentPart:
     """As much of a document as the model is shown at once."""
 
     def __init__(
@@ -60,11 +60,11 @@ class Part:
         self._cut = cut  # Whether the document goes on before it, and after it.
 
     @cached_property
-    def dates(self) -> list[Written]:
+    def dates(self) -> list[WrittenValue]:
         return list(dates_in(self.text))
 
     @cached_property
-    def numbers(self) -> list[Written]:
+    def numbers(self) -> list[WrittenValue]:
         inside = {at for date in self.dates for at in range(date.start, date.end)}
         return [number for number in numbers_in(self.text) if number.end - 1 not in inside]
 
@@ -81,16 +81,18 @@ class Part:
         before, after = self._cut
         return (before and not self.line_at(start)) or (after and "\n" not in self.text[end:])
 
-    def places(self, field: Field, said: Any) -> list[Place]:
+    def places(self, field: Field, said: Any) -> list[Occurrence]:
         """Everywhere that `said` stands, with the value that it has there for this field."""
         kind, said = _kind_of(field, said), str(said)
         if kind == "string":
             spans = [(s.start, s.end) for s in islice(find_quotes(said, self.text), _MOST_PLACES)]
-            return [self._place(field, Written(*span, {})) for span in spans or self._near(said)]
+            return [
+                self._place(field, WrittenValue(*span, {})) for span in spans or self._near(said)
+            ]
         meant = max(
             dates_in(said) if kind == "date" else numbers_in(said),
             key=lambda written: written.end - written.start,
-            default=Written(0, 0, {}),
+            default=WrittenValue(0, 0, {}),
         )
         values, spelt = [*meant.meanings.values()], said[meant.start : meant.end]
         found = [w for w in self.typed(kind) if any(v in values for v in w.meanings.values())]
@@ -98,15 +100,15 @@ class Part:
         same = [w for w in found if len(values) > 1 and self.text[w.start : w.end] == spelt]
         return [self._place(field, written) for written in (same or found)[:_MOST_PLACES]]
 
-    def typed(self, kind: str) -> list[Written]:
+    def typed(self, kind: str) -> list[WrittenValue]:
         return self.dates if kind == "date" else self.numbers
 
-    def candidates(self, field: Field, kind: str) -> Iterator[tuple[Label, Place]]:
+    def candidates(self, field: Field, kind: str) -> Iterator[tuple[Label, Occurrence]]:
         """The values of this kind that the document itself labels as this field."""
         if kind == "string":
             for found in _LABELLED.finditer(self.text):
                 if field.is_named_by(label := words_of(found[1])) and not field.more_in(label):
-                    yield label, self._place(field, Written(*found.span(2), {}))
+                    yield label, self._place(field, WrittenValue(*found.span(2), {}))
             return
         for written in self.typed(kind):
             if field.is_named_by(label := label_before(self.text, written.start)):
@@ -128,7 +130,7 @@ class Part:
         has_its_digits = re.sub(r"\D", "", said) == re.sub(r"\D", "", flat[slice(*span)])
         return [span] if likeness >= _MISCOPIED and has_its_digits else []
 
-    def _place(self, field: Field, written: Written) -> Place:
+    def _place(self, field: Field, written: WrittenValue) -> Occurrence:
         value: Any = " ".join(self.text[written.start : written.end].split())
         if field.kind in ("number", "integer", "date"):
             value = written.value(self._conventions)
@@ -139,7 +141,7 @@ class Part:
         else:
             choices = field.schema.get("enum", ())
             value = next((c for c in choices if str(c).casefold() == value.casefold()), value)
-        return Place(written.start, written.end, value)
+        return Occurrence(written.start, written.end, value)
 
 
 def bare(value: Any) -> Any:
@@ -171,7 +173,7 @@ def not_found(said: Any) -> Reading:
 
 
 def read_value(
-    part: Part, field: Field, fields: Sequence[Field], said: Any, line: str = ""
+    part: DocumentPart, field: Field, fields: Sequence[Field], said: Any, line: str = ""
 ) -> Reading:
     """`line` is where the model says that it stands."""
     kind = _kind_of(field, said)
@@ -186,7 +188,7 @@ def read_value(
         return not_found(said)
     named = list(islice(find_quotes(line, part.text), _MOST_PLACES))
 
-    def rank(place: Place) -> tuple[object, ...]:
+    def rank(place: Occurrence) -> tuple[object, ...]:
         label = label_before(part.text, place.start)
         is_named = any(span.start < place.end and place.start < span.end for span in named)
         is_labelled = _labels(part, place, kind, field) and not _owner(label, field, fields)
@@ -210,11 +212,11 @@ def read_value(
     return reading
 
 
-def _before(part: Part, place: Place) -> str:
+def _before(part: DocumentPart, place: Occurrence) -> str:
     return part.text[part.text.rfind("\n", 0, place.start) + 1 : place.start]
 
 
-def _labels(part: Part, place: Place, kind: str, field: Field) -> bool:
+def _labels(part: DocumentPart, place: Occurrence, kind: str, field: Field) -> bool:
     """In "Acme (the landlord) and Jo", the words before a name are no label for it."""
     label = label_before(part.text, place.start)
     is_set_off = _SET_OFF.search(_before(part, place)) or not field.more_in(label)
@@ -234,7 +236,12 @@ def _owner(label: Label, field: Field, fields: Sequence[Field]) -> Field | None:
 
 
 def _weigh_labels(
-    reading: Reading, part: Part, field: Field, fields: Sequence[Field], place: Place, kind: str
+    reading: Reading,
+    part: DocumentPart,
+    field: Field,
+    fields: Sequence[Field],
+    place: Occurrence,
+    kind: str,
 ) -> None:
     label, where = label_before(part.text, place.start), reading.locator
     is_described = field.is_described_by(label)
@@ -259,7 +266,7 @@ def _weigh_labels(
             reading.rival = f"{why} too."
 
 
-def _cut_short(part: Part, place: Place) -> str:
+def _cut_short(part: DocumentPart, place: Occurrence) -> str:
     text, (start, end, _) = part.text, place
     before = _before(part, place).rstrip(" *#")
     begins_its_line = not before or before.endswith(":")

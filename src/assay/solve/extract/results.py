@@ -12,7 +12,7 @@ from assay.core.files.text import read_text
 from assay.core.files.writing import append_lines, refuse_overwrite, replacing
 from assay.core.fingerprints import sha256_of
 from assay.solve.checkpoint import STORE
-from assay.solve.extract.deciding import ABSENT, Finding
+from assay.solve.extract.deciding import ABSENT, FieldOutcome
 from assay.solve.extract.fields import Field, nested
 
 ROWS_FILE, TABLE_FILE = "results.jsonl", "results.csv"
@@ -20,7 +20,7 @@ ROWS_FILE, TABLE_FILE = "results.jsonl", "results.csv"
 Status = Literal["proven", "review", "pending", "stuck", "unreadable"]
 
 
-class Row(Struct):
+class ResultRow(Struct):
     source: str
     status: Status
     values: dict[str, Any] = {}
@@ -35,14 +35,14 @@ class Counts(Struct):
     to_review: int = 0
 
 
-def row_without_values(source: str, fields: Sequence[Field], status: Status, why: str) -> Row:
-    return Row(source, status, review={field.name: why for field in fields})
+def row_without_values(source: str, fields: Sequence[Field], status: Status, why: str) -> ResultRow:
+    return ResultRow(source, status, review={field.name: why for field in fields})
 
 
 def row_of(
-    source: str, fields: Sequence[Field], findings: Mapping[str, Finding], scans: Sequence[int]
-) -> Row:
-    row, values = Row(source, "proven"), {}
+    source: str, fields: Sequence[Field], findings: Mapping[str, FieldOutcome], scans: Sequence[int]
+) -> ResultRow:
+    row, values = ResultRow(source, "proven"), {}
     for field in fields:
         finding = findings[field.name]
         reading = finding.reading
@@ -74,7 +74,7 @@ class Results:
         self._fields = fields
         self._refuse_overwrite()
 
-    def write(self, rows: Iterable[Row]) -> Counts:
+    def write(self, rows: Iterable[ResultRow]) -> Counts:
         self._refuse_overwrite()
         counts = Counts()
         with replacing(self._paths[0]) as lines, replacing(self._paths[1]) as table:
@@ -93,7 +93,9 @@ class Results:
                     path, "It is not as this job wrote it. Move it, or use a new --dir."
                 )
 
-    def _table(self, rows: Iterable[Row], lines: TextIO, counts: Counts) -> Iterator[list[Any]]:
+    def _table(
+        self, rows: Iterable[ResultRow], lines: TextIO, counts: Counts
+    ) -> Iterator[list[Any]]:
         own = ("source", "status", "review")
         names = [f"values.{f.name}" if f.name in own else f.name for f in self._fields]
         yield ["source", "status", *names, "review"]

@@ -16,12 +16,19 @@ from assay.core.files.reader import read_document
 from assay.core.observer import Observer
 from assay.models.settings import Settings
 from assay.solve.extract import prompts
-from assay.solve.extract.deciding import Answers, Finding, decide
+from assay.solve.extract.deciding import Answers, FieldOutcome, decide
 from assay.solve.extract.documents import parts_of
 from assay.solve.extract.fields import Field
 from assay.solve.extract.lists import read_list
-from assay.solve.extract.locating import Part, Reading, read_value
-from assay.solve.extract.results import Counts, Results, Row, row_of, row_without_values, scanned
+from assay.solve.extract.locating import DocumentPart, Reading, read_value
+from assay.solve.extract.results import (
+    Counts,
+    ResultRow,
+    Results,
+    row_of,
+    row_without_values,
+    scanned,
+)
 from assay.solve.extract.rules import Rule
 from assay.solve.extract.values import conventions_shown, settled
 from assay.solve.report import Unsolved
@@ -33,7 +40,7 @@ _UNPACK = msgspec.msgpack.Decoder(list[Reading]).decode
 
 
 @dataclass(slots=True)
-class SourceFile:
+class InputFile:
     path: str
     problem: str = ""  # Why it cannot be read.
     parts: int = 0
@@ -66,7 +73,7 @@ class ExtractTask:
         self._asked = digest((prompts.prompt(fields, "", ""), self._first_schema))[:6]
         self._parts = lru_cache(maxsize=64)(self._read_parts)
         # By their way from the job, which stays the same wherever the command is run.
-        self._files = {os.path.relpath(path, folder): SourceFile(path) for path in files}
+        self._files = {os.path.relpath(path, folder): InputFile(path) for path in files}
         with observer.progress("Reading documents", len(files)) as advance:
             for file in self._files.values():
                 _look_over(file)
@@ -151,7 +158,7 @@ class ExtractTask:
     def result(self, state: State) -> Counts:
         return self.partial_result(state, ())
 
-    def _row(self, name: str, state: State, stuck: dict[str, str]) -> Row:
+    def _row(self, name: str, state: State, stuck: dict[str, str]) -> ResultRow:
         file, steps = self._files[name], self._first_steps(name)
         if file.problem:
             return row_without_values(file.path, self.fields, "unreadable", file.problem)
@@ -168,7 +175,9 @@ class ExtractTask:
             row.status = "pending"
         return row
 
-    def _findings(self, name: str, state: State, with_second: bool = True) -> dict[str, Finding]:
+    def _findings(
+        self, name: str, state: State, with_second: bool = True
+    ) -> dict[str, FieldOutcome]:
         answers: dict[str, list[Answers]] = {field.name: [] for field in self.fields}
         for part, step in enumerate(self._first_steps(name), 1):
             for index, first in enumerate(_UNPACK(state[step])):
@@ -187,10 +196,10 @@ class ExtractTask:
         name, _, part, field = step.rsplit("|", 3)
         return name, int(part), None if field == "all" else self.fields[int(field)]
 
-    def _part(self, name: str, number: int) -> Part:
+    def _part(self, name: str, number: int) -> DocumentPart:
         return self._parts(name)[number - 1]
 
-    def _read_parts(self, name: str) -> list[Part]:
+    def _read_parts(self, name: str) -> list[DocumentPart]:
         file = self._files[name]
         parts = parts_of(read_document(Path(file.path)), file.conventions)
         if len(parts) != file.parts:
@@ -198,7 +207,7 @@ class ExtractTask:
         return parts
 
 
-def _look_over(file: SourceFile) -> None:
+def _look_over(file: InputFile) -> None:
     try:
         if file.path != (shown := file.path.encode(errors="backslashreplace").decode()):
             file.path = shown

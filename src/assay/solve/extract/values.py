@@ -51,7 +51,7 @@ _NUMBER = re.compile(
 _ENOUGH_DOCUMENTS, _AGREEMENT = 3, 0.9
 
 
-class Written(NamedTuple):
+class WrittenValue(NamedTuple):
     start: int
     end: int
     meanings: dict[str, Any]  # By the convention that gives each; under "" if all agree.
@@ -66,13 +66,15 @@ class Written(NamedTuple):
         return chosen[0] if chosen else None
 
 
-def _written(start: int, end: int, names: tuple[str, str], values: list[Any]) -> Iterator[Written]:
+def _written(
+    start: int, end: int, names: tuple[str, str], values: list[Any]
+) -> Iterator[WrittenValue]:
     meanings = {name: each for name, each in zip(names, values, strict=True) if each is not None}
     if meanings:
-        yield Written(start, end, {"": values[0]} if values[0] == values[1] else meanings)
+        yield WrittenValue(start, end, {"": values[0]} if values[0] == values[1] else meanings)
 
 
-def dates_in(text: str) -> Iterator[Written]:
+def dates_in(text: str) -> Iterator[WrittenValue]:
     for found in _DATE.finditer(text):
         parts = [part for part in found.groups() if part]
         if found[1]:
@@ -95,7 +97,7 @@ def _iso(year: str, month: str, day: str) -> str | None:
     return None
 
 
-def numbers_in(text: str) -> Iterator[Written]:
+def numbers_in(text: str) -> Iterator[WrittenValue]:
     """`2 120.00` may be one number or two, so all three are given."""
     at = 0
     while found := _NUMBER.search(text, at):
@@ -105,7 +107,7 @@ def numbers_in(text: str) -> Iterator[Written]:
             yield from _number(text, found.start(), at)
 
 
-def _number(text: str, start: int, end: int) -> Iterator[Written]:
+def _number(text: str, start: int, end: int) -> Iterator[WrittenValue]:
     written = in_ascii_digits(text[start:end])
     # Accounts write a negative amount as (5.00) or 5.00-.
     around = text[start - 1 : start] + text[end : end + 2].rstrip()
@@ -114,7 +116,7 @@ def _number(text: str, start: int, end: int) -> Iterator[Written]:
     ):
         written, start, end = f"-{written}", start - (around[:2] == "()"), end + 1
     if written.isdigit() and len(written) < 30:
-        yield Written(start, end, {"": int(written)})
+        yield WrittenValue(start, end, {"": int(written)})
     elif len(written) < 40 and (numeral := next(numerals_in(written), None)):
         exact = (numeral.with_point, numeral.with_comma)
         values = [None if each is None else float(each) for each in exact]
