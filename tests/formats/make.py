@@ -59,7 +59,7 @@ def write_suite(project, server):
         repeats=2,
         tools=[{"name": "weather", "parameters": {"type": "object"}}],
         checks=[{"contains": "Paris"}],
-        cases=[{"id": name, "prompt": name} for name in REPLIES],
+        cases=[{"id": name, "prompt": name, "vars": {"country": "France"}} for name in REPLIES],
     )
 
 
