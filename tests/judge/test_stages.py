@@ -65,6 +65,19 @@ def test_a_clear_fail_gives_its_issue_in_the_same_call(judged):
     assert said["issues"] == ['It says "go away" [not in the work].']
 
 
+@pytest.mark.parametrize(
+    ("last", "issue"),
+    [
+        ("It names no sum.", "It names no sum."),
+        ("Yes, it is fine.", "It does not meet the criterion: Mentions a refund"),
+        (Scripted(status=400, error="no"), "It does not meet the criterion: Mentions a refund"),
+    ],
+)
+def test_a_fail_that_gave_no_issue_is_asked_for_one(judged, last, issue):
+    said = judged(word(0.7), reason("pass", 0.9), thought("No"), last)
+    assert (said["verdict"], said["issues"]) == ("fail", [issue])
+
+
 def test_a_word_that_the_model_hardly_meant_is_not_clear(judged):
     stray = Scripted("Yes", tokens=[{"Yes": 0.3, "The": 0.29, "No": 0.001}])
     assert judged(stray, reason("pass", 0.999))["findings"][0]["stage"] == "reason"

@@ -14,7 +14,7 @@ from assay.models.records import Fault, Message, Request, as_turns
 from assay.models.settings import Settings
 from assay.runtime.session import Session
 
-_CLEAR = 0.7  # The probability over both orders that makes a verdict.
+_CLEAR = 0.8  # The probability over both orders that makes a verdict.
 _SUREST = 0.9999  # The likeliest tokens may not include the other choice at all.
 
 _RULES = (

@@ -125,6 +125,10 @@ class Inquiry:
         messages = *_OPENING, Message("user", f"{self}{_FOR_A_WORD}")
         return for_a_word(messages, _TOKENS_FOR_AN_ISSUE if with_issue else _TOKENS_FOR_A_WORD)
 
+    def for_an_issue(self) -> Request:
+        question = f"{self}It is not met. Say in one sentence what is wrong with the work."
+        return for_a_word((*_OPENING, Message("user", question)), _TOKENS_FOR_AN_ISSUE)
+
     def for_a_reason(self, can_skip_thinking: bool, seed: int | None = None) -> Request:
         """With a `seed`, the reason is drawn by chance."""
         settings = Settings(

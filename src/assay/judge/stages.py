@@ -22,6 +22,25 @@ from assay.runtime.session import Session
 async def meets(
     session: Session, judge: Model, asked: prompt.Inquiry, *, with_issues: bool = True
 ) -> Opinion:
+    opinion = await _decide(session, judge, asked, with_issues)
+    is_bare = opinion.verdict == "fail" and not opinion.issues and opinion.stage != "reason"
+    if not (with_issues and is_bare):
+        return opinion
+    # The verdict stands whatever comes of this.
+    result = await session.ask(judge, asked.for_an_issue(), "issue")
+    if isinstance(result, Fault):
+        return opinion
+    choice = read_choice(result, "yes", "no")
+    if choice and choice.word == "yes":
+        return opinion
+    return structs.replace(
+        opinion, issues=_issues(choice.rest if choice else result.text, result, asked)
+    )
+
+
+async def _decide(
+    session: Session, judge: Model, asked: prompt.Inquiry, with_issues: bool
+) -> Opinion:
     result = await session.ask(judge, asked.for_a_word(with_issues), "word")
     word = _read(result, asked, "word")
     if released.is_not_on_tape(word):
@@ -109,6 +128,10 @@ def _read(result: Reply | Fault, asked: prompt.Inquiry, stage: Stage) -> Opinion
         return Opinion(None)
     if choice.word == "yes":
         return Opinion("pass", confidence=choice.confidence, stage=stage)
-    issue = shorten(choice.rest, 300) + ("…" if result.finish == "length" else "")
-    issues = (with_quotes_checked(issue, asked.work, str(asked)),) if choice.rest else ()
+    issues = _issues(choice.rest, result, asked)
     return Opinion("fail", issues, confidence=choice.confidence, stage=stage)
+
+
+def _issues(said: str, reply: Reply, asked: prompt.Inquiry) -> tuple[str, ...]:
+    issue = shorten(said, 300) + ("…" if reply.finish == "length" else "")
+    return (with_quotes_checked(issue, asked.work, str(asked)),) if said else ()
