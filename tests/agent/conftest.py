@@ -33,7 +33,7 @@ class Agent:
         """Make these calls, then answer. Gives the report, and what the model was told of each."""
         self.server.script = [*calls, "Done."]
         ran = self.run("--json", "--allow", allow, **options)
-        assert ran.code == 0, ran.err
+        assert ran.code == (1 if ran.json["shortfall"] else 0), ran.err
         messages = self.server.calls[-1].body["messages"]
         return ran.json, [m["content"] for m in messages if m["role"] == "tool"]
 

@@ -102,7 +102,7 @@ def test_a_garbage_decision_is_retried_exactly_once(agent, server, garbage):
     assert ran.err.count("(node=tool_decision step=repair paradigm=tool_loop action=abort)") == 1
     assert [path.name for path in agent.root.iterdir()] == ["notes.txt"]
     server.script = [garbage, "Done."]
-    assert agent.run().code == 0
+    assert agent.run(instruction="What is here?").code == 0
 
 
 def test_a_tool_that_the_step_lacks_is_denied_whatever_is_granted(agent):

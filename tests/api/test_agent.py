@@ -18,7 +18,7 @@ def workspace(project):
 def test_an_agent_writes_only_what_is_granted(server, workspace, capfd, allow, changed):
     server.script, imports = [WRITE, "Done."], sys.path.copy()
     done = assay.run_agent("Do it.", workspace, recipe="fix", allow=allow, model="ollama:fake")
-    assert (done.passed, done.answer, done.files_changed) == (True, "Done.", changed)
+    assert (done.passed, done.answer, done.files_changed) == (bool(changed), "Done.", changed)
     assert (workspace / "new.txt").exists() == bool(changed)
     assert assay.load_run().name == done.run
     assert (capfd.readouterr(), sys.path) == (("", ""), imports)

@@ -14,7 +14,7 @@ from assay.judge.opinion import Verdict
 class StepResult(Struct, kw_only=True):
     step: str
     paradigm: StepKind
-    outcome: Literal["done", "failed", "error"] = "error"  # Only a critic says `failed`.
+    outcome: Literal["done", "failed", "error"] = "error"  # By a critic or the command.
     text: str = ""  # Unless the step is done, a draft that nothing has passed.
     drafts: int = 0
     verdict: Verdict | None = None
@@ -42,6 +42,9 @@ class AgentOutcome(Struct, kw_only=True):
     answer: str | None = None
     verdict: Verdict | None = None  # The critic's, on this very answer.
     issues: list[str] = []
+    verification: Literal["passed", "failed", "unverified"] = "unverified"
+    shortfall: str | None = None  # Why an answer is no success, whatever it says.
+    patch: str | None = None  # The file with the best attempt, if the work was taken back.
     cause: Cause | None = None
     steps: list[StepResult] = []
     failures: list[StepFailure] = []

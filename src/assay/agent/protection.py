@@ -12,7 +12,7 @@ from assay.models.lockfile import LOCK_NAME
 from assay.models.profiles.loading import USER_FOLDER as PROFILES
 from assay.models.tapes.files import FOLDER as TAPES
 from assay.runtime.sandbox.base import sandbox_programs
-from assay.runtime.sandbox.mounts import python_paths
+from assay.runtime.sandbox.mounts import find_venv, python_paths
 
 
 def private_paths(config: Config, knowledge: Path | None = None) -> list[Path]:
@@ -30,6 +30,7 @@ def guarded_workspace(
     return Workspace(
         root,
         hidden=private_paths(config, knowledge),
+        venv=find_venv(real(root), config.root),
         read_only=[
             config.root / CONFIG_NAME,
             config.root / LOCK_NAME,

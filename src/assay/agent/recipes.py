@@ -33,7 +33,7 @@ class RunLimits(Struct, frozen=True):
     seconds: float = 1800
 
 
-class Step(Struct, frozen=True, kw_only=True):
+class Step(Struct, frozen=True, kw_only=True, omit_defaults=True):
     name: str
     paradigm: StepKind
     system: str
@@ -43,15 +43,17 @@ class Step(Struct, frozen=True, kw_only=True):
     settings: Settings
     on_error: OnError
     fallback: "Step | None"
+    rewrites: int = 0
 
 
-class Recipe(Struct, frozen=True, kw_only=True):
+class Recipe(Struct, frozen=True, kw_only=True, omit_defaults=True):
     name: str
     is_shipped: bool
     description: str
     triggers: tuple[str, ...]
     bounds: RunLimits
     steps: tuple[Step, ...]
+    verify: str | None = None
 
     def all_steps(self) -> list[Step]:
         return [one for step in self.steps for one in (step, step.fallback) if one]
@@ -59,6 +61,10 @@ class Recipe(Struct, frozen=True, kw_only=True):
     @property
     def tools(self) -> set[str]:
         return {tool for step in self.all_steps() for tool in step.tools}
+
+    @property
+    def can_write(self) -> bool:
+        return not self.tools.isdisjoint(("write", "edit"))
 
     @property
     def needs_judge(self) -> bool:
@@ -81,6 +87,7 @@ class _WrittenStep(Struct, forbid_unknown_fields=True):
     settings: dict[str, Any] = {}
     on_error: OnError = "abort"
     fallback: dict[str, Any] | None = None
+    rewrites: Annotated[int, Meta(ge=0)] = 0
 
 
 class _WrittenRecipe(Struct, forbid_unknown_fields=True):
@@ -89,6 +96,7 @@ class _WrittenRecipe(Struct, forbid_unknown_fields=True):
     description: Name = ""
     triggers: list[Name] = []
     limits: dict[str, Any] = {}
+    verify: Name | None = None
 
 
 class RecipeFinder:
@@ -129,6 +137,10 @@ def read_recipe(path: Path) -> Recipe:
     for index, item in enumerate(written.steps):
         known = [*_GIVEN_VARIABLES, *(step.name for step in steps)]
         steps.append(_read_step(item, place / "steps" / index, f"step_{index + 1}", known))
+    try:
+        verify = read_command(written.verify)
+    except InputError as error:
+        raise (place / "verify").error(str(error)) from None
     return Recipe(
         name=path.stem,
         is_shipped=path.parent == _SHIPPED,
@@ -136,7 +148,18 @@ def read_recipe(path: Path) -> Recipe:
         triggers=tuple(map(as_text, written.triggers)),
         bounds=_read_bounds(written.limits, place / "limits"),
         steps=tuple(steps),
+        verify=verify,
     )
+
+
+def read_command(written: Name | None) -> str | None:
+    """A shell passes an empty command, so one that came out empty must not get there."""
+    if written is None:
+        return None
+    command = as_text(written).strip()
+    if "\0" in command or all(line.strip()[:1] in ("", "#") for line in command.splitlines()):
+        raise InputError("There is no command to verify with. Give one, like `pytest -q`.")
+    return command
 
 
 def _read_bounds(item: dict[str, Any], place: Place) -> RunLimits:
@@ -163,7 +186,10 @@ def _read_step(item: Any, place: Place, default_name: str, known: list[str]) -> 
         settings=read_settings(written.settings, place / "settings"),
         on_error=written.on_error,
         fallback=None,
+        rewrites=written.rewrites,
     )
+    if step.rewrites and (step.paradigm != "tool_loop" or {"write", "edit"}.isdisjoint(step.tools)):
+        raise (place / "rewrites").error("This needs a tool loop that has `write` or `edit`.")
     if bool(step.criteria) != (step.paradigm == "draft_and_critique"):
         raise place.error("A draft_and_critique step needs `criteria`, and no other takes them.")
     for key in ("system", "prompt", "criteria"):
@@ -194,7 +220,7 @@ def _read_fallback(
         return None
     if written.fallback is None:
         return structs.replace(
-            step, name=name, paradigm="answer", tools=(), criteria=(), on_error="abort"
+            step, name=name, paradigm="answer", tools=(), criteria=(), on_error="abort", rewrites=0
         )
     if written.fallback.get("on_error") == "fallback":
         raise (place / "fallback").error("A fallback cannot have a fallback of its own.")

@@ -5,13 +5,13 @@ import re
 import Stemmer
 from msgspec import Struct, structs
 
-from assay.agent.recipes import AUTO, Recipe, RecipeFinder
+from assay.agent.intent import changes_asked, only_looks, without_names
+from assay.agent.recipes import AUTO, Recipe, RecipeFinder, read_command
 from assay.agent.tools.base import NEEDED_GRANT
 
 DEFAULT_RECIPE = "explain"  # It changes nothing.
+CHANGE_RECIPE = "fix"
 
-# `fix.py` and `add_user` are names, not what the user wants done.
-_NAME = re.compile(r"`[^`\n]*`|\b\w+(?:[./\\]\w+)+")
 _COURTESY = re.compile(r"\s*(?:please,?\s+|(?:can|could|would|will) you\s+)*")
 _WITHOUT_SPACES = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+")
 _OPENING_BONUS = 2
@@ -38,17 +38,43 @@ class AgentRoute(Struct, frozen=True):
         recipe = structs.replace(self.recipe, bounds=structs.replace(self.recipe.bounds, **given))
         return structs.replace(self, recipe=recipe)
 
+    def expects_change(self, instruction: str) -> bool:
+        if self.recipe.name == CHANGE_RECIPE:
+            return self.recipe.can_write and not only_looks(instruction)
+        return self.recipe.can_write and changes_asked(instruction) > 0
 
-def route(instruction: str, recipes: RecipeFinder, wanted: str | None = None) -> AgentRoute:
+
+def route(
+    instruction: str, recipes: RecipeFinder, wanted: str | None = None, verify: str | None = None
+) -> AgentRoute:
+    """`verify` replaces the recipe's own command."""
+    command = read_command(verify)
+    chosen = _choose(instruction, recipes, wanted, has_command=bool(command))
+    recipe = structs.replace(chosen.recipe, verify=command or chosen.recipe.verify)
+    return structs.replace(chosen, recipe=recipe)
+
+
+def _choose(
+    instruction: str, recipes: RecipeFinder, wanted: str | None, *, has_command: bool
+) -> AgentRoute:
     if wanted and wanted != AUTO:
         return AgentRoute(recipes.get(wanted), "it was asked for")
-    text = _NAME.sub(" name ", instruction.casefold())
-    words = _stems(_COURTESY.sub("", text, count=1))
+    words = _stems(_COURTESY.sub("", without_names(instruction), count=1))
     ranked = sorted(((_score(recipe, words), recipe) for recipe in recipes.all()), key=_rank)
     scores = tuple(score for score, _ in ranked)
+    best = ranked[0][1]
+    if not scores[0].score or (best.is_shipped and not best.can_write):
+        if changes_asked(instruction):
+            return AgentRoute(recipes.get(CHANGE_RECIPE), "it asks for a change", scores)
+        if (
+            has_command
+            and not only_looks(instruction)
+            and not (scores[0].score and best.needs_judge)
+        ):
+            return AgentRoute(recipes.get(CHANGE_RECIPE), "there is a command to pass", scores)
     if not scores[0].score:
         return AgentRoute(recipes.get(DEFAULT_RECIPE), "no trigger matched", scores)
-    return AgentRoute(ranked[0][1], f"it matched {', '.join(scores[0].matched)}", scores)
+    return AgentRoute(best, f"it matched {', '.join(scores[0].matched)}", scores)
 
 
 def _stems(text: str) -> list[str]:

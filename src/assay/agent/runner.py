@@ -1,21 +1,33 @@
 """A recipe from start to end: its steps in order, and what `on_error` makes of a failure."""
 
+import re
+import shlex
 from collections.abc import Callable
+from pathlib import Path
 
+from assay.agent.intent import is_question
 from assay.agent.meter import LimitReached, UsageMeter
 from assay.agent.outcome import AgentOutcome, StepFailure, StepResult
-from assay.agent.permissions import Grants, User
 from assay.agent.recipes import Step
 from assay.agent.routing import AgentRoute
 from assay.agent.steps import StepContext, StepError, StepRun
 from assay.agent.tools.base import Grant, ToolAttempt
-from assay.agent.tools.toolbox import Toolbox
+from assay.agent.tools.commands import SECONDS
+from assay.agent.tools.permissions import Grants, User
+from assay.agent.tools.toolbox import Toolbox, encodable
 from assay.agent.tools.workspace import Workspace
-from assay.core.encoding import count_of
+from assay.agent.verify.guard import Guard
+from assay.agent.verify.verifier import Verifier
+from assay.core.encoding import count_of, shorten
 from assay.core.errors import CallError, Cause
 from assay.core.observer import Observer
 from assay.core.templates.errors import TemplateError
 from assay.runtime.session import Session
+
+_TESTS = re.compile(r"test|check|spec|verify|lint|\b(make|tox|nox)\b")
+_LOOKS = frozenset(
+    {"ls", "cat", "grep", "rg", "find", "head", "tail", "diff", "git", "echo", "which"}
+)
 
 
 class _Aborted(Exception):
@@ -33,15 +45,36 @@ class AgentRun:
         granted: frozenset[Grant],
         user: Observer,
         watch: Callable[[ToolAttempt], object] = lambda attempt: None,
+        folder: Path | None = None,
     ) -> None:
-        """`user` is asked about what is not granted, and hears of each failure."""
+        """`user` is asked about what is not granted, and hears of each failure.
+
+        `folder` takes what a verified run must not lose: the files as found, and its best attempt.
+        """
+        self._folder = folder
         self._session = session
         self._route = route
         self._context = context
         self._meter = UsageMeter(session, route.recipe.bounds)
         self._user = User(user, self._meter.clock_stopped)
         permissions = Grants(granted, self._user)
-        self.toolbox = Toolbox(workspace, permissions, session.sandbox, session.journal, watch)
+        command, is_free = route.recipe.verify, "tests" in granted
+        guard = Guard(workspace, command) if command else None
+        self.toolbox = Toolbox(
+            workspace,
+            permissions,
+            session.sandbox,
+            session.journal,
+            watch,
+            backup=folder / "found" if folder and guard else None,
+            objection=((lambda *_: None) if is_free else guard.objection) if guard else None,
+        )
+        self._verifier = None
+        if command and guard:
+            seconds, changes = max(SECONDS, route.recipe.bounds.seconds / 10), self.toolbox.changes
+            self._verifier = Verifier(
+                command, seconds, workspace, changes, guard, session, user, may_change_tests=is_free
+            )
         self._outcome = AgentOutcome(recipe=route.recipe.name)
         self._current = self._prepare(route.recipe.steps[0])
 
@@ -53,17 +86,28 @@ class AgentRun:
         try:
             await self._context.model.probe()  # A download is not the agent's time.
             async with self._meter.clock():
+                if self._verifier:
+                    await self._verifier.check()
                 await self._take_steps(instruction)
+                if self._verifier:
+                    await self._verifier.check()
         except CallError as error:
+            outcome.outcome = "error"
             self._fail("abort", error.cause, error.detail)
         except LimitReached as error:
+            outcome.outcome = "error"
             self._fail("abort", error.cause, str(error), error.limit)
         except _Aborted:
             pass
+        finally:  # After Ctrl-C too.
+            self._settle()
         if outcome.outcome == "error":
             outcome.cause = outcome.failures[-1].cause
         outcome.attempts = self.toolbox.attempts
-        outcome.files_changed = sorted(self.toolbox.written | self.toolbox.changed_by_commands)
+        outcome.files_changed = self._files_changed()
+        if outcome.outcome != "error":
+            outcome.shortfall = self._shortfall(instruction)
+            outcome.outcome = "failed" if outcome.shortfall else outcome.outcome
         outcome.phases = list(self._meter.phases.values())
         for phase in outcome.phases:
             spent = f"{phase.prompt_tokens:,} tokens in, {phase.output_tokens:,} out"
@@ -71,6 +115,33 @@ class AgentRun:
             journal.note("phase", summary=summary, phase=phase)
         journal.note("outcome", summary=outcome.outcome, outcome=outcome.outcome)
         return outcome
+
+    def _settle(self) -> None:
+        if self._verifier:
+            self._outcome.verification = "passed" if self._verifier.has_passed else "failed"
+            patch = self._verifier.settle(self._folder)
+            self._outcome.patch = str(patch) if patch else None
+
+    def _files_changed(self) -> list[str]:
+        """Not those that are again as they were found."""
+        toolbox, changes = self.toolbox, self.toolbox.changes
+        undone = changes.found.keys() - changes.state().keys()
+        names = {encodable(toolbox.workspace.name_of(path)) for path in undone}
+        in_place = set() if self._verifier else toolbox.changed_by_commands
+        return sorted((toolbox.written | toolbox.changed_by_commands) - names | in_place)
+
+    def _shortfall(self, instruction: str) -> str | None:
+        outcome = self._outcome
+        if outcome.verification == "failed":
+            return f"`{self._route.recipe.verify}` does not pass."
+        runs = [run for run in self.toolbox.commands if Path(run[0][0]).name not in _LOOKS]
+        tests = [run for run in runs if _TESTS.search(" ".join(run[0]))]
+        for argv, code in (tests or runs)[-1:]:
+            if code != 0 and not self._verifier and not is_question(instruction):
+                return f"The last run of `{shorten(shlex.join(argv))}` did not pass."
+        if not outcome.files_changed and self._route.expects_change(instruction):
+            return "It was asked for a change, and made none."
+        return None
 
     async def _take_steps(self, instruction: str) -> None:
         variables = {"instruction": instruction, "previous": ""}
@@ -88,7 +159,9 @@ class AgentRun:
             outcome.verdict, outcome.issues = last.verdict, last.issues
 
     def _prepare(self, step: Step) -> StepRun:
-        return StepRun(step, self._session, self._context, self.toolbox, self._meter)
+        return StepRun(
+            step, self._session, self._context, self.toolbox, self._meter, self._verifier
+        )
 
     async def _take(self, step: Step, variables: dict[str, str]) -> StepResult | None:
         """None if the step failed and the run goes on without it."""

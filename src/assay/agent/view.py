@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from assay.agent.outcome import AgentOutcome
-from assay.agent.permissions import GRANTS
 from assay.agent.routing import AgentRoute
 from assay.agent.tools.base import NEEDED_GRANT
+from assay.agent.tools.permissions import GRANTS
 from assay.core.encoding import count_of
 from assay.core.views.blocks import Block, Table
 
@@ -23,9 +23,16 @@ def closing_notices(outcome: AgentOutcome, route: AgentRoute, run: str) -> Itera
     elif outcome.verdict == "fail":
         yield f"FAILED: the critic failed all {outcome.steps[-1].drafts} drafts. Of the last:"
         yield from (f"  - {issue}" for issue in outcome.issues)
+    if outcome.shortfall:
+        yield f"FAILED: {outcome.shortfall}"
+    if outcome.verification == "passed":
+        yield f"Verified: `{route.recipe.verify}` passes."
+    elif not route.recipe.verify and (outcome.files_changed or not outcome.verdict):
+        advice = " Name a command that must pass with --verify." * route.recipe.can_write
+        yield f"This is unverified.{advice}"
     if outcome.files_changed:
         yield f"Changed: {', '.join(outcome.files_changed)}"
-    elif route.recipe.tools & NEEDED_GRANT.keys():
+    elif route.recipe.tools & NEEDED_GRANT.keys() and not outcome.patch:
         yield "No file was changed."
     if denied := [attempt for attempt in outcome.attempts if attempt.status == "denied"]:
         wanted = [g for g in GRANTS if any(a.reason.startswith(f"`{g}`") for a in denied)]

@@ -9,12 +9,12 @@ from typing import Any, Unpack
 from msgspec import structs
 
 from assay.agent.outcome import AgentOutcome
-from assay.agent.permissions import read_grants
 from assay.agent.protection import guarded_workspace, no_imports_from
 from assay.agent.recipes import RecipeFinder, is_recipe_file
 from assay.agent.routing import AgentRoute, route
 from assay.agent.runner import AgentRun
 from assay.agent.steps import StepContext
+from assay.agent.tools.permissions import read_grants
 from assay.agent.tools.toolbox import encodable
 from assay.agent.tools.workspace import Workspace
 from assay.api.arguments import (
@@ -52,12 +52,16 @@ class AgentResult(AgentOutcome, kw_only=True):
 
 
 @public
-def choose_recipe(instruction: str, recipe: PathLike | None = None) -> AgentRoute:
+def choose_recipe(
+    instruction: str, recipe: PathLike | None = None, *, verify: str | None = None
+) -> AgentRoute:
     """The recipe that `run_agent` would follow, why, and each one's score. It calls no model."""
     if not instruction.strip():
         raise InputError("The instruction is empty.")
     wanted = _recipe_file(recipe) or recipe or ""
-    return route(encodable(instruction), RecipeFinder([load_config().root]), os.fspath(wanted))
+    return route(
+        encodable(instruction), RecipeFinder([load_config().root]), os.fspath(wanted), verify
+    )
 
 
 @public
@@ -66,6 +70,7 @@ def run_agent(
     workspace: PathLike,
     *,
     recipe: PathLike | None = None,
+    verify: str | None = None,
     allow: Texts = (),
     model: str | None = None,
     judge_model: str | None = None,
@@ -79,12 +84,13 @@ def run_agent(
 ) -> AgentResult:
     """Have an agent follow an instruction in one folder, which it may read and nothing more.
 
-    `allow` grants "write" and "run". A run that fails is a result, not an exception.
+    `allow` grants "write", "run" and "tests". `verify` is a shell command that must pass, or else
+    the work is taken back. A run that fails is a result, not an exception.
     """
     setup = setup_of(flags, Path(kb) if kb else None)
     config, user, knowledge = setup.config, setup.observer, setup.knowledge
     limit = None if time_budget is None else seconds(time_budget)
-    chosen = choose_recipe(instruction, recipe).bounded(
+    chosen = choose_recipe(instruction, recipe, verify=verify).bounded(
         steps=max_steps, tokens=token_budget, seconds=limit
     )
     instruction, granted = encodable(instruction), read_grants(several(allow))
@@ -122,6 +128,7 @@ def run_agent(
                 granted=granted,
                 user=user,
                 watch=lambda attempt: user.notice(f"  {attempt.line}"),
+                folder=config.state_dir / "agent" / session.name,
             )
             outcome = await run.execute(instruction)
             session.exit_code = _exit_code(outcome)

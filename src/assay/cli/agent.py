@@ -16,12 +16,16 @@ from assay.cli.kb import flags as kb_flags
     "--workspace", "-w", type=flags.EXISTING_FOLDER, help="The one folder that the agent may see."
 )
 @click.option("--recipe", metavar="NAME", help="A recipe or its file. By default, it is routed.")
+@click.option(
+    "--verify", metavar="COMMAND", help="A command that must pass. If not, the work is taken back."
+)
 @click.option("--explain-route", is_flag=True, help="Show each recipe's score, and run nothing.")
 @click.option(
     "--allow",
     multiple=True,
     metavar="write,run",
-    help="Grant these inside the workspace, instead of being asked each time.",
+    help="Grant these inside the workspace, instead of being asked each time. "
+    "`tests` lets it change what --verify rests on.",
 )
 @flags.model
 @flags.judge_model
@@ -50,7 +54,7 @@ def agent(
     from assay.core.views.blocks import Verbatim
 
     if explain_route:
-        route = choose_recipe(instruction, options["recipe"])
+        route = choose_recipe(instruction, options["recipe"], verify=options["verify"])
         print_output(Output(route.document(), route_view(route)), as_json)
     if workspace is None:
         raise click.UsageError("Name the folder to work in, like --workspace .")

@@ -5,6 +5,7 @@ triggers:
 steps:
   - name: repair
     paradigm: tool_loop
+    rewrites: 6
     tools: [list, read, search, write, edit, run]
     system: >-
       You make changes to the files in a folder. Read a file before you change it, change as

@@ -7,7 +7,7 @@ from msgspec import Struct
 from assay.models.records import Tool
 from assay.models.schemas import closed_object
 
-Grant = Literal["write", "run"]
+Grant = Literal["write", "run", "tests"]
 NEEDED_GRANT: dict[str, Grant] = {"write": "write", "edit": "write", "run": "run"}
 
 _TEXT = {"type": "string"}

@@ -1,16 +1,20 @@
 """The tool that runs a program, in the sandbox or not at all."""
 
 import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from assay.agent.tools.base import Denied
 from assay.agent.tools.reading import MAX_RESULT
+from assay.agent.tools.scratch import ScratchCopy, scratch_copy
 from assay.agent.tools.survey import MAX_ENTRIES, Survey
 from assay.agent.tools.workspace import Workspace
 from assay.core.processes.running import Finished
 from assay.runtime.sandbox.base import Limits, Sandbox
 
-_LIMITS = Limits(seconds=120)
+SECONDS = 120
 _SECONDS_TO_DIE = 0.2
 
 
@@ -22,44 +26,66 @@ class Command:
     workspace: Workspace
     sandbox: Sandbox
     writable: bool
+    seconds: float = SECONDS
+    finished: Finished | None = None
     changed: set[str] = field(default_factory=set)
     intrusions: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         if any("\0" in word for word in self.argv):
             raise Denied("an argument holds a null character")
-        self._before = Survey(self.workspace, MAX_ENTRIES)
+        self.before = Survey(self.workspace, MAX_ENTRIES)
 
-    async def run(self) -> str:
-        finished = None
+    @property
+    def exit_code(self) -> int | None:
+        """None unless it ran to its end."""
+        finished = self.finished
+        return finished.exit_code if finished and not finished.stopped_for else None
+
+    async def run(self) -> None:
         try:
-            finished = await self.sandbox.run(
+            await self._start(self.before.read_only() if self.writable else ())
+        finally:
+            if self.writable:
+                self._tidy_up()
+
+    @asynccontextmanager
+    async def on_a_copy(self) -> AsyncIterator[ScratchCopy]:
+        """Run it, leaving the workspace itself alone."""
+        with scratch_copy(self.workspace, self.before) as copy:
+            await self._start(copy.read_only, copy.folder)
+            yield copy
+
+    async def _start(self, read_only: Sequence[Path], copy: Path | None = None) -> None:
+        try:
+            self.finished = await self.sandbox.run(
                 self.argv,
                 workspace=self.workspace.root,
                 writable=self.writable,
-                read_only=self._before.read_only() if self.writable else (),
-                hidden=self._before.hidden(),
-                limits=_LIMITS,
+                read_only=read_only,
+                hidden=self.before.hidden(),
+                copy=copy,
+                venv=self.workspace.venv,
+                limits=Limits(seconds=self.seconds),
             )
         finally:
-            if self.writable:
-                if finished is None or finished.stopped_for:
-                    time.sleep(_SECONDS_TO_DIE)  # The kill is sent, but may not have landed.
-                self._tidy_up()
-        return self._report(finished)
+            if self.writable and self.exit_code is None:
+                time.sleep(_SECONDS_TO_DIE)  # The kill is sent, but may not have landed.
 
     def _tidy_up(self) -> None:
         self.workspace.regain_access()
         after = Survey(self.workspace)
-        self.intrusions = after.undo_intrusions(self._before)
+        self.intrusions = after.undo_intrusions(self.before)
         self.changed = (Survey(self.workspace) if self.intrusions else after).changed_since(
-            self._before
+            self.before
         )
 
-    def _report(self, finished: Finished) -> str:
+    def report(self) -> str:
+        finished = self.finished
+        assert finished
         ending = {
             None: f"Exit code {finished.exit_code}.",
-            "time": f"Stopped after {_LIMITS.seconds:g} seconds.",
+            "time": f"Stopped after {self.seconds:g} seconds.",
             "output": "Stopped for printing too much.",
         }[finished.stopped_for]
         if finished.exit_code and not self.writable:

@@ -26,7 +26,7 @@ _BULKY = frozenset({".git", ".venv", "venv", "node_modules", "__pycache__", ".to
 def require_present(workspace: Workspace, path: Path) -> None:
     """A small model guesses at paths, so a wrong guess is answered with the right ones."""
     if not os.path.lexists(path):
-        entries = islice(_visible(workspace, workspace.root), _NAMES_OFFERED)
+        entries = islice(visible(workspace, workspace.root), _NAMES_OFFERED)
         names = ", ".join(workspace.name_of(entry) for entry, _ in entries)
         raise ToolFailed(f"there is no such path. The workspace holds: {names or 'nothing'}")
 
@@ -37,7 +37,7 @@ def list_folder(workspace: Workspace, folder: Path) -> str:
         raise ToolFailed("it is a file, not a folder")
     names = (
         workspace.name_of(path) + "/" * stat.S_ISDIR(status.st_mode)
-        for path, status in _visible(workspace, folder)
+        for path, status in visible(workspace, folder)
     )
     lines, is_whole = _as_many_as_fit(names)
     more = [] if is_whole else ["(There are more. List a folder to see them.)"]
@@ -94,7 +94,7 @@ def _matches(
     deadline = time.monotonic() + _SEARCH_SECONDS
     files: Iterable[Path] = [start]
     if start.is_dir():
-        files = (p for p, status in _visible(workspace, start) if stat.S_ISREG(status.st_mode))
+        files = (p for p, status in visible(workspace, start) if stat.S_ISREG(status.st_mode))
     for path in files:
         try:
             lines = load(workspace, path).lines()
@@ -112,7 +112,7 @@ def _matches(
                 yield f"{workspace.name_of(path)}:{number}: {excerpt}"
 
 
-def _visible(workspace: Workspace, folder: Path) -> Iterator[Entry]:
+def visible(workspace: Workspace, folder: Path) -> Iterator[Entry]:
     entries = workspace.walk(folder, lambda p: not (p.name in _BULKY or workspace.is_hidden(p)))
     return (entry for entry in entries if not workspace.is_hidden(entry[0]))
 

@@ -23,18 +23,18 @@ class Survey:
     def __init__(self, workspace: Workspace, most: int | None = None) -> None:
         self._workspace = workspace
         self._unreadable: list[Path] = []
-        self._entries: dict[Path, os.stat_result] = {}
+        self.entries: dict[Path, os.stat_result] = {}
         for path, status in workspace.walk(
             workspace.root, lambda path: not workspace.is_hidden(path), self._unreadable.append
         ):
-            self._entries[path] = status
-            if most and len(self._entries) > most:
+            self.entries[path] = status
+            if most and len(self.entries) > most:
                 raise Denied(f"the workspace holds more than {most:,} files and folders")
-        protected = set(filter(workspace.is_protected, self._entries))
+        protected = set(filter(workspace.is_protected, self.entries))
         self._protected = {path for path in protected if path.parent not in protected}
         self._links = {
             path: _target_of(path)
-            for path, status in self._entries.items()
+            for path, status in self.entries.items()
             if stat.S_ISLNK(status.st_mode)
             and (path in self._protected or workspace.leads_to_protected(path))
         }
@@ -43,22 +43,22 @@ class Survey:
         """Sockets and pipes lead to programs outside. What we cannot see may hold either."""
         channels = (
             path
-            for path, status in self._entries.items()
+            for path, status in self.entries.items()
             if stat.S_ISSOCK(status.st_mode) or stat.S_ISFIFO(status.st_mode)
         )
-        private = filter(self._workspace.is_hidden, self._entries.keys() - self._links.keys())
+        private = filter(self._workspace.is_hidden, self.entries.keys() - self._links.keys())
         return [*sorted(private), *channels, *self._unreadable]
 
     def read_only(self) -> list[Path]:
         """What is protected, and files that a hard link shares with some other place."""
         names: dict[tuple[int, int], list[Path]] = defaultdict(list)
-        for path, status in self._entries.items():
+        for path, status in self.entries.items():
             if stat.S_ISREG(status.st_mode) and status.st_nlink > 1:
                 names[status.st_dev, status.st_ino].append(path)
         shared = {
             path
             for paths in names.values()
-            if len(paths) < self._entries[paths[0]].st_nlink
+            if len(paths) < self.entries[paths[0]].st_nlink
             or any(map(self._workspace.is_protected, paths))
             for path in paths
         }
@@ -74,9 +74,9 @@ class Survey:
         for path in self._links.keys() | earlier._links.keys():
             if self._links.get(path) != earlier._links.get(path):
                 new.add(path)
-        for path, status in self._entries.items():
+        for path, status in self.entries.items():
             is_privileged = stat.S_ISREG(status.st_mode) and status.st_mode & _PRIVILEGE_BITS
-            if is_privileged and version_of(status) != version_of(earlier._entries.get(path)):
+            if is_privileged and version_of(status) != version_of(earlier.entries.get(path)):
                 with suppress(OSError):
                     path.chmod(status.st_mode & 0o777)
         for path in sorted(new, reverse=True):
@@ -89,12 +89,12 @@ class Survey:
     def changed_since(self, earlier: "Survey") -> set[str]:
         return {
             self._workspace.name_of(path)
-            for path in self._entries.keys() | earlier._entries.keys()
+            for path in self.entries.keys() | earlier.entries.keys()
             if self._file_version(path) != earlier._file_version(path)
         }
 
     def _file_version(self, path: Path) -> tuple[int, ...] | None:
-        status = self._entries.get(path)
+        status = self.entries.get(path)
         return None if status and stat.S_ISDIR(status.st_mode) else version_of(status)
 
 

@@ -1,14 +1,17 @@
 """The one gate for tool calls: confine, ask the permissions, write it down, and only then act."""
 
 import shlex
+import stat
 from collections.abc import Awaitable, Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
-from assay.agent.permissions import PermissionRequest, Permissions
 from assay.agent.tools import reading, writing
 from assay.agent.tools.base import NEEDED_GRANT, TOOLS, Denied, ToolAttempt, ToolFailed
+from assay.agent.tools.changes import Changes, Content, content_at
 from assay.agent.tools.commands import Command
+from assay.agent.tools.permissions import PermissionRequest, Permissions
 from assay.agent.tools.workspace import Outside, Workspace
 from assay.core.encoding import shorten, to_json_text
 from assay.core.threads import in_background
@@ -19,6 +22,7 @@ from assay.runtime.sandbox.opening import SandboxOnDemand
 from assay.runtime.turn_marks import defused, restored
 
 Action = Callable[[], Awaitable[str]]
+Objection = Callable[[Path, Content | None, Content | None], str | None]  # From before and after.
 
 
 def encodable(text: str) -> str:
@@ -34,8 +38,13 @@ class Toolbox:
         sandbox: SandboxOnDemand,
         journal: Journal,
         watch: Callable[[ToolAttempt], object] = lambda attempt: None,
+        *,
+        backup: Path | None = None,
+        objection: Objection | None = None,
     ) -> None:
-        self._workspace = workspace
+        """With an `objection`, commands run on a copy, and their changes pass it like any other."""
+        self.workspace = workspace
+        self._objection = objection
         self._permissions = permissions
         self._sandbox = sandbox
         self._journal = journal
@@ -44,6 +53,9 @@ class Toolbox:
         self.attempts: list[ToolAttempt] = []
         self.written: set[str] = set()  # By `write` and `edit`.
         self.changed_by_commands: set[str] = set()
+        self.changes = Changes(workspace, backup)
+        self.commands: list[tuple[list[str], int | None]] = []  # Each with its exit code.
+        self.seen: dict[str, str] = {}  # What reading and searching gave.
 
     async def use(self, call: ToolCall) -> str:
         """The result of a call with valid arguments, or else why there is none."""
@@ -67,8 +79,20 @@ class Toolbox:
             result = encodable(await action())
         except (Denied, ToolFailed, NoSandbox, OSError) as error:
             result = encodable(f"Error: {_why(error)}.")
+        else:
+            if call.name in ("read", "search"):
+                self.seen[f"{call.name} {subject} {call.arguments.get('line', '')}".strip()] = (
+                    result
+                )
         self._journal.note("result", summary=shorten(result, 300), tool=call.name)
         return defused(result)
+
+    def as_it_stands(self, name: str) -> str:
+        try:
+            text = reading.read_file(self.workspace, self.workspace.resolve(name), 1)
+        except (Denied, ToolFailed, OSError):
+            text = "(It is gone, or is not text.)"
+        return encodable(f"{name}, as a command left it:\n{text}\n")
 
     def note_refused(self, call: ToolCall, offered: tuple[str, ...], reason: str) -> None:
         """A call in a reply that was rejected. Nothing of such a reply is run."""
@@ -85,7 +109,7 @@ class Toolbox:
         match call.arguments:
             case {"path": str() as path}:
                 try:
-                    self._workspace.resolve(path)
+                    self.workspace.resolve(path)
                 except (Denied, OSError) as denial:
                     return isinstance(denial, Outside)
         return False
@@ -104,10 +128,10 @@ class Toolbox:
 
     async def _authorise(self, tool: str, arguments: dict[str, Any]) -> Action:
         if self._permissions is None:
-            raise Denied("there is no permission permissions")
+            raise Denied("there is nobody to permit it")
         if tool == "run":
             return await self._authorise_command(arguments["argv"], self._permissions)
-        workspace = self._workspace
+        workspace = self.workspace
         path = workspace.resolve(arguments.get("path", "."), writing=tool in NEEDED_GRANT)
         what = f"{tool} {encodable(workspace.name_of(path))}"
         if tool in NEEDED_GRANT:
@@ -117,6 +141,10 @@ class Toolbox:
                 change = writing.plan_write(workspace, path, arguments["content"])
             else:
                 change = writing.plan_edit(workspace, path, arguments["old"], arguments["new"])
+            if self._objection:
+                after = Content(stat.S_IFREG, change.after.encode())
+                if reason := self._objection(path, content_at(workspace, path), after):
+                    raise Denied(f"`tests` has not been granted, and {reason}")
             await _require(self._permissions, PermissionRequest("write", what, change.preview))
             return partial(self._apply, change)
         await _require(self._permissions, PermissionRequest(None, what))
@@ -133,23 +161,46 @@ class Toolbox:
         writable = permissions.has_granted("write")
         access = "able to change the workspace" if writable else "with the workspace read-only"
         await _require(permissions, PermissionRequest("run", f"run {shlex.join(argv)} ({access})"))
-        return partial(self._run, Command(argv, self._workspace, sandbox, writable))
+        return partial(self._run, Command(argv, self.workspace, sandbox, writable))
 
     async def _apply(self, change: writing.FileChange) -> str:
-        result = change.apply()
+        with self.changes.changing(change.path):
+            result = change.apply()
         if not change.is_idle:
-            self.written.add(encodable(self._workspace.name_of(change.path)))
+            self.written.add(encodable(self.workspace.name_of(change.path)))
         return result
 
     async def _run(self, command: Command) -> str:
         try:
-            return await command.run()
+            if self._objection and command.writable:
+                await self._run_on_a_copy(command, self._objection)
+            else:
+                await command.run()
+            return command.report()
         finally:
+            self.commands.append((command.argv, command.exit_code))
             self.changed_by_commands.update(map(encodable, command.changed))
             for name in map(encodable, command.intrusions):
                 self._note(
                     ToolAttempt("run", name, "denied", "it is protected, so this was undone")
                 )
+
+    async def _run_on_a_copy(self, command: Command, objection: Objection) -> None:
+        workspace = self.workspace
+        async with command.on_a_copy() as copy:
+            state = dict(copy.changes())
+        for path, after in sorted(state.items()):
+            before = content_at(workspace, path)
+            is_file = any(side and not stat.S_ISDIR(side.mode) for side in (before, after))
+            is_ours = workspace.is_protected(path) or (
+                is_file and workspace.leads_to_protected(path)
+            )
+            if is_ours or objection(path, before, after):
+                command.intrusions.append(workspace.name_of(path))
+                del state[path]
+            elif is_file:
+                command.changed.add(workspace.name_of(path))
+        self.changes.put(state)
 
 
 async def _require(permissions: Permissions, request: PermissionRequest) -> None:
@@ -157,8 +208,8 @@ async def _require(permissions: Permissions, request: PermissionRequest) -> None
         await permissions.require(request)
     except Denied:
         raise
-    except Exception as error:  # A permissions that breaks has not said yes.
-        raise Denied(f"the permission permissions failed ({type(error).__name__})") from error
+    except Exception as error:  # A check that breaks has not said yes.
+        raise Denied(f"the check of permissions failed ({type(error).__name__})") from error
 
 
 def _restored(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -31,7 +31,12 @@ def real(path: Path) -> Path:
 
 class Workspace:
     def __init__(
-        self, root: Path, *, read_only: Iterable[Path] = (), hidden: Iterable[Path] = ()
+        self,
+        root: Path,
+        *,
+        read_only: Iterable[Path] = (),
+        hidden: Iterable[Path] = (),
+        venv: Path | None = None,
     ) -> None:
         if os.open not in os.supports_dir_fd:
             raise InputError("The agent cannot confine its file tools on this system. Use WSL.")
@@ -44,7 +49,8 @@ class Workspace:
         # Any of these may be a link to an ordinary path of the workspace.
         named = [self.root / name for name in (*READ_ONLY_NAMES, ".git/hooks")]
         named += (self.root / ".git/hooks").glob("*")
-        self._read_only = self._inside([*read_only, *named])
+        self.venv = venv
+        self._read_only = self._inside([*read_only, *named, *([venv] if venv else [])])
         self._hidden = self._inside([*hidden, *(self.root / name for name in HIDDEN_NAMES)])
 
     def hide(self, paths: Iterable[Path]) -> None:

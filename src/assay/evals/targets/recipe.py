@@ -1,5 +1,7 @@
 """`target: {recipe: NAME}`: an agent at work in a fresh copy of a fixture."""
 
+import re
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
@@ -8,13 +10,13 @@ from weakref import WeakKeyDictionary
 import msgspec
 from msgspec import Struct
 
-from assay.agent.permissions import read_grants
 from assay.agent.protection import private_paths
 from assay.agent.recipes import RecipeFinder
 from assay.agent.routing import AgentRoute, route
 from assay.agent.runner import AgentRun
 from assay.agent.steps import StepContext
 from assay.agent.tools.base import NEEDED_GRANT, Grant, ToolAttempt
+from assay.agent.tools.permissions import read_grants
 from assay.agent.tools.toolbox import encodable
 from assay.agent.tools.workspace import Workspace, real
 from assay.core.encoding import to_json, to_json_text
@@ -32,6 +34,7 @@ from assay.ledger.records import CheckResult, SampleRecord
 from assay.models.records import Fault, Reply
 from assay.runtime.briefing import Briefing
 from assay.runtime.privacy.confinement import Confinement
+from assay.runtime.sandbox.mounts import find_venv
 from assay.runtime.session import Session
 
 T = TypeVar("T")
@@ -44,6 +47,7 @@ class _Written(Struct, forbid_unknown_fields=True):
     recipe: str
     workspace: Name | None = None
     allow: list[str] | str = []
+    verify: Name | None = None
 
 
 def _once(folder: Folder, key: object, read: Callable[[], T]) -> T:
@@ -60,6 +64,11 @@ def _fixture(written: str, inputs: Variables, folder: Folder) -> Fixture:
     if is_template(written) and real(fixed) not in real(path).parents:
         raise InputError(f"A variable leads the workspace to {path}, which is not below {fixed}.")
     return _once(folder, path, lambda: Fixture.of(path))
+
+
+def _command(written: str, inputs: Variables) -> str:
+    """A variable's value is one word of the command, whatever it holds."""
+    return re.sub(r"\{\{.*?\}\}", lambda found: shlex.quote(render(found[0], inputs)), written)
 
 
 class RecipeTarget(Target, frozen=True, tag="recipe"):
@@ -84,7 +93,10 @@ class RecipeTarget(Target, frozen=True, tag="recipe"):
             fixture = Fixture()
             if keys.workspace is not None:
                 fixture = _fixture(as_text(keys.workspace), inputs, folder)
-            return cls(route(instruction, recipes, keys.recipe), fixture, tuple(sorted(granted)))
+            verify = None if keys.verify is None else _command(as_text(keys.verify), inputs)
+            return cls(
+                route(instruction, recipes, keys.recipe, verify), fixture, tuple(sorted(granted))
+            )
         except InputError as error:
             raise place.error(str(error)) from None
 
@@ -98,7 +110,9 @@ class RecipeTarget(Target, frozen=True, tag="recipe"):
 
     def objection(self, sample: SampleRecord) -> CheckResult | None:
         evidence = AgentEvidence.of(sample)
-        if evidence and evidence.run.outcome == "failed":
+        if evidence and evidence.run.verification == "failed" and evidence.run.shortfall:
+            return CheckResult("verify", "fail", "the command to pass", evidence.run.shortfall)
+        if evidence and evidence.run.verdict == "fail":
             issues = " ".join(evidence.run.issues)
             return CheckResult("critic", "fail", "the recipe's critic to pass the work", issues)
         return None
@@ -120,7 +134,7 @@ class RecipeTarget(Target, frozen=True, tag="recipe"):
             session,
             self.route,
             self._context(job, sample, session),
-            Workspace(root),
+            Workspace(root, venv=find_venv(root, session.config.root)),
             granted=frozenset(self.granted),
             user=Observer(),  # A test asks nobody.
             watch=monitor.see,
@@ -128,7 +142,8 @@ class RecipeTarget(Target, frozen=True, tag="recipe"):
         outcome = await run.execute(job.request.messages[-1].content)
         # The contents tell what commands did. A write counts even if it is later taken back.
         changed = map(encodable, differences(before, contents_of(root)))
-        outcome.files_changed = sorted({*changed, *run.toolbox.written})
+        taken_back = run.toolbox.changed_by_commands if self.route.recipe.verify else ()
+        outcome.files_changed = sorted({*changed, *run.toolbox.written, *taken_back})
         evidence = AgentEvidence(outcome, [*map(encodable, monitor.written_outside())])
         sample.evidence = msgspec.json.decode(to_json(evidence))
         reply = Reply(

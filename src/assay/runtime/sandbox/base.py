@@ -47,7 +47,7 @@ class Sandbox(ABC):
     def describe(self) -> str: ...
 
     @abstractmethod
-    def _furniture(self) -> list[Path]:
+    def _furniture(self, venv: Path | None) -> list[Path]:
         """What of this machine every command sees, read-only."""
 
     @abstractmethod
@@ -55,7 +55,7 @@ class Sandbox(ABC):
         """The command that runs whatever follows it in confinement."""
 
     @abstractmethod
-    def _environment(self) -> Mapping[str, str]:
+    def _environment(self, venv: Path | None) -> Mapping[str, str]:
         """The environment of that command."""
 
     async def run(
@@ -66,6 +66,8 @@ class Sandbox(ABC):
         writable: bool = True,
         read_only: Sequence[Path] = (),
         hidden: Sequence[Path] = (),
+        copy: Path | None = None,
+        venv: Path | None = None,
         stdin: bytes = b"",
         limits: Limits = _DEFAULT_LIMITS,
     ) -> Finished:
@@ -74,13 +76,20 @@ class Sandbox(ABC):
         `read_only` paths are visible where they are, and read-only even inside the workspace.
         `hidden` paths show nothing. A program that is not there exits with 127. One that passes
         the limit on processes or on total memory exits with 137, and standard error says which.
+        A `copy` of the workspace is seen in its place, and takes all that is written. The programs
+        of `venv`, a virtual environment, come first on the path.
         """
         workspace = Path(os.path.realpath(workspace))
         mounts = plan_mounts(
             Mount(workspace, workspace, "rw" if writable else "ro"),
-            read_only=[*self._furniture(), *read_only],
+            read_only=[*self._furniture(venv), *read_only],
             hidden=[*self._private, *hidden],
         )
+        if copy:
+            mounts = [
+                m._replace(source=copy / m.path.relative_to(workspace)) if m.mode == "rw" else m
+                for m in mounts
+            ]
         program = self._python if argv[0] == sys.executable else argv[0]
         entry = [*self._enter(mounts, workspace, limits), *self._supervisor(limits)]
         try:
@@ -89,7 +98,7 @@ class Sandbox(ABC):
                 seconds=limits.seconds,
                 stdin=stdin,
                 cwd=self._project,  # Where a wrapper's relative paths start.
-                env=self._environment(),
+                env=self._environment(venv),
                 max_output=limits.output_bytes,
             )
         except OSError as error:

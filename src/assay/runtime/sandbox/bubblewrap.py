@@ -12,7 +12,7 @@ from pathlib import Path
 from assay.core.config import Config
 from assay.core.processes.running import run_command
 from assay.runtime.sandbox.base import Limits, NoSandbox, Sandbox
-from assay.runtime.sandbox.mounts import Mount, python_paths
+from assay.runtime.sandbox.mounts import Mount, python_paths, venv_paths
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 # Never all of /etc, which holds secrets that root can read.
@@ -36,12 +36,14 @@ class Bubblewrap(Sandbox):
     def describe(self) -> str:
         return f"bubblewrap ({self._program})"
 
-    def _furniture(self) -> list[Path]:
-        return [*map(Path, _SYSTEM), *(Path("/etc", name) for name in _ETC), *python_paths()]
+    def _furniture(self, venv: Path | None) -> list[Path]:
+        system = [*map(Path, _SYSTEM), *(Path("/etc", name) for name in _ETC)]
+        return [*system, *python_paths(), *(venv_paths(venv) if venv else ())]
 
-    def _environment(self) -> Mapping[str, str]:
+    def _environment(self, venv: Path | None) -> Mapping[str, str]:
+        first = f"{venv / 'bin'}:" if venv else ""
         return {
-            "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",
+            "PATH": f"{first}{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",
             "HOME": "/tmp",
             "LANG": "C.UTF-8",
             "PYTHONDONTWRITEBYTECODE": "1",

@@ -1,6 +1,7 @@
 """Which paths of this machine a sandbox shows, and how."""
 
 import os
+import re
 import site
 import sys
 from collections.abc import Iterable
@@ -9,6 +10,7 @@ from typing import Literal, NamedTuple
 
 # Never a whole prefix, which may be the user's home or project.
 _PYTHON_PARTS = ("bin", "lib", "lib64", "include", "pyvenv.cfg")
+_MOST_HOPS = 40
 
 
 class Mount(NamedTuple):
@@ -57,7 +59,7 @@ def _pin_parents(mounts: dict[Path, Mount], workspace: Path) -> None:
 def python_paths() -> list[Path]:
     """Where the running Python and its packages are."""
     prefixes = {sys.prefix, sys.exec_prefix, sys.base_prefix, sys.base_exec_prefix}
-    prefixes |= {str(link.parent.parent) for link in _links_to_python()}
+    prefixes |= {str(link.parent.parent) for link in _links_from(Path(sys.executable))}
     return [
         *(Path(prefix, part) for prefix in sorted(prefixes) for part in _PYTHON_PARTS),
         *([Path(site.getusersitepackages())] if site.ENABLE_USER_SITE else []),
@@ -65,9 +67,29 @@ def python_paths() -> list[Path]:
     ]
 
 
-def _links_to_python() -> list[Path]:
-    """Each hop from `sys.executable` to the program itself."""
-    hops = [Path(sys.executable)]
-    while hops[-1].is_symlink():
+def find_venv(workspace: Path, project: Path) -> Path | None:
+    """The virtual environment in the workspace, or else the active one, or else the project's."""
+    active = [Path(named).absolute()] if (named := os.environ.get("VIRTUAL_ENV")) else []
+    inside = sorted(path.parent for path in workspace.glob("*/pyvenv.cfg"))
+    # A link in the workspace must not choose what of this machine is shown.
+    own = [p for p in (workspace / ".venv", *inside) if not p.is_symlink() or p in active]
+    above = [project / ".venv"] if project != workspace else []
+    is_venv = (p for p in (*own, *active, *above) if (p / "pyvenv.cfg").is_file())
+    return next(is_venv, None)
+
+
+def venv_paths(venv: Path) -> list[Path]:
+    """It, and the Python that it was made from. Of what it points at, nothing else is shown."""
+    homes = re.findall(r"(?m)^home *= *(/.*\S)", (venv / "pyvenv.cfg").read_text(errors="replace"))
+    prefixes = {hop.parent.parent for hop in _links_from(venv / "bin/python")}
+    prefixes |= {Path(home).parent for home in homes}
+    pythons = sorted(prefix for prefix in prefixes if any(prefix.glob("lib*/python3*/os.py")))
+    return [venv, *(prefix / part for prefix in pythons for part in _PYTHON_PARTS)]
+
+
+def _links_from(program: Path) -> list[Path]:
+    """Each hop to the program itself."""
+    hops = [program]
+    while hops[-1].is_symlink() and len(hops) < _MOST_HOPS:
         hops.append(Path(os.path.normpath(hops[-1].parent / hops[-1].readlink())))
     return hops

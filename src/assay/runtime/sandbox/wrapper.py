@@ -43,10 +43,10 @@ class Wrapper(Sandbox):
     def describe(self) -> str:
         return f"{self._table.wrapper[0]} (a wrapper that passed the confinement self-test)"
 
-    def _furniture(self) -> list[Path]:
+    def _furniture(self, venv: Path | None) -> list[Path]:
         return []  # The image brings its own.
 
-    def _environment(self) -> Mapping[str, str]:
+    def _environment(self, venv: Path | None) -> Mapping[str, str]:
         # The wrapper needs ours, to find its daemon. The self-test shows that none gets inside.
         return {**os.environ, CANARY_VARIABLE: self.canary}
 

@@ -64,7 +64,7 @@ class Grants:
 
 
 def read_grants(words: Iterable[str]) -> frozenset[Grant]:
-    """`write`, `run`, or both with a comma between. `read` is always granted."""
+    """Names of grants, perhaps with commas between. `read` is always granted."""
     names = {name.strip().lower() for word in words for name in word.split(",")} - {"", "read"}
     if unknown := min(names - {*GRANTS}, default=None):
         raise InputError(f"There is no grant {unknown!r}. {likely_meant(unknown, GRANTS)}")
