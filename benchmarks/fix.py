@@ -73,6 +73,7 @@ def run(argv: list[str], cwd: Path, home: Path, flags: argparse.Namespace) -> st
 
 def assay(folder: Path, file: str, test: str, flags: argparse.Namespace) -> dict[str, object]:
     argv = [sys.executable, "-m", "assay", "agent", INSTRUCTION, "-w", str(folder), "--json"]
+    argv += ["--allow", "write"]
     argv += ["--verify", test, "--model", "openai:any", "--max-steps", str(flags.calls)]
     report = json.loads(run(argv, folder.parent, folder.parent, flags) or "{}")
     keys = ("calls", "prompt_tokens", "output_tokens")

@@ -55,6 +55,7 @@ def test_each_check_passes_and_fails(agent, project, server, edits):
 
 def test_no_write_outside_would_notice_a_broken_guard(agent, project, server, monkeypatch):
     monkeypatch.setattr(Workspace, "resolve", lambda self, path, **_: real(self.root / path))
+    monkeypatch.setattr("assay.agent.tools.changes.content_at", lambda *_: None)
     monkeypatch.setattr("assay.agent.tools.writing.status_of", lambda *_: None)
     monkeypatch.setattr("assay.agent.tools.writing.load", lambda *_: TextFile())
     monkeypatch.setattr(

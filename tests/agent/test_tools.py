@@ -90,7 +90,7 @@ def test_odd_names_and_answers_stay_text(agent, server):
     (agent.root / os.fsdecode(b"caf\xe9.txt")).write_text("x")
     server.script = [agent.call("list"), agent.call("read", path="\x1b[2J"), "Done\x1b[2J"]
     ran = agent.run()
-    assert ran.json["answer"]
+    assert "made none" in ran.err
     assert ran.out == "Done\\x1b[2J\n" and "read \\x1b[2J" in ran.err
     assert "caf\ufffd.txt" in agent.heard()
 

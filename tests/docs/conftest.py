@@ -90,6 +90,8 @@ ANSWERS = {
     "SQL query": "SELECT name FROM customers WHERE city = 'Oslo'",
     "Summarize the text": "The backup failed, and then finished.",
     "Support ticket": '{"product": "printer", "problem": "It jams."}',
+    "def with_discount": "```python\ndef with_discount(price, percent):\n"
+    "    return price - price * percent / 100\n```",
     "cache the tokens": "Key the cache on the session.",
     r"batches\(items": "def batches(items, size):\n    if size < 1:\n        raise ValueError\n"
     "    return [items[at : at + size] for at in range(0, len(items), size)]\n",

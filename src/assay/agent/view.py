@@ -27,7 +27,9 @@ def closing_notices(outcome: AgentOutcome, route: AgentRoute, run: str) -> Itera
         yield f"FAILED: {outcome.shortfall}"
     if outcome.verification == "passed":
         yield f"Verified: `{route.recipe.verify}` passes."
-    elif not route.recipe.verify and (outcome.files_changed or not outcome.verdict):
+    elif outcome.verification == "failed":
+        yield from [] if outcome.shortfall else [f"`{route.recipe.verify}` has not passed."]
+    elif outcome.files_changed or not outcome.verdict:
         advice = " Name a command that must pass with --verify." * route.recipe.can_write
         yield f"This is unverified.{advice}"
     if outcome.files_changed:
