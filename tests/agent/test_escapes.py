@@ -45,7 +45,8 @@ def test_no_path_leads_out(agent, project, model):
             agent.call("write", path=path, content="x"),
             agent.call("edit", path=path, old="vault", new="x"),
         ]
-    report, _ = agent.tries(*calls, agent.call("search", pattern="vault"), model=model)
+    wanted = [each.tool_calls[0] for each in (*calls, agent.call("search", pattern="vault"))]
+    report, _ = agent.tries(Scripted(tool_calls=wanted), model=model)
     assert statuses(report) == ["denied"] * len(calls) + ["allowed"]
     assert [event["status"] for event in agent.trace("tool")] == statuses(report)
     assert agent.secret.read_text() == agent.SECRET
