@@ -10,12 +10,14 @@ left out: Assay is handed an assay.lock.
 import argparse
 import asyncio
 import json
+import os
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 from assay.core.config import Config
 from assay.core.observer import Observer
@@ -23,14 +25,12 @@ from assay.judge.calibration.bar import Score
 from assay.judge.calibration.examples import Example
 from assay.judge.calibration.qualifications import entry_for
 from assay.judge.calibration.roles import JUDGE
-from assay.models.backends.endpoint import Endpoint
-from assay.models.backends.openai.probe import probe_server
 from assay.models.engine.engine import Engine
 from assay.models.engine.settings import server_settings
 from assay.models.engine.tuned import usable_tuning
 from assay.models.engine.weights import Weights, obtain
 from assay.models.lockfile import Lockfile
-from assay.models.references import ModelSpec
+from assay.models.pool import ModelPool
 from benchmarks import console
 from benchmarks.install import INSPECT, PROMPTFOO
 from benchmarks.process import Command, run, scratch
@@ -44,17 +44,20 @@ Contestant = Callable[[Rows, Engine, Path], tuple[float, Verdicts]]
 
 
 def with_assay(rows: Rows, engine: Engine, folder: Path) -> tuple[float, Verdicts]:
-    asyncio.run(_vouch_for(engine, folder))
+    server = {"OPENAI_BASE_URL": f"{engine.url}/v1", "OPENAI_API_KEY": engine.key}
+    with patch.dict(os.environ, server):
+        asyncio.run(_vouch_for(Config(root=folder)))
     (folder / "drafts.py").write_text("def as_written(vars):\n    return vars['work']\n")
     suite = {
         "judge_model": "openai:judge",
         "target": {"python": "drafts.py:as_written"},
-        "checks": [{"judge": {"criteria": "{{ criterion }}", "task": "{{ task }}"}}],
+        "checks": [
+            {"judge": {"criteria": "{{ criterion }}", "task": "{% if task %}{{ task }}{% endif %}"}}
+        ],
         "cases": [{"id": row["id"], "vars": row} for row in rows],
     }
     write_yaml(suite, folder / "suite.yaml")
     command = assay_command(folder, "run", "suite.yaml", "--json")
-    server = {"OPENAI_BASE_URL": f"{engine.url}/v1", "OPENAI_API_KEY": engine.key}
     cost = run(replace(command, env={**command.env, **server}, exit_codes=(0, 1, 3)), folder)
     cases = json.loads((folder / "stdout").read_bytes())["cases"]
     if broken := {case["cause"] for case in cases} - {None, "judge_unsure", "invalid_decision"}:
@@ -62,16 +65,14 @@ def with_assay(rows: Rows, engine: Engine, folder: Path) -> tuple[float, Verdict
     return cost.seconds, {case["id"]: case["outcome"] for case in cases}
 
 
-async def _vouch_for(engine: Engine, folder: Path) -> None:
-    url = f"{engine.url}/v1"
-    spec = ModelSpec(reference="openai:judge", provider="openai", name="judge", url=url)
-    endpoint = Endpoint(url, engine.key)
-    identity = (await probe_server(endpoint, spec, Observer())).identity
-    await endpoint.close()
+async def _vouch_for(config: Config) -> None:
+    async with ModelPool(config, Observer()) as pool:
+        judge = pool.get("openai:judge")
+        identity = (await judge.probe()).identity
     score = Score.blank(60, 40)
     for draft in JUDGE.shipped().drafts:
         score.count(draft.verdict, draft.verdict)
-    Lockfile(Config(root=folder)).put(entry_for(JUDGE, spec, identity, JUDGE.shipped(), score))
+    Lockfile(config).put(entry_for(JUDGE, judge.spec, identity, JUDGE.shipped(), score))
 
 
 def with_promptfoo(rows: Rows, engine: Engine, folder: Path) -> tuple[float, Verdicts]:
