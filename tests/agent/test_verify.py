@@ -238,3 +238,19 @@ def test_a_request_for_a_change_goes_to_fix(project, instruction):
 )
 def test_a_question_asks_for_no_change(instruction):
     assert not changes_asked(instruction)
+
+
+def test_a_method_that_the_test_only_reaches_is_found_and_keeps_its_form(fix, agent, project):
+    method = 'class Sum:\r\n\tdef of(self, a, b):\r\n\t\t"""Kept."""\r\n\t\treturn a - b\r\n'
+    (agent.root / "sums.py").write_bytes(method.encode())
+    project.write("ws/lib.py", "from sums import Sum\ndef total(a, b):\n  return Sum().of(a, b)\n")
+    assert fix("```python\ndef of(self, a, b):\n\treturn a + b\n```").code == 0
+    assert (agent.root / "sums.py").read_bytes() == method.replace("-", "+").encode()
+
+
+def test_a_small_file_of_another_language_is_rewritten_whole(fix, agent, project):
+    project.write("ws/check.py", "assert '+' in open('total.js').read(), 'total is wrong'\n")
+    project.write("ws/total.js", "export const total = (a, b) => a - b;\n")
+    (agent.root / "lib.py").unlink()
+    ran = fix("```js\nexport const total = (a, b) => a + b;\n```")
+    assert (ran.code, ran.json["answer"]) == (0, "Changed total.js.")

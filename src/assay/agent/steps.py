@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from msgspec import structs
 
-from assay.agent.intent import changes_asked
+from assay.agent.intent import changes_asked, is_question
 from assay.agent.meter import UsageMeter
 from assay.agent.outcome import StepResult
 from assay.agent.recipes import Step
@@ -99,7 +99,7 @@ class StepRun:
         self._begin(render(self.step.system, variables), task)
         verifier = self._verifier if NEEDED_GRANT.keys() & self.step.tools else None
         if verifier and not (await verifier.check()).passed:
-            mended = await self._rewrite(task, verifier)
+            mended = None if is_question(task) else await self._rewrite(task, verifier)
             if mended and changes_asked(task) <= 1:
                 self.result.text, self.result.outcome = mended, "done"
                 return

@@ -82,10 +82,10 @@ async def _write(toolbox: Toolbox, texts: dict[Piece, str]) -> bool:
             whole = files.get(piece.path) or load(toolbox.workspace, piece.path).text
         except (ToolFailed, Denied, OSError):
             return False
-        lines = whole.replace("\r\n", "\n").split("\n")
+        lines = whole.split("\n")
         place = slice(piece.lines.start, piece.lines.stop)
-        if "\n".join(lines[place]) != piece.text:  # Someone has changed it meanwhile.
-            return False
+        if "\n".join(line.removesuffix("\r") for line in lines[place]) != piece.text:
+            return False  # Someone has changed it meanwhile.
         lines[place] = [texts[piece]]
         files[piece.path] = "\n".join(lines)
     for path, text in files.items():

@@ -96,7 +96,8 @@ class Changes:
     def _make(self, path: Path, content: Content) -> None:
         with self._workspace.open_folder(path.parent, create=True) as at:
             if stat.S_ISDIR(content.mode):
-                os.mkdir(path.name, content.mode & 0o777 | stat.S_IRWXU, dir_fd=at)
+                os.mkdir(path.name, dir_fd=at)
+                os.chmod(path.name, stat.S_IMODE(content.mode) | stat.S_IRWXU, dir_fd=at)
             elif stat.S_ISLNK(content.mode):
                 os.symlink(os.fsdecode(content.data), path.name, dir_fd=at)
             elif stat.S_ISREG(content.mode):

@@ -33,6 +33,7 @@ _NAMES = re.compile("|".join(map(translate, f"{_TESTS} {_STEERING}".split())))
 _EXAMINES = re.compile(
     r"\s*!?\s*(\S*python\S* +-m +)?(\S*/)?(e?grep|test|\[|cat|wc|head|tail|jq|cc|gcc|g\+\+|clang"
     r"|rustc|javac|tsc|mypy|pyright|ruff|flake8|pylint|black|eslint|shellcheck|py_compile|doctest)\s"
+    r"|.*--doctest-modules"
 )
 _ENDS_TESTS = re.compile(
     rb"\b(os\._exit|(exit|quit|SystemExit) *\( *(0|None)? *\)|raise SystemExit *$|exit 0|SkipTest"
