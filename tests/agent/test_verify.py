@@ -7,7 +7,6 @@ import venv
 import pytest
 
 import assay
-from assay.agent.intent import changes_asked
 from assay.agent.tools.changes import Content
 from assay.agent.tools.workspace import Workspace
 from assay.agent.verify.guard import Guard
@@ -220,6 +219,8 @@ def test_the_critic_sees_the_diff_and_what_was_read(agent, project, panel):
         "I'd like you to split this up",
         "Why is it slow? Speed it up.",
         "The parser should accept tabs",
+        "Obfuscate the emails in data.csv",
+        "I want the CLI to print JSON",
     ],
 )
 def test_a_request_for_a_change_goes_to_fix(project, instruction):
@@ -234,10 +235,12 @@ def test_a_request_for_a_change_goes_to_fix(project, instruction):
         "Tell me about the sort order",
         "List the functions that read and write files",
         "Should we bump the version?",
+        "Compare a.py and b.py",
+        "Extract the phone numbers from notes.txt",
     ],
 )
-def test_a_question_asks_for_no_change(instruction):
-    assert not changes_asked(instruction)
+def test_a_question_asks_for_no_change(project, instruction):
+    assert assay.choose_recipe(instruction).recipe.name == "explain"
 
 
 def test_a_method_that_the_test_only_reaches_is_found_and_keeps_its_form(fix, agent, project):

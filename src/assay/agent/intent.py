@@ -33,12 +33,15 @@ _REQUEST = re.compile(
     rf"|\b(?:and|then) {_LEAD}{_VERB} {_OBJECT}"
     rf"|^{_LEAD}get .*\b(?:pass|passing|green|work|working|rid)\b"
     r"|^(?:the|name|it|this|all|every|our)\b.*\b(?:should|must|needs? to|ought to)\b"
+    rf"|^{_LEAD}(?:(?:have|give) (?:the|each|every|name) \w+ (?!of\b)|let (?!me\b|us\b)\w+ )"
+    r"|^(?:i|we)(?:'d| would)? (?:want|need|like) (?:the|it|name)\b.* to "
 )
 # These open with such a verb, and want only words.
 _FOR_WORDS = re.compile(
     rf"^{_LEAD}(?:(?:make|write|create|generate|put together) (?:me )?an? (?:\w+ )?(?:list|summary"
     r"|overview|table|guess|poem|report|explanation)\b(?!.*\b(?:in|to|as) name)|make sense"
     r"|break down|take a look|bring me|teach me|sort out (?:wh|how)|add up"
+    r"|(?:extract|return) (?!.*\b(?:into|to|when|if|instead|function|method|class|helper)\b)"
     r"|use .* to (?:answer|explain|tell|find))"
 )
 _QUESTION = re.compile(
@@ -46,6 +49,15 @@ _QUESTION = re.compile(
     r"|were|does|did|do (?:we|i|you|the)|has|have|should|(?:can|could) i|explain|tell me)\b"
 )
 _LOOK = re.compile(rf"^{_LEAD}(?:run|execute|list|show|describe|summari[sz]e|read|check|count)\b")
+# There is no end to the verbs for a change, but those that ask for words are few.
+_ORDER = re.compile(
+    rf"^{_LEAD}(?!(?:analy[sz]e|answer|audit|calculate|classify|compare|compute|consider|define"
+    r"|determine|diagnose|estimate|examine|explore|get|give|identify|inspect|interpret|investigate"
+    r"|locate|look|name|open|outline|print|quote|rank|rate|recommend|report|say|scan|search|see"
+    r"|state|study|suggest|tell|test|trace|understand|verify|view|about|at|for|from|in|of|on|to|with"
+    r"|and|but|if|when|can|could|will|would|do|please)\b)"
+    r"[a-z-]+ (?:and \w+ )?(?:the|an?|this|these|all|every\w*|each|our|my|name)\b"
+)
 _NAME = re.compile(r"`[^`\n]*`|\b\w+(?:[./\\]\w+)+")
 _LONGEST_SENTENCE = 1000
 
@@ -66,6 +78,11 @@ def changes_asked(instruction: str) -> int:
         for sentence in _sentences(instruction)
         if not (_QUESTION.match(sentence) or _FOR_WORDS.match(sentence))
     )
+
+
+def is_an_order(instruction: str) -> bool:
+    """It opens with a verb that is not known to leave the files alone."""
+    return bool(_ORDER.match(_sentences(instruction)[0])) and not only_looks(instruction)
 
 
 def is_question(instruction: str) -> bool:

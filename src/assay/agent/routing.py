@@ -5,7 +5,7 @@ import re
 import Stemmer
 from msgspec import Struct, structs
 
-from assay.agent.intent import changes_asked, only_looks, without_names
+from assay.agent.intent import changes_asked, is_an_order, only_looks, without_names
 from assay.agent.recipes import AUTO, Recipe, RecipeFinder, read_command
 from assay.agent.tools.base import NEEDED_GRANT
 
@@ -64,7 +64,7 @@ def _choose(
     scores = tuple(score for score, _ in ranked)
     best = ranked[0][1]
     if not scores[0].score or (best.is_shipped and not best.can_write):
-        if changes_asked(instruction):
+        if changes_asked(instruction) or (not scores[0].score and is_an_order(instruction)):
             return AgentRoute(recipes.get(CHANGE_RECIPE), "it asks for a change", scores)
         if (
             has_command
