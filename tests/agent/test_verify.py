@@ -257,3 +257,9 @@ def test_a_small_file_of_another_language_is_rewritten_whole(fix, agent, project
     (agent.root / "lib.py").unlink()
     ran = fix("```js\nexport const total = (a, b) => a + b;\n```")
     assert (ran.code, ran.json["answer"]) == (0, "Changed total.js.")
+
+
+def test_a_model_that_copies_the_code_is_asked_for_one_line(fix, agent, server):
+    assert fix(code("return a - b"), "```\nreturn a + b\n```").code == 0
+    assert "only that line" in server.calls[1].prompt
+    assert (agent.root / "lib.py").read_text() == BUGGY.replace("-", "+")

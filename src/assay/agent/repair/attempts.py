@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from assay.agent.repair.locate import Piece, locate
-from assay.agent.repair.rewrite import code_in, gist, in_groups, prompt, rewritten
+from assay.agent.repair.rewrite import FOR_A_LINE, code_in, gist, in_groups, prompt, rewritten
 from assay.agent.tools.base import Denied, ToolFailed
 from assay.agent.tools.text_files import load
 from assay.agent.tools.toolbox import Toolbox, encodable
@@ -45,6 +45,7 @@ async def repair(
             break
         texts = next(filter(None, (rewritten(groups[turn], code) for code in blocks[::-1])), {})
         if not texts or (key := tuple(texts.values())) in tried:
+            lesson[turn] = FOR_A_LINE
             continue
         if not await _write(toolbox, texts):
             toolbox.changes.go_back(best.state)

@@ -1,6 +1,7 @@
 """Asking for a piece of code again, and putting the reply in its place."""
 
 import ast
+import difflib
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -12,6 +13,11 @@ from assay.core.encoding import shorten
 SYSTEM = (
     "You fix bugs. Say in one short sentence what is wrong. Then give the one corrected function "
     "in a code block, with no docstring and no tests. Say nothing after it."
+)
+# For a model that copies the function as it is.
+FOR_A_LINE = (
+    "\n\nThe code above fails, so do not repeat it. One of its lines is wrong. Give only that "
+    "line, corrected, in a code block."
 )
 _SHOWN_AT_ONCE = 1200  # Characters of code. A small model does worse with more.
 _LONGEST_DOCSTRING = 300
@@ -90,6 +96,8 @@ def rewritten(group: Sequence[Piece], code: str) -> dict[Piece, str]:
     """The new text of each piece that `code` changes."""
     if not group[0].node:
         return {group[0]: code} if code.strip() != group[0].text.strip() else {}
+    if "\n" not in code.strip():
+        return _with_line(group, code.strip())
     if not (tree := parse(code)):
         return {}
     imports = [ast.unparse(n) for n in tree.body if isinstance(n, ast.Import | ast.ImportFrom)]
@@ -102,6 +110,23 @@ def rewritten(group: Sequence[Piece], code: str) -> dict[Piece, str]:
             if _meaning(text) not in (None, _meaning(old.text)):
                 found[old] = text
     return found
+
+
+def _with_line(group: Sequence[Piece], new: str) -> dict[Piece, str]:
+    """It takes the place of the line that is most like it."""
+    places = {
+        line.strip(): (piece, at)
+        for piece in reversed(group)
+        for at, line in enumerate(piece.text.split("\n"))
+        if not _docstring(piece).start <= at < _docstring(piece).stop
+    }
+    for old in difflib.get_close_matches(new, places, 1, 0.4):
+        piece, at = places[old]
+        lines = piece.text.split("\n")
+        lines[at] = _indent(lines[at]) + new
+        if _meaning(text := "\n".join(lines)) not in (None, _meaning(piece.text)):
+            return {piece: text}
+    return {}
 
 
 def _in_place_of(old: Piece, new: Piece, imports: list[str]) -> str:
