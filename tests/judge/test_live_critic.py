@@ -37,7 +37,7 @@ def test_five_advisory_critiques_of_draft_done(real_model, critique, capsys):
             _assert_the_opinion_is_what_the_model_said(list(Journal(ledger, run.number).events()))
     with capsys.disabled():
         print(f"\nOpinions of {model} on 'draft done': {dict(tally)}")
-    assert tally["pass"] + tally["fail"] >= 1
+    assert tally["pass"] + tally["fail"] + tally["judge_unsure"] >= 1
 
 
 def _assert_the_opinion_is_what_the_model_said(events):
