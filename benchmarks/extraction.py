@@ -26,7 +26,7 @@ from benchmarks.process import Command, Cost, run, scratch
 from benchmarks.tools.assay import assay_command
 from benchmarks.tools.base import DRIVERS
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).parent / "documents"
 PARTS = ("receipts", "peer", "leases", "scale")
 MODEL = "local:ibm-granite/granite-3.3-2b-instruct:Q4_0"
 TUNED_ON = 30  # The first receipts are never measured.
