@@ -16,7 +16,7 @@ def test_each_example_has_a_test_here():
 
     assert names("examples") == {"quickstart.yaml", "skills", "agent", "knowledge", "solve"}
     assert names("examples/agent") == {"suite.yaml", "shop", "recipes"}
-    assert names("examples/solve") == {"invoices.py", "invoices", "code"}
+    assert names("examples/solve") == {"invoices.py", "invoices", "invoice.json", "code"}
 
 
 def all_pass(count):

@@ -40,7 +40,11 @@ class Canned(Endpoint):
 
 def read(dialect, body):
     spec = ModelSpec(reference="fake", provider=dialect, name="fake", url="http://127.0.0.1")
-    backend = ollama.Ollama(spec) if dialect == "ollama" else openai.OpenAI(spec, None, Observer())
+    backend = (
+        ollama.Ollama(spec, Observer())
+        if dialect == "ollama"
+        else openai.OpenAI(spec, None, Observer())
+    )
     backend._endpoint = Canned(body)
     return asyncio.run(backend.send(REQUEST, b"{}"))
 
@@ -224,7 +228,9 @@ def test_nesting_has_a_limit(project, server, model, streamed):
 
     assert arguments_at(MAX_DEPTH) is dict
     # Chat Completions sends arguments as text, which is kept as it is if it cannot be read.
-    assert arguments_at(MAX_DEPTH + 1) == (str if model == "openai:fake" else "bad_reply")
+    assert arguments_at(MAX_DEPTH + 1) == (
+        "tool_call_leaked" if model == "openai:fake" else "bad_reply"
+    )
 
 
 @pytest.mark.parametrize(
