@@ -73,7 +73,7 @@ def _on_disk(spec: ModelSpec) -> Availability:
     from assay.models.engine import weights
 
     if spec.provider == "mlx":
-        from assay.models.backends.mlx.server import require_mlx
+        from assay.models.mlx.server import require_mlx
 
         require_mlx()
     with suppress(OSError):  # Preparing it will say what is wrong with the path.

@@ -26,7 +26,7 @@ def open_backend(spec: ModelSpec, observer: Observer, yes: bool) -> Backend:
 
         return Embedded(spec, observer, yes)
     if spec.provider == "mlx":
-        from assay.models.backends.mlx.backend import Mlx
+        from assay.models.mlx.backend import Mlx
 
         return Mlx(spec, observer, yes)
     if spec.provider == "nli":

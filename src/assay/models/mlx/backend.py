@@ -12,11 +12,11 @@ from assay.core.observer import Observer
 from assay.core.threads import once_in_background
 from assay.models.backends.base import unsupported
 from assay.models.backends.endpoint import Envelope
-from assay.models.backends.mlx.server import Server, require_mlx
 from assay.models.backends.openai.chat import OpenAI
 from assay.models.backends.openai.probe import template_capabilities
 from assay.models.budget import token_budget, with_budget
 from assay.models.folders import obtain
+from assay.models.mlx.server import Server, require_mlx
 from assay.models.prompted.schema import with_schema_in_prompt
 from assay.models.records import ModelInfo, Reply, Request
 from assay.models.references import ModelSpec

@@ -11,7 +11,7 @@ from assay.core.encoding import shorten
 from assay.core.errors import CallError, Cause, missing_extra
 from assay.core.processes.child import Child, ChildEnded
 from assay.models.backends.endpoint import Endpoint
-from assay.models.backends.mlx.child import start_server
+from assay.models.mlx.child import start_server
 
 
 def require_mlx() -> None:
