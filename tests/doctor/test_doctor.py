@@ -174,7 +174,9 @@ def test_no_model_no_key_and_no_server(server, doctor):
 
 
 def test_with_no_model_the_roles_are_examined(project, simulated, doctor):
-    assert doctor().flaws == {"roles": "warning"}
+    flaws = doctor().flaws
+    # What it says of the engine depends on this machine.
+    assert {name: flaws[name] for name in flaws.keys() - {"engine", "gpu"}} == {"roles": "warning"}
     project.write(
         "assay.toml", "[roles]\ndefault = 'ollama:fake'\nlocal = 'openai:other'\njudge = 'typo'"
     )
