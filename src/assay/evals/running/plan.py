@@ -24,6 +24,9 @@ from assay.runtime.session import Session
 _SORTED_CHARACTERS = 100_000
 _SHORTEST_PART_OF_A_SECRET = 4
 _IN_PYTHON = "a Suite"
+# Pickling is a tenth of the work on a small job, so the first jobs wait in memory as they are.
+_BYTES_IN_MEMORY = 20 * 2**20
+_BYTES_OF_A_JOB = 1500  # Apart from its text.
 
 
 class JobGroup(NamedTuple):
@@ -55,6 +58,8 @@ class Plan:
         # Each model, judges included, with a suite that uses it: one that is live, if any is.
         self.users: dict[str, SuiteRules] = {}
         self._selection = selection
+        self._in_memory: list[Job | None] = []  # By position, from 1.
+        self._room = _BYTES_IN_MEMORY
         self._hash = hashlib.sha256()
         # An unnamed database stays in memory while it is small, and is gone with the process.
         self._db = sqlite3.connect("")
@@ -96,7 +101,10 @@ class Plan:
 
     def _select(self, clause: str, value: object) -> Iterator[PlannedJob]:
         rows = self._db.execute(f"SELECT rowid, prompt, job FROM jobs WHERE {clause}", (value,))
-        return (PlannedJob(position, prompt, pickle.loads(job)) for position, prompt, job in rows)
+        for position, prompt, pickled in rows:
+            job = pickle.loads(pickled) if pickled else self._in_memory[position - 1]
+            assert job
+            yield PlannedJob(position, prompt, job)
 
     def _add(self, suite: LoadedSuite, maker: JobMaker) -> None:
         rules = suite.rules
@@ -129,10 +137,7 @@ class Plan:
                     for model in (job.model, job.judge):
                         if model and (model not in self.users or suite.rules.tape != "replay"):
                             self.users[model] = suite.rules
-                    yield (
-                        *self._row(job, suite.rules.tape == "replay"),
-                        _stored_variables(case, job),
-                    )
+                    yield self._row(job, _stored_variables(case, job), suite.rules.tape == "replay")
             except UnicodeEncodeError:
                 raise case.place.error("This holds half of a \\u escape pair.") from None
             except pickle.PicklingError as error:
@@ -140,7 +145,7 @@ class Plan:
                     f"A variable cannot be copied: {error}. Let a callable hold that object."
                 ) from None
 
-    def _row(self, job: Job, replayed: bool) -> tuple[int, str | None, str, bytes]:
+    def _row(self, job: Job, variables: str, replayed: bool) -> tuple[object, ...]:
         self.samples += job.repeats
         if job.judge:
             self.judges[job.judge] = self.judges.get(job.judge, 0) + job.repeats
@@ -155,8 +160,20 @@ class Plan:
             turn = JobGroup(job.model, job.request.settings.context, None, replayed)
             prompt = "\n".join([message.content for message in job.request.messages])
         number = self.turns.setdefault(turn, len(self.turns))
+        pickled = self._set_aside(job, len(prompt) + len(variables))
+        return number, job.judge, prompt[:_SORTED_CHARACTERS], pickled, variables
+
+    def _set_aside(self, job: Job, characters: int) -> bytes:
+        """Its pickle, or nothing if it waits in memory."""
+        self._room -= _BYTES_OF_A_JOB + characters
+        if self._room > 0:
+            # These hold the user's own objects, which must be copied, or else may be large.
+            is_plain = not (job.target or job.variables or job.dialogue or _has_images(job))
+            self._in_memory.append(job if is_plain else None)
+            if is_plain:
+                return b""
         try:
-            return number, job.judge, prompt[:_SORTED_CHARACTERS], pickle.dumps(job)
+            return pickle.dumps(job)
         except (TypeError, AttributeError) as error:
             raise pickle.PicklingError(error) from None
 
@@ -172,6 +189,10 @@ class Plan:
             rules.quarantined += 1
             return False
         return True
+
+
+def _has_images(job: Job) -> bool:
+    return any(message.images for message in job.request.messages)
 
 
 def _stored_variables(case: Case, job: Job) -> str:
