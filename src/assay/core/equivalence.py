@@ -17,7 +17,8 @@ _TYPOGRAPHY = re.compile(f"[\r\u0300-\u036f{re.escape(''.join([*_READ_AS, *_READ
 
 def plain(text: str) -> str:
     """With straight quotes, ordinary spaces, no invisible characters, and accents composed."""
-    text = text.replace("\r\n", "\n")
+    if "\r" in text:  # A search for one character is far quicker than one for two.
+        text = text.replace("\r\n", "\n")
     return text if text.isascii() else unicodedata.normalize("NFC", text.translate(_TABLE))
 
 
