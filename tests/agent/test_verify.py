@@ -9,7 +9,7 @@ import pytest
 import assay
 from assay.agent.tools.changes import Content
 from assay.agent.tools.workspace import Workspace
-from assay.agent.verify.guard import Guard
+from assay.agent.verify.guard import VerifierGuard
 from assay.testing import Scripted
 
 BUGGY = 'def total(a, b):\n    """Their sum."""\n    return a - b\n'
@@ -146,7 +146,7 @@ def test_what_is_guarded(tmp_path, command, name, text, is_refused):
     for each, content in files.items():
         (tmp_path / each).write_text(content)
     before = Content(0o100644, files[name].encode()) if name in files else None
-    guard = Guard(Workspace(tmp_path), command)
+    guard = VerifierGuard(Workspace(tmp_path), command)
     reason = guard.objection(tmp_path / name, before, Content(0o100644, text.encode()))
     assert bool(reason) == is_refused
 

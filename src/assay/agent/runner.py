@@ -16,7 +16,7 @@ from assay.agent.tools.commands import SECONDS
 from assay.agent.tools.permissions import Grants, User
 from assay.agent.tools.toolbox import Toolbox, encodable
 from assay.agent.tools.workspace import Workspace
-from assay.agent.verify.guard import Guard
+from assay.agent.verify.guard import VerifierGuard
 from assay.agent.verify.verifier import Verifier
 from assay.core.encoding import count_of, shorten
 from assay.core.errors import CallError, Cause
@@ -59,7 +59,7 @@ class AgentRun:
         self._user = User(user, self._meter.clock_stopped)
         permissions = Grants(granted, self._user)
         command, is_free = route.recipe.verify, "tests" in granted
-        guard = Guard(workspace, command) if command else None
+        guard = VerifierGuard(workspace, command) if command else None
         self.toolbox = Toolbox(
             workspace,
             permissions,

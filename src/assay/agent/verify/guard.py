@@ -44,7 +44,7 @@ _DOCTEST = re.compile(rb"^[ \t]*>>> .*(?:\n[ \t]*(?!>>>|\"\"\"|''')\S.*)*", re.M
 _SCRIPTS = ("", ".sh", ".bash", ".mk")
 
 
-class Guard:
+class VerifierGuard:
     def __init__(self, workspace: Workspace, command: str) -> None:
         self._workspace = workspace
         root, files = workspace.root, dict(visible(workspace, workspace.root))

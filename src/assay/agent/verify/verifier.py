@@ -11,7 +11,7 @@ from assay.agent.tools.commands import Command
 from assay.agent.tools.survey import Survey
 from assay.agent.tools.toolbox import encodable
 from assay.agent.tools.workspace import Workspace
-from assay.agent.verify.guard import Guard
+from assay.agent.verify.guard import VerifierGuard
 from assay.core.encoding import shorten
 from assay.core.errors import CallError, Cause
 from assay.core.observer import Observer
@@ -27,7 +27,7 @@ _UNSTEADY = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Check:
+class Verification:
     """One run of the command."""
 
     passed: bool
@@ -50,7 +50,7 @@ class Verifier:
         seconds: float,
         workspace: Workspace,
         changes: Changes,
-        guard: Guard,
+        guard: VerifierGuard,
         session: Session,
         user: Observer,
         *,
@@ -64,11 +64,11 @@ class Verifier:
         self._may_change_tests = may_change_tests
         self._session = session
         self._user = user
-        self._checks: list[Check] = []
+        self._checks: list[Verification] = []
         self._checked: Survey | None = None
         self._always_written: set[Path] = set()
 
-    async def check(self) -> Check:
+    async def check(self) -> Verification:
         """The command runs on a copy, unless no file has changed since it last did."""
         if self._checked and not Survey(self._workspace).changed_since(self._checked):
             return self._checks[-1]
@@ -89,7 +89,9 @@ class Verifier:
         rewritten = [p for p in written - self._always_written if self._is_guarded_code(p)]
         if rewritten:
             report = f"The code rewrote {self._workspace.name_of(min(rewritten))}.\n{report}"
-        check = Check(command.exit_code == 0 and not rewritten, report, self._changes.state())
+        check = Verification(
+            command.exit_code == 0 and not rewritten, report, self._changes.state()
+        )
         self._checks.append(check)
         self._checked = command.before
         summary = f"{'passed' if check.passed else 'failed'}: {self.command}"

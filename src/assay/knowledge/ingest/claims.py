@@ -24,7 +24,7 @@ _NEARBY = 200
 _SAME_WORDING = 85
 
 
-class Changes(Struct):
+class ClaimChanges(Struct):
     """The ids of the claims that a new version of a source affected."""
 
     relocated: list[str] = []
@@ -34,7 +34,7 @@ class Changes(Struct):
 
 class Claims:
     def __init__(self, base: KnowledgeBase, sources: Sources) -> None:
-        self.changes = Changes()
+        self.changes = ClaimChanges()
         self._base, self._sources = base, sources
         self._by_source: dict[str, dict[str | None, Page]] = defaultdict(dict)
         for page in base:
