@@ -1,34 +1,37 @@
 """Sentence embeddings from a small model that runs on this machine."""
 
 from collections.abc import Sequence
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
-from assay.core.errors import missing_extra
+import numpy as np
+from numpy.typing import NDArray
+
 from assay.core.files.writing import replacing
 from assay.core.observer import Observer
 from assay.models.engine.cache import cache_folder
 
-try:
-    import numpy as np
-    import onnxruntime
-    from numpy.typing import NDArray
-    from tokenizers import Tokenizer
-except ImportError:
-    raise missing_extra("Comparing by meaning", "embeddings") from None
+Vectors = NDArray[np.float32]
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+DIMENSIONS = 384
 _FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 _WINDOW = 256
+_WORTH_THREADS = 16
 
 
-def downloaded_folder() -> Path | None:
-    """Where the model is, if it is here. Asks no server."""
+def downloaded_embedder() -> "Embedder | None":
+    """The model, if it is here. Asks no server and no person."""
     pointer = cache_folder() / "embeddings"
     folder = Path(pointer.read_text("utf-8")) if pointer.is_file() else None
-    return folder if folder and all((folder / file).is_file() for file in _FILES) else None
+    return _shared(folder) if folder and all((folder / f).is_file() for f in _FILES) else None
 
 
-def _download(observer: Observer, yes: bool) -> Path:
+def open_embedder(observer: Observer, *, yes: bool) -> "Embedder":
+    """Blocks while the model is fetched, with consent, the first time."""
+    if embedder := downloaded_embedder():
+        return embedder
     from assay.models.engine.hub import Repository
 
     repository = Repository(REPOSITORY, observer)
@@ -36,26 +39,43 @@ def _download(observer: Observer, yes: bool) -> Path:
     folder = repository.download(_FILES)
     with replacing(cache_folder() / "embeddings") as pointer:
         pointer.write(str(folder))
-    return folder
+    return _shared(folder)
+
+
+@cache
+def _shared(folder: Path) -> "Embedder":
+    return Embedder(folder)
 
 
 class Embedder:
-    def __init__(self, observer: Observer, *, yes: bool) -> None:
-        """Blocks while the model is fetched, with consent, the first time."""
-        tokenizer, weights = ((downloaded_folder() or _download(observer, yes)) / f for f in _FILES)
-        self._tokenizer = Tokenizer.from_file(str(tokenizer))
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
-        onnxruntime.disable_telemetry_events()
-        self._session = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
+    """Loads on its first text. Threads may share it."""
 
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """A row of length 1 for each text, so that a dot product is a cosine."""
-        return np.stack([self._embed(text) for text in texts])
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        # The hub's cache names the folder for its commit.
+        self.identity = f"{REPOSITORY}@{folder.name[:12]}"
 
-    def _embed(self, text: str) -> NDArray[np.float32]:
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """A row of length 1 for each text, so that a dot product is a cosine.
+
+        Texts run side by side, never in one tensor: the model's 8-bit scales are chosen for a
+        whole tensor, so a text's vector would depend on its neighbours.
+        """
+        if len(texts) < _WORTH_THREADS:
+            rows = list(map(self._embed, texts))
+        else:
+            from concurrent.futures import ThreadPoolExecutor
+
+            from assay.models.engine.settings import thread_count
+
+            first = self._embed(texts[0])  # So that it loads once.
+            with ThreadPoolExecutor(count if (count := thread_count()) > 0 else None) as pool:
+                rows = [first, *pool.map(self._embed, texts[1:])]
+        return np.array(rows, dtype=np.float32).reshape(-1, DIMENSIONS)
+
+    def _embed(self, text: str) -> Vectors:
         """A long text is read whole, a window at a time, and its tokens are averaged."""
-        start, *tokens, end = self._tokenizer.encode(text).ids
+        start, *tokens, end = self._tokenizer.encode(text.encode(errors="replace").decode()).ids
         total = np.float32(0)
         for at in range(0, len(tokens) or 1, _WINDOW - 2):
             ids = np.array([[start, *tokens[at : at + _WINDOW - 2], end]], dtype=np.int64)
@@ -66,3 +86,23 @@ class Embedder:
             }
             total = total + self._session.run(None, inputs)[0][0].sum(axis=0)
         return np.asarray(total / np.linalg.norm(total), dtype=np.float32)
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_file(str(self._folder / _FILES[0]))
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        return tokenizer
+
+    @cached_property
+    def _session(self) -> Any:
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        return onnxruntime.InferenceSession(
+            self._folder / _FILES[1], options, providers=["CPUExecutionProvider"]
+        )

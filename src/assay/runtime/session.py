@@ -212,9 +212,9 @@ class Session:
         return [key for key in keys if len(key) >= _SHORTEST_KEY]
 
     def _load_embedder(self) -> "Embedder":
-        from assay.models.embeddings import Embedder
+        from assay.models.embeddings import open_embedder
 
-        return Embedder(self.observer, yes=self.setup.yes)
+        return open_embedder(self.observer, yes=self.setup.yes)
 
 
 def reference_for(config: Config, named: str | None, role: str) -> str:

@@ -131,6 +131,5 @@ def test_a_schema_for_the_server_is_read_in_the_same_way(project, server):
 
 
 def test_similar_is_refused_for_a_script_that_its_model_cannot_read(project, server):
-    pytest.importorskip("onnxruntime")
     ran = project.run(checks=[{"similar": "คุณจะได้รับเงินคืน"}])
     assert (ran.code, "reads English" in ran.err) == (2, True)

@@ -217,7 +217,6 @@ def test_a_third_partys_check_comes_through_an_entry_point(project, server, monk
 
 @pytest.mark.live
 def test_similar_tells_a_paraphrase_from_another_topic(project, server):
-    pytest.importorskip("onnxruntime")
     if not os.environ.get("ASSAY_LIVE_OLLAMA"):
         pytest.skip("it downloads a model: run the tests under scripts/servers")
     server.script = ["Your money will be refunded.", "Penguins live in Antarctica."]

@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 
 from assay.core.config import load_config
@@ -17,16 +15,6 @@ def pages(kb):
 
 
 TASK = "Check the OAuth tokens"
-
-
-def test_it_reports_itself_off_without_the_extra(kb, pages, monkeypatch):
-    monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    monkeypatch.delitem(sys.modules, "assay.models.embeddings", raising=False)
-    plain, asked = kb.context(TASK), kb.context(TASK, None, "--rerank")
-    assert plain["rerank"] == "off"
-    assert asked["rerank"].startswith("off: ")
-    assert "assay-llm[embeddings]" in asked["rerank"]
-    assert asked["text"] == plain["text"]
 
 
 def test_nearness_reorders_within_a_tier(kb, pages):

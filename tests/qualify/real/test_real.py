@@ -162,13 +162,11 @@ def test_a_name_has_no_version_or_suffix():
 
 
 def test_missing_layers_are_off_with_their_remedy(evaluate, monkeypatch):
-    for extra in ("onnxruntime", "tree_sitter"):
-        monkeypatch.setitem(sys.modules, extra, None)
-    for module in ("models.embeddings", "knowledge.ingest.definitions"):
-        monkeypatch.delitem(sys.modules, f"assay.{module}", raising=False)
+    monkeypatch.setitem(sys.modules, "tree_sitter", None)
+    monkeypatch.delitem(sys.modules, "assay.knowledge.ingest.definitions", raising=False)
     ran = evaluate()
     off = ran.json["off"]
-    assert "assay-llm[symbols]" in off["symbols"] and "assay-llm[embeddings]" in off["rerank"]
+    assert "assay-llm[symbols]" in off["symbols"]
     assert "--model" in off["claims"]
     assert all(name.startswith("ferry/docs.") for name in ran.cases)
 

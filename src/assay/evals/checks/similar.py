@@ -26,8 +26,6 @@ class Similar(Check, frozen=True, tag="similar"):
 
     @classmethod
     def read(cls, value: Any, place: Place, folder: Folder) -> Self:
-        import assay.models.embeddings  # noqa: F401 (names the missing extra before any call)
-
         written = place.read(value if isinstance(value, dict) else {"text": value}, _Written)
         text = read_phrase(folder.text(written.text, place), place)
         letters = [*filter(str.isalpha, text)]

@@ -20,11 +20,11 @@ def open_reranker(
     Without `offer`, a missing model is fetched only with `yes`, and no server is asked its size.
     """
     try:
-        from assay.models.embeddings import REPOSITORY, Embedder, downloaded_folder
+        from assay.models.embeddings import REPOSITORY, downloaded_embedder, open_embedder
 
-        if not (offer or yes or downloaded_folder()):
+        if not (offer or yes or downloaded_embedder()):
             return None, f"off: Add --yes to download {REPOSITORY}."
-        embedder = Embedder(observer, yes=yes)
+        embedder = open_embedder(observer, yes=yes)
     except AssayError as error:
         return None, f"off: {error}"
     vector_of = lru_cache(_VECTORS_KEPT)(lambda text: embedder.embed([text[:_CHARACTERS_READ]])[0])
