@@ -143,3 +143,24 @@ def test_the_real_model_tells_contradictions_from_paraphrases(project, server, c
     assert {"pass", "fail"} <= set(said) <= {"pass", "fail", "judge_unsure"}
     with capsys.disabled():
         print(f"\nGrounded: {[*zip(said, (pair['gold_label'] for pair in pairs), strict=False)]}")
+
+
+@pytest.mark.parametrize(
+    ("answer", "passages", "outcome"),
+    [
+        ("The pump is red.", [{"id": "a", "text": "The pump is red."}], "pass"),
+        ("The pump is blue.", ["The pump is red."], "fail"),
+        ("It is red.", [], "fail"),
+    ],
+)
+def test_an_answer_is_held_against_what_was_retrieved(
+    project, entailment, answer, passages, outcome
+):
+    result = {"answer": answer, "passages": passages}
+    project.write("app.py", f"def answer(vars):\n    return {result!r}")
+    target = {"python": "app.py:answer", "parts": ["passages"]}
+    assert (
+        project.run(target=target, checks=[{"grounded": "{{ passages }}"}]).case["outcome"]
+        == outcome
+    )
+    assert all(source == "The pump is red." for source, _ in entailment.asked)

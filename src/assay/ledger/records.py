@@ -60,6 +60,7 @@ class CheckResult(Struct, omit_defaults=True, gc=False):
     score: float | None = None
     cause: Cause | None = None
     hits: tuple[int, int] | None = None  # Markers found, of how many.
+    rank: int | None = None  # Of the first expected passage that was retrieved; 0 if none was.
     near_miss: bool = False  # It failed only on emphasis or letter case.
     hard: bool = False  # A failure that no tier and no threshold excuses.
 
@@ -187,6 +188,11 @@ class SampleRecord(Struct, kw_only=True, gc=False):
     request: str = ""
     pruned: bool = False
     answered_by: str = ""  # The server's name for the model, where it is not the one asked for.
+
+    @property
+    def parts(self) -> dict[str, Any]:
+        """What a program returned beside its answer, such as the passages that it retrieved."""
+        return self.evidence.get("parts", {}) if self.evidence else {}
 
     @property
     def is_trial(self) -> bool:

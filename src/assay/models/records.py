@@ -116,6 +116,7 @@ class Reply(Struct, kw_only=True, omit_defaults=True):
     model: str = ""  # The server's name for what answered, where it is not the one asked for.
     # Reasoning and its signatures in the server's own fields, which it needs again in a tool loop.
     to_send_back: dict[str, Any] | None = None
+    parts: dict[str, Any] | None = None  # What a program returned beside its answer.
 
     def as_message(self) -> Message:
         return Message("assistant", self.text, self.tool_calls, sent_back=self.to_send_back)

@@ -1,4 +1,4 @@
-"""Paths into JSON data, like `choices[0].message.content`."""
+"""Paths into JSON data, like `choices[0].message.content` or `sources[*].text`."""
 
 import re
 from typing import Any
@@ -8,6 +8,7 @@ _STEP = re.compile(r"""\[["'](.{0,1000}?)["']\]|\[(-?\d+)\]|([^.\[\]]+)""")
 
 def follow(data: Any, path: str) -> Any:
     """The value at `path`. Raises LookupError, whose message names the step that is not there."""
+    path, star, rest = path.partition("[*]")
     for quoted, index, name in _STEP.findall(re.sub(r"^\$(?=[.\[]|$)", "", path)):
         step = quoted or index or name
         if isinstance(data, dict) and step in data:
@@ -16,7 +17,9 @@ def follow(data: Any, path: str) -> Any:
             data = data[int(step)]
         else:
             raise LookupError(f"there is no {step!r}")
-    return data
+    if star and not isinstance(data, list):
+        raise LookupError(f"{path} is no list")
+    return [follow(item, rest) for item in data] if star else data
 
 
 def _is_index(step: str, length: int) -> bool:

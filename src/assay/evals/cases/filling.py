@@ -47,17 +47,16 @@ class _Blank(str):
 
 def filled(check: CheckTemplate, case: Case, variables: Variables) -> Any:
     """The check's value for one case. Raises TemplateError."""
-    return _fill(
-        str(check.kind.__struct_config__.tag), check.value, variables, is_table(case.place.path)
-    )
+    name = str(check.kind.__struct_config__.tag)
+    return fill_value(name, check.value, variables, is_table(case.place.path))
 
 
-def _fill(name: str, value: Any, variables: Variables, trim: bool) -> Any:
+def fill_value(name: str, value: Any, variables: Variables, trim: bool = False) -> Any:
     trim = trim or name in _BANS
     if name in _COMBINED and isinstance(value, list):
-        return [_fill(name, item, variables, trim) for item in value]
+        return [fill_value(name, item, variables, trim) for item in value]
     if isinstance(value, dict) and name not in _TAKE_BLANKS:
-        return {key: _fill(key, item, variables, trim) for key, item in value.items()}
+        return {key: fill_value(key, item, variables, trim) for key, item in value.items()}
     if trim:
         variables = {key: _trimmed(item) for key, item in variables.items()}
     result = fill(value, variables)

@@ -30,6 +30,7 @@ class Check(Struct, frozen=True):
     """Subclass it with `tag="name"`. Its fields are its whole meaning: they are fingerprinted."""
 
     reads_variables: ClassVar[bool] = False  # Else `answer.job.variables` may be empty.
+    fails_on_empty_parts: ClassVar[bool] = False  # Else an empty part leaves it undecided.
     needs_judge: ClassVar[bool] = False  # Graded last, with `answer.job.judge`.
     hard: ClassVar[bool] = False  # Graded even when there is no answer, and never excused.
 
@@ -44,6 +45,11 @@ class Check(Struct, frozen=True):
 
     async def grade(self, answer: Answer) -> CheckResult:
         raise NotImplementedError
+
+    @property
+    def part_needed(self) -> str | None:
+        """The part of the answer that it reads by name, which the target must then give."""
+        return None
 
     async def prepare(self, session: Session) -> None:
         """Slow set-up, or a question for the user. One check of each kind gets it, at the start."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from assay.core.errors import likely_meant
 from assay.core.files.place import Place
-from assay.evals.checks import combined, counts, number, python, similar, structured, text
+from assay.evals.checks import combined, counts, number, passages, python, similar, structured, text
 from assay.evals.checks.base import Check, name_and_value
 from assay.evals.folder import Folder
 
@@ -42,6 +42,7 @@ _USUAL: tuple[type[Check], ...] = (
     combined.AnyOf,
     combined.Not,
     similar.Similar,
+    passages.Retrieved,
 )
 
 

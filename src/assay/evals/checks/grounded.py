@@ -1,13 +1,13 @@
 """The `grounded` check: each sentence of the answer follows from a text."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from assay.core.encoding import count_of
 from assay.core.errors import Cause
 from assay.core.files.place import Place
-from assay.core.files.scalars import as_text
 from assay.evals.checks.base import Answer, Check, quoted
 from assay.evals.checks.judge import session_of
+from assay.evals.checks.passages import passages_in
 from assay.evals.folder import Folder
 from assay.judge.calibration.roles import GROUNDING
 from assay.judge.grounded import grounded
@@ -16,6 +16,8 @@ from assay.runtime.session import Session
 
 
 class Grounded(Check, frozen=True, tag="grounded"):
+    fails_on_empty_parts: ClassVar[bool] = True
+
     source: str
     version: str = GROUNDING.version
 
@@ -25,11 +27,11 @@ class Grounded(Check, frozen=True, tag="grounded"):
         parts = [
             folder.text(part, place) for part in (value if isinstance(value, list) else [value])
         ]
-        source = "\n\n".join(as_text(part) for part in parts if part is not None)
-        if not source.strip() or any(isinstance(part, list | dict) for part in parts):
+        source = "\n\n".join(passage.text for passage in passages_in(parts))
+        if not source.strip():
             raise place.error(
                 '`grounded` takes the text that the answer must follow from, like "{{ context }}", '
-                "a list of texts, or {file: PATH}. It may not be empty."
+                "a list of texts or of records with a `text`, or {file: PATH}. It may not be empty."
             )
         return cls(source)
 

@@ -57,7 +57,7 @@ class Python(Check, frozen=True, tag="python"):
         return f"{self.function} to accept it"
 
     async def grade(self, answer: Answer) -> CheckResult:
-        arguments = [answer.text, answer.job.variables]
+        arguments = [answer.text, answer.job.variables | answer.sample.parts]
         returned = await answer.session.check_workers.call(self.function, arguments, self.timeout)
         if returned.assertion:
             return self.verdict(False, answer.session.without_keys(returned.assertion))

@@ -17,6 +17,7 @@ from assay.evals.cases.content import content_digest, digest_without_id, shorten
 from assay.evals.cases.conversation import Dialogue
 from assay.evals.cases.filling import filled, require_use_of_expectations
 from assay.evals.cases.keys import WrittenManifest
+from assay.evals.cases.parts import advice_on_parts, require_parts, with_parts_put_off
 from assay.evals.cases.prompts import History, MessageTemplate, Prompt, render_part
 from assay.evals.cases.tools import tools_offered
 from assay.evals.checks.base import Check
@@ -65,6 +66,7 @@ class JobMaker:
             require_use_of_expectations(case, self._suite.defaults.variables)
         parts = [part for check in checks for part in check.with_parts()]
         self.check_kinds.update((type(part), part) for part in parts)
+        require_parts(case, parts)
         kept = variables if any(part.reads_variables for part in parts) else {}
         judged: tuple[Check, ...] = ()
         if any(part.needs_judge for part in parts):
@@ -271,9 +273,14 @@ class JobMaker:
         if isinstance(check, Check):
             return check
         try:
+            if case.target:
+                if isinstance(later := with_parts_put_off(check, case, variables), Check):
+                    return later
+                check = later
             return read_check(check.kind, filled(check, case, variables), check.place, check.folder)
         except TemplateError as error:
-            raise _blame(case, check.place, error) from None
+            blamed = _blame(case, check.place, error)
+            raise InputError(f"{blamed}{advice_on_parts(error, case)}") from None
         except InputError as error:
             raise InputError(f"{error} (For the case {case.id!r} at {case.place}.)") from None
 

@@ -72,6 +72,8 @@ class LiveSampler:
         sample.output, sample.reasoning = result.text, result.reasoning
         sample.tool_calls, sample.finish = result.tool_calls, result.finish
         sample.usage, sample.request, sample.answered_by = result.usage, result.sent, result.model
+        if result.parts:
+            sample.evidence = (sample.evidence or {}) | {"parts": result.parts}
 
     async def _ask(self, job: Job, sample: SampleRecord) -> Reply | Fault:
         if job.model in self._absent and not self._session.replays(job.suite):

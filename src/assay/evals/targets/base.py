@@ -7,11 +7,13 @@ from typing import Any, ClassVar, Self
 import msgspec
 from msgspec import Struct
 
+from assay.core.encoding import digest
 from assay.core.errors import CallError
 from assay.core.files.place import Place
 from assay.core.templates.rendering import Variables
 from assay.evals.folder import Folder
 from assay.evals.rendered import RenderedCase
+from assay.evals.targets.shape import AnswerShape
 from assay.ledger.records import CheckResult, SampleRecord, Usage
 from assay.models.proof.replies import prove
 from assay.models.records import Fault, Reply, Request
@@ -81,8 +83,10 @@ class Target(Struct, frozen=True):
         return session.services.versions.get(self.version_source or "")
 
 
-class OutsideTarget(Target, frozen=True):
+class OutsideTarget(Target, frozen=True, kw_only=True, omit_defaults=True):
     """A program of the user's, which gives text. A tape holds that text in its place."""
+
+    shape: AnswerShape | None = None
 
     def shown(self) -> str:
         """What is sent, as JSON for the ledger and tapes. It holds no credential."""
@@ -105,7 +109,7 @@ class OutsideTarget(Target, frozen=True):
                 request,
                 lambda: self._call(request, session),
                 about,
-                self.code_digest(session),
+                self.code_digest(session) + (digest(self.shape) if self.shape else ""),
             )
         return await self._call(request, session)
 
@@ -115,6 +119,8 @@ class OutsideTarget(Target, frozen=True):
         try:
             seconds = request.settings.timeout or DEFAULT_SECONDS
             reply.text = session.without_keys(await self.produce(seconds, session, reply.usage))
+            if self.shape:
+                reply.text, reply.parts = self.shape.split(reply.text)
         except CallError as error:
             return Fault(error.cause, session.without_keys(error.detail), reply)
         finally:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from assay.core.encoding import shorten, to_json_text
 from assay.core.errors import CallError, Cause
@@ -17,13 +17,14 @@ from assay.evals.folder import Folder
 from assay.evals.functions import absolute
 from assay.evals.targets.base import OutsideTarget
 from assay.evals.targets.scripts import digest_of_scripts, pinning_scripts
+from assay.evals.targets.shape import WrittenShape, read_shape
 from assay.ledger.records import Usage
 from assay.runtime.session import Session
 
 _OUTAGE_CODE = 75  # EX_TEMPFAIL, of sysexits.h.
 
 
-class _Written(Struct, forbid_unknown_fields=True):
+class _Written(WrittenShape):
     command: Annotated[list[Any], Meta(min_length=1)]
 
 
@@ -39,12 +40,13 @@ class CommandTarget(OutsideTarget, frozen=True, tag="command"):
 
     @classmethod
     def read(cls, written: dict[str, Any], inputs: Variables, place: Place, folder: Folder) -> Self:
-        program, *arguments = map(as_text, place.read(written, _Written).command)
+        target = place.read(written, _Written)
+        program, *arguments = map(as_text, target.command)
         if is_template(program):
             raise place.error("The program's name cannot come from a variable: data is not code.")
         argv = (program, *(render(argument, inputs) for argument in arguments))
         stdin = as_text(inputs["prompt"]) if "prompt" in inputs else to_json_text(inputs)
-        return cls(argv, stdin, str(absolute(folder.path)))
+        return cls(argv, stdin, str(absolute(folder.path)), shape=read_shape(target, inputs, place))
 
     def require_ready(self, place: Place) -> None:
         program = self.argv[0]

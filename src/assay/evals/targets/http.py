@@ -5,35 +5,33 @@ import re
 from typing import Any, Literal, Self
 from urllib.parse import parse_qsl, quote, urlsplit
 
-from msgspec import UNSET, Struct
+from msgspec import UNSET, field
 
 from assay.core.encoding import shorten, to_json_text
 from assay.core.errors import OUTAGE_STATUSES, CallError, Cause, InputError
-from assay.core.files.json_paths import follow
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_data, as_text
 from assay.core.git import head_commit
 from assay.core.templates.rendering import Variables, fill, is_template, render
 from assay.evals.folder import Folder
 from assay.evals.targets.base import OutsideTarget
+from assay.evals.targets.shape import AnswerShape, WrittenShape, read_shape
 from assay.ledger.records import Usage
 from assay.models.backends.http import Connection, Dropped
 from assay.models.backends.refusals import refusal
 from assay.models.pacing import Pacer
 from assay.models.redaction import SECRET_NAME
 from assay.models.references import checked_url, public_url
-from assay.models.schemas import parse_json
 from assay.runtime.session import Session
 
 _ENVIRONMENT_SLOT = re.compile(r"\$\{(\w+)\}")
 
 
-class _Written(Struct, forbid_unknown_fields=True):
+class _Written(WrittenShape):
     http: str
     method: Literal["GET", "POST", "PUT", "PATCH"] = "POST"
-    headers: dict[str, Any] = {}
+    headers: dict[str, Any] = field(default_factory=dict)
     body: Any = UNSET
-    path: str | None = None
     version_url: str | None = None
 
 
@@ -89,9 +87,10 @@ class HttpTarget(OutsideTarget, frozen=True, tag="http"):
         version_url = (
             tuple(_ENVIRONMENT_SLOT.split(target.version_url)) if target.version_url else ()
         )
-        return cls(
-            target.method, url, headers, body, target.path, version_url, str(folder.path.absolute())
-        )
+        # A path alone is a field of its own, as it is in the fingerprints of stored runs.
+        shape = read_shape(target, inputs, place) if target.parts else None
+        path, home = None if shape else target.path, str(folder.path.absolute())
+        return cls(target.method, url, headers, body, path, version_url, home, shape=shape)
 
     def require_ready(self, place: Place) -> None:
         for parts in (self.url, self.version_url, *self.headers.values()):
@@ -196,14 +195,7 @@ class HttpTarget(OutsideTarget, frozen=True, tag="http"):
 
     def _answer_in(self, content: bytes) -> str:
         text = content.decode(errors="replace")
-        if self.path is None:
-            return text
-        try:
-            found = follow(parse_json(text), self.path)
-        except (ValueError, LookupError) as error:
-            detail = f"The response has nothing at {self.path} ({error}): {shorten(text)}"
-            raise CallError(Cause.TARGET_ERROR, detail) from None
-        return "" if found is None else as_text(found)
+        return text if self.path is None else AnswerShape(self.path).split(text)[0]
 
 
 def _hide_secret_parameter(parameter: re.Match[str]) -> str:

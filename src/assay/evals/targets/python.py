@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any, Self
 
-from msgspec import Struct
-
 from assay.core.encoding import to_json_text
 from assay.core.errors import CallError, Cause
 from assay.core.files.place import Place
@@ -13,13 +11,14 @@ from assay.core.templates.rendering import Variables
 from assay.evals.folder import Folder
 from assay.evals.targets.base import OutsideTarget
 from assay.evals.targets.pins import Use, pin_files
+from assay.evals.targets.shape import WrittenShape, read_shape
 from assay.ledger.records import Usage
 from assay.runtime.session import Session
 from assay.runtime.workers.local import LocalFunction
 from assay.runtime.workers.source import Function
 
 
-class _Written(Struct, forbid_unknown_fields=True):
+class _Written(WrittenShape):
     python: Any
 
 
@@ -35,8 +34,9 @@ class PythonTarget(OutsideTarget, frozen=True, tag="python"):
 
     @classmethod
     def read(cls, written: dict[str, Any], inputs: Variables, place: Place, folder: Folder) -> Self:
-        reference = place.read(written, _Written).python
-        return cls(folder.function(reference, place / "python"), dict(inputs))
+        target = place.read(written, _Written)
+        function = folder.function(target.python, place / "python")
+        return cls(function, dict(inputs), shape=read_shape(target, inputs, place))
 
     @property
     def is_local(self) -> bool:

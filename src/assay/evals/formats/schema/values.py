@@ -3,7 +3,7 @@
 Where a reader has a record, the keys come from it. A check that is not listed takes any value.
 """
 
-from assay.evals.checks import counts, number, python, similar, structured
+from assay.evals.checks import counts, number, passages, python, similar, structured
 from assay.evals.formats.schema.parts import (
     FILE,
     TEMPLATE,
@@ -57,6 +57,7 @@ CHECK_VALUES: dict[str, Schema] = {
     "judge": either(_PHRASE, {"type": ["array", "object"]}),
     "better_than": either(_PHRASE, {"type": "object"}),
     "grounded": either(_PHRASE, {"type": ["array", "object"]}),
+    "retrieved": either(_PHRASE, list_of(_PHRASE, 1), with_templates(record(passages._Written))),
     "route": _PHRASE,
     **dict.fromkeys(("tools_called", "tools_not_called"), either(_PHRASE, list_of(_PHRASE, 1))),
 }
