@@ -178,3 +178,16 @@ def test_whatever_a_real_model_proposes_the_kept_quotes_are_verbatim(project, re
     for claim in ran.json["claims"]:
         first, last = (int(line[1:]) for line in claim["locator"].split("-"))
         assert claim["quote"] in "\n".join(DOC.split("\n")[first - 1 : last])
+
+
+def test_verbatim_needs_no_model_and_its_claims_pass_lint(library):
+    text = DOC + "See [the guide](guide.md). Keys rotate [[Daily|daily]].\n"
+    ran = library.ingest(text, "--verbatim", model=None)
+    assert (ran.code, library.server.calls) == (0, [])
+    assert [(c["statement"], c["locator"], c["extracted_by"]) for c in ran.json["claims"]] == [
+        (EXPIRY, "L6-L6", None),
+        (DOC.split("\n")[6], "L7-L7", None),
+        ("Keys rotate daily.", "L8-L8", None),
+    ]
+    assert library.kb("lint", "--strict", model=None).code == 0
+    assert library.ingest("# Only a heading", "--verbatim", model=None).code == 1

@@ -130,12 +130,18 @@ class Knowledge:
         *paths: PathLike,
         project: str | None = None,
         fresh: bool = False,
+        verbatim: bool = False,
         **flags: Unpack[ModelFlags],
     ) -> "Ingested":
-        """Capture files, and have a model extract claims with their proof."""
-        from assay.knowledge.ingest.running import ingest
+        """Capture files, and have a model extract claims with their proof.
+
+        With `verbatim` no model is called, and each claim is a sentence of its source.
+        """
+        from assay.knowledge.ingest.running import ingest, ingest_verbatim
 
         taken = self._read(paths, project)
+        if verbatim:
+            return ingest_verbatim(taken)
         return self._with_models(
             "ingest", flags, lambda _, router: ingest(taken, router, fresh=fresh)
         )

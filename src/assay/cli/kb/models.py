@@ -43,6 +43,7 @@ def capture(paths: tuple[Path, ...], project: str | None, kb: Path | None) -> Ou
 @kb_flags.project
 @kb_flags.folder
 @click.option("--fresh", is_flag=True, help="Read again the passages that this model has read.")
+@click.option("--verbatim", is_flag=True, help="Call no model: each claim is its own quote.")
 @_models
 @prints_output
 def ingest(paths: tuple[Path, ...], kb: Path | None, **options: Any) -> Output:

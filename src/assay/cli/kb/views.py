@@ -45,6 +45,9 @@ def ingested(done: "Ingested") -> Iterator[Block]:
     yield from _totals(done.capture)
     quotes, rejected = done.quotes, sum(len(reading.rejected) for reading in done.readings)
     claims = count_of(len(done.claims), "claim")
+    if not done.readings:
+        yield f"{claims}, {len(done.new):,} new."
+        return
     hint = " (--json gives the reasons)" if rejected else ""
     yield (
         f"{claims}, {len(done.new):,} new; {rejected:,} rejected{hint}. "

@@ -1,11 +1,12 @@
 """`kb ingest`: capture files, have a model read them, and keep the claims that are proven."""
 
 import shutil
+from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 from msgspec import Struct
@@ -20,12 +21,15 @@ from assay.knowledge.ingest.extraction import prompt
 from assay.knowledge.ingest.extraction.task import (
     Extracted,
     Extraction,
+    ProvenClaim,
     QuoteCounts,
     RejectedClaim,
     Reply,
+    quoted,
 )
 from assay.knowledge.ingest.routing import RoutedModel, Router
 from assay.knowledge.ingest.vetting import GoldenGate, shaping_settings
+from assay.knowledge.text.outline import Outline
 from assay.ledger.facts import Facts
 from assay.solve import Report, run_job
 from assay.solve.checkpoint import RESULT_FILE
@@ -65,6 +69,29 @@ class Ingested:
     def quotes(self) -> QuoteCounts:
         return sum((reading.quotes for reading in self.readings), QuoteCounts())
 
+    def keep(self, source: SourceRecord, claims: Iterable[ProvenClaim], **author: Any) -> int:
+        """Write their pages, and count them."""
+        ids = set()
+        for found in claims:
+            proof = {"quote": found.quote, "locator": str(found.locator)}
+            draft = draft_of(source, found.statement, found.topic, **proof, **author)
+            page, is_new = self.capture.claims.add(source, draft)
+            ids.add(page.id)
+            self.claims[page.id] = page
+            if is_new:
+                self.new.add(page.id)
+        return len(ids)
+
+    def note_no_claims(self, document: SourceFile, why: str) -> None:
+        # A folder may well hold an index or a stub among its documents.
+        code = ExitCode.FAILED if document.was_named else ExitCode.PASSED
+        self.problems.append((code, f"{document.name} gave no claims: {why.rstrip('.')}."))
+
+    def finished(self) -> Self:
+        if self.capture.documents and not self.claims and not self.exit_code:
+            self.problems.append((ExitCode.FAILED, "No file gave a claim."))
+        return self
+
     def document(self) -> dict[str, Any]:
         keys = ("id", "quote", "source", "locator", "status", "path", "extracted_by", "vetted")
         return {
@@ -93,10 +120,17 @@ async def ingest(capture: Capture, router: Router, *, fresh: bool = False) -> In
     for document, source, routed in zip(capture.documents, capture.store(), routes, strict=True):
         if not await run.read(document, source, routed):
             break
-    done = run.done
-    if done.readings and not done.claims and not done.exit_code:
-        done.problems.append((ExitCode.FAILED, "No file gave a claim."))
-    return done
+    return run.done.finished()
+
+
+def ingest_verbatim(capture: Capture) -> Ingested:
+    """Each sentence that may state a fact is a claim, in the source's own words."""
+    done = Ingested(capture)
+    for document, source in zip(capture.documents, capture.store(), strict=True):
+        outline = Outline.of(document.text, source.name)
+        if not done.keep(source, [quoted(outline, sentence) for sentence in outline.facts]):
+            done.note_no_claims(document, "it has no sentence that states a fact")
+    return done.finished()
 
 
 @dataclass
@@ -119,7 +153,13 @@ class _Run:
             extracted_by=by,
             settings=settings,
             passages=len(task.passages),
-            claims=self._keep(findings, source, by, settings),
+            claims=self.done.keep(
+                source,
+                findings.claims,
+                extracted_by=by,
+                vetted=self.gate.has_passed(by.fingerprint),
+                extra={"extraction_settings": settings},
+            ),
             quotes=findings.quotes,
             rejected=findings.rejected,
             passed_over=findings.passed_over,
@@ -162,28 +202,6 @@ class _Run:
             shutil.rmtree(folder, ignore_errors=True)
         return report
 
-    def _keep(
-        self, findings: Extracted, source: SourceRecord, by: Extractor, settings: object
-    ) -> int:
-        claims, ids = self.done.capture.claims, set()
-        for found in findings.claims:
-            draft = draft_of(
-                source,
-                found.statement,
-                found.topic,
-                quote=found.quote,
-                locator=str(found.locator),
-                extracted_by=by,
-                vetted=self.gate.has_passed(by.fingerprint),
-                extra={"extraction_settings": settings},
-            )
-            page, is_new = claims.add(source, draft)
-            ids.add(page.id)
-            self.done.claims[page.id] = page
-            if is_new:
-                self.done.new.add(page.id)
-        return len(ids)
-
     def _note_problems(
         self, document: SourceFile, task: Extraction, report: Report, reading: SourceReading
     ) -> None:
@@ -201,9 +219,7 @@ class _Run:
                 why = f"all that were proposed were rejected. {reading.rejected[0].reason}"
             else:
                 why = "the model proposed none"
-            # A folder may well hold an index or a stub among its documents.
-            code = ExitCode.FAILED if document.was_named else ExitCode.PASSED
-            problems.append((code, f"{name} gave no claims: {why.rstrip('.')}."))
+            self.done.note_no_claims(document, why)
 
 
 async def read_afresh(

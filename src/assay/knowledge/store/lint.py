@@ -155,8 +155,8 @@ class _Linter:
                 )
 
     def _links(self, page: Page) -> Iterator[_Fault]:
-        # What a model copied from a source links from there, not from here.
-        if page.extracted_by:
+        # What was copied from a source links from there, not from here.
+        if page.extracted_by or (page.type == "claim" and page.source_digest):
             return
         prose = _CODE_OR_QUOTE.sub("", page.body)
         folder = (self._base.folder / (page.path or "")).parent

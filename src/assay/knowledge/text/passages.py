@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from assay.core.sentences import sentences
 from assay.runtime.quotes.finding import Locator, find_quotes
@@ -41,7 +41,11 @@ class Passage:
 
     @property
     def topic(self) -> str:
-        return " > ".join(filter(None, dict.fromkeys((self.title, self.heading))))
+        return topic_of(self.title, self.heading)
+
+
+def topic_of(title: str, heading: str) -> str:
+    return " > ".join(filter(None, dict.fromkeys((title, heading))))
 
 
 def split_passages(source: str) -> list[Passage]:
@@ -53,29 +57,30 @@ def split_passages(source: str) -> list[Passage]:
         headings = [block.heading for block in blocks if block.heading]
         title = title or next(iter(headings), "")
         heading = blocks[0].heading or heading
-        if any(_has_words(source[b.start : b.end]) for b in blocks if not b.heading):
+        if any(has_words(source[b.start : b.end]) for b in blocks if not b.heading):
             passages.append(Passage(start, source[start:end].rstrip(), title, heading))
         heading = headings[-1] if headings else heading
     return passages
 
 
 @dataclass(frozen=True, slots=True)
-class _Block:
+class Block:
     start: int
     end: int
     heading: str = ""
-    is_listing: bool = False
+    is_code: bool = False
+    is_listing: bool = False  # Long code.
 
 
-def _has_words(text: str) -> bool:
+def has_words(text: str) -> bool:
     return any(character.isalpha() for character in _UNSEEN.sub("", _RST_IMAGE.sub("", text)))
 
 
-def _grouped(source: str) -> Iterator[list[_Block]]:
-    group: list[_Block] = []
-    for block in _blocks(source):
+def _grouped(source: str) -> Iterator[list[Block]]:
+    group: list[Block] = []
+    for block in _short_blocks(source):
         text = source[block.start : block.end]
-        if not block.heading and "://" in text and not _has_words(text):
+        if not block.heading and "://" in text and not has_words(text):
             # Badges hold no fact, and a small model lists their addresses without end.
             if group:
                 yield group
@@ -95,16 +100,23 @@ def _grouped(source: str) -> Iterator[list[_Block]]:
         yield group
 
 
-def _blocks(source: str) -> Iterator[_Block]:
+def _short_blocks(source: str) -> Iterator[Block]:
+    for block in blocks_of(source):
+        for start, end in _pieces(source, block.start, block.end):
+            yield replace(block, start=start, end=end)
+
+
+def blocks_of(source: str) -> Iterator[Block]:
+    """The headings, paragraphs and fenced code after the front matter."""
     for start, end in _paragraphs(source):
         if not _FENCE.match(source, start) and (found := _HEADING.match(source, start, end)):
             words = (found[1] or found[2]).strip("# \t")
             if len(words) <= _SHORT_SECTION:
-                yield _Block(start, found.end(), words)
+                yield Block(start, found.end(), words)
                 start = found.end() + 1
         if start < end:
-            is_listing = end - start > _LONG_LISTING and bool(_FENCE.match(source, start))
-            yield from (_Block(*piece, "", is_listing) for piece in _pieces(source, start, end))
+            is_code = bool(_FENCE.match(source, start))
+            yield Block(start, end, "", is_code, is_code and end - start > _LONG_LISTING)
 
 
 def _paragraphs(source: str) -> Iterator[tuple[int, int]]:
@@ -123,10 +135,13 @@ def _paragraphs(source: str) -> Iterator[tuple[int, int]]:
         if marks := _FENCE.match(text):
             # Tildes under a line of text are a reStructuredText heading.
             underlines = marks[1][0] == "~" and start != line.start()
-            if fence:
-                fence = "" if marks[1].startswith(fence) else fence
-            elif not underlines:
-                fence = marks[1]
+            if fence and marks[1].startswith(fence) and start is not None:
+                yield start, line.end()
+                start, fence = None, ""
+            elif not fence and not underlines:
+                if start is not None and start < line.start():
+                    yield start, line.start()
+                start, fence = line.start(), marks[1]
     if start is not None:
         yield start, len(source)
 

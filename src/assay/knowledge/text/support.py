@@ -53,12 +53,29 @@ _PREFIXED = re.compile(
 )
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 _MOST_NEW_WORDS = 0.4  # The share of a statement that a paraphrase may bring in.
+_FILLER = re.compile(
+    r"""(?ix)
+      ^\W*(?: welcome\b | thank(?:s|\ you)\b | (?:we|i)\ hope | feel\ free | enjoy\b | let['\u2019]s
+            | here(?:['\u2019]s|\ is|\ are)\b | (?:please\ )?(?:see|check\ out|refer\ to)\s
+            | for\ more\ (?:information|details)
+            | (?:in\ )?this\ (?:document|page|section|guide|tutorial)
+              ,?\ (?:describes|explains|covers|shows|we|you\ will) )
+    | [?\uff1f]\W*$
+    """
+)
 _ADDRESS = re.compile(r"https?://\S+")
 
 
 @lru_cache(maxsize=1024)  # Each check asks again, for each claim of a passage.
 def content_stems(text: str) -> frozenset[str]:
     return frozenset(stems(_ADDRESS.sub("", text)))
+
+
+def is_filler(text: str, lead_in: str = "") -> bool:
+    """Whether it is a greeting, a question, a pointer elsewhere, or too short to say anything."""
+    whole = f"{lead_in} {text}".strip()
+    is_short = (whole.isascii() and " " not in whole) or len(content_stems(whole)) < 2
+    return is_short or not any(map(str.isalnum, text)) or bool(_FILLER.search(text))
 
 
 def sentence_around(text: str, start: int, end: int) -> str:

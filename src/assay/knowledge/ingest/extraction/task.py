@@ -15,9 +15,11 @@ from assay.core.encoding import digest, shorten
 from assay.core.errors import Cause
 from assay.core.sentences import sentences
 from assay.knowledge.ingest.extraction import prompt
+from assay.knowledge.text.outline import Outline, Sentence
 from assay.knowledge.text.passages import Passage, SentenceIndex, split_passages
 from assay.knowledge.text.support import (
     content_stems,
+    is_filler,
     sentence_around,
     why_unconditional,
     why_unsupported,
@@ -32,16 +34,6 @@ _NOT_FOUND = "The quote is not in the passage. Copy exactly."
 NO_FACT = "It states no fact."
 _LONGEST_STATEMENT = 500
 _WORDS_OF_A_FACT = 3  # So many that no claim has may be the other half of a sentence.
-_FILLER = re.compile(
-    r"""(?ix)
-      ^\W*(?: welcome\b | thank(?:s|\ you)\b | (?:we|i)\ hope | feel\ free | enjoy\b | let['\u2019]s
-            | here(?:['\u2019]s|\ is|\ are)\b | (?:please\ )?(?:see|check\ out|refer\ to)\s
-            | for\ more\ (?:information|details)
-            | (?:in\ )?this\ (?:document|page|section|guide|tutorial)
-              ,?\ (?:describes|explains|covers|shows|we|you\ will) )
-    | [?\uff1f]\W*$
-    """
-)
 # Small models cut a long sentence at its commas, and call each piece a fact.
 _FRAGMENT = re.compile(
     r"(?:and|or|but|that|which|from|with|as|to|of|so|such|is|are|when|where|because) |.*[:,]$"
@@ -72,6 +64,13 @@ class ProvenClaim(Struct, frozen=True):
     quote: str  # The source's own text.
     locator: Locator
     topic: str
+
+
+def quoted(outline: Outline, sentence: Sentence, statement: str | None = None) -> ProvenClaim:
+    """A claim that rests on `sentence`, and by default is that sentence with its context."""
+    start, end = sentence.quote_start, sentence.end
+    quote, at = outline.source[start:end], Locator.of(outline.source, start, end)
+    return ProvenClaim(statement or sentence.statement, quote, at, sentence.topic)
 
 
 class RejectedClaim(Struct, frozen=True):
@@ -219,7 +218,7 @@ class Extraction:
 
 def flaw_in(statement: str, span: Span, passage: Passage, document: str) -> str | None:
     """What is wrong with a statement that is to rest on `span` of the passage, or None."""
-    if _is_filler(statement):
+    if is_filler(statement):
         return NO_FACT
     if len(statement) > _LONGEST_STATEMENT or _FRAGMENT.match(statement):
         return "A statement is one short, complete sentence with one fact."
@@ -248,13 +247,8 @@ def rest_of(text: str, factless: Iterable[str], kept: Iterable[tuple[str, str]])
     rest = [
         s
         for s in sentences.texts(sentences.all - done)
-        if _WHOLE.search(s) and not _is_filler(s) and s not in head
+        if _WHOLE.search(s) and not is_filler(s) and s not in head
     ]
     rows = [row for row in rest if row.startswith("|")]
     # A row means nothing without the head of its table.
     return "\n".join([*(s for s in rest if s not in rows), *([head, *rows] if rows else [])])
-
-
-def _is_filler(statement: str) -> bool:
-    is_one_word = statement.isascii() and " " not in statement
-    return is_one_word or len(content_stems(statement)) < 2 or bool(_FILLER.search(statement))

@@ -1,0 +1,183 @@
+"""A source's sentences, each with the context that it needs to be read alone."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from assay.core.sentences import sentences
+from assay.knowledge.text.passages import Block, blocks_of, has_words, topic_of
+from assay.knowledge.text.support import is_filler
+from assay.knowledge.text.withdrawn import standing_text
+
+_LONGEST_CONTEXT = 400
+_ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
+_TABLE_RULE = re.compile(r"\|?[ :]*-+[-:| ]*\|[-:| ]*")
+_MARKUP = re.compile(
+    r"(`+).+?\1|^[ \t]*(?:>[ \t]*)+|(?<![\w*])\*\*(?=\S)|(?<=[^\s*])\*\*(?![\w*])"
+    r"|!\[\[[^\[\]]*\]\]|\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]|!\[[^\[\]]*\]\([^()]*\)"
+    r"|\[([^\[\]]*)\]\([^()]*\)",
+    re.MULTILINE,
+)
+_REFERS_BACK = re.compile(
+    r"(?i)\W*(?:(?:if|when|once|unless|after|before) (?:[^,]*, )?)?(?:its?|they|their|this|these"
+    r"|that|those|s?he|his|her|such|otherwise|instead|then|however|but|the (?:former|latter))\b"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """A sentence, list item, table row, heading or listing, at `source[start:end]`."""
+
+    start: int
+    end: int
+    text: str  # On one line and without markup. A row's cells follow their columns' names.
+    topic: str
+    may_be_fact: bool
+    quote_start: int  # Before `start`, if it speaks of the sentences before it.
+    earlier: str = ""  # Those sentences.
+    lead_in: str = ""  # What introduces its list: "Never do these:" turns each item round.
+
+    @property
+    def statement(self) -> str:
+        return " ".join(filter(None, (self.lead_in, self.earlier, self.text)))
+
+
+class Outline:
+    def __init__(self, source: str, name: str = "") -> None:
+        self.source, self.text = source, standing_text(source, name)
+        self.sentences = _Reader(self.text).read()
+        self._starts = [sentence.start for sentence in self.sentences]
+        self._ends = [sentence.end for sentence in self.sentences]
+
+    @staticmethod
+    @lru_cache(maxsize=4)
+    def of(source: str, name: str = "") -> "Outline":
+        return Outline(source, name)
+
+    @property
+    def facts(self) -> list[Sentence]:
+        return [sentence for sentence in self.sentences if sentence.may_be_fact]
+
+    def numbers_within(self, start: int, end: int) -> range:
+        """Of the sentences that hold any part of `source[start:end]`."""
+        return range(bisect_right(self._ends, start), bisect_left(self._starts, end))
+
+    def within(self, start: int, end: int) -> list[Sentence]:
+        return [self.sentences[number] for number in self.numbers_within(start, end)]
+
+
+def plain(written: str) -> str:
+    def shown(found: re.Match[str]) -> str:
+        return found[0] if found[1] else found[2] or found[3] or ""
+
+    return " ".join(_MARKUP.sub(shown, written).split())
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._title = self._heading = ""
+        self._last: Sentence | None = None
+        self._leads: list[tuple[int, str]] = []  # What introduces the next item, by its indent.
+        self._columns: list[str] = []
+
+    def read(self) -> list[Sentence]:
+        found: list[Sentence] = []
+        for block in blocks_of(self._text):
+            text = self._text[block.start : block.end]
+            if block.heading:
+                self._title, self._heading = self._title or block.heading, block.heading
+                self._last, self._leads = None, []
+            if block.heading or block.is_code:
+                whole = self._sentence(block.start, text, may_be_fact=False)
+                found.append(self._with_code(found.pop(), whole) if self._is_led(block) else whole)
+                self._last = None
+                continue
+            for start, end in _pieces(text):
+                if _TABLE_RULE.fullmatch(piece := text[start:end].strip()) and self._last:
+                    head = found[-1] = replace(found[-1], may_be_fact=False)
+                    self._columns = _cells(self._text[head.start : head.end])
+                elif piece:
+                    found.append(self._next(block.start + start, text[start:end], start == 0))
+                    self._last = found[-1]
+            self._columns = []
+        return found
+
+    def _sentence(self, at: int, written: str, *, may_be_fact: bool) -> Sentence:
+        start, end = at + len(written) - len(written.lstrip()), at + len(written.rstrip())
+        topic = topic_of(self._title, self._heading)
+        return Sentence(start, end, plain(written), topic, may_be_fact, start)
+
+    def _is_led(self, block: Block) -> bool:
+        is_short = block.end - block.start <= _LONGEST_CONTEXT
+        return block.is_code and is_short and bool(self._last and self._last.text.endswith(":"))
+
+    def _with_code(self, lead: Sentence, code: Sentence) -> Sentence:
+        """A command means little without the words that introduce it, and they without it."""
+        lines = self._text[code.start : code.end].split("\n")[1:]
+        shown = " ".join(f"`{kept}`" for line in lines if (kept := line.strip().strip("`~")))
+        return replace(lead, end=code.end, text=f"{lead.text} {shown}", may_be_fact=True)
+
+    def _next(self, at: int, written: str, opens_block: bool) -> Sentence:
+        found = self._sentence(at, written, may_be_fact=True)
+        before = self._text[max(found.start - 40, 0) : found.start].rpartition("\n")[2]
+        if self._columns and "|" in written:
+            cells = zip([*self._columns, *[""] * written.count("|")], _cells(written), strict=False)
+            text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell)
+            found = replace(found, text=text, lead_in=self._lead_in())
+        elif not before.strip() and (mark := _ITEM.match(self._text, found.start, found.end)):
+            found = self._sentence(mark.end(), self._text[mark.end() : found.end], may_be_fact=True)
+            self._leads = [lead for lead in self._leads if lead[0] < len(before)]
+            found = replace(found, lead_in=self._lead_in() or self._under_heading(found))
+            self._leads.append((len(before), found.text))
+        else:
+            found = self._prose(found, opens_block and not before)
+        is_fact = has_words(found.statement) and not is_filler(found.text, found.lead_in)
+        return replace(found, may_be_fact=is_fact and not found.text.endswith(":"))
+
+    def _prose(self, found: Sentence, opens_paragraph: bool) -> Sentence:
+        last = self._last
+        if opens_paragraph and not found.text.startswith("|"):
+            # A paragraph after "We rejected this:" is introduced as an item would be.
+            lead_in = last.text if last and last.text.endswith(":") else ""
+            found, self._leads = replace(found, lead_in=lead_in), []
+        elif last:
+            found = replace(found, lead_in=last.lead_in)
+        if found.text.endswith(":"):
+            self._leads.append((self._leads[-1][0] if self._leads else -1, found.text))
+        if not _REFERS_BACK.match(found.text) or (last and found.lead_in == last.text):
+            return found
+        if last is None:
+            return replace(found, lead_in=f"{self._heading}:" if self._heading else "")
+        if found.start - last.quote_start > _LONGEST_CONTEXT:
+            return replace(found, quote_start=last.start, earlier=last.text)
+        earlier = f"{last.earlier} {last.text}".strip()
+        return replace(found, quote_start=last.quote_start, earlier=earlier, lead_in=last.lead_in)
+
+    def _lead_in(self) -> str:
+        return " ".join(f"{text}:" if text[-1:].isalnum() else text for _, text in self._leads)
+
+    def _under_heading(self, item: Sentence) -> str:
+        """An item that is no sentence completes its heading, as under "Rejected options"."""
+        return f"{self._heading}:" if self._heading and not item.text.endswith(".") else ""
+
+
+def _pieces(text: str) -> Iterator[tuple[int, int]]:
+    """A table's row is one piece, however many sentences its cells hold."""
+    lines = text.split("\n")
+    is_table = any(_TABLE_RULE.fullmatch(line.strip()) for line in lines[:3])
+    at = 0
+    for part in re.split(r"(?m)^(.*\|.*)$" if is_table else r"(?m)^([ \t]*\|.*)$", text):
+        is_row = "|" in part and "\n" not in part and (is_table or part.lstrip()[0] == "|")
+        opened = 0
+        for _, end in [(0, len(part))] if is_row else sentences(part):
+            if not _ITEM.fullmatch(part[opened:end].lstrip()):  # "1." ends no sentence.
+                yield at + opened, at + end
+                opened = end
+        at += len(part)
+
+
+def _cells(row: str) -> list[str]:
+    return [plain(cell) for cell in re.split(r"(?<!\\)\|", row.strip().strip("|"))]

@@ -1,0 +1,93 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from assay.knowledge.text.outline import Outline
+
+
+def facts(text, name="doc.md"):
+    return [sentence.statement for sentence in Outline(text, name).facts]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("# Keys\n\nWelcome! Keys rotate\n**daily**. Any questions?", ["Keys rotate daily."]),
+        (
+            "Ferry reads tar files. It retries twice.",
+            ["Ferry reads tar files.", "Ferry reads tar files. It retries twice."],
+        ),
+        ("## Uploads\n\nIt retries twice.", ["Uploads: It retries twice."]),
+        (
+            "Never do these:\n\n- Share keys.\n- Log tokens\n  - in tests\n\nKeys rotate daily.",
+            [
+                "Never do these: Share keys.",
+                "Never do these: Log tokens",
+                "Never do these: Log tokens: in tests",
+                "Keys rotate daily.",
+            ],
+        ),
+        ("## Rejected\n\n1. Redis\n2. Row locks", ["Rejected: Redis", "Rejected: Row locks"]),
+        (
+            "| Option | Notes |\n|---|---|\n| `ttl` | In seconds. Not cached. |",
+            ["Option: `ttl`; Notes: In seconds. Not cached."],
+        ),
+        ("Run the tests with:\n```sh\nmake test\n```\n", ["Run the tests with: `make test`"]),
+        ("```\nthe code is no fact.\n```\nKeys rotate daily", ["Keys rotate daily"]),
+        ("![[a.png]]\n\n[[Key|Keys]] rotate [daily](a.md).", ["Keys rotate daily."]),
+        ("令牌会过期。缓存不共享。", ["令牌会过期。", "缓存不共享。"]),
+    ],
+)
+def test_each_fact_has_the_context_that_it_needs(text, expected):
+    assert facts(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "withdrawn"),
+    [
+        ("a.md", "~~Logs are public.~~"),
+        ("a.md", "- ~~Logs are\n  public. Really so.~~"),
+        ("a.md", "<!-- Logs are public.\n\n## More\n\nSo are dumps. -->"),
+        ("a.md", "<del>Logs are public.</del> <S>So are dumps.</S>"),
+        ("a.md", "%% Logs are public. %%"),
+        ("a.md", "[//]: # (Logs are public.)"),
+        ("a.mdx", "{/* Logs are public. */}"),
+        ("a.rst", ".. Logs are public.\n\n   So are dumps."),
+        ("a.adoc", "// Logs are public.\n////\nSo are dumps.\n////"),
+    ],
+)
+def test_withdrawn_text_is_no_fact(name, withdrawn):
+    text = f"Keys rotate daily.\n\n{withdrawn}\n\nLocks expire hourly."
+    assert facts(text, name) == ["Keys rotate daily.", "Locks expire hourly."]
+
+
+def test_a_correction_stands_and_code_hides_nothing():
+    assert facts("Jobs wait ~~30~~ 60 seconds.") == ["Jobs wait 60 seconds."]
+    shown = "Comments open with `<!--` and close with `-->` here."
+    assert facts(shown) == [shown]
+    assert facts("Title\n~~~~~\n\nKeys rotate.\n\nNext\n~~~~\n\n~~Logs stay.~~") == ["Keys rotate."]
+
+
+PARTS = [
+    "Keys rotate. ",
+    "It is so:",
+    "\n",
+    "\n\n",
+    "- ",
+    "1. ",
+    "# ",
+    "```",
+    "|",
+    "---",
+    "~~",
+    "é",
+]
+
+
+@given(st.lists(st.sampled_from(PARTS)))
+def test_sentences_are_in_order_and_within_the_text(parts):
+    text, end = "".join(parts), 0
+    for sentence in Outline(text).sentences:
+        assert sentence.quote_start <= sentence.start <= sentence.end <= len(text)
+        assert end <= sentence.start
+        end = sentence.end
