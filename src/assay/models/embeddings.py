@@ -1,6 +1,7 @@
 """Sentence embeddings from a small model that runs on this machine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from assay.core.errors import AssayError
 from assay.core.files.writing import replacing
 from assay.core.observer import Observer
 from assay.models.engine.cache import cache_folder
@@ -16,8 +18,8 @@ Vectors = NDArray[np.float32]
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
-_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
-_WINDOW = 256
+FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
+WINDOW = 256
 _WORTH_THREADS = 16
 
 
@@ -25,7 +27,7 @@ def downloaded_embedder() -> "Embedder | None":
     """The model, if it is here. Asks no server and no person."""
     pointer = cache_folder() / "embeddings"
     folder = Path(pointer.read_text("utf-8")) if pointer.is_file() else None
-    return _shared(folder) if folder and all((folder / f).is_file() for f in _FILES) else None
+    return _small(folder) if folder and all((folder / f).is_file() for f in FILES) else None
 
 
 def open_embedder(observer: Observer, *, yes: bool) -> "Embedder":
@@ -35,25 +37,29 @@ def open_embedder(observer: Observer, *, yes: bool) -> "Embedder":
     from assay.models.engine.hub import Repository
 
     repository = Repository(REPOSITORY, observer)
-    repository.ask(_FILES, yes=yes)
-    folder = repository.download(_FILES)
+    repository.ask(FILES, yes=yes)
+    folder = repository.download(FILES)
     with replacing(cache_folder() / "embeddings") as pointer:
         pointer.write(str(folder))
-    return _shared(folder)
+    return _small(folder)
+
+
+def _small(folder: Path) -> "Embedder":
+    # The hub's cache names the folder for its commit.
+    return shared_embedder(folder, f"{REPOSITORY}@{folder.name[:12]}", DIMENSIONS)
 
 
 @cache
-def _shared(folder: Path) -> "Embedder":
-    return Embedder(folder)
+def shared_embedder(folder: Path, identity: str, dimensions: int) -> "Embedder":
+    return Embedder(folder, identity, dimensions)
 
 
 class Embedder:
     """Loads on its first text. Threads may share it."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, identity: str, dimensions: int) -> None:
         self._folder = folder
-        # The hub's cache names the folder for its commit.
-        self.identity = f"{REPOSITORY}@{folder.name[:12]}"
+        self.identity, self.dimensions = identity, dimensions
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A row of length 1 for each text, so that a dot product is a cosine.
@@ -71,14 +77,18 @@ class Embedder:
             first = self._embed(texts[0])  # So that it loads once.
             with ThreadPoolExecutor(count if (count := thread_count()) > 0 else None) as pool:
                 rows = [first, *pool.map(self._embed, texts[1:])]
-        return np.array(rows, dtype=np.float32).reshape(-1, DIMENSIONS)
+        return np.array(rows, dtype=np.float32).reshape(-1, self.dimensions)
+
+    def knows(self, word: str) -> bool:
+        """Whether its vocabulary has the word whole."""
+        return self._tokenizer.token_to_id(word) is not None
 
     def _embed(self, text: str) -> Vectors:
         """A long text is read whole, a window at a time, and its tokens are averaged."""
         start, *tokens, end = self._tokenizer.encode(text.encode(errors="replace").decode()).ids
         total = np.float32(0)
-        for at in range(0, len(tokens) or 1, _WINDOW - 2):
-            ids = np.array([[start, *tokens[at : at + _WINDOW - 2], end]], dtype=np.int64)
+        for at in range(0, len(tokens) or 1, WINDOW - 2):
+            ids = np.array([[start, *tokens[at : at + WINDOW - 2], end]], dtype=np.int64)
             inputs = {
                 "input_ids": ids,
                 "attention_mask": np.ones_like(ids),
@@ -91,7 +101,8 @@ class Embedder:
     def _tokenizer(self) -> Any:
         from tokenizers import Tokenizer
 
-        tokenizer = Tokenizer.from_file(str(self._folder / _FILES[0]))
+        with self._loading():
+            tokenizer = Tokenizer.from_file(str(self._folder / FILES[0]))
         tokenizer.no_padding()
         tokenizer.no_truncation()
         return tokenizer
@@ -103,6 +114,18 @@ class Embedder:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        return onnxruntime.InferenceSession(
-            self._folder / _FILES[1], options, providers=["CPUExecutionProvider"]
-        )
+        options.log_severity_level = 4  # A failure is raised too.
+        with self._loading():
+            return onnxruntime.InferenceSession(
+                self._folder / FILES[1], options, providers=["CPUExecutionProvider"]
+            )
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # Neither library has a base class of its own.
+            raise AssayError(
+                f"Cannot load the embedding model: {error}. Delete {self._folder}, and add --yes "
+                "to fetch it again."
+            ) from None

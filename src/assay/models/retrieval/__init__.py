@@ -1,0 +1,1 @@
+"""The embedding model by which tasks find pages."""
