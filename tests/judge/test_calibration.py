@@ -175,9 +175,7 @@ def test_doubt_counts_as_a_mistake(judge, qualify):
 @pytest.mark.parametrize(
     ("make", "said"),
     [
-        (lambda rows: rows(bad=18), "too few examples: 18"),
-        (lambda rows: rows(good=0), "too few"),
-        (lambda rows: rows(bad=2) * 30, "too few examples: 2 distinct"),
+        (lambda rows: [], "own.jsonl has no"),
         (lambda rows: [*rows(), rows()[0] | {"verdict": "pass"}], ":25: An earlier row"),
         (lambda rows: [rows()[0] | {"verdict": "pas"}], ":1: Unknown verdict 'pas'"),
         (lambda rows: [{"criterion": "x", "verdict": "pass"}], ":1: This row has no `work`"),
@@ -190,6 +188,18 @@ def test_examples_that_cannot_prove_anything_are_refused(
     ran = qualify("--examples", "own.jsonl")
     assert (ran.code, judge.server.calls) == (2, [])
     assert said in ran.err
+
+
+@pytest.mark.parametrize(("bad", "good", "copies"), [(18, 5, 1), (19, 0, 1), (0, 1, 1), (2, 5, 30)])
+def test_too_few_examples_tell_the_agreement_and_earn_nothing(
+    project, judge, qualify, own_rows, locked, bad, good, copies
+):
+    disputed = {"criterion": "Mentions a refund", "work": "Your money back.", "verdict": "pass"}
+    project.write("own.json", own_rows(bad, good) * copies + [disputed])
+    ran = qualify("--examples", "own.json")
+    assert (ran.code, locked()) == (3, [])
+    assert f"It agrees with you on {bad + good} of {bad + good + 1} drafts" in ran.out
+    assert f"too few examples to qualify a judge: {bad} distinct" in ran.out
 
 
 def test_a_replayed_calibration_earns_nothing(project, judge, qualify, own_rows, locked):

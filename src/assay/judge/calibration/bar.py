@@ -51,6 +51,10 @@ class LabelScore(Struct):
     no_verdict: int = 0  # Held against the judge too, or it could dodge whatever is hard.
 
     @property
+    def agreed(self) -> int:
+        return self.graded - self.wrong - self.no_verdict
+
+    @property
     def is_lost(self) -> bool:
         return self.wrong + self.no_verdict > self.allowed
 
@@ -67,7 +71,8 @@ class Score(Struct):
     @classmethod
     def blank(cls, bad: int, good: int) -> "Score":
         return cls(
-            LabelScore(bad, false_passes_allowed(bad)), LabelScore(good, false_fails_allowed(good))
+            LabelScore(bad, max(0, false_passes_allowed(bad))),
+            LabelScore(good, false_fails_allowed(good)),
         )
 
     def count(self, label: Verdict, said: Verdict | None) -> None:
@@ -77,8 +82,15 @@ class Score(Struct):
         side.wrong += said not in (None, label)
 
     @property
+    def has_too_few(self) -> bool:
+        """Even for a faultless judge to clear the bar."""
+        return self.bad.total < FEWEST_BAD or self.good.total < FEWEST_GOOD
+
+    @property
     def qualified(self) -> bool | None:
-        """None until the drafts that are left can no longer change it."""
+        """None until the drafts that are left can no longer change it, or if they are too few."""
+        if self.has_too_few:
+            return None
         if self.bad.is_lost or self.good.is_lost:
             return False
         return True if self.bad.is_won and self.good.is_won else None

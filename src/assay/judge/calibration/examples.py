@@ -12,7 +12,6 @@ from assay.core.files.names import fold_name
 from assay.core.files.place import Place
 from assay.core.files.rows import read_rows
 from assay.core.files.scalars import as_text
-from assay.judge.calibration.bar import BAR, FEWEST_BAD, FEWEST_GOOD
 from assay.judge.opinion import Verdict
 
 SHIPPED = "shipped"
@@ -48,7 +47,6 @@ def shipped_examples(file: str, subject: str) -> Examples:
 
 
 def read_examples(path: Path, subject: str = "criterion") -> Examples:
-    """Raises InputError unless they are enough for a faultless judge to clear the bar."""
     # A judge at temperature 0 answers a copy as it did the first, so a copy is no more evidence.
     distinct: dict[tuple[str, str, str | None], Example] = {}
     rows = 0
@@ -59,15 +57,9 @@ def read_examples(path: Path, subject: str = "criterion") -> Examples:
         key = example.criterion, example.work.strip(), example.task
         if distinct.setdefault(key, example).verdict != example.verdict:
             raise place.error(f"An earlier row gives this work and {subject} the other verdict.")
-    examples = Examples(path.name, tuple(distinct.values()), rows - len(distinct))
-    bad, good = len(examples.labelled("fail")), len(examples.labelled("pass"))
-    if bad < FEWEST_BAD or good < FEWEST_GOOD:
-        raise InputError(
-            f"{path} has too few examples: {bad} distinct ones labelled fail and {good} labelled "
-            f"pass. The bar is {BAR}. Even a faultless judge needs {FEWEST_BAD} and {FEWEST_GOOD} "
-            "to show that. Add more: 60 and 40 leave room for a few mistakes."
-        )
-    return examples
+    if not rows:
+        raise InputError(f"{path} has no examples. Each row needs {subject}, work and verdict.")
+    return Examples(path.name, tuple(distinct.values()), rows - len(distinct))
 
 
 def _read_example(row: dict[str, Any], place: Place, subject: str) -> Example:

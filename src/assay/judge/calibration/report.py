@@ -9,8 +9,9 @@ from msgspec import Struct
 from assay.core.encoding import count_of, shorten
 from assay.core.errors import Cause, ExitCode
 from assay.core.views.blocks import Block, Table, and_more, badge
-from assay.judge.calibration.bar import BAR, LabelScore
-from assay.judge.calibration.examples import Example, Examples
+from assay.core.views.text import percent
+from assay.judge.calibration.bar import BAR, FEWEST_BAD, FEWEST_GOOD, LabelScore, Score
+from assay.judge.calibration.examples import SHIPPED, Example, Examples
 from assay.judge.calibration.qualifications import entry_for, recorded
 from assay.judge.calibration.roles import JudgeRole
 from assay.judge.calibration.running import Until, calibrate
@@ -46,6 +47,8 @@ class CalibrationReport(Struct, kw_only=True):
     outcome: Literal["qualified", "refused", "undecided"]
     qualified: bool | None
     holds_for: int | None  # The number of criteria; None for all.
+    agreed: int  # The drafts on which it gave the label's verdict, of those that it graded.
+    graded: int
     false_passes: int
     false_fails: int
     bad: LabelScore
@@ -81,6 +84,8 @@ async def qualify_judge(
         outcome="undecided" if qualified is None else "qualified" if qualified else "refused",
         qualified=qualified,
         holds_for=len(entry.scope) or None,
+        agreed=score.bad.agreed + score.good.agreed,
+        graded=score.bad.graded + score.good.graded,
         false_passes=score.bad.wrong,
         false_fails=score.good.wrong,
         bad=score.bad,
@@ -109,7 +114,7 @@ def calibration_view(report: CalibrationReport, role: JudgeRole) -> Iterator[Blo
     yield badge(colour, report.outcome.upper()), f"{report.model} as {report.role}"
     if report.cause:
         yield f"{report.cause}: {report.detail}"
-    if report.bad.graded or report.good.graded:
+    if report.graded:
         yield from _scores(report)
     rows = [
         [m.label, m.said or m.cause, shorten(m.criterion, 44), shorten(m.work, 44)]
@@ -117,6 +122,12 @@ def calibration_view(report: CalibrationReport, role: JudgeRole) -> Iterator[Blo
     ]
     yield Table(("label", "said", role.subject, "work"), rows)
     yield and_more(len(report.mistakes) - _MISTAKES_SHOWN)
+    if Score(report.bad, report.good).has_too_few:
+        yield (
+            f"These are too few examples to qualify a judge: {report.bad.total} distinct ones "
+            f"labelled fail and {report.good.total} labelled pass. Even a faultless judge needs "
+            f"{FEWEST_BAD} and {FEWEST_GOOD}. Add more: 60 and 40 leave room for a few mistakes."
+        )
     if not report.recorded_in:
         yield "Nothing was recorded."
         return
@@ -126,6 +137,9 @@ def calibration_view(report: CalibrationReport, role: JudgeRole) -> Iterator[Blo
 
 
 def _scores(report: CalibrationReport) -> Iterator[Block]:
+    labels = "the labels" if report.examples == SHIPPED else "you"
+    drafts, share = count_of(report.graded, "draft"), percent(report.agreed / report.graded)
+    yield f"It agrees with {labels} on {report.agreed} of {drafts} ({share})."
     yield f"Examples: {report.examples}. The bar: {BAR}."
     rows = [
         [name, f"{side.graded} of {side.total}", wrong, str(side.no_verdict), str(side.allowed)]

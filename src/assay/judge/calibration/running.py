@@ -48,8 +48,9 @@ class Calibration:
     def exit_code(self) -> ExitCode:
         if (qualified := self.score.qualified) is not None:
             return ExitCode.PASSED if qualified else ExitCode.FAILED
-        cause = self.outage.cause if self.outage else None
-        return ended_by(cause, had_begun=self.identity is not None)
+        if not self.outage:
+            return ExitCode.UNDECIDED
+        return ended_by(self.outage.cause, had_begun=self.identity is not None)
 
 
 async def calibrate(
@@ -82,9 +83,10 @@ async def calibrate(
         )
         for number, example in _interleaved(examples)
     ]
+    sides = {"fail": score.bad, "pass": score.good}
     await run_trials(
         session,
-        [_rules(role, "fail", score.bad), _rules(role, "pass", score.good)],
+        [_rules(role, label, side) for label, side in sides.items() if side.total],
         trials,
         label=f"Calibrating {judge.spec.reference}",
         at_once=session.setup.concurrency or info.slots,
