@@ -1,6 +1,6 @@
 """The one critic: a fresh context for each criterion, and no verdict from an unproven judge."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct, structs
 
@@ -56,8 +56,9 @@ async def critique(
         raise InputError("A critique needs at least one criterion, and none may be empty.")
     if repeats < 1:
         raise InputError(f"`repeats` is {repeats}. It must be at least 1.")
+    asked = {"work": work, "criteria": list(criteria), "task": task}
     if not advisory and (trust := await trust_in(session, judge, criteria)).cause:
-        return _noted(session, Critique(cause=trust.cause, detail=trust.detail))
+        return _noted(session, Critique(cause=trust.cause, detail=trust.detail), asked)
     findings = []
     for criterion in dict.fromkeys(criteria):
         opinion, agreed = await _repeated(session, judge, Inquiry(work, criterion, task), repeats)
@@ -65,7 +66,7 @@ async def critique(
         findings.append(Finding(criterion, said.pop("verdict"), **said, agreed=agreed))
         if opinion.would_recur:
             break
-    return _noted(session, _sum_up(findings, advisory))
+    return _noted(session, _sum_up(findings, advisory), asked)
 
 
 async def _repeated(
@@ -115,10 +116,10 @@ def _sum_up(findings: list[Finding], advisory: bool) -> Critique:
     )
 
 
-def _noted(session: Session, result: Critique) -> Critique:
+def _noted(session: Session, result: Critique, asked: Mapping[str, object]) -> Critique:
+    """With what was asked, so that a person can answer the same question in the report."""
     said = shorten(" ".join(result.issues) or result.detail, 300)
     title = f"{'advisory ' if result.advisory else ''}critique: {result.opinion or result.cause}"
-    session.journal.note(
-        "critique", summary=f"{title}. {said}" if said else title, **structs.asdict(result)
-    )
+    summary = f"{title}. {said}" if said else title
+    session.journal.note("critique", summary=summary, **asked, **structs.asdict(result))
     return result

@@ -48,7 +48,7 @@ def drop_text(ledger: Ledger, runs: list[RunRecord], *, dry_run: bool) -> tuple[
             db.execute(
                 "UPDATE samples SET pruned = 1, output = '', reasoning = '', request = '', "
                 "tool_calls = '[]', earlier_turns = '[]', evidence = 'null', detail = '', "
-                f"checks = bare_checks(checks) WHERE {samples}",
+                f"transcript = '[]', checks = bare_checks(checks) WHERE {samples}",
                 old,
             )
             db.execute(f"UPDATE events SET data = bare_event(data) WHERE {events}", old)

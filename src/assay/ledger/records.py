@@ -52,6 +52,14 @@ class EarlierTurn(Struct, frozen=True, omit_defaults=True):
     seconds: float = 0.0
 
 
+class TranscriptEntry(Struct, frozen=True, omit_defaults=True):
+    role: str
+    text: str
+    reasoning: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool: str = ""  # For the role `tool`: the one whose result this is.
+
+
 class CheckResult(Struct, omit_defaults=True, gc=False):
     check: str
     outcome: Outcome
@@ -59,6 +67,7 @@ class CheckResult(Struct, omit_defaults=True, gc=False):
     reason: str = ""
     score: float | None = None
     cause: Cause | None = None
+    confidence: float | None = None  # A judge's, in its verdict.
     hits: tuple[int, int] | None = None  # Markers found, of how many.
     rank: int | None = None  # Of the first expected passage that was retrieved; 0 if none was.
     near_miss: bool = False  # It failed only on emphasis or letter case.
@@ -182,6 +191,7 @@ class SampleRecord(Struct, kw_only=True, gc=False):
     checks: tuple[CheckResult, ...] = ()
     tool_calls: tuple[ToolCall, ...] = ()
     earlier_turns: tuple[EarlierTurn, ...] = ()
+    transcript: tuple[TranscriptEntry, ...] = ()  # Of a conversation or a tool loop.
     evidence: dict[str, Any] | None = None  # What a target saw happen, for its own checks.
     output: str = ""
     reasoning: str = ""

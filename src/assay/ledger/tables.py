@@ -42,6 +42,8 @@ RUNS = LedgerTable(
 )
 CASES = LedgerTable("cases", CaseRecord, ("tags", "content"))
 SAMPLES = LedgerTable(
-    "samples", SampleRecord, ("usage", "checks", "tool_calls", "earlier_turns", "evidence")
+    "samples",
+    SampleRecord,
+    ("usage", "checks", "tool_calls", "earlier_turns", "transcript", "evidence"),
 )
 EVENTS = LedgerTable("events", Event, ("data",))

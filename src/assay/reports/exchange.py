@@ -10,7 +10,7 @@ from assay.core.views.blocks import Block, Heading, Section, Verbatim, badge, bo
 from assay.core.views.remedies import REMEDIES
 from assay.core.views.text import case_title, duration
 from assay.ledger.records import CaseRecord, Event, SampleRecord
-from assay.reports.findings import describe_check
+from assay.reports.findings import describe_check, how_sure
 
 
 def exchange_view(case: CaseRecord, sample: SampleRecord) -> Iterator[Block]:
@@ -22,10 +22,16 @@ def exchange_view(case: CaseRecord, sample: SampleRecord) -> Iterator[Block]:
         yield "The text of this sample has been pruned."
     if sample.request:
         yield Section(bold("Request"), list(_request(sample.request)))
+    earlier = [entry.reasoning for entry in sample.transcript if entry.role == "assistant"][:-1]
+    yield from _section("Reasoning in earlier replies", "\n\n".join(filter(None, earlier)))
     yield from _section("Reasoning", sample.reasoning)
     yield from _section("Answer", sample.output)
     yield from _section("Tool calls", "\n".join(map(str, sample.tool_calls)))
-    if checks := [(badge(c.outcome), f"{c.check}: {describe_check(c)}") for c in sample.checks]:
+    checks = [
+        (badge(c.outcome), f"{c.check}: {describe_check(c)}", dim(how_sure(c.confidence)))
+        for c in sample.checks
+    ]
+    if checks:
         yield Section(bold("Checks"), checks)
 
 

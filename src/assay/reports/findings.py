@@ -1,16 +1,19 @@
 """Why a case did not pass: what was expected, what came, and what to do."""
 
+import re
 import shlex
 from collections.abc import Iterator
 
 from assay.core.encoding import shorten
 from assay.core.views.remedies import REMEDIES
-from assay.core.views.text import percent_range
+from assay.core.views.text import percent, percent_range
 from assay.evals.results.run import StoredRun
 from assay.evals.statistics.rates import wilson
 from assay.ledger.database import Ledger
 from assay.ledger.queries import samples_of
-from assay.ledger.records import CaseRecord, CheckResult, SampleRecord
+from assay.ledger.records import CaseRecord, CheckResult, EarlierTurn, SampleRecord
+
+_ON_A_TURN = re.compile(r"in turn (\d+), ")
 
 
 def telling_sample(ledger: Ledger, case: CaseRecord) -> SampleRecord | None:
@@ -31,8 +34,27 @@ def skill_samples(result: StoredRun) -> Iterator[tuple[CaseRecord, SampleRecord]
                     yield case, sample
 
 
-def answer_of(sample: SampleRecord) -> str:
-    return sample.output or "\n".join(map(str, sample.tool_calls))
+def answer_of(sample: SampleRecord, turn: int | None = None) -> str:
+    """The reply in that turn of a conversation, or else the last."""
+    reply = EarlierTurn(sample.output, sample.tool_calls)
+    if turn and turn <= len(sample.earlier_turns):
+        reply = sample.earlier_turns[turn - 1]
+    return reply.text or "\n".join(map(str, reply.tool_calls))
+
+
+def turn_of(result: CheckResult) -> int | None:
+    """The turn that a check was written under. Its wording tells, in old runs too."""
+    found = _ON_A_TURN.match(result.expected)
+    return int(found[1]) if found else None
+
+
+def telling_answer(sample: SampleRecord) -> str:
+    """The reply that the first failed check is about."""
+    return answer_of(sample, next(map(turn_of, _failed_checks(sample)), None))
+
+
+def how_sure(confidence: float | None) -> str:
+    return "" if confidence is None else f"{percent(confidence)} sure"
 
 
 def marker_hits(sample: SampleRecord) -> tuple[int, int] | None:
@@ -70,11 +92,15 @@ def evidence(sample: SampleRecord | None) -> list[tuple[str, str]]:
     """What was expected and what came, as labelled lines."""
     if sample is None:
         return []
-    lines = [("expected", describe_check(result)) for result in _failed_checks(sample)]
+    by_answer: dict[str, list[tuple[str, str]]] = {}
+    for result in _failed_checks(sample):
+        answer = answer_of(sample, turn_of(result))
+        by_answer.setdefault(answer, []).append(("expected", describe_check(result)))
     if sample.cause:
-        lines.append((str(sample.cause), sample.detail))
-    if answer := answer_of(sample):
-        lines.append(("got", shorten(answer, 300)))
+        by_answer.setdefault(answer_of(sample), []).append((str(sample.cause), sample.detail))
+    lines = []
+    for answer, about in (by_answer or {answer_of(sample): []}).items():
+        lines += [*about, ("got", shorten(answer, 300))] if answer else about
     return lines
 
 

@@ -23,7 +23,7 @@ _SAMPLE_COLUMNS = (
 )
 _FULL_COLUMNS = (
     *_SAMPLE_COLUMNS,
-    *("fingerprint", "answered_by", "request", "earlier_turns", "evidence"),
+    *("fingerprint", "answered_by", "request", "earlier_turns", "transcript", "evidence"),
 )
 
 
@@ -59,6 +59,7 @@ def full_sample_row(run: str, case: CaseRecord, sample: SampleRecord) -> dict[st
         "answered_by": sample.answered_by or None,
         "request": request,
         "earlier_turns": sample.earlier_turns,
+        "transcript": sample.transcript,
         "evidence": sample.evidence,
     }
 

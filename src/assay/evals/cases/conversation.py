@@ -3,7 +3,7 @@
 from msgspec import Struct, structs
 
 from assay.core.errors import Cause
-from assay.ledger.records import EarlierTurn, SampleRecord, ToolCall, Usage
+from assay.ledger.records import EarlierTurn, SampleRecord, ToolCall, TranscriptEntry, Usage
 from assay.models.model import Model
 from assay.models.records import Fault, Message, Reply, Request, received
 from assay.models.repeated_calls import only_repeats, without_tools
@@ -22,14 +22,16 @@ async def play(
     """The last turn's reply, with the usage of all. The earlier replies go into `sample`."""
     spent = Usage()
     messages = list(request.messages)
-    result = await _take_turn(model, request, messages, dialogue, spent)
+    sample.transcript = tuple(map(_entry, messages))
+    result = await _take_turn(model, request, messages, dialogue, spent, sample)
     for text in dialogue.later_turns:
         if isinstance(result, Fault):
             break
         seconds = spent.answering_seconds - sum(turn.seconds for turn in sample.earlier_turns)
         sample.earlier_turns += (EarlierTurn(result.text, result.tool_calls, seconds),)
         messages.append(Message("user", text))
-        result = await _take_turn(model, request, messages, dialogue, spent)
+        sample.transcript += (_entry(messages[-1]),)
+        result = await _take_turn(model, request, messages, dialogue, spent, sample)
     received(result).usage = spent
     if isinstance(result, Fault) and dialogue.later_turns:
         result.detail = f"In turn {len(sample.earlier_turns) + 1}: {result.detail}"
@@ -37,7 +39,12 @@ async def play(
 
 
 async def _take_turn(
-    model: Model, request: Request, messages: list[Message], dialogue: Dialogue, spent: Usage
+    model: Model,
+    request: Request,
+    messages: list[Message],
+    dialogue: Dialogue,
+    spent: Usage,
+    sample: SampleRecord,
 ) -> Reply | Fault:
     """Ask until the model answers, or calls a tool that has no canned result."""
     made: tuple[ToolCall, ...] = ()
@@ -48,17 +55,25 @@ async def _take_turn(
         reply = received(result)
         spent.add(reply.usage)
         calls, said = reply.tool_calls, reply.as_message()
+        sample.transcript += (_entry(said, reply.reasoning),)
         made += calls
         reply.tool_calls = made
         if isinstance(result, Fault):
             return result
         must_answer = bool(calls) and await only_repeats(model, asked, calls)
-        messages.append(said)
-        messages += [
+        results = [
             Message("tool", dialogue.tool_results.get(call.name, ""), answers=call)
             for call in calls
         ]
+        messages += [said, *results]
         if not calls or any(call.name not in dialogue.tool_results for call in calls):
             return reply
+        sample.transcript += tuple(map(_entry, results))
     detail = f"The model was still calling tools after {MAX_TOOL_ROUNDS} rounds, with no answer."
     return Fault(Cause.INCOMPLETE_REPLY, detail, reply)
+
+
+def _entry(message: Message, reasoning: str = "") -> TranscriptEntry:
+    text = message.content + "\n[image]" * len(message.images)
+    tool = message.answers.name if message.answers else ""
+    return TranscriptEntry(message.role, text, reasoning, message.tool_calls, tool)

@@ -11,7 +11,8 @@ from assay.evals.checks.base import Answer, Check, quoted
 from assay.evals.folder import Folder, is_file_reference
 from assay.judge import comparison
 from assay.judge.calibration.roles import JUDGE
-from assay.judge.critic import critique
+from assay.judge.critic import Critique, critique
+from assay.judge.opinion import Opinion
 from assay.judge.prompt import PROMPT_VERSION
 from assay.ledger.records import CheckResult
 from assay.runtime.privacy.confinement import Confinement
@@ -45,9 +46,7 @@ class Judge(Check, frozen=True, tag="judge"):
         session = session_of(answer)
         judge = JUDGE.model(session, answer.job.judge)
         result = await critique(session, judge, answer.text, self.criteria, task=self.task)
-        if result.verdict:
-            return self.verdict(result.verdict == "pass", " ".join(result.issues))
-        return self.undecided(result.detail, result.cause or Cause.CHECK_ERROR)
+        return _result_of(self, result)
 
 
 class _WrittenComparison(Struct, forbid_unknown_fields=True):
@@ -81,9 +80,15 @@ class BetterThan(Check, frozen=True, tag="better_than"):
         session = session_of(answer)
         judge = JUDGE.model(session, answer.job.judge)
         said = await comparison.better_than(session, judge, answer.text, self.other, self.task)
-        if said.verdict:
-            return self.verdict(said.verdict == "pass", " ".join(said.issues))
-        return self.undecided(said.detail, said.cause or Cause.CHECK_ERROR)
+        return _result_of(self, said)
+
+
+def _result_of(check: Check, said: Critique | Opinion) -> CheckResult:
+    if not said.verdict:
+        return check.undecided(said.detail, said.cause or Cause.CHECK_ERROR)
+    result = check.verdict(said.verdict == "pass", " ".join(said.issues))
+    result.confidence = said.confidence
+    return result
 
 
 def session_of(answer: Answer) -> Session:

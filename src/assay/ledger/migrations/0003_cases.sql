@@ -48,3 +48,6 @@ CREATE TABLE variables (
 
 -- The server's name for the model that answered, where it is not the one asked for.
 ALTER TABLE samples ADD COLUMN answered_by TEXT NOT NULL DEFAULT '';
+
+-- Each message of a conversation or a tool loop, with the thinking that led to it.
+ALTER TABLE samples ADD COLUMN transcript TEXT NOT NULL DEFAULT '[]';
