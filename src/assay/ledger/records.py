@@ -10,6 +10,7 @@ from assay.core.errors import NOT_PASSING, Cause
 Outcome = Literal["pass", "fail", "error", "skip"]
 Tier = Literal["smoke", "stable", "live-flaky", "quarantined"]
 Source = Literal["live", "tape", "reused", "regraded"]
+Bar = Literal["accuracy", "macro_f1", "precision", "recall"]
 Moment = Annotated[float, Meta(ge=0, le=1e11)]  # Seconds since 1970; any other value is damage.
 
 OUTCOMES: tuple[Outcome, ...] = ("pass", "fail", "error", "skip")
@@ -72,6 +73,14 @@ class CheckResult(Struct, omit_defaults=True, gc=False):
     rank: int | None = None  # Of the first expected passage that was retrieved; 0 if none was.
     near_miss: bool = False  # It failed only on emphasis or letter case.
     hard: bool = False  # A failure that no tier and no threshold excuses.
+    label: str | None = None  # For `classify`: the one that the answer is, if it is any.
+
+
+class ExampleUse(Struct, kw_only=True):
+    rows: int
+    picked: Literal["meaning", "spelling", "fixed"]
+    overlap: int = 0  # Cases that are among the examples too.
+    lacked_model: bool = False  # It would have been by meaning, with the embedding model.
 
 
 class SuiteRules(Struct, kw_only=True):
@@ -90,6 +99,9 @@ class SuiteRules(Struct, kw_only=True):
     partial: bool = False  # Only some of its cases were selected.
     skill: bool = False
     tape: Literal["record", "replay"] | None = None
+    labels: tuple[str, ...] = ()
+    bars: dict[Bar, float] = {}  # The least that each model and prompt must score on the labels.
+    examples: ExampleUse | None = None
 
 
 class ModelRecord(Struct, kw_only=True):
@@ -130,6 +142,20 @@ class CaseContent(Struct, frozen=True, array_like=True, gc=False):
     grading: str
 
 
+class Predictions(Struct, omit_defaults=True, gc=False):
+    """What the samples of a case with `classify` came to."""
+
+    truth: str
+    # Each one's label, or None if it is outside the labels, and its confidence, if known.
+    answers: tuple[tuple[str | None, float | None], ...] = ()
+    errors: int = 0  # Samples with no answer.
+    nearest: str | None = None  # The vote of its examples.
+
+    @property
+    def samples(self) -> int:
+        return len(self.answers) + self.errors
+
+
 class CaseRecord(Struct, kw_only=True, gc=False):
     run: int
     position: int
@@ -165,6 +191,7 @@ class CaseRecord(Struct, kw_only=True, gc=False):
     prompt_tokens: int = 0
     output_tokens: int = 0
     seconds: float = 0.0
+    predictions: Predictions | None = None
 
     @property
     def graded(self) -> int:
@@ -198,6 +225,7 @@ class SampleRecord(Struct, kw_only=True, gc=False):
     request: str = ""
     pruned: bool = False
     answered_by: str = ""  # The server's name for the model, where it is not the one asked for.
+    confidence: float | None = None  # For `classify`: the probability of its label among them.
 
     @property
     def parts(self) -> dict[str, Any]:

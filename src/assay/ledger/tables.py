@@ -40,7 +40,7 @@ class LedgerTable(Generic[R]):
 RUNS = LedgerTable(
     "runs", RunRecord, ("paths", "options", "suites", "models", "counts", "warnings")
 )
-CASES = LedgerTable("cases", CaseRecord, ("tags", "content"))
+CASES = LedgerTable("cases", CaseRecord, ("tags", "content", "predictions"))
 SAMPLES = LedgerTable(
     "samples",
     SampleRecord,

@@ -39,6 +39,11 @@ class CaseTally:
             record.model_errors += sample.cause in NOT_PASSING
         if sample.outcome == "fail" and any(result.hard for result in sample.checks):
             record.breached = True
+        if (predictions := record.predictions) and sample.outcome != "skip":
+            if verdict := next((c for c in sample.checks if c.check == "classify"), None):
+                predictions.answers += ((verdict.label, sample.confidence),)
+            else:
+                predictions.errors += 1
         if sample.cause:
             self._causes.append(sample.cause)
         if sample.score is not None:

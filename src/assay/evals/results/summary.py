@@ -3,19 +3,26 @@
 from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import cached_property
 
 from msgspec import Struct, field
 
 from assay.core.encoding import count_of
 from assay.core.errors import Cause, ExitCode
+from assay.evals.statistics.classification import (
+    Classification,
+    classification_of,
+    missed_bars,
+    without_errors,
+)
 from assay.evals.statistics.rates import wilson
-from assay.ledger.records import OUTCOMES, CaseRecord, Outcome, SuiteRules
+from assay.ledger.records import OUTCOMES, CaseRecord, Outcome, Predictions, SuiteRules
 from assay.runtime.decisions import decide, passes_needed
 
 STRICT_GROUP = "ci-live"
 
 
-class Totals(Struct):
+class Totals(Struct, dict=True):
     """Cases by outcome, with what they cost. Reused cases cost nothing."""
 
     counts: dict[Outcome, int] = field(default_factory=lambda: dict.fromkeys(OUTCOMES, 0))
@@ -33,11 +40,15 @@ class Totals(Struct):
     prompt_tokens: int = 0
     output_tokens: int = 0
     seconds: float = 0.0
+    labels: tuple[str, ...] = ()  # Its suite's, so that those which no case has are listed too.
+    predictions: list[Predictions] = []
 
     def add(self, case: CaseRecord, outcome: Outcome) -> None:
         self.counts[outcome] += 1
         self.flaky_failures += outcome == "fail" and case.tier == "live-flaky" and not case.breached
         self.breached += case.breached
+        if case.predictions and case.predictions.samples:
+            self.predictions.append(case.predictions)
         if outcome == "error":
             self.model_errors += case.failed + case.model_errors > case.repeats - case.needed
         self.stopped_early += case.stopped_early
@@ -78,6 +89,11 @@ class Totals(Struct):
             return None
         return self.score_sum / (self.scored + self.crashed)
 
+    @cached_property
+    def classification(self) -> Classification | None:
+        """For cases with `classify`. Ask only once they have all been added."""
+        return classification_of(self.predictions, self.labels)
+
 
 Column = tuple[str | None, str | None]  # A model and a prompt.
 
@@ -93,6 +109,7 @@ class SuiteSummary(Struct):
     def settle(self) -> None:
         outcomes = {self._decide(column) for column in self._matrix()}
         self._find_breaches()
+        outcomes.update(self._hold_to_bars(*column) for column in self.columns.items())
         if self.breaches or "fail" in outcomes:
             self.outcome = "fail"
         elif "error" in outcomes or self.totals.cases < self.rules.planned:
@@ -126,6 +143,21 @@ class SuiteSummary(Struct):
         needed = passes_needed(Fraction(self.rules.min_cases_passed), total)
         return decide(passed, failed, total, needed)
 
+    def _hold_to_bars(self, column: Column, totals: Totals) -> Outcome:
+        if not (self.rules.bars and (scores := totals.classification)):
+            return "skip"
+        if not (misses := list(missed_bars(scores, self.rules.bars))):
+            return "pass"
+        if totals.counts["error"] > totals.model_errors:  # The lost answers may have been right.
+            at_best = classification_of([*map(without_errors, totals.predictions)])
+            if at_best and not any(missed_bars(at_best, self.rules.bars)):
+                return "error"
+        if self.totals.cases < self.rules.planned:
+            return "error"
+        who = " with ".join(filter(None, column)) or "The target"
+        self.breaches += [f"{who} has {miss}." for miss in misses]
+        return "fail"
+
     def _find_breaches(self) -> None:
         rules, totals = self.rules, self.totals
         if rules.group == STRICT_GROUP and totals.counts["skip"]:
@@ -147,7 +179,9 @@ class SuiteSummary(Struct):
 
 class Summary:
     def __init__(self, rules: Iterable[SuiteRules], cases: Iterable[CaseRecord]) -> None:
-        self.suites = {suite.name: SuiteSummary(suite) for suite in rules}
+        self.suites = {
+            suite.name: SuiteSummary(suite, Totals(labels=suite.labels)) for suite in rules
+        }
         self.totals = Totals()
         self.tags: dict[tuple[str, str | None, str | None], Totals] = {}  # By tag and column.
         self.causes: Counter[Cause] = Counter()
@@ -161,7 +195,7 @@ class Summary:
     def _add(self, case: CaseRecord, outcome: Outcome) -> None:
         suite, column = self.suites[case.suite], (case.model, case.prompt)
         if column not in suite.columns:
-            suite.columns[column] = Totals()
+            suite.columns[column] = Totals(labels=suite.rules.labels)
         for totals in (self.totals, suite.totals, suite.columns[column]):
             totals.add(case, outcome)
         for tag in case.tags:

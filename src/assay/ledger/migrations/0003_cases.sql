@@ -51,3 +51,7 @@ ALTER TABLE samples ADD COLUMN answered_by TEXT NOT NULL DEFAULT '';
 
 -- Each message of a conversation or a tool loop, with the thinking that led to it.
 ALTER TABLE samples ADD COLUMN transcript TEXT NOT NULL DEFAULT '[]';
+
+-- For `classify`: a case's true label with its samples' answers, and how sure the model was of each.
+ALTER TABLE cases ADD COLUMN predictions TEXT NOT NULL DEFAULT 'null';
+ALTER TABLE samples ADD COLUMN confidence REAL;
