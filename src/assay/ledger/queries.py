@@ -1,6 +1,6 @@
 """Reading cases and samples. Everything streams."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from assay.core.errors import Cause
 from assay.ledger.database import Ledger
@@ -8,14 +8,25 @@ from assay.ledger.records import CaseRecord, SampleRecord
 from assay.ledger.tables import CASES, SAMPLES
 
 CaseKey = tuple[str, str, str | None, str | None]  # Suite, id, model and prompt.
+Positions = Sequence[int] | None  # Some of a run's cases, or all.
 
 # Without the hint, SQLite walks a whole run to find one case in it.
 _BY_KEY = "INDEXED BY cases_history WHERE suite = ? AND id = ? AND model IS ? AND prompt IS ?"
 
 
-def cases_of(ledger: Ledger, run: int, case_id: str | None = None) -> Iterator[CaseRecord]:
+def among(positions: Positions) -> tuple[str, list[str]]:
+    """What to add to a WHERE clause on `cases`, and its parameters."""
+    if positions is None:
+        return "", []
+    return "AND cases.position IN (SELECT value FROM json_each(?))", [str(list(positions))]
+
+
+def cases_of(
+    ledger: Ledger, run: int, case_id: str | None = None, positions: Positions = None
+) -> Iterator[CaseRecord]:
     if case_id is None:
-        return ledger.select(CASES, "WHERE run = ? ORDER BY position", run)
+        clause, chosen = among(positions)
+        return ledger.select(CASES, f"WHERE run = ? {clause} ORDER BY position", run, *chosen)
     clause = "WHERE run = ? AND ? IN (id, suite || '/' || id) ORDER BY position"
     return ledger.select(CASES, clause, run, case_id)
 

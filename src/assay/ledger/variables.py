@@ -20,6 +20,15 @@ def variables_at(ledger: Ledger, run: int, position: int) -> dict[str, Any]:
     return found[0] if found else {}
 
 
+def variables_of(ledger: Ledger, run: int) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each case's position and variables."""
+    query = (
+        "SELECT coalesce(data, '{}'), position FROM cases LEFT JOIN variables "
+        "USING (run, position) WHERE run = ? ORDER BY position"
+    )
+    return ledger.decoded(lambda row: (row[1], _decode(row)), query, (run,))
+
+
 def variable_names(ledger: Ledger, run: int) -> Iterator[str]:
     """In the order in which they first appear."""
     query = (

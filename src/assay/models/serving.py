@@ -13,6 +13,14 @@ class Serving(Struct, frozen=True, kw_only=True):
     forwarded_to: str | None = None  # The service that really runs the model.
 
 
+class Footprint(Struct, frozen=True, kw_only=True):
+    """What a model takes to serve. None means that nothing tells."""
+
+    load_seconds: float | None = None
+    disk_bytes: int | None = None
+    memory_bytes: int | None = None
+
+
 async def serving_of(backend: object, info: ModelInfo) -> Serving:
     """What the backend's `serving(info)` says, if it has that method.
 

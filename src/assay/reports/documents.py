@@ -4,10 +4,13 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any, TextIO
 
+from msgspec import structs
+
 from assay.core.encoding import to_json_text
 from assay.evals.results.run import StoredRun
-from assay.evals.results.summary import Totals
+from assay.evals.results.summary import Column, Totals
 from assay.ledger.records import CaseRecord, Event
+from assay.reports.decision import decision_sentence
 from assay.reports.findings import case_interval, marker_hits, skill_samples
 from assay.reports.wording import notes
 
@@ -30,18 +33,6 @@ def write_json(out: TextIO, head: dict[str, Any], key: str, items: Iterable[obje
 
 def write_run(out: TextIO, result: StoredRun, more: dict[str, Any] | None = None) -> None:
     record, summary = result.record, result.summary
-    suites = [
-        {
-            "name": name,
-            "outcome": suite.outcome,
-            **_totals(suite.totals),
-            "columns": [
-                {"model": model, "prompt": prompt, **_totals(totals)}
-                for (model, prompt), totals in suite.columns.items()
-            ],
-        }
-        for name, suite in summary.suites.items()
-    ]
     head = {
         "run": record.name,
         "exit_code": result.exit_code,
@@ -54,10 +45,11 @@ def write_run(out: TextIO, result: StoredRun, more: dict[str, Any] | None = None
         "baseline": result.gate,
         "metrics": {metric.name: metric for metric in result.metrics},
         "models": record.models,
-        "suites": suites,
-        "tags": [
-            {"tag": tag, "model": model, "prompt": prompt, **_totals(totals)}
-            for (tag, model, prompt), totals in summary.tags.items()
+        **_figures(result),
+        "slices": [
+            {"variable": name, "value": value, **_totals(part.summary.totals), **_figures(part)}
+            for name, parts in result.slices.items()
+            for value, part in parts.items()
         ],
         **(more or {}),
     }
@@ -67,6 +59,43 @@ def write_run(out: TextIO, result: StoredRun, more: dict[str, Any] | None = None
     }
     finished = (case for case in result.cases() if case.outcome)
     write_json(out, head, "cases", (case_row(c) | measures.get(c.position, {}) for c in finished))
+
+
+def _figures(result: StoredRun) -> dict[str, Any]:
+    """What a run and a slice of one both have."""
+    summary = result.summary
+    return {
+        "suites": [
+            {
+                "name": name,
+                **({} if result.is_slice else {"outcome": suite.outcome}),
+                **_totals(suite.totals),
+                "columns": [_column(result, name, column) for column in suite.columns],
+            }
+            for name, suite in summary.suites.items()
+            if suite.columns or not result.is_slice
+        ],
+        "tags": [
+            {"tag": tag, "model": model, "prompt": prompt, **_totals(totals)}
+            for (tag, model, prompt), totals in summary.tags.items()
+        ],
+        "decisions": [
+            {"conclusion": decision_sentence(decision), **structs.asdict(decision)}
+            for decision in result.decisions
+        ],
+    }
+
+
+def _column(result: StoredRun, suite: str, column: Column) -> dict[str, Any]:
+    repeats = result.pass_at_k.get((suite, *column))
+    return {
+        "model": column[0],
+        "prompt": column[1],
+        **_totals(result.summary.suites[suite].columns[column]),
+        "pass_at_k": repeats and repeats.pass_at_k,
+        "pass_hat_k": repeats and repeats.pass_hat_k,
+        "speed": result.speed([suite], column),
+    }
 
 
 def _totals(totals: Totals) -> dict[str, Any]:

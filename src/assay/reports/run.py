@@ -18,12 +18,13 @@ from assay.core.views.blocks import (
     dim,
 )
 from assay.core.views.remedies import REMEDIES
-from assay.core.views.text import case_title, count_or_blank, duration, percent, percent_range
+from assay.core.views.text import case_title, duration
 from assay.evals.results.run import StoredRun
-from assay.evals.results.summary import Summary, Totals
+from assay.evals.results.summary import Summary
 from assay.ledger.queries import unpassed_cases
 from assay.ledger.records import CaseRecord
 from assay.reports.comparison import gate_view
+from assay.reports.decision import decision_view
 from assay.reports.documents import timestamp
 from assay.reports.findings import (
     evidence,
@@ -34,11 +35,12 @@ from assay.reports.findings import (
     telling_sample,
 )
 from assay.reports.metrics import metric_table
+from assay.reports.slices import slices_view
+from assay.reports.totals import REPEATS_HEADER, TOTALS_HEADER, repeats_cells, totals_cells
 from assay.reports.wording import VERDICTS, counts_in_words, notes
 
 _FINDINGS_IN_A_SUMMARY = 20
 _TAG_ROWS_SHOWN = 40
-_TOTALS_HEADER = ("pass", "fail", "error", "skip", "rate", "95% interval", "score")
 
 
 def summary_view(result: StoredRun) -> Iterator[Block]:
@@ -46,6 +48,7 @@ def summary_view(result: StoredRun) -> Iterator[Block]:
     yield from _findings_with_advice(result)
     yield from _tables(result)
     yield Items(list(notes(result)))
+    yield from decision_view(result)
     yield badge(*VERDICTS[result.exit_code]), counts_in_words(result.counts), dim(_cost(result))
 
 
@@ -55,6 +58,7 @@ def report_view(result: StoredRun, findings: int = 50) -> Iterator[Block]:
     yield Heading(f"{verdict}: {counts_in_words(result.counts) or 'no cases'}", level=1)
     yield f"Run {result.name}, started {timestamp(result.record.started)}."
     yield Items(list(notes(result)))
+    yield from decision_view(result)
     yield from _tables(result)
     yield from _causes(result.summary)
     with result.ledger() as ledger:
@@ -102,34 +106,25 @@ def _finding(case: CaseRecord, fields: list[tuple[str, str]], alike: int = 0) ->
 
 def _tables(result: StoredRun) -> Iterator[Block]:
     yield metric_table(result.metrics)
-    yield _suite_table(result.summary)
+    yield _suite_table(result)
     yield _skill_table(result)
     yield from _tag_table(result.summary)
+    yield from slices_view(result)
     if result.gate:
         yield from gate_view(result.gate)
 
 
-def totals_cells(totals: Totals) -> list[str]:
-    passed, *others = totals.counts.values()
-    return [
-        f"{passed:,}",
-        *map(count_or_blank, others),
-        percent(totals.pass_rate),
-        percent_range(totals.interval),
-        "" if totals.score is None else f"{totals.score:.3g}",
-    ]
-
-
-def _suite_table(summary: Summary) -> Table:
+def _suite_table(result: StoredRun) -> Table:
     rows = []
-    for name, suite in summary.suites.items():
+    for name, suite in result.summary.suites.items():
         if suite.rules.skill:
             continue
         lead: list[Text] = [badge(suite.outcome), name]
         for column, totals in suite.columns.items():
-            rows.append([*lead, *column, *totals_cells(totals)])
+            repeats = repeats_cells(result.pass_at_k.get((name, *column)))
+            rows.append([*lead, *column, *totals_cells(totals), *repeats])
             lead = ["", ""]
-    return Table(("", "suite", "model", "prompt", *_TOTALS_HEADER), rows)
+    return Table(("", "suite", "model", "prompt", *TOTALS_HEADER, *REPEATS_HEADER), rows)
 
 
 def _skill_table(result: StoredRun) -> Table:
@@ -159,7 +154,7 @@ def _tag_table(summary: Summary) -> Iterator[Block]:
         ]
         for (tag, model, prompt), totals in by_name[:_TAG_ROWS_SHOWN]
     ]
-    yield Table(("tag", "model", "prompt", *_TOTALS_HEADER), rows)
+    yield Table(("tag", "model", "prompt", *TOTALS_HEADER), rows)
     yield and_more(len(by_name) - _TAG_ROWS_SHOWN)
 
 

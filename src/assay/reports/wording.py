@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from assay.core.encoding import count_of
+from assay.core.encoding import count_of, shorten
 from assay.core.errors import ExitCode
 from assay.evals.results.run import StoredRun
 
@@ -21,6 +21,11 @@ VERDICTS = {
 def counts_in_words(counts: Mapping[str, int]) -> str:
     """Like "3 pass, 1 fail". Empty if there are no cases."""
     return ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items() if count)
+
+
+def value_words(value: str | None) -> str:
+    """The name of a slice."""
+    return "(none)" if value is None else shorten(value, 60)
 
 
 def notes(result: StoredRun) -> Iterator[str]:

@@ -10,7 +10,7 @@ from assay.evals.comparison.pairing import Pairing, same_grading, same_request
 from assay.evals.comparison.sides import Side
 from assay.evals.results.comparison import CaseResult, Change, Comparison, Measure, Part, SideFacts
 from assay.evals.results.metrics import METRICS, Metric
-from assay.evals.statistics.paired import RISK, Paired, Rate, is_beyond_chance, weigh
+from assay.evals.statistics.paired import RISK, Paired, evidence_of, is_beyond_chance, weigh
 from assay.evals.statistics.rates import mean_interval
 from assay.ledger.database import Ledger
 from assay.ledger.queries import outcome_counts
@@ -59,7 +59,7 @@ def compare_sides(ledger: Ledger, a: Side, b: Side) -> Comparison:
     pairs = [(old, new) for old, new in pairing.pairs if old.trials and new.trials]
     if not pairs:
         raise NothingInCommon(why_nothing_pairs(a, b.label, pairing.ambiguous))
-    paired = [Paired((new.suite, new.id), _evidence(old), _evidence(new)) for old, new in pairs]
+    paired = [Paired((new.suite, new.id), evidence_of(old), evidence_of(new)) for old, new in pairs]
     return Comparison(
         a=_facts(a, [old for old, _ in pairing.pairs]),
         b=_facts(b, [new for _, new in pairing.pairs]),
@@ -86,13 +86,6 @@ def why_nothing_pairs(a: Side, b: str, ambiguous: int) -> str:
         f"{a.label} and {b} have no case with a result on both sides. "
         "Cases are paired by the name of their suite, and by their id or their content."
     )
-
-
-def _evidence(case: CaseRecord) -> Rate:
-    """At temperature 0, repeats that agree are copies of one sample."""
-    if case.greedy and case.passed in (0, case.trials):
-        return Rate(min(case.passed, 1), 1)
-    return Rate(case.passed, case.trials)
 
 
 def _shared_metrics(ledger: Ledger, a: Side, b: Side) -> list[tuple[Metric, Metric]]:

@@ -1,20 +1,36 @@
 """A run as the ledger has it."""
 
-from collections.abc import Iterator
+import copy
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import Self
 
 from assay.core.config import load_config
 from assay.core.errors import ExitCode, InputError, likely_meant
 from assay.evals.results.comparison import GATES, Gate
+from assay.evals.results.decision import Decision, decision_of, find_contests
 from assay.evals.results.metrics import METRICS, Metric
-from assay.evals.results.summary import Summary
+from assay.evals.results.repeats import read_pass_at_k
+from assay.evals.results.slices import By, positions_by_value, variables_in
+from assay.evals.results.speed import (
+    FOOTPRINTS,
+    Speed,
+    SuiteColumn,
+    Timings,
+    read_timings,
+    speed_of,
+)
+from assay.evals.results.summary import Column, Summary
+from assay.evals.statistics.repeats import PassAtK
 from assay.ledger import queries
 from assay.ledger.database import Ledger
 from assay.ledger.journal import Journal
 from assay.ledger.records import CaseRecord, Event, RunRecord, SampleRecord
 from assay.ledger.runs import find_run, match_run
+from assay.ledger.variables import variables_of
+from assay.models.serving import Footprint
 
 
 class StoredRun:
@@ -23,6 +39,28 @@ class StoredRun:
     def __init__(self, state_dir: Path, record: RunRecord) -> None:
         self.state_dir = state_dir
         self.record = record
+        # For each variable that it is sliced by, and each value: this run, with those cases alone.
+        self.slices: dict[str, dict[str | None, Self]] = {}
+        self._positions: queries.Positions = None
+        self._among_slices = 1
+
+    def by(self, variables: By | None) -> Self:
+        """This run, with `slices` for one variable or several. Every view of it shows them."""
+        sliced = copy.copy(self)
+        sliced.slices = {name: self._slices_by(name) for name in variables_in(variables)}
+        return sliced
+
+    def _slices_by(self, variable: str) -> dict[str | None, Self]:
+        with self.ledger() as ledger:
+            rows = variables_of(ledger, self.number)
+            if self._positions is not None:
+                own = set(self._positions)
+                rows = (row for row in rows if row[0] in own)
+            found = positions_by_value(variable, rows)
+        parts = {value: type(self)(self.state_dir, self.record) for value in found}
+        for value, part in parts.items():
+            part._positions, part._among_slices = found[value], len(found) * self._among_slices
+        return parts
 
     @property
     def name(self) -> str:
@@ -32,9 +70,50 @@ class StoredRun:
     def number(self) -> int:
         return self.record.number or 0
 
+    @property
+    def is_slice(self) -> bool:
+        return self._positions is not None
+
     @cached_property
     def summary(self) -> Summary:
         return Summary(self.record.suites, self.cases())
+
+    @cached_property
+    def decisions(self) -> list[Decision]:
+        """One for each set of models and prompts that were given the same cases."""
+        summary = self.summary
+        if all(len(suite.columns) < 2 for suite in summary.suites.values()):
+            return []
+        contests = find_contests(
+            self.cases(),
+            stopped_early=bool(summary.totals.stopped_early),
+            has_gaps=not self.record.finished,
+        )
+        return [decision_of(contest, self.speed, self._among_slices) for contest in contests]
+
+    def speed(self, suites: Iterable[str], column: Column) -> Speed:
+        """Of a model and a prompt, over these suites."""
+        keys = [(suite, *column) for suite in suites]
+        parts = [self._timings[key] for key in keys if key in self._timings]
+        return speed_of(parts, self._footprints.get(column[0]) or Footprint())
+
+    @cached_property
+    def _timings(self) -> dict[SuiteColumn, Timings]:
+        with self.ledger() as ledger:
+            return read_timings(ledger, self.record, self._positions)
+
+    @cached_property
+    def _footprints(self) -> dict[str | None, Footprint | None]:
+        with self.ledger() as ledger:
+            return {m: FOOTPRINTS.get(ledger, (self.name, m)) for m in self.record.models}
+
+    @cached_property
+    def pass_at_k(self) -> dict[SuiteColumn, PassAtK]:
+        """For each suite, model and prompt whose cases all have repeats."""
+        with self.ledger() as ledger:
+            query = "SELECT 1 FROM cases WHERE run = ? AND repeats > 1 LIMIT 1"
+            has_repeats = any(list(ledger.rows(query, (self.number,))))
+            return read_pass_at_k(ledger, self.cases) if has_repeats else {}
 
     @cached_property
     def gate(self) -> Gate | None:
@@ -67,11 +146,11 @@ class StoredRun:
 
     def cases(self) -> Iterator[CaseRecord]:
         with self.ledger() as ledger:
-            yield from queries.cases_of(ledger, self.number)
+            yield from queries.cases_of(ledger, self.number, positions=self._positions)
 
     def samples(self, case_id: str | None = None) -> Iterator[tuple[CaseRecord, SampleRecord]]:
         with self.ledger() as ledger:
-            for case in queries.cases_of(ledger, self.number, case_id):
+            for case in queries.cases_of(ledger, self.number, case_id, self._positions):
                 for sample in queries.samples_of(ledger, case):
                     yield case, sample
 

@@ -1,6 +1,7 @@
 """Whether paired cases show that B is better or worse than A."""
 
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
 from statistics import NormalDist, fmean
 from typing import Literal, NamedTuple
 
@@ -10,9 +11,11 @@ from assay.evals.statistics.rates import (
     Interval,
     TwoRates,
     chance_of_so_few_in_all,
+    mean_of,
     paired_rate_interval,
     rate_difference_interval,
 )
+from assay.ledger.records import CaseRecord
 
 RISK = 0.025  # Of each wrong verdict, so that intervals are at 95%.
 _CLEAR_MOVE = 0.5
@@ -27,6 +30,13 @@ class Rate(NamedTuple):
     @property
     def share(self) -> float:
         return self.passed / self.trials
+
+
+def evidence_of(case: CaseRecord) -> Rate:
+    """At temperature 0, repeats that agree are copies of one sample."""
+    if case.greedy and case.passed in (0, case.trials):
+        return Rate(min(case.passed, 1), 1)
+    return Rate(case.passed, case.trials)
 
 
 class Paired(NamedTuple):
@@ -55,28 +65,54 @@ class Difference(Struct, frozen=True, kw_only=True):
     # By the cases, it should hold for more cases like them. By the repeats, only for these.
     shown_by: Literal["cases", "repeats"] | None
 
+    def reversed(self) -> "Difference":
+        """The same, with A and B changing places."""
+        opposite: dict[Verdict, Verdict] = {"better": "worse", "worse": "better"}
+        return Difference(
+            cases=self.cases,
+            a=self.b,
+            b=self.a,
+            difference=0 - self.difference,
+            interval=(0 - self.interval[1], 0 - self.interval[0]),
+            verdict=opposite.get(self.verdict, self.verdict),
+            shown_by=self.shown_by,
+        )
+
 
 def weigh(pairs: Sequence[Paired], risk: float = RISK) -> Difference:
     by_case: dict[Hashable, list[Paired]] = {}
     for pair in pairs:
-        by_case.setdefault(pair.case, []).append(pair)
-    differences = [fmean([pair.difference for pair in group]) for group in by_case.values()]
-    difference, z = fmean(differences), NormalDist().inv_cdf(1 - risk)
-    if len(pairs) == 1:
-        low, high = rate_difference_interval((*pairs[0].b, *pairs[0].a), z)
+        by_case.setdefault(pair.case, []).append(Paired(None, pair.a, pair.b))
+    return weigh_counted(Counter(map(tuple, by_case.values())), risk)
+
+
+def weigh_counted(cases: Counter[tuple[Paired, ...]], risk: float = RISK) -> Difference:
+    """`cases` tells how many had the same pairs, which keeps the work on a large run small."""
+
+    def means(figure: Callable[[Paired], float]) -> Counter[float]:
+        found: Counter[float] = Counter()
+        for pairs, count in cases.items():
+            found[fmean([figure(pair) for pair in pairs])] += count
+        return found
+
+    differences, z = means(lambda pair: pair.difference), NormalDist().inv_cdf(1 - risk)
+    difference, paired_once = mean_of(differences), all(len(pairs) == 1 for pairs in cases)
+    if paired_once and cases.total() == 1:
+        [(only,)] = cases
+        low, high = rate_difference_interval((*only.b, *only.a), z)
     else:
         low, high = paired_rate_interval(differences, z)
     leaning: Verdict = "worse" if difference < 0 else "better"
     shown_by: Literal["cases", "repeats"] | None = None
-    if len(by_case) > 1 and not low <= 0 <= high:
+    if cases.total() > 1 and not low <= 0 <= high:
         shown_by = "cases"
     # Two pairs of one case share seeds, or even samples, so their repeats cannot be added up.
-    elif difference and len(pairs) == len(by_case) and _repeats_show(pairs, leaning, risk):
+    elif difference and paired_once and _repeats_show(cases, leaning, risk):
         shown_by = "repeats"
     return Difference(
-        cases=len(by_case),
-        a=fmean([fmean([pair.a.share for pair in group]) for group in by_case.values()]),
-        b=fmean([fmean([pair.b.share for pair in group]) for group in by_case.values()]),
+        cases=cases.total(),
+        a=mean_of(means(lambda pair: pair.a.share)),
+        b=mean_of(means(lambda pair: pair.b.share)),
         difference=difference,
         interval=(low, high),
         verdict=leaning if shown_by else "cannot tell",
@@ -84,17 +120,18 @@ def weigh(pairs: Sequence[Paired], risk: float = RISK) -> Difference:
     )
 
 
-def _repeats_show(pairs: Sequence[Paired], verdict: Verdict, risk: float) -> bool:
+def _repeats_show(cases: Counter[tuple[Paired, ...]], verdict: Verdict, risk: float) -> bool:
     """A few cases can never show much, but their repeats can show that they themselves moved.
 
     Where cases trade places, repeats would only count each trade many times over.
     """
-    repeated = [pair for pair in pairs if max(pair.a.trials, pair.b.trials) > 1]
+    repeated = {pair: n for (pair,), n in cases.items() if max(pair.a.trials, pair.b.trials) > 1}
     sign = -1 if verdict == "worse" else 1
-    against = (pair for pair in pairs if pair.difference * sign < 0)
+    against = (pair for (pair,) in cases if pair.difference * sign < 0)
     if not repeated or any(map(_moved_clearly, against)):
         return False
-    return chance_of_so_few_in_all(pair.towards(verdict) for pair in repeated) <= risk
+    each = Counter(repeated).elements()
+    return chance_of_so_few_in_all(pair.towards(verdict) for pair in each) <= risk
 
 
 def _moved_clearly(pair: Paired) -> bool:

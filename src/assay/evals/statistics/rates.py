@@ -1,6 +1,7 @@
 """Intervals and tests for pass rates."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -81,14 +82,17 @@ def _reach(passed: int, trials: int, z: float) -> Interval:
     return passed / trials - lower[0], upper[1] - passed / trials
 
 
-def paired_rate_interval(differences: Sequence[float], z: float = _Z_95) -> Interval:
+def paired_rate_interval(
+    differences: Sequence[float] | Counter[float], z: float = _Z_95
+) -> Interval:
     """For the mean of the cases' differences in pass rate.
 
     As in Bonett and Price's interval, one imagined case flips each way. Without them, a few cases
     that happen to agree would give an interval of no width.
     """
-    centre, error = _mean_and_error([*differences, -1.0, 1.0])
-    mean = math.fsum(differences) / len(differences)
+    counts = Counter(differences)
+    centre, error = _mean_and_error(counts + Counter((-1.0, 1.0)))
+    mean = mean_of(counts)
     return max(-1.0, min(mean, centre - z * error)), min(1.0, max(mean, centre + z * error))
 
 
@@ -96,15 +100,19 @@ def mean_interval(values: Sequence[float]) -> Interval | None:
     """Student's 95% interval. Fewer than three values give none."""
     if len(values) < 3:
         return None
-    mean, error = _mean_and_error(values)
+    mean, error = _mean_and_error(Counter(values))
     reach = _student_95(len(values) - 1) * error
     return mean - reach, mean + reach
 
 
-def _mean_and_error(values: Sequence[float]) -> tuple[float, float]:
-    count = len(values)
-    mean = math.fsum(values) / count
-    return mean, math.sqrt(math.fsum((value - mean) ** 2 for value in values) / count / (count - 1))
+def mean_of(counts: Counter[float]) -> float:
+    return math.fsum(value * count for value, count in counts.items()) / counts.total()
+
+
+def _mean_and_error(counts: Counter[float]) -> tuple[float, float]:
+    mean, total = mean_of(counts), counts.total()
+    squares = math.fsum((value - mean) ** 2 * count for value, count in counts.items())
+    return mean, math.sqrt(squares / total / (total - 1))
 
 
 def _student_95(freedom: int) -> float:

@@ -1,0 +1,124 @@
+"""What a model costs to serve. Only what was measured, or what its server told, is here."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import accumulate
+
+import msgspec
+from msgspec import Struct
+
+from assay.core.errors import NOT_PASSING
+from assay.ledger.database import Ledger
+from assay.ledger.facts import Facts
+from assay.ledger.queries import Positions, among
+from assay.ledger.records import RunRecord, Usage
+from assay.models.serving import Footprint
+
+SuiteColumn = tuple[str, str | None, str | None]  # A suite, a model and a prompt.
+
+FOOTPRINTS = Facts("footprint", Footprint)  # By the run's name and the model.
+
+# These time the steps after the first token, which reading the prompt has already given.
+_LLAMA_CPP = ("embedded", "llama-server")
+_usage_decoder = msgspec.json.Decoder(Usage)
+
+
+class Speed(Struct, frozen=True, kw_only=True):
+    """Of the samples that say something of the model. None means that the server did not tell."""
+
+    samples: int
+    seconds: float | None  # The mean time of a sample, without the time of loading.
+    median_seconds: float | None
+    p95_seconds: float | None
+    first_token_seconds: float | None  # The median time that the server took to read a prompt.
+    prompt_tokens_per_second: float | None  # Without cached tokens, where the server counts them.
+    generation_tokens_per_second: float | None
+    load_seconds: float | None
+    disk_bytes: int | None
+    memory_bytes: int | None
+
+
+class Timings:
+    """Sums, and times counted to three figures, so that memory does not grow with the samples."""
+
+    def __init__(self) -> None:
+        self.whole: Counter[float] = Counter()
+        self.first_token: Counter[float] = Counter()
+        self.sums: defaultdict[str, float] = defaultdict(float)
+        self.load_seconds = 0.0
+
+    def add(self, usage: Usage, calls: int, is_llama_cpp: bool) -> None:
+        sums, seconds = self.sums, max(0.0, usage.answering_seconds)
+        sums["seconds"] += seconds
+        self.whole[float(f"{seconds:.3g}")] += 1
+        if usage.load_seconds:
+            self.load_seconds = max(self.load_seconds, usage.load_seconds)
+        if (reading := usage.prompt_seconds or 0) > 0:
+            self.first_token[float(f"{reading / calls:.3g}")] += 1
+            if (read := (usage.prompt_tokens or 0) - (usage.cached_tokens or 0)) > 0:
+                sums["read"] += read
+                sums["reading"] += reading
+        if (writing := usage.output_seconds or 0) > 0 and (usage.output_tokens or 0) > calls:
+            sums["written"] += (usage.output_tokens or 0) - calls * is_llama_cpp
+            sums["writing"] += writing
+
+
+def read_timings(
+    ledger: Ledger, run: RunRecord, positions: Positions = None
+) -> dict[SuiteColumn, Timings]:
+    """A lost sample's time is that of its time-out or its retries, so it is left out."""
+    clause, chosen = among(positions)
+    query = (
+        "SELECT suite, model, prompt, usage, 1 + json_array_length(earlier_turns) FROM cases "
+        "CROSS JOIN samples ON samples.run = coalesce(origin_run, cases.run) "
+        "AND samples.position = coalesce(origin_position, cases.position) "
+        f"WHERE cases.run = ? {clause} AND repeat <= repeats AND (samples.outcome IN "
+        f"('pass', 'fail') OR samples.cause IN ({', '.join('?' * len(NOT_PASSING))}))"
+    )
+    llama_cpp = {name for name, model in run.models.items() if model.server in _LLAMA_CPP}
+    found: defaultdict[SuiteColumn, Timings] = defaultdict(Timings)
+    rows = ledger.decoded(_decode, query, (run.number, *chosen, *NOT_PASSING))
+    for key, usage, calls in rows:
+        if usage.seconds:
+            found[key].add(usage, calls, key[1] in llama_cpp)
+    return dict(found)
+
+
+def _decode(row: tuple[str, str | None, str | None, str, int]) -> tuple[SuiteColumn, Usage, int]:
+    return row[:3], _usage_decoder.decode(row[3]), row[4]
+
+
+def speed_of(parts: Iterable[Timings], footprint: Footprint) -> Speed:
+    pooled = Timings()
+    for part in parts:
+        pooled.whole += part.whole
+        pooled.first_token += part.first_token
+        pooled.load_seconds = max(pooled.load_seconds, part.load_seconds)
+        for name, amount in part.sums.items():
+            pooled.sums[name] += amount
+    sums, samples = pooled.sums, pooled.whole.total()
+    return Speed(
+        samples=samples,
+        seconds=_per(sums["seconds"], samples),
+        median_seconds=_percentile(pooled.whole, 50),
+        p95_seconds=_percentile(pooled.whole, 95),
+        first_token_seconds=_percentile(pooled.first_token, 50),
+        prompt_tokens_per_second=_per(sums["read"], sums["reading"]),
+        generation_tokens_per_second=_per(sums["written"], sums["writing"]),
+        load_seconds=footprint.load_seconds or pooled.load_seconds or None,
+        disk_bytes=footprint.disk_bytes,
+        memory_bytes=footprint.memory_bytes,
+    )
+
+
+def _per(amount: float, other: float) -> float | None:
+    return amount / other if other else None
+
+
+def _percentile(counts: Counter[float], percent: int) -> float | None:
+    """By the nearest rank, so it is a time that some sample took."""
+    values, wanted = sorted(counts), counts.total() * percent
+    reached = accumulate(counts[value] * 100 for value in values)
+    return next(
+        (value for value, rank in zip(values, reached, strict=True) if rank >= wanted), None
+    )

@@ -1,0 +1,102 @@
+"""The decision among a run's models and prompts: one table and one sentence."""
+
+from collections.abc import Iterator, Sequence
+
+from assay.core.encoding import count_of
+from assay.core.views.blocks import Block, Table, Text, bold
+from assay.core.views.text import duration, percent, percent_range
+from assay.evals.results.decision import Candidate, Decision
+from assay.evals.results.run import StoredRun
+from assay.evals.results.speed import Speed
+from assay.reports.comparison import difference_words
+
+SPEED_HEADER = ("mean", "p95", "1st token", "prompt", "generation", "load", "disk", "memory")
+
+
+def decision_view(result: StoredRun) -> Iterator[Block]:
+    for decision in result.decisions:
+        yield decision_table(decision)
+        yield decision_sentence(decision, with_suites=len(result.decisions) > 1)
+
+
+def decision_table(decision: Decision) -> Table:
+    differ = len({each.cases for each in decision.candidates}) > 1
+    rows: list[list[Text]] = [
+        [
+            bold(each.name) if each.standing == "best" else each.name,
+            standing_words(each, decision),
+            f"{each.cases:,}" if differ else "",
+            percent(each.pass_rate),
+            percent_range(each.interval),
+            difference_words(each.against_best) if each.against_best else "",
+            *speed_cells(each.speed),
+        ]
+        for each in decision.candidates
+    ]
+    quality = ("cases", "passing", "95% interval", "against the best")
+    return Table(("candidate", "verdict", *quality, *SPEED_HEADER), rows)
+
+
+def standing_words(candidate: Candidate, decision: Decision) -> str:
+    if candidate.standing == "beaten" and decision.best not in candidate.beaten_by:
+        return f"beaten by {candidate.beaten_by[0]}"
+    if candidate.standing == "best" and decision.tied and not candidate.pass_rate:
+        return "tied"
+    return candidate.standing
+
+
+def speed_cells(speed: Speed) -> list[str]:
+    times = (speed.seconds, speed.p95_seconds, speed.first_token_seconds)
+    rates = (speed.prompt_tokens_per_second, speed.generation_tokens_per_second)
+    return [
+        *(duration(seconds) if seconds else "" for seconds in times),
+        *(f"{rate:,.{int(rate < 10)}f} tok/s" if rate else "" for rate in rates),
+        duration(speed.load_seconds) if speed.load_seconds else "",
+        *(_size(size) if size else "" for size in (speed.disk_bytes, speed.memory_bytes)),
+    ]
+
+
+def _size(size: int) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+
+
+def decision_sentence(decision: Decision, *, with_suites: bool = False) -> str:
+    where = f"In {_listed(decision.suites)}, " if with_suites else ""
+    untested = [each.name for each in decision.candidates if each.standing == "untested"]
+    clauses = [*_findings(decision)]
+    if untested and decision.best:
+        clauses.append(f"{_listed(untested)} had too few results to rank")
+    sentence = "; ".join(clauses)
+    return f"{where}{sentence}." if where or decision.best else f"{sentence.capitalize()}."
+
+
+def _findings(decision: Decision) -> Iterator[str]:
+    best, *others = decision.candidates
+    rivals = [each for each in others if each.standing != "untested"]
+    cases = count_of(best.cases, "case")
+    if decision.best is None:
+        yield "no candidate has enough results to be chosen"
+    elif not rivals:
+        yield f"{best.name} passes {percent(best.pass_rate)} of {cases}"
+    elif not any(each.pass_rate for each in (best, *rivals)):
+        yield f"{_listed([each.name for each in (best, *rivals)])} pass nothing, so none is best"
+    elif not decision.tied:
+        rest = rivals[0].name if len(rivals) == 1 else "every other"
+        by_repeats = any(r.against_best and r.against_best.shown_by == "repeats" for r in rivals)
+        yield (
+            f"{best.name} is best, at {percent(best.pass_rate)} over {cases}, and {rest} is shown "
+            f"to be worse{', though only on these cases' if by_repeats else ''}"
+        )
+    else:
+        yield (
+            f"{best.name} scores best, at {percent(best.pass_rate)} over {cases}, but "
+            f"{_listed(decision.tied)} cannot be told from it"
+        )
+        for each in decision.candidates:
+            if each.name == decision.fastest and each.speed.seconds:
+                time = duration(each.speed.seconds)
+                yield f"of these, {each.name} is fastest, at {time} a sample"
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
