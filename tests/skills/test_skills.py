@@ -92,3 +92,39 @@ def test_ask_refuses_to_drop_its_input_and_passes_over_a_broken_neighbour(projec
     skill("broken", unknown="key")
     skill().rename("skills/zz.md")
     assert project.assay("ask", "greet", "x").code == 0
+
+
+def test_each_test_input_is_a_case_and_one_regression_drops_all_answers(
+    project, server, skill, watch
+):
+    server.script = lambda call: f"ok {call.prompt}"
+    skill(test_inputs="[Bo, {input: Cy, id: third, checks: [{contains: Cy}]}]")
+    ran = project.assay("run", "skills", "--json")
+    ids = [case["id"] for case in ran.json["cases"]]
+    assert (ran.code, len(set(ids)), {"greet", "third"} < set(ids)) == (0, 3, True)
+    watch()
+    assert project.assay("precook", "--json").json["skills"][0]["stored"] == 3
+    assert assay.ask("greet", " Cy\n").precooked
+
+    server.script = lambda call: "ok" if "Cy" in call.prompt else f"ok {call.prompt}"
+    assert watch().code == 1
+    assert not assay.ask("greet", "Ada").precooked
+
+
+@pytest.mark.parametrize("inputs", ["[Bo, Bo]", '[""]', "[{text: Bo}]", "Bo"])
+def test_mistaken_test_inputs_are_refused(project, server, skill, inputs):
+    skill(test_inputs=inputs)
+    assert (project.assay("run", "skills").code, server.calls) == (2, [])
+
+
+@pytest.mark.parametrize(("temperature", "answers"), [(0.8, 3), (0, 1)])
+def test_sampled_answers_are_kept_as_a_pool(project, server, skill, watch, temperature, answers):
+    server.script = lambda call: f"ok {len(server.calls)}"
+    skill(settings=f"{{temperature: {temperature}}}")
+    watch(2)
+    [stored] = assay.precook(inputs=["Bo\n"], pool=3).skills
+    assert (stored.stored, stored.answers) == (2, 2 * answers)
+    server.calls.clear()
+    for text in ("Ada", "Bo"):
+        assert len({assay.ask("greet", text).text for _ in range(35)}) == answers
+    assert not server.calls

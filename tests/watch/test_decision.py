@@ -16,7 +16,7 @@ class Simulated:
         self.standing = BaselineState()
         self.calls = 0
 
-    def cycle(self, rate):
+    def cycle(self, rate, **known):
         def sample(count):
             self.calls += count
             return PassCount(sum(self.random.random() < rate for _ in range(count)), count)
@@ -25,11 +25,11 @@ class Simulated:
             return sample(count)
 
         with pytest.raises(StopIteration) as stop:
-            assess(self.standing, sample(1), draw).send(None)
+            assess(self.standing, sample(1), draw, **known).send(None)
         return stop.value.value
 
-    def cycles(self, *rates):
-        return [self.cycle(rate) for rate in rates]
+    def cycles(self, *rates, **known):
+        return [self.cycle(rate, **known) for rate in rates]
 
 
 def share_with(finding, rates):
@@ -89,6 +89,31 @@ def test_one_alert_for_one_regression_and_then_a_recovery():
 def test_a_mended_case_is_held_to_its_new_level():
     findings = Simulated(0).cycles(0, 0, 1, 0)
     assert findings == ["baseline set", "within baseline", "baseline raised", "regression"]
+
+
+def short(seed):
+    """A case whose first four answers were the same."""
+    case = Simulated(seed)
+    case.cycle(1, repeats_exactly=lambda: True)
+    assert case.calls == 4
+    return case
+
+
+@pytest.mark.parametrize("rate", [0.3, 0.68, 0.85, 0.95])
+def test_a_flake_that_began_with_exact_repeats_raises_no_alert(rate):
+    alerts = sum("regression" in short(seed).cycles(*[rate] * 18) for seed in range(NIGHTS))
+    print(f"\nan alert in {alerts / NIGHTS:.2%} after a short baseline, at {rate}")
+    assert alerts / NIGHTS <= 0.02
+
+
+@pytest.mark.parametrize(
+    ("rates", "has_cause", "least"), [([0], False, 1), ([0], True, 1), ([0.5] * 6, True, 0.95)]
+)
+def test_a_fall_from_a_short_baseline_is_caught(rates, has_cause, least):
+    cases = map(short, range(NIGHTS))
+    caught = sum("regression" in case.cycles(*rates, has_cause=has_cause) for case in cases)
+    print(f"\ncaught {caught / NIGHTS:.2%} after a short baseline, at {rates[0]}")
+    assert caught / NIGHTS >= least
 
 
 def test_fishers_test_agrees_with_the_tea_tasting():

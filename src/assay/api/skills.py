@@ -5,7 +5,7 @@ from typing import Unpack
 
 from msgspec import Struct
 
-from assay.api.arguments import PathLike, SessionFlags, Texts, public, setup_of, several
+from assay.api.arguments import Count, PathLike, SessionFlags, Texts, public, setup_of, several
 from assay.core.encoding import digest
 from assay.core.errors import ExitCode
 from assay.core.observer import Observer
@@ -58,10 +58,14 @@ def precook(
     *paths: PathLike,
     inputs: Texts = (),
     model: str | None = None,
+    pool: Count = 5,
     yes: bool = False,
     observer: Observer | None = None,
 ) -> PrecookReport:
-    """Store answers of the skills that history proves stable, by default those in skills/."""
+    """Store answers of the skills that history proves stable, by default those in skills/.
+
+    Where answers are sampled, up to `pool` different ones are kept for each input.
+    """
     files = [*map(Path, paths or ["skills"])]
     setup = setup_of({"observer": observer, "yes": yes})
-    return PrecookReport(block_on(precook_all(files, several(inputs), model, setup)))
+    return PrecookReport(block_on(precook_all(files, several(inputs), model, pool, setup)))

@@ -35,6 +35,7 @@ class Watcher(Struct, kw_only=True):
     pid: int | None
     paths: list[str]
     every: float
+    at: list[str]
     last_cycle: str | None
     outages: list[str]
     undelivered: int
@@ -108,6 +109,7 @@ def _watchers(ledger: Ledger) -> list[Watcher]:
             pid=daemon.pid if running else None,
             paths=daemon.paths,
             every=daemon.every,
+            at=daemon.at,
             last_cycle=daemon.last_cycle,
             outages=list(daemon.outages),
             undelivered=len(daemon.undelivered),

@@ -14,7 +14,8 @@ from assay.core.threads import block_on
 from assay.ledger.database import Ledger
 from assay.watch.channels import Channels
 from assay.watch.cycle_report import CycleResult
-from assay.watch.daemon import Schedule, WatchLoop
+from assay.watch.daemon import WatchLoop
+from assay.watch.schedule import Schedule
 from assay.watch.state import WATCHED, Watched, accept_levels
 from assay.watch.trend import Trend, chosen_trends
 
@@ -29,13 +30,19 @@ class WatchFlags(SelectionFlags, total=False):
 @public
 def watch_suites(
     *paths: PathLike,
-    every: Duration = "30m",
+    every: Duration | None = None,
+    at: Texts = (),
     cycles: Count | None = None,
     on_change: bool = False,
     on_cycle: Callable[[CycleResult], object] = lambda cycle: None,
     **flags: Unpack[WatchFlags],
 ) -> CycleResult:
-    """Run suites again and again, and alert when one has got worse. It returns the last cycle."""
+    """Run suites again and again, and alert when one has got worse. It returns the last cycle.
+
+    Cycles start `every` 30 minutes, or else `at` times of day or by cron lines.
+    """
+    if every is not None and at:
+        raise InputError("Give either an interval or times of day, not both.")
     if not paths:
         raise InputError("Name the suite files or folders to watch.")
     out, observer = flags.pop("out", None), flags.pop("observer", None)
@@ -43,7 +50,12 @@ def watch_suites(
     setup, selection, _ = read_flags(flags, observer)
     folder = Path(out) if out else setup.config.state_dir / "watch"
     watcher = WatchLoop(setup, [*map(Path, paths)], selection, folder, channels)
-    schedule = Schedule(every=seconds(every), cycles=cycles, on_change=on_change)
+    schedule = Schedule(
+        every=seconds("30m" if every is None else every),
+        at=(*several(at),),
+        cycles=cycles,
+        on_change=on_change,
+    )
     return block_on(watcher.watch(schedule, on_cycle))
 
 

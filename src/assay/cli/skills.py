@@ -33,6 +33,7 @@ def ask(skill: str, text: str, **options: Any) -> Output:
 @click.command()
 @flags.paths
 @click.option("--input", "inputs", multiple=True, help="Precook this too, beside the test input.")
+@flags.count("--pool", default=5, help="Keep up to this many answers to an input, if they vary.")
 @flags.model
 @flags.yes
 @prints_output
@@ -45,7 +46,12 @@ def precook(paths: tuple[Path, ...], **options: Any) -> Output:
     from assay.core.views.blocks import Table
 
     result = assay.precook(*paths, observer=Console(), **options)
-    rows = [[batch.skill, str(batch.stored), batch.reason] for batch in result.skills]
+    rows = [
+        [batch.skill, str(batch.stored), str(batch.answers), batch.reason]
+        for batch in result.skills
+    ]
     return Output(
-        result, [Table(("skill", "stored", "not stored because"), rows)], result.exit_code
+        result,
+        [Table(("skill", "stored", "answers", "not stored because"), rows)],
+        result.exit_code,
     )

@@ -44,10 +44,9 @@ def _roles(roles: Sequence[Role]) -> Iterator[Block]:
 
 
 def _watcher(watcher: Watcher) -> str:
+    when = f"at {' and '.join(watcher.at)}" if watcher.at else f"every {duration(watcher.every)}"
     parts = [
-        f"running as process {watcher.pid}, every {duration(watcher.every)}"
-        if watcher.running
-        else "stopped",
+        f"running as process {watcher.pid}, {when}" if watcher.running else "stopped",
         f"last cycle {watcher.last_cycle}" if watcher.last_cycle else "no cycle yet",
     ]
     if watcher.outages:

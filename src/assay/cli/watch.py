@@ -14,7 +14,10 @@ from assay.cli.common.output import Output, prints_output
 
 @click.command()
 @flags.required_paths
-@flags.time("--every", default="30m", help="From the start of one cycle to the next.")
+@flags.time("--every", help="From the start of one cycle to the next. By default, 30m.")
+@click.option(
+    "--at", metavar="WHEN", multiple=True, help="Start at a time of day (03:30) or by a cron line."
+)
 @flags.count("--cycles", help="Stop after this many.")
 @click.option("--on-change", is_flag=True, help="Also run when a suite or its files change.")
 @click.option(

@@ -1,5 +1,7 @@
 """Using a skill: the very prompt that was tested, and an answer that passed its checks."""
 
+import random
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +19,7 @@ from assay.core.errors import (
     ended_by,
     likely_meant,
 )
+from assay.evals.cases.case import Case
 from assay.evals.formats.discovery import candidates
 from assay.evals.formats.skills import Skill, is_skill, load_skill
 from assay.evals.running.grading import grade, grade_by_judge
@@ -59,6 +62,11 @@ class Precooked(Struct):
     identity: str
     usage: Usage = field(default_factory=Usage)  # For checks on time and tokens.
     judge: str | None = None  # The fingerprint of the judge that passed it.
+    others: list[tuple[str, Usage]] = []  # More answers, where they are sampled.
+
+    @property
+    def pool(self) -> list[tuple[str, Usage]]:
+        return [(self.text, self.usage), *self.others]
 
 
 PRECOOKED = Facts("precooked answer", Precooked)
@@ -95,27 +103,34 @@ class SkillAnswerer:
     session: Session
     model: str | None = None
 
-    def job(self, skill: Skill, text: str | None) -> Job:
-        """The job for an input; for None, the skill's own test."""
-        case = skill.test if text is None else skill.given(text)
+    def job(self, skill: Skill, asked: str | Case) -> Job:
+        """The job for an input, or for one of the skill's tests."""
+        case = skill.given(asked) if isinstance(asked, str) else asked
         selection = Selection(models=(self.model,) if self.model else ())
         maker = JobMaker(skill.as_suite(case), selection, self.session)
         return next(maker.jobs(case))
 
+    def has_regressed(self, skill: Skill, job: Job) -> bool:
+        keys = ((job.suite, test.id, job.model, job.prompt) for test in skill.tests)
+        watched = (WATCHED.get(self.session.ledger, key) for key in keys)
+        return any(case and case.standing.regressed for case in watched)
+
     async def serve(self, skill: Skill, text: str) -> SkillAnswer | None:
-        """The precooked answer, if nothing that it rests on has changed. If so, it is dropped."""
-        ledger, job, key = self.session.ledger, self.job(skill, text), _key(skill, text)
-        if self.session.models.taping or not job.model or not (kept := PRECOOKED.get(ledger, key)):
+        """A precooked answer, if nothing that it rests on has changed. If so, it is dropped."""
+        ledger = self.session.ledger
+        if not PRECOOKED.get(ledger, _key(skill, text)):  # 0.1.0 kept white space in its keys.
+            text = text.strip()
+        if self.session.models.taping or not (kept := PRECOOKED.get(ledger, _key(skill, text))):
             return None
-        watched = WATCHED.get(ledger, job.key)
-        is_sound = kept.question == _question(job) and not (watched and watched.standing.regressed)
-        is_sound = is_sound and await self._has_same_weights(job.model, kept)
-        if not (is_sound and await self._passes(job, kept)):
+        job, answer = self.job(skill, text), random.choice(kept.pool)
+        is_sound = kept.question == _question(job) and not self.has_regressed(skill, job)
+        is_sound = is_sound and await self._has_same_weights(job.model or "", kept)
+        if not (is_sound and await self._passes(job, *answer, kept.judge)):
             if self.model is None:
-                PRECOOKED.forget(ledger, key)
+                PRECOOKED.forget(ledger, _key(skill, text))
             return None
         self.session.journal.note("precooked", summary=f"{skill.name}: served a precooked answer")
-        return SkillAnswer(kept.text, skill.name, job.model, attempts=0, precooked=True)
+        return SkillAnswer(answer[0], skill.name, job.model, attempts=0, precooked=True)
 
     async def _has_same_weights(self, reference: str, kept: Precooked) -> bool:
         try:
@@ -126,15 +141,15 @@ class SkillAnswerer:
             return error.cause is Cause.UNREACHABLE
         return info.verified and info.identity == kept.identity
 
-    async def _passes(self, job: Job, kept: Precooked) -> bool:
+    async def _passes(self, job: Job, text: str, usage: Usage, judge: str | None = None) -> bool:
         """A check may read what no fingerprint covers, so each use of an answer is checked."""
         await self._prepare(job)
         sample = self._sample()
-        sample.output, sample.usage = kept.text, kept.usage
+        sample.output, sample.usage = text, usage
         await grade(job, sample, self.session)
         if sample.outcome is None:
             try:
-                is_same_judge = kept.judge is not None and kept.judge == await self._judge_of(job)
+                is_same_judge = judge is not None and judge == await self._judge_of(job)
             except CallError as error:  # As for the model: an outage is what the answer is for.
                 is_same_judge = error.cause is Cause.UNREACHABLE
             if is_same_judge and not runs_users_code(job.judged_checks):
@@ -148,22 +163,39 @@ class SkillAnswerer:
         return None
 
     async def keep(
-        self, skill: Skill, text: str, identity: str, tested: SampleRecord | None
-    ) -> None:
-        """Store the answer of `tested` if it passes the present checks, or else a new one."""
+        self, skill: Skill, text: str, identity: str, tested: Iterable[SampleRecord], pool: int
+    ) -> int:
+        """Store the answers of `tested` that pass the present checks, or else new ones."""
         job = self.job(skill, text)
-        kept = tested and Precooked(tested.output, _question(job), identity, tested.usage)
-        if not (kept and await self._passes(job, kept)):
-            kept = Precooked((await self.ask(skill, text)).text, _question(job), identity)
+        wanted = 1 if job.is_greedy or job.request.settings.seed is not None else pool
+        answers: dict[str, Usage] = {}
+        for sample in tested:
+            is_needed = len(answers) < wanted and sample.output not in answers
+            if is_needed and await self._passes(job, sample.output, sample.usage):
+                answers[sample.output] = sample.usage
+        answers = answers or await self._new_answers(skill, text, wanted)
+        (first, usage), *others = answers.items()
+        kept = Precooked(first, _question(job), identity, usage, others=others)
         with suppress(CallError):
             kept.judge = await self._judge_of(job)
         PRECOOKED.put(self.session.ledger, _key(skill, text), kept)
+        return len(answers)
+
+    async def _new_answers(self, skill: Skill, text: str, wanted: int) -> dict[str, Usage]:
+        """It stops at an answer that it has had, or a failure: more would be dear to find."""
+        answers = {(await self.ask(skill, text)).text: Usage()}
+        with suppress(NoVerifiedAnswer):
+            for seed in range(1, wanted):
+                if (answer := (await self.ask(skill, text, seed)).text) in answers:
+                    break
+                answers[answer] = Usage()
+        return answers
 
     async def _prepare(self, job: Job) -> None:
         for part in (part for check in job.checks for part in check.with_parts()):
             await part.prepare(self.session)
 
-    async def ask(self, skill: Skill, text: str) -> SkillAnswer:
+    async def ask(self, skill: Skill, text: str, seed: int | None = None) -> SkillAnswer:
         """Ask, and once more with the reason if the answer fails the skill's checks."""
         job = self.job(skill, text)
         if job.request.tools:
@@ -177,8 +209,9 @@ class SkillAnswerer:
             return await self._verify(job, proposal.reply, self._sample())
 
         model = self.session.model(job.model)
+        request = job.request if seed is None else job.request.seeded(seed)
         question = Question[str](
-            purpose=skill.name, model=model, request=job.request, verify=verify, repair=False
+            purpose=skill.name, model=model, request=request, verify=verify, repair=False
         )
         decision = await decide(self.session, question)
         if not isinstance(decision, Accepted):

@@ -14,13 +14,15 @@ from assay.ledger.queries import latest_live_result, samples_of
 from assay.ledger.records import SampleRecord
 from assay.runtime.session import Setup, open_session
 from assay.skills.asking import NoVerifiedAnswer, SkillAnswerer
-from assay.watch.state import WATCHED
-from assay.watch.trend import trends
+from assay.watch.trend import Trend, trends
+
+_RUNS_READ = 20
 
 
 class PrecookResult(Struct):
     skill: str
-    stored: int = 0
+    stored: int = 0  # Inputs.
+    answers: int = 0
     reason: str | None = None  # Why an answer, or all of them, was not stored.
 
 
@@ -28,6 +30,7 @@ async def precook_all(
     paths: Sequence[Path],
     inputs: Sequence[str],
     model: str | None,
+    pool: int,
     setup: Setup,
 ) -> list[PrecookResult]:
     files = [file for file in suite_files(paths) if is_skill(file)]
@@ -36,13 +39,15 @@ async def precook_all(
     skills = [load_skill(file, setup.config.root) for file in files]
     async with open_session("precook", setup) as session:
         answerer = SkillAnswerer(session, model)
-        return [await _precook(answerer, skill, inputs) for skill in skills]
+        return [await _precook(answerer, skill, inputs, pool) for skill in skills]
 
 
-async def _precook(answerer: SkillAnswerer, skill: Skill, inputs: Sequence[str]) -> PrecookResult:
-    """The test input's answer comes from the ledger; each of `inputs` is asked now."""
-    job = answerer.job(skill, None)
-    if skill.test_input is None:
+async def _precook(
+    answerer: SkillAnswerer, skill: Skill, inputs: Sequence[str], pool: int
+) -> PrecookResult:
+    """The test inputs' answers come from the ledger; each of `inputs` is asked now."""
+    jobs = [answerer.job(skill, test) for test in skill.tests]
+    if (job := jobs[0]).skip:
         return PrecookResult(skill.name, reason="it has no test_input, so it has no history")
     if job.target or not job.model:
         return PrecookResult(
@@ -57,25 +62,27 @@ async def _precook(answerer: SkillAnswerer, skill: Skill, inputs: Sequence[str])
             skill.name, reason="its server gives no digest, so new weights would not show"
         )
     identity = info.identity
-    if objection := _objection(answerer, job, identity):
-        return PrecookResult(skill.name, reason=objection)
+    if answerer.has_regressed(skill, job):
+        return PrecookResult(skill.name, reason="it has an open regression")
+    history = {t.id: t for t in trends(answerer.session.ledger, job.suite) if t.model == job.model}
+    for test in jobs:
+        if objection := _objection(history.get(test.id), test, identity):
+            which = f"in {test.id}, " if len(jobs) > 1 else ""
+            return PrecookResult(skill.name, reason=which + objection)
+    tested: dict[str, list[SampleRecord]] = {text.strip(): [] for text in inputs}
+    for case, test in zip(skill.tests, jobs, strict=True):
+        tested[case.variables["input"].strip()] = _last_passes(answerer, test, identity)
     batch = PrecookResult(skill.name)
-    for text in dict.fromkeys([skill.test_input, *inputs]):
+    for text, samples in tested.items():
         try:
-            tested = _last_pass(answerer, job, identity) if text == skill.test_input else None
-            await answerer.keep(skill, text, identity, tested)
+            batch.answers += await answerer.keep(skill, text, identity, samples, pool)
             batch.stored += 1
         except NoVerifiedAnswer as error:
             batch.reason = str(error)
     return batch
 
 
-def _objection(answerer: SkillAnswerer, job: Job, identity: str) -> str | None:
-    ledger = answerer.session.ledger
-    watched = WATCHED.get(ledger, job.key)
-    if watched and watched.standing.regressed:
-        return "it has an open regression"
-    trend = next((t for t in list(trends(ledger, job.suite)) if t.model == job.model), None)
+def _objection(trend: Trend | None, job: Job, identity: str) -> str | None:
     if trend is None or trend.fingerprint != fingerprint(identity, job.request_digest):
         return "it has no history with this prompt and model"
     if not job.judge and trend.grading_digest != job.grading_digest:
@@ -85,10 +92,14 @@ def _objection(answerer: SkillAnswerer, job: Job, identity: str) -> str | None:
     return None
 
 
-def _last_pass(answerer: SkillAnswerer, job: Job, identity: str) -> SampleRecord | None:
-    ledger = answerer.session.ledger
-    last = latest_live_result(ledger, job.key, answerer.session.journal.run)
-    if last is None or last.fingerprint != fingerprint(identity, job.request_digest):
-        return None
-    passing = [s for s in samples_of(ledger, last) if s.outcome == "pass" and not s.pruned]
-    return passing[0] if passing else None
+def _last_passes(answerer: SkillAnswerer, job: Job, identity: str) -> list[SampleRecord]:
+    """Newest first, from several runs, since a steady case gets one sample in a cycle."""
+    ledger, before = answerer.session.ledger, answerer.session.journal.run
+    passes: list[SampleRecord] = []
+    for _ in range(_RUNS_READ):
+        last = latest_live_result(ledger, job.key, before)
+        if last is None or last.fingerprint != fingerprint(identity, job.request_digest):
+            break
+        passes += [s for s in samples_of(ledger, last) if s.outcome == "pass" and not s.pruned]
+        before = last.run
+    return passes

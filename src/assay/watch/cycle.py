@@ -26,7 +26,8 @@ from assay.ledger.tables import RUNS
 from assay.runtime.session import Setup
 from assay.watch.baselines import carry_over
 from assay.watch.basis import Basis, basis_of, changes
-from assay.watch.decision import Finding, PassCount, assess
+from assay.watch.decision import BaselineState, Finding, PassCount, assess
+from assay.watch.repeating import ExactRepeats
 from assay.watch.state import DRAWS, WATCHED, LastPass, ModelSource, Watched
 
 _ANSWER_KEPT = 2000
@@ -128,6 +129,7 @@ class Cycle:
         commits = {folder: await head_commit(folder) for folder in set(folders.values())}
         cases = list(cases_of(self._ledger, execution.run.number or 0))
         carry_over(self._ledger, cases, self._source)
+        repeats = self._exact_repeats(cases)
 
         async def observe(job: Job, case: CaseRecord, draw_more: DrawMore) -> None:
             samples = list(samples_of(self._ledger, case))
@@ -142,11 +144,38 @@ class Cycle:
             else:
                 watched = Watched(suite=job.suite, id=job.id, model=job.model, prompt=job.prompt)
                 watched.content, watched.chosen_by = job.content, {self._source}
-            finding = None if job.skip else await assess(watched.standing, _level(samples), draw)
             basis = basis_of(job, case, execution.session, commits[folders[job.suite]])
+            finding = None
+            if not job.skip:
+                # A commit changes a model's answer only through the prompt, which is compared too.
+                before = structs.replace(watched.basis or basis, git_commit=basis.git_commit)
+                finding = await assess(
+                    watched.standing,
+                    _level(samples),
+                    draw,
+                    repeats_exactly=lambda: repeats.shown_by(case, samples),
+                    has_cause=bool(changes(before, basis)) or repeats.fails_with_others(case),
+                )
+                repeats.shown_by(case, samples)
             self._record(case, samples, watched, finding, basis)
 
         await execution.revisit(observe)
+        for seen in self.observations:
+            is_new = seen.finding == "baseline set" and seen.watched.standing.is_short
+            if is_new and seen.case.model in repeats.varying:
+                seen.watched.standing.lengthen()
+                seen.finding = "measuring"
+
+    def _exact_repeats(self, cases: list[CaseRecord]) -> ExactRepeats:
+        new, failing = [], []
+        for case in cases:
+            watched = WATCHED.get(self._ledger, (case.suite, case.id, case.model, case.prompt))
+            standing = watched.standing if watched else BaselineState()
+            if not standing.baseline:
+                new.append(case)
+            elif standing.is_short and not standing.regressed and standing.baseline.is_spotless:
+                failing += [case] if case.passed < case.trials else []
+        return ExactRepeats(new, failing)
 
     def _record(
         self,

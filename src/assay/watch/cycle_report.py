@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import fmean
 
 from msgspec import Struct
 
@@ -10,7 +11,7 @@ from assay.core.encoding import count_of, shorten
 from assay.core.errors import ExitCode
 from assay.core.views.blocks import Block, Fields, Heading, Items, Section, Table, Verbatim
 from assay.core.views.terminal import as_terminal
-from assay.core.views.text import case_title, duration
+from assay.core.views.text import case_title, duration, one_line, percent
 from assay.reports.documents import timestamp
 from assay.reports.findings import answer_of, evidence, marker_hits, markers_in_words
 from assay.reports.wording import counts_in_words
@@ -22,6 +23,7 @@ TREND_COLUMNS = (
     *("seconds", "characters", "output_tokens", "fingerprint"),
 )
 _DIFF_LINES = 40
+_NAMED = 2
 
 
 def headline(cycle: Cycle) -> str:
@@ -76,7 +78,30 @@ def trend_rows(cycle: Cycle) -> Iterator[list[object]]:
         ]
 
 
-def regression_text(seen: Observation) -> str:
+def regressions_text(regressed: list[Observation]) -> str:
+    """Its first line says all, since a phone or a subject line shows no more."""
+    paragraphs = [_regression_text(seen) for seen in regressed]
+    if len(regressed) > 1:
+        titles = [case_title(seen.case) for seen in regressed]
+        more = f" and {len(titles) - _NAMED:,} more" if len(titles) > _NAMED else ""
+        named = f"{len(titles):,} cases ({', '.join(titles[:_NAMED])}{more})"
+        paragraphs.insert(0, _fall(named, regressed))
+    return "\n\n".join(paragraphs)
+
+
+def _fall(what: str, regressed: list[Observation]) -> str:
+    standings = [seen.watched.standing for seen in regressed]
+    before, now = (
+        percent(fmean(level.passed / level.trials for level in levels if level))
+        for levels in ([s.baseline for s in standings], [s.regressed for s in standings])
+    )
+    changed = dict.fromkeys(change for seen in regressed for change in seen.changed_since_baseline)
+    return one_line(
+        f"{what} fell from {before} to {now}; changed: {', '.join(changed) or 'nothing'}"
+    )
+
+
+def _regression_text(seen: Observation) -> str:
     standing = seen.watched.standing
     lines = [
         f"passed {standing.regressed}, against {standing.baseline} in its baseline",
@@ -85,7 +110,8 @@ def regression_text(seen: Observation) -> str:
         f"got: {shorten(answer_of(seen.sample), 300) or '(nothing)'}",
         "If this level is the one you want, run `assay baseline accept`.",
     ]
-    return "\n".join(as_terminal([Section(f"Regression: {case_title(seen.case)}", lines)]))
+    title = _fall(f"Regression: {case_title(seen.case)}", [seen])
+    return "\n".join(as_terminal([Section(title, lines)]))
 
 
 def recovery_text(seen: Observation) -> str:

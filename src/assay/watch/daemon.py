@@ -5,9 +5,10 @@ import gc
 import io
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from assay.core.config import CONFIG_NAME, load_config
@@ -18,7 +19,7 @@ from assay.core.files.stamps import Stamp, stamp_of
 from assay.core.files.writing import append_lines, refuse_overwrite
 from assay.core.views.markdown import as_markdown
 from assay.core.views.text import one_line
-from assay.evals.formats.discovery import candidates
+from assay.evals.formats.discovery import candidates, load_suites
 from assay.evals.running.options import Selection
 from assay.ledger.database import Ledger
 from assay.ledger.locks import alone_at
@@ -29,6 +30,7 @@ from assay.watch import cycle_report
 from assay.watch.channels import Channels
 from assay.watch.cycle import Cycle, Observation
 from assay.watch.cycle_report import CycleResult
+from assay.watch.schedule import Schedule
 from assay.watch.state import DAEMONS, LOCK_NAME, CycleFiles, Daemon, Notice
 
 OUTAGE_CYCLES = 3  # An outage is notified when it has lasted this many.
@@ -40,13 +42,6 @@ _OWN_FILES = {"trend.csv": r"\ufeff?stamp,time,run,", "daemon.log": r"\d{4}-\d\d
 _UNREADABLE = "the suites"
 
 Stamps = dict[Path, Stamp]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Schedule:
-    every: float = 1800
-    cycles: int | None = None
-    on_change: bool = False
 
 
 class WatchLoop:
@@ -77,27 +72,47 @@ class WatchLoop:
     async def watch(
         self, schedule: Schedule, report: Callable[[CycleResult], object]
     ) -> CycleResult:
+        if schedule.at:
+            schedule.next_time(time.time())  # Refuses a bad one before anything is written.
         for name, start in _OWN_FILES.items():
             refuse_overwrite(self._out / name, "Use another --out.", own=start)
         taken = f"Another `assay watch` is already writing to {self._out}."
         only_daemon = alone_at(self._out / LOCK_NAME, if_taken=taken)
         with Ledger(self._setup.config.state_dir) as ledger, only_daemon:
             daemon = DAEMONS.get(ledger, self._out) or Daemon(out=str(self._out))
-            daemon.pid, daemon.every = os.getpid(), schedule.every
+            daemon.pid, daemon.every, daemon.at = os.getpid(), schedule.every, [*schedule.at]
             daemon.paths = [str(path) for path in self._paths]
             self._write_files(ledger, daemon)
             done = 0
+            if schedule.at:
+                self._read_suites()
+                await self._wait_for_time(schedule, self._inputs() if schedule.on_change else None)
             while True:
                 due = time.monotonic() + schedule.every
                 before = self._inputs() if schedule.on_change else None
-                cycle = await self._cycle(ledger, daemon, is_first=not done)
+                cycle = await self._cycle(ledger, daemon, is_first=not (done or schedule.at))
                 report(result := cycle_report.cycle_result(cycle, self._out_as_named))
                 done += 1
                 if done == schedule.cycles:
                     return result
                 del cycle
                 gc.collect()  # What a cycle leaves is old by its end, and seldom collected.
-                await self._wait(due, before)
+                if schedule.at:
+                    await self._wait_for_time(schedule, before)
+                else:
+                    await self._wait(due, time.monotonic, before)
+
+    def _read_suites(self) -> None:
+        """So that a mistake in them is told now, and not at night."""
+        for suite in load_suites(self._paths, self._setup.config.root):
+            deque(suite.cases, maxlen=0)
+            self._named_files |= suite.files
+
+    async def _wait_for_time(self, schedule: Schedule, before: Stamps | None) -> None:
+        due = schedule.next_time(time.time())
+        when = time.strftime("%a %d %b %H:%M", time.localtime(due))
+        self._setup.observer.notice(f"The next cycle starts on {when}.")
+        await self._wait(due, time.time, before)
 
     async def _cycle(self, ledger: Ledger, daemon: Daemon, *, is_first: bool) -> Cycle:
         cycle = Cycle(ledger)
@@ -187,8 +202,9 @@ class WatchLoop:
         daemon.outages = unknown | {name: daemon.outages.get(name, 0) + 1 for name in outages}
         lasting = [outages[name] for name in outages if daemon.outages[name] == OUTAGE_CYCLES]
         seen = cycle.observations
+        regressed = [s for s in seen if s.news == "regression"]
         texts = {
-            "regression": [cycle_report.regression_text(s) for s in seen if s.news == "regression"],
+            "regression": [cycle_report.regressions_text(regressed)] if regressed else [],
             "recovery": [cycle_report.recovery_text(s) for s in seen if s.news == "recovery"],
             "outage": [
                 one_line(f"Outage, for {OUTAGE_CYCLES} cycles now. {text}") for text in lasting
@@ -224,17 +240,16 @@ class WatchLoop:
     def _is_own_output(self, file: Path) -> bool:
         return file.name.startswith("report-") and file.absolute().parent == self._out
 
-    async def _wait(self, due: float, before: Stamps | None) -> None:
-        if before is None:
-            await asyncio.sleep(max(0, due - time.monotonic()))
-            return
-        # The cycle may have found more files that the suites name, which is no change.
-        before = _stamps(self._named_files) | before
-        while (left := due - time.monotonic()) > 0:
+    async def _wait(self, due: float, clock: Callable[[], float], before: Stamps | None) -> None:
+        """In short steps, since a machine that sleeps moves the time of day and no timer."""
+        if before is not None:  # The cycle may have found more files, which is no change.
+            before = _stamps(self._named_files) | before
+        while (left := due - clock()) > 0:
             await asyncio.sleep(min(left, _POLL_SECONDS))
-            if self._inputs() != before:
+            if before is not None and self._inputs() != before:
                 await asyncio.sleep(_POLL_SECONDS)  # Let an editor finish saving.
                 return
+        await asyncio.sleep(0)  # With no time to wait, a signal must still be heard.
 
 
 def _csv(rows: Iterable[Sequence[object]]) -> str:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from assay.evals.statistics.rates import chance_of_so_few
 
 SPOTLESS_BASELINE = 20  # Enough when all samples agree.
+SHORT_BASELINE = 4  # Enough when the answers repeat exactly.
 MIXED_BASELINE = 48
 LONGEST_BASELINE = 60
 BATCH = 4
@@ -54,6 +55,15 @@ class BaselineState(Struct):
     )  # Samples of earlier failures that were neither cleared nor confirmed.
     streak: int = 0
     has_failed: bool = False
+    trusted: bool = False  # A short baseline is held to be a spotless one of full length.
+
+    @property
+    def is_short(self) -> bool:
+        return self.baseline is not None and self.baseline.trials < SPOTLESS_BASELINE
+
+    def lengthen(self) -> None:
+        """Make a short baseline the start of a full one."""
+        self.baseline, self.measured = None, self.baseline or self.measured
 
 
 # Draws that many samples now. Fewer trials come back if the surroundings fail.
@@ -72,17 +82,34 @@ Finding = Literal[
 ]
 
 
-async def assess(standing: BaselineState, seen: PassCount, draw: Draw) -> Finding:
-    """Update `standing` with this cycle's samples, drawing more where they leave a question."""
+async def assess(
+    standing: BaselineState,
+    seen: PassCount,
+    draw: Draw,
+    *,
+    repeats_exactly: Callable[[], bool] = lambda: False,
+    has_cause: bool = False,
+) -> Finding:
+    """Update `standing` with this cycle's samples, drawing more where they leave a question.
+
+    `has_cause` says that something has changed, which would explain a fall.
+    """
     if not seen.trials:
         return "outage"
     if (baseline := standing.baseline) is None:
-        measured = await _measure(standing.measured + seen, draw)
-        if measured.trials < SPOTLESS_BASELINE:
-            standing.measured = measured
-            return "measuring"
-        standing.baseline, standing.measured = measured, PassCount()
-        return "baseline set"
+        return await _set_baseline(standing, seen, draw, repeats_exactly)
+    if standing.is_short:
+        standing.trusted |= has_cause and baseline.is_spotless and not seen.is_spotless
+        if standing.trusted:
+            baseline = PassCount(SPOTLESS_BASELINE, SPOTLESS_BASELINE)
+        elif (baseline + seen).passed not in (0, baseline.trials + seen.trials):
+            return await _settle_short_baseline(standing, baseline, seen, draw)
+    return await _hold_to(standing, baseline, seen, draw)
+
+
+async def _hold_to(
+    standing: BaselineState, baseline: PassCount, seen: PassCount, draw: Draw
+) -> Finding:
     if standing.regressed:
         return await _look_for_recovery(standing, baseline, seen, draw)
     if not seen.is_spotless:
@@ -96,6 +123,35 @@ async def assess(standing: BaselineState, seen: PassCount, draw: Draw) -> Findin
     if not standing.has_failed and baseline.trials < LONGEST_BASELINE:
         standing.baseline = baseline + seen
     return "steady"
+
+
+async def _set_baseline(
+    standing: BaselineState, seen: PassCount, draw: Draw, repeats_exactly: Callable[[], bool]
+) -> Finding:
+    may_be_short = not standing.measured.trials and repeats_exactly()
+    if may_be_short and seen.trials < SHORT_BASELINE:
+        seen += await draw(SHORT_BASELINE - seen.trials)
+    if not (may_be_short and seen.trials >= SHORT_BASELINE and repeats_exactly()):
+        seen = await _measure(standing.measured + seen, draw)
+        if seen.trials < SPOTLESS_BASELINE:
+            standing.measured = seen
+            return "measuring"
+    standing.baseline, standing.measured = seen, PassCount()
+    return "baseline set"
+
+
+async def _settle_short_baseline(
+    standing: BaselineState, baseline: PassCount, seen: PassCount, draw: Draw
+) -> Finding:
+    """One case has changed its verdict for no known cause, so it may always have been a flake."""
+    seen = await _measure(seen, draw)
+    if seen.chance_against(baseline) <= ALERT_LEVEL:
+        standing.regressed, standing.trusted = seen, True
+        return "regression"
+    if seen.trials < SPOTLESS_BASELINE:
+        return "in doubt"
+    standing.baseline = seen
+    return "baseline set" if baseline.is_spotless else "baseline raised"
 
 
 async def _measure(seen: PassCount, draw: Draw) -> PassCount:

@@ -102,6 +102,7 @@ class Daemon(Struct, kw_only=True):
     pid: int = 0
     paths: list[str] = []
     every: float = 0
+    at: list[str] = []
     last_cycle: str | None = None
     outages: dict[str, int] = {}  # What is out, and for how many cycles in a row.
     unwritten: CycleFiles | None = None

@@ -22,8 +22,8 @@ from assay.ledger.queries import CaseKey, samples_of
 from assay.ledger.records import CaseRecord, Tier
 from assay.ledger.runs import namesake_in, recent_runs
 from assay.ledger.tables import CASES
-from assay.watch.decision import PassCount
-from assay.watch.state import open_regressions
+from assay.watch.decision import SHORT_BASELINE, PassCount
+from assay.watch.state import WATCHED, open_regressions
 
 Verdict = Literal["stable", "flaky", "broken", "too few samples"]
 
@@ -51,9 +51,10 @@ class Trend(Struct, kw_only=True):
     remedy: str | None = None
 
 
-def classify(level: PassCount) -> Verdict:
+def classify(level: PassCount, repeats_exactly: bool = False) -> Verdict:
     """Twelve samples that agree put the 95% interval beyond 75%, or short of 25%."""
-    if level.trials < FEWEST_SAMPLES:
+    is_settled = repeats_exactly and level.passed in (0, level.trials)
+    if level.trials < (SHORT_BASELINE if is_settled else FEWEST_SAMPLES):
         return "too few samples"
     rate = level.passed / level.trials
     if rate >= _NEARLY_ALWAYS:
@@ -86,6 +87,10 @@ def trends(ledger: Ledger, suite: str | None = None, file: str = "") -> Iterator
         ]
         for trend, history in found:
             trend.id = of_case[0].id
+            if trend.verdict == "too few samples" and history[0].greedy:
+                watched = WATCHED.get(ledger, (trend.suite, trend.id, trend.model, trend.prompt))
+                is_short = watched is not None and watched.standing.is_short
+                trend.verdict = classify(PassCount(trend.passed, trend.trials), is_short)
             trend.tier_conflict = _tier_conflict(trend, history[0])
             trend.remedy = _remedy(ledger, trend, history, [other for other, _ in found])
             yield trend

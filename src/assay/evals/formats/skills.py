@@ -1,11 +1,13 @@
-"""A skill: a Markdown file whose body is a prompt. It runs as a suite of one case."""
+"""A skill: a Markdown file whose body is a prompt. It runs as a suite of its test inputs."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, structs
 
+from assay.core.encoding import digest
 from assay.core.errors import Cause
 from assay.core.files.front_matter import read_markdown
 from assay.core.files.place import MARKDOWN_SUFFIXES, Place
@@ -15,25 +17,31 @@ from assay.evals.cases.case import Case, inherit, read_checks
 from assay.evals.cases.keys import Inheritable
 from assay.evals.cases.prompts import MessageTemplate
 from assay.evals.checks.text import Markers
-from assay.evals.folder import Folder
+from assay.evals.folder import Folder, is_file_reference
 from assay.evals.suite import LoadedSuite
 from assay.ledger.records import SuiteRules
 
-_SIGN_OF_A_SKILL = re.compile(r"^(test_input|format_markers) *:|\{\{ *input\b", re.MULTILINE)
+_SIGN_OF_A_SKILL = re.compile(r"^(test_inputs?|format_markers) *:|\{\{ *input\b", re.MULTILINE)
 
 
 class _WrittenSkill(Inheritable, kw_only=True):
     name: Name | None = None
     test_input: Any = None
+    test_inputs: list[Any] | None = None
     format_markers: list[Any] | Name | None = None
     test_checks: list[Any] | None = None
+
+
+class _WrittenTest(Struct, forbid_unknown_fields=True):
+    input: Any
+    id: Name | None = None
+    checks: list[Any] = []
 
 
 class Skill(Struct):
     name: str
     general: Case  # Lacks only `input`. Its checks hold for any input.
-    test: Case
-    test_input: str | None
+    tests: list[Case]  # A skill with no test input has one, which skips.
     folder: Folder
 
     def given(self, text: str) -> Case:
@@ -46,7 +54,7 @@ class Skill(Struct):
 
     def as_suite(self, case: Case | None = None) -> LoadedSuite:
         rules = SuiteRules(name=self.name, path=str(self.general.place.path), skill=True)
-        return LoadedSuite(rules, self.general, [case or self.test], self.folder.files)
+        return LoadedSuite(rules, self.general, [case] if case else self.tests, self.folder.files)
 
 
 def is_skill(path: Path) -> bool:
@@ -78,13 +86,28 @@ def load_skill(path: Path, project: Path) -> Skill:
         markers = listed if isinstance(listed, list) else [listed]
         check = Markers.read(markers, place / "format_markers", folder)
         general = structs.replace(general, checks=(check, *general.checks))
-    skill = Skill(name, general, general, None, folder)
-    if written.test_input in (None, ""):
-        skill.test = Case(place=place, id=name, skip=Cause.NO_TEST_INPUT, tier=general.tier)
-        return skill
-    skill.test_input = as_text(folder.text(written.test_input, place / "test_input"))
-    skill.require_input_slot()
-    only_for_the_test = read_checks(written.test_checks or [], place / "test_checks", folder)
-    test = skill.given(skill.test_input)
-    skill.test = structs.replace(test, checks=test.checks + only_for_the_test)
+    skill = Skill(name, general, [], folder)
+    for_every_test = read_checks(written.test_checks or [], place / "test_checks", folder)
+    for test, here in _written_tests(written, place):
+        if not (text := as_text(folder.text(test.input, here))) or test.input is None:
+            raise here.error("This test input is empty.")
+        skill.require_input_slot()
+        checks = general.checks + for_every_test + read_checks(test.checks, here / "checks", folder)
+        # The first has the skill's name, so that its history goes on when more are added.
+        unnamed = f"{name}-{digest(text)[:6]}" if skill.tests else name
+        case_id = unnamed if test.id is None else as_text(test.id)
+        if any(case.id == case_id for case in skill.tests):
+            raise here.error("This test input, or its `id`, is listed twice.")
+        skill.tests.append(structs.replace(skill.given(text), id=case_id, checks=checks))
+    if not skill.tests:
+        skill.tests.append(Case(place=place, id=name, skip=Cause.NO_TEST_INPUT, tier=general.tier))
     return skill
+
+
+def _written_tests(written: _WrittenSkill, place: Place) -> Iterator[tuple[_WrittenTest, Place]]:
+    if written.test_input not in (None, ""):
+        yield _WrittenTest(written.test_input), place / "test_input"
+    for index, item in enumerate(written.test_inputs or []):
+        here = place / "test_inputs" / index
+        is_record = isinstance(item, dict) and not is_file_reference(item)
+        yield here.read(item, _WrittenTest) if is_record else _WrittenTest(item), here

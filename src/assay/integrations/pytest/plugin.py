@@ -71,7 +71,7 @@ def _is_suite(path: Path, session: pytest.Session) -> bool:
     if any(map(path.match, _OURS)):
         return True
     if session.isinitpath(path) or any(map(path.match, session.config.getini("assay_files"))):
-        return _has_keys(path, "cases|checks|prompts?|target|providers|name|test_input") and (
+        return _has_keys(path, "cases|checks|prompts?|target|providers|name|test_inputs?") and (
             path.suffix.lower() == ".json" or _is_suite_by_content(path)
         )
     # Other plugins have files with these names, and so does plain test data.
