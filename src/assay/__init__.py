@@ -11,7 +11,7 @@ from assay.core.version import VERSION as __version__
 if TYPE_CHECKING:
     from assay import solve, testing
     from assay.api.agent import AgentResult, choose_recipe, run_agent
-    from assay.api.doctor import diagnose, ensure_models
+    from assay.api.doctor import diagnose, ensure_models, list_models, model_profile, tune_engine
     from assay.api.evaluations import (
         evaluate_behavior,
         evaluate_golden,
@@ -24,10 +24,13 @@ if TYPE_CHECKING:
     from assay.api.knowledge.base import Knowledge, open_knowledge
     from assay.api.model import ModelClient, model
     from assay.api.outputs import export, write_report
+    from assay.api.project import init, list_runs
     from assay.api.pruning import prune
     from assay.api.results import RunResult, load_run
     from assay.api.skills import ask, ask_async, precook
+    from assay.api.status import status
     from assay.api.suites import compare, regrade, run, run_async
+    from assay.api.tapes import list_tapes, promote_tapes
     from assay.api.watching import accept_baselines, baselines, trend, watch_cycle, watch_suites
     from assay.core.errors import (
         AssayError,
@@ -50,7 +53,13 @@ if TYPE_CHECKING:
 # Names are imported on first use, so that the command starts quickly.
 _HOMES = {
     "assay.api.agent": ("AgentResult", "choose_recipe", "run_agent"),
-    "assay.api.doctor": ("diagnose", "ensure_models"),
+    "assay.api.doctor": (
+        "diagnose",
+        "ensure_models",
+        "list_models",
+        "model_profile",
+        "tune_engine",
+    ),
     "assay.api.evaluations": (
         "evaluate_behavior",
         "evaluate_golden",
@@ -63,10 +72,13 @@ _HOMES = {
     "assay.api.knowledge.base": ("Knowledge", "open_knowledge"),
     "assay.api.model": ("ModelClient", "model"),
     "assay.api.outputs": ("export", "write_report"),
+    "assay.api.project": ("init", "list_runs"),
     "assay.api.pruning": ("prune",),
     "assay.api.results": ("RunResult", "load_run"),
     "assay.api.skills": ("ask", "ask_async", "precook"),
+    "assay.api.status": ("status",),
     "assay.api.suites": ("compare", "regrade", "run", "run_async"),
+    "assay.api.tapes": ("list_tapes", "promote_tapes"),
     "assay.api.watching": ("accept_baselines", "baselines", "trend", "watch_cycle", "watch_suites"),
     "assay.core.errors": (
         "AssayError",
@@ -131,10 +143,16 @@ __all__ = [
     "export",
     "extract",
     "grounded",
+    "init",
+    "list_models",
+    "list_runs",
+    "list_tapes",
     "load_run",
     "model",
+    "model_profile",
     "open_knowledge",
     "precook",
+    "promote_tapes",
     "prune",
     "qualify_judge",
     "regrade",
@@ -142,8 +160,10 @@ __all__ = [
     "run_agent",
     "run_async",
     "solve",
+    "status",
     "testing",
     "trend",
+    "tune_engine",
     "watch_cycle",
     "watch_suites",
     "write_report",

@@ -4,8 +4,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from assay.core.config import Config, Roles
+from assay.api.arguments import public
+from assay.core.config import Config, Roles, load_config
 from assay.core.errors import AssayError, LedgerError
+from assay.core.threads import block_on
 from assay.doctor.inventory import InventoryEntry, look_up_all, role_models
 from assay.judge.calibration.qualifications import standing
 from assay.judge.calibration.roles import ROLES
@@ -57,23 +59,26 @@ class Status(Struct, kw_only=True):
     ledger_error: str | None = None
 
 
-async def read_status(config: Config) -> Status:
-    listed = await look_up_all(role_models(config), config, _SERVER_SECONDS)
+@public
+def status() -> Status:
+    """The models in the roles, the last runs, the watchers and the open regressions."""
+    config = load_config()
+    listed = block_on(look_up_all(role_models(config), config, _SERVER_SECONDS))
     by_role = {role: row for row in listed for role in row.used_by}
-    status = Status(roles=[_role(r, by_role.get(r), config) for r in Roles.__struct_fields__])
+    found = Status(roles=[_role(r, by_role.get(r), config) for r in Roles.__struct_fields__])
     try:
         with Ledger(config.state_dir, create=False) as ledger:
-            status.runs = run_rows(ledger, _RUNS)
-            status.daemons = _watchers(ledger)
-            status.regressions = [
+            found.runs = run_rows(ledger, _RUNS)
+            found.daemons = _watchers(ledger)
+            found.regressions = [
                 Regression(
                     suite=w.suite, id=w.id, prompt=w.prompt, model=w.model, since=w.regressed_since
                 )
                 for w in open_regressions(ledger)
             ]
     except LedgerError as error:
-        status.ledger_error = str(error)
-    return status
+        found.ledger_error = str(error)
+    return found
 
 
 def _role(role: str, row: InventoryEntry | None, config: Config) -> Role:

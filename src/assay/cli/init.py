@@ -1,10 +1,12 @@
 """`assay init`."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
+import assay
 from assay.cli.common import flags
 from assay.cli.common.output import Output, prints_output
 
@@ -19,30 +21,20 @@ def init(path: Path, model: str | None, yes: bool) -> Output:
     import shlex
 
     from assay.cli.common.console import Console
-    from assay.core.config import load_config
-    from assay.core.files.writing import refuse_overwrite, replacing
-    from assay.core.threads import block_on
-    from assay.evals.formats.starter import DEMONSTRATION_MODEL, models_on_offer, starter_suite
-    from assay.models.references import check_reference
+    from assay.evals.formats.starter import DEMONSTRATION_MODEL
 
-    if path.is_dir() or not path.suffix:
-        path /= "suite.yaml"
-    refuse_overwrite(path, "Name another file: assay init other.yaml")
-    config = load_config()
-    offered = [model] if model else block_on(models_on_offer(config))
-    check_reference(offered[0], config)
-    choice = 1
-    if len(offered) > 1:
+    def choose(offered: Sequence[str]) -> str:
         for number, reference in enumerate(offered, 1):
             Console().notice(f"  {number}. {reference}")
-        if sys.stdin.isatty() and not yes:
-            numbers = click.IntRange(1, len(offered))
-            choice = click.prompt("Which model?", default=1, type=numbers, err=True)
-    chosen = offered[choice - 1]
-    with replacing(path) as file:
-        file.write(starter_suite(chosen))
-    lines = [f"Wrote {path}, for {chosen}."]
-    if chosen == DEMONSTRATION_MODEL:
+        if yes or not sys.stdin.isatty():
+            return offered[0]
+        numbers = click.IntRange(1, len(offered))
+        choice: int = click.prompt("Which model?", default=1, type=numbers, err=True)
+        return offered[choice - 1]
+
+    written = assay.init(path, model=model, choose=choose)
+    lines = [f"Wrote {written.path}, for {written.model}."]
+    if written.model == DEMONSTRATION_MODEL:
         lines.append("That is a small model for trying Assay out. --model chooses a better one.")
-    lines.append(f"Next: assay run {shlex.quote(str(path))}")
-    return Output({"path": path, "model": chosen, "offered": offered}, lines)
+    lines.append(f"Next: assay run {shlex.quote(str(written.path))}")
+    return Output(written, lines)

@@ -20,12 +20,9 @@ models.add_command(qualify)
 @prints_output
 def list_models() -> Output:
     """List the project's models, and the others that are at hand."""
-    from assay.core.config import load_config
-    from assay.core.threads import block_on
-    from assay.doctor.inventory import list_all
     from assay.doctor.views import models_view
 
-    rows = block_on(list_all(load_config()))
+    rows = assay.list_models()
     return Output({"models": rows}, models_view(rows))
 
 
@@ -60,15 +57,9 @@ def profile(named: str | None, model: str | None, copy: bool) -> Output:
     MODEL defaults to the model in the default role.
     """
     from assay.cli.common.console import Console
-    from assay.core.config import load_config
-    from assay.doctor.profiles import own_profile, show_profile
     from assay.doctor.views import profile_view
 
-    config = load_config()
-    reference = flags.one_model(named, model) or config.role("default")
-    if copy:
-        Console().notice(f"Wrote {own_profile(reference, config)}.")
-    shown = show_profile(reference, config)
+    shown = assay.model_profile(flags.one_model(named, model), copy=copy, observer=Console())
     return Output(shown, profile_view(shown))
 
 
@@ -85,15 +76,8 @@ def tune(named: str | None, model: str | None, reset: bool, yes: bool) -> Output
     default it measures with a model that is already here.
     """
     from assay.cli.common.console import Console
-    from assay.core.config import load_config
-    from assay.core.threads import block_on
     from assay.doctor.engine import tuning_view
-    from assay.models.engine.tuning import tune as tuning
-    from assay.models.references import resolve
 
     model = flags.one_model(named, model)
-    if reset and model:
-        raise click.UsageError("--reset measures nothing, so it takes no MODEL.")
-    spec = resolve(model, load_config()) if model else None
-    report = tuning.untune() if reset else block_on(tuning.tune(spec, Console(), yes=yes))
+    report = assay.tune_engine(model, reset=reset, yes=yes, observer=Console())
     return Output(report, tuning_view(report), report.exit_code)

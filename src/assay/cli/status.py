@@ -2,6 +2,7 @@
 
 import click
 
+import assay
 from assay.cli.common.output import Output, prints_output
 
 
@@ -9,10 +10,7 @@ from assay.cli.common.output import Output, prints_output
 @prints_output
 def status() -> Output:
     """Show the roles, last runs, daemons and open regressions."""
-    from assay.api.status import read_status
     from assay.cli.status_view import status_view
-    from assay.core.config import load_config
-    from assay.core.threads import block_on
 
-    found = block_on(read_status(load_config()))
+    found = assay.status()
     return Output(found, status_view(found))

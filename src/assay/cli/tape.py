@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+import assay
 from assay.cli.common import flags
 from assay.cli.common.output import Output, prints_output
 
@@ -21,12 +22,9 @@ def list_tapes(paths: tuple[Path, ...]) -> Output:
 
     PATHS are suites, tapes or folders; by default, this folder.
     """
-    from assay.core.config import load_config
-    from assay.core.threads import block_on
-    from assay.evals.tapes.stored import describe_tapes, find_tapes
     from assay.reports.tapes import tape_table
 
-    tapes = block_on(describe_tapes(find_tapes(paths or [Path()]), load_config()))
+    tapes = assay.list_tapes(*paths)
     return Output({"tapes": tapes}, [tape_table(tapes)])
 
 
@@ -35,7 +33,5 @@ def list_tapes(paths: tuple[Path, ...]) -> Output:
 @prints_output
 def promote(paths: tuple[Path, ...]) -> Output:
     """Make a passing recording the tape that --replay plays."""
-    from assay.evals.tapes import stored
-
-    golden = stored.promote(paths or [Path()])
+    golden = assay.promote_tapes(*paths)
     return Output({"golden": golden}, [f"Wrote {path}." for path in golden])
