@@ -46,6 +46,8 @@ class Cause(StrEnum):
     TAPE_MISMATCH = "tape_mismatch"
     NO_TEST_INPUT = "no_test_input"
     NOT_STORED = "not_stored"
+    MODEL_NOT_CALLED = "model_not_called"
+    CANCELLED = "cancelled"
 
 
 # The model, its prompt or the target is to blame for these.

@@ -15,13 +15,11 @@ class Image:
 
     __slots__ = ("data", "digest", "media_type")
 
-    def __init__(self, path: Path) -> None:
-        try:
-            if path.stat().st_size > MAX_IMAGE_BYTES:
-                raise InputError(f"{path} is larger than the limit of 20 MB for an image.")
-            content = path.read_bytes()
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    def __init__(self, source: Path | bytes) -> None:
+        """`source` is a file, or its content."""
+        path, content = (source, _read(source)) if isinstance(source, Path) else ("This", source)
+        if len(content) > MAX_IMAGE_BYTES:
+            raise InputError(f"{path} is larger than the limit of 20 MB for an image.")
         kinds = [kind for start, kind in _SIGNATURES.items() if content.startswith(start)]
         if not kinds:
             raise InputError(f"{path} is not a PNG, JPEG, GIF or WebP image.")
@@ -31,3 +29,17 @@ class Image:
 
     def __str__(self) -> str:
         return self.digest
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Image) and other.digest == self.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_IMAGE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None

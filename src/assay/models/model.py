@@ -45,6 +45,10 @@ def with_defaults(request: Request, spec: ModelSpec) -> Request:
     return structs.replace(request, settings=request.settings.over(spec.settings))
 
 
+def _unheard(request: Request) -> Request:
+    return structs.replace(request, listener=None)
+
+
 class _Server(NamedTuple):
     backend: Backend
     info: ModelInfo
@@ -105,7 +109,8 @@ class LiveModel:
             self._refuse_what_cannot_be_sent(request, server.info)
             if prompted := prompted_tools.wants_prompted_tools(request, server.info):
                 self._tell_of_prompted_tools(request)
-                request = prompted_tools.with_tools_in_prompt(request)
+                # The reply is a decision in JSON, which is of no use in pieces.
+                request = prompted_tools.with_tools_in_prompt(_unheard(request))
             if request.render_only:
                 return await self._send(server, request, trace)
             result = await self._answer(server, request, trace)
@@ -156,7 +161,7 @@ class LiveModel:
             )
 
     async def _send_aside(self, server: _Server, request: Request) -> Reply:
-        return await self._send(server, request, Reply(usage=Usage()))
+        return await self._send(server, _unheard(request), Reply(usage=Usage()))
 
     async def _send(self, server: _Server, request: Request, trace: Reply) -> Reply:
         """`trace` keeps what was sent and spent, which matters most when this raises."""
@@ -177,6 +182,10 @@ class LiveModel:
                 seconds = request.settings.timeout or server.deadline
                 reply = await server.pacer.attempt(timed_send, seconds)
             except CallError as error:
+                if request.listener:
+                    if request.listener.has_begun:
+                        raise
+                    request.listener.restart()
                 refused = body
                 if error.transient:
                     failures += 1

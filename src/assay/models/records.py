@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct, field, structs
 
 from assay.core.encoding import digest, to_json_text
 from assay.core.errors import Cause
 from assay.ledger.records import ToolCall, Usage
 from assay.models.images import Image
+from assay.models.listener import Listener
 from assay.models.settings import UNSET, Settings
 
 Role = Literal["system", "developer", "user", "assistant", "tool"]
@@ -51,10 +53,20 @@ def as_turns(examples: Iterable[tuple[str, str]]) -> Iterator[Message]:
         yield from (Message("user", question), Message("assistant", answer))
 
 
+def answered_call(id: str, name: str, unanswered: list[ToolCall]) -> ToolCall | None:
+    """Take the call with this id, else with this name, else the first without a result."""
+    for call in unanswered:
+        if call.id == id if id and call.id else name in ("", call.name):
+            unanswered.remove(call)
+            return call
+    return ToolCall(name, {}, id) if id or name else None
+
+
 class Tool(Struct, frozen=True):
     name: str
     description: str = ""
     parameters: dict[str, Any] = {}
+    strict: bool | msgspec.UnsetType = msgspec.UNSET
 
 
 class Request(Struct, frozen=True, omit_defaults=True):
@@ -69,6 +81,7 @@ class Request(Struct, frozen=True, omit_defaults=True):
     # A server may refuse a seed or a budget. The call then does without, unless a user set it.
     seed_is_required: bool = False
     budget_is_ours: bool = False  # Although `max_tokens` is set.
+    listener: Listener | None = None  # It hears the reply as it is written.
 
     def seeded(self, seed: int) -> "Request":
         settings, was_set = (

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from assay.models.embeddings import Embedder
     from assay.models.tapes.recording import OpenTape
 
+PROGRAM = "program"  # The purpose of a call that an observed program made.
 _SHORTEST_KEY = 12  # Shorter ones are placeholders, and often common words.
 
 
@@ -93,6 +94,9 @@ class Session:
 
     async def __aexit__(self, *_: object) -> None:
         await self._stack.aclose()
+
+    def on_close(self, close: Callable[[], Awaitable[None]]) -> None:
+        self._stack.push_async_callback(close)
 
     @property
     def config(self) -> Config:
@@ -190,7 +194,9 @@ class Session:
             output=reply.text,
             reasoning=reply.reasoning,
             tool_calls=reply.tool_calls,
+            finish=reply.finish,
             cause=fault and fault.cause,
+            detail=fault and fault.detail,
             usage=reply.usage,
         )
         return result
@@ -207,9 +213,18 @@ class Session:
         return text.replace("[redacted]", keys) if keys else text
 
     def _keys(self) -> list[str]:
-        names = {alias.key_env for alias in self.config.aliases.values() if alias.key_env}
-        keys = (os.environ.get(name, "").strip() for name in (*names, "OPENAI_API_KEY"))
+        keys = (os.environ.get(name, "").strip() for name in self._key_names())
         return [key for key in keys if len(key) >= _SHORTEST_KEY]
+
+    def _key_names(self) -> set[str]:
+        names = {alias.key_env for alias in self.config.aliases.values() if alias.key_env}
+        return names | {"OPENAI_API_KEY", "OLLAMA_API_KEY"}
+
+    def key_variables(self) -> list[str]:
+        """Those of the environment that hold a model's key, under whatever name."""
+        names, keys = self._key_names(), self._keys()
+        held = os.environ.items()
+        return [name for name, value in held if name in names or any(key in value for key in keys)]
 
     def _load_embedder(self) -> "Embedder":
         from assay.models.embeddings import open_embedder

@@ -49,6 +49,11 @@ REMEDIES = {
     Cause.TAPE_MISMATCH: "If the change is meant, record again with --record.",
     Cause.NO_TEST_INPUT: "Give it something to work on.",
     Cause.NOT_STORED: "Get new answers with `assay run --changed`.",
+    Cause.MODEL_NOT_CALLED: (
+        "Let the program take its server from OPENAI_BASE_URL or OLLAMA_HOST. If it uses no "
+        "model, run it without one."
+    ),
+    Cause.CANCELLED: "If users did not stop it themselves, raise the client's time limit.",
 }
 
 # The others name flags and settings that only a suite has.

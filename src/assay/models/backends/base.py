@@ -43,6 +43,15 @@ def declared(tools: tuple[Tool, ...]) -> list[dict[str, Any]]:
     return [{"type": "function", "function": tool} for tool in tools]
 
 
+def response_format(settings: Settings) -> dict[str, Any]:
+    """The schema, as Chat Completions spells it. An empty one asks for any JSON."""
+    if not settings.schema:
+        return {"type": "json_object"}
+    schema: dict[str, Any] = {"name": "reply", "schema": settings.schema}
+    schema.update((settings.schema_options or {}).items())
+    return {"type": "json_schema", "json_schema": schema}
+
+
 def add_extra(body: dict[str, Any], extra: dict[str, Any], reserved: Collection[str] = ()) -> None:
     """Add the user's own fields, which may not replace what a named setting or a proof needs."""
     for key, value in extra.items():

@@ -11,7 +11,7 @@ import msgspec
 
 from assay.core.encoding import digest, shorten, to_json
 from assay.core.errors import CallError, Cause, InputError
-from assay.models.backends.http import Connection, Insecure, Response
+from assay.models.backends.http import Connection, Insecure, OnLine, Response
 from assay.models.backends.refusals import refusal
 from assay.models.references import ModelSpec, public_url
 
@@ -56,8 +56,14 @@ class Endpoint:
         in_query = [value for _, value in parse_qsl(query)]
         self._connection = Connection([key, parts.password or "", *in_query])
 
-    async def call(self, path: str, body: bytes, decode: Callable[[bytes], E]) -> E:
-        response = await self._request(path, body)
+    async def call(
+        self,
+        path: str,
+        body: bytes | None,
+        decode: Callable[[bytes], E],
+        on_line: OnLine | None = None,
+    ) -> E:
+        response = await self._request(path, body, on_line)
         if response.status != 200:
             raise refusal(*response)
         try:
@@ -97,9 +103,11 @@ class Endpoint:
                 if response.body.strip():
                     yield response.body
 
-    async def _request(self, path: str, body: bytes | None) -> Response:
+    async def _request(
+        self, path: str, body: bytes | None, on_line: OnLine | None = None
+    ) -> Response:
         method = "GET" if body is None else "POST"
-        return await self._connection.request(method, self._url(path), self._headers, body)
+        return await self._connection.request(method, self._url(path), self._headers, body, on_line)
 
     def _url(self, path: str) -> str:
         """A path that starts with `../` is beside `/v1`, where llama-server keeps its own API."""

@@ -1,7 +1,7 @@
 """HTTP, with every failure of the connection translated into a cause."""
 
 import os
-from collections.abc import AsyncGenerator, Iterable, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Mapping
 from typing import NamedTuple
 
 import aiohttp
@@ -15,6 +15,8 @@ _CONNECT_SECONDS = 10
 _SHORTEST_SECRET = 4
 # Placeholder keys are often common words, and an answer that holds one must not be altered.
 SHORTEST_SECRET_IN_ANSWER = 12
+
+OnLine = Callable[[bytes], Awaitable[None]]
 
 
 class Dropped(CallError):
@@ -39,14 +41,20 @@ class Connection:
         self._session: aiohttp.ClientSession | None = None
 
     async def request(
-        self, method: str, url: str, headers: Mapping[str, str], body: bytes | None = None
+        self,
+        method: str,
+        url: str,
+        headers: Mapping[str, str],
+        body: bytes | None = None,
+        on_line: OnLine | None = None,
     ) -> Response:
+        """`on_line` is given each line as it arrives, not yet redacted."""
         session = self._session or self._open()
         try:
             async with session.request(
                 method, url, data=body, headers=headers, allow_redirects=False
             ) as response:
-                content = await _read_within_limit(response)
+                content = await _read_within_limit(response, on_line)
         except aiohttp.ClientError as error:
             raise _translate(error, public_url(url)) from None
         shortest = SHORTEST_SECRET_IN_ANSWER if response.status < 300 else _SHORTEST_SECRET
@@ -90,13 +98,21 @@ class Connection:
             await session.close()
 
 
-async def _read_within_limit(response: aiohttp.ClientResponse) -> bytes:
-    pieces, size = [], 0
+async def _read_within_limit(
+    response: aiohttp.ClientResponse, on_line: OnLine | None = None
+) -> bytes:
+    pieces, size, open_line = [], 0, bytearray()
     while piece := await response.content.readany():
         pieces.append(piece)
         size += len(piece)
         if size > MAX_REPLY_BYTES:
             raise CallError(Cause.BAD_REPLY, "The reply ran past the limit of 32 MB.")
+        if on_line and response.status == 200:
+            open_line += piece
+            if b"\n" in piece:
+                *lines, open_line = open_line.split(b"\n")
+                for line in lines:
+                    await on_line(bytes(line))
     return b"".join(pieces)
 
 

@@ -1,4 +1,4 @@
-"""The frames of a reply that was streamed, though we asked for it whole."""
+"""The frames of a reply that was streamed, whether or not we asked for that."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -9,8 +9,9 @@ import msgspec
 from assay.core.encoding import to_json
 from assay.core.errors import CallError, Cause
 from assay.models.backends.endpoint import Envelope
-from assay.models.backends.http import SHORTEST_SECRET_IN_ANSWER, Connection
+from assay.models.backends.http import SHORTEST_SECRET_IN_ANSWER, Connection, OnLine
 from assay.models.backends.refusals import refusal
+from assay.models.listener import Listener
 
 MAX_LINES = 1_000_000
 
@@ -90,6 +91,24 @@ class Replies(Generic[E]):
         self._decoder = msgspec.json.Decoder(kind)
         self._assemble = assemble
         self._redact = Connection([key]).redact
+        self._key = key if len(key) >= SHORTEST_SECRET_IN_ANSWER else ""
+
+    def told_to(
+        self, listener: Listener | None, words_in: Callable[[bytes], tuple[str, str]]
+    ) -> OnLine | None:
+        """`words_in` gives the answer and the reasoning in one frame."""
+        if listener is None:
+            return None
+        listener.stop_at(self._key)
+
+        async def on_line(line: bytes) -> None:
+            try:
+                words = words_in(line.removeprefix(b"data:"))
+            except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+                return  # `decode` judges it, with all the rest.
+            await listener.hear(*words)
+
+        return on_line
 
     def decode(self, body: bytes) -> E:
         try:

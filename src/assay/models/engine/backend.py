@@ -76,6 +76,8 @@ class Embedded:
     async def send(self, request: Request, body: bytes) -> Reply:
         async with self._starting:
             client = self._engines[request.settings.context][1]
+        if request.listener:
+            request.listener.stop_at(*self._format.marks(request))
         reply = await client.send(request, body)
         if not request.render_only:
             self._format.read(request, reply)

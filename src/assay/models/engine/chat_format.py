@@ -81,6 +81,13 @@ class ChatFormat:
             if calls:
                 reply.text, reply.tool_calls, reply.finish = text, calls, "tool_calls"
 
+    def marks(self, request: Request) -> list[str]:
+        """How each text begins that `read` may take out."""
+        marks = ["<think>", "<response>"] if self._thinks else []
+        if request.tools:
+            marks += ["<tool_call", "<|tool_call", "[" if self._lists_calls else ""]
+        return marks
+
     def _calls_in(self, text: str) -> tuple[str, tuple[ToolCall, ...]]:
         """The rest of the text, and the calls. None of them, unless all are well formed."""
         try:

@@ -14,7 +14,7 @@ from assay.models.backends.base import unsupported
 from assay.models.backends.endpoint import Envelope
 from assay.models.backends.openai.chat import OpenAI
 from assay.models.backends.openai.probe import template_capabilities
-from assay.models.budget import token_budget, with_budget
+from assay.models.budget import NO_BUDGET, token_budget, with_budget
 from assay.models.folders import obtain
 from assay.models.mlx.server import Server, require_mlx
 from assay.models.prompted.schema import with_schema_in_prompt
@@ -86,7 +86,8 @@ class Mlx:
         if tokens >= window:
             detail = f"The prompt has {tokens:,} tokens, and the window holds {window:,}."
             raise CallError(Cause.CONTEXT_OVERFLOW, detail)
-        budget = min(token_budget(request.settings, info), window - tokens)
+        wanted, left = token_budget(request.settings, info), window - tokens
+        budget = left if wanted == NO_BUDGET else min(wanted, left)
         return await client.prepare(with_budget(request, budget), info)
 
     async def send(self, request: Request, body: bytes) -> Reply:

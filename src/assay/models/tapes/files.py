@@ -39,7 +39,7 @@ class Header(Struct, kw_only=True):
 
 
 class Label(Struct, frozen=True, omit_defaults=True):
-    """The sample that a call was for. It orders the tape and is no part of matching."""
+    """The sample that a call was for. It orders the tape, and matches only inner calls."""
 
     case: str = ""
     prompt: str = ""
@@ -57,6 +57,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     fingerprint: str
     code: str = ""  # A digest of the target's code, where that can be read.
     occurrence: int = 1  # Counts identical requests.
+    inner: bool = False  # A program made the call.
 
 
 class Tape(Struct):

@@ -50,7 +50,7 @@ class Recorder:
         return info
 
     async def answer(
-        self, label: Label, asked: str, request: object, mark: str, call: Call, code: str
+        self, taping: "Taping", asked: str, request: object, mark: str, call: Call, code: str
     ) -> Reply | Fault:
         result = await call()
         reply = received(result)
@@ -62,13 +62,14 @@ class Recorder:
         )
         self._seen[mark] += 1
         entry = Entry(
-            sample=label,
+            sample=taping.label,
             asked=asked,
             request=request,
             reply=structs.replace(reply, usage=usage, sent="", to_send_back=None),
             fingerprint=mark,
             code=code,
             occurrence=self._seen[mark],
+            inner=taping.inner,
         )
         if isinstance(result, Fault):
             entry.cause, entry.detail = result.cause, result.detail
@@ -80,7 +81,9 @@ class Recorder:
         """A bad key or a busy server may be recorded, but never in place of a tape that passed."""
         has_passed = self._earlier is not None and self._earlier.header.passed
         causes = UNANSWERED if has_passed else (Cause.UNREACHABLE,)
-        return any(entry.cause in causes for entry in self._entries)
+        # Of a request that a program made again, the last try counts.
+        last = {(e.sample, e.fingerprint, e.inner or e.occurrence): e for e in self._entries}
+        return any(entry.cause in causes for entry in last.values())
 
     def save(self, run: str, *, passed: bool, keep: Callable[[Label], bool]) -> bool:
         """Write the tape, with those earlier samples that `keep` wants and this run lacks."""
@@ -125,7 +128,16 @@ class Player:
         self._tape = read_tape(self.path) if self.path.exists() else None
         entries = self._tape.entries if self._tape else []
         self._entries = {(entry.fingerprint, entry.occurrence): entry for entry in entries}
-        self._seen: Counter[str] = Counter()
+        self._seen: Counter[object] = Counter()
+        self._inner: dict[str, dict[Label, list[Entry]]] = {}
+        self._most_repeats = max((entry.sample.repeat for entry in entries), default=0)
+        for entry in entries:
+            if entry.inner:
+                by_sample = self._inner.setdefault(entry.fingerprint, {})
+                by_sample.setdefault(entry.sample, []).append(entry)
+        # The models that programs were observed on, and whether a target's own answers are there.
+        self.observed_models = tuple(dict.fromkeys(e.sample.model for e in entries if e.inner))
+        self.has_targets_answers = any(entry.asked == "target" for entry in entries)
 
     async def identify(self, model: Model) -> ModelInfo:
         tape = self._require_tape()
@@ -136,11 +148,10 @@ class Player:
         return tape.header.models[model.spec.reference]
 
     async def answer(
-        self, label: Label, asked: str, request: object, mark: str, call: Call, code: str
+        self, taping: "Taping", asked: str, request: object, mark: str, call: Call, code: str
     ) -> Reply | Fault:
-        sent = to_json_text(request)
-        self._seen[mark] += 1
-        entry = self._entries.get((mark, self._seen[mark]))
+        sent, label = to_json_text(request), taping.label
+        entry = self._next_inner(label, mark) if taping.inner else self._next(mark)
         if entry is None:
             try:
                 detail = self._explain_mismatch(self._require_tape(), label, request)
@@ -152,6 +163,23 @@ class Player:
             return Fault(Cause.TAPE_MISMATCH, detail, Reply(usage=Usage(), sent=sent))
         reply = structs.replace(entry.reply, sent=sent)
         return Fault(entry.cause, entry.detail, reply) if entry.cause else reply
+
+    def _next(self, mark: str) -> Entry | None:
+        self._seen[mark] += 1
+        return self._entries.get((mark, self._seen[mark]))
+
+    def _next_inner(self, label: Label, mark: str) -> Entry | None:
+        """The sample's own, in whatever order the samples run.
+
+        Else another's: what a process does once, as it starts, falls to whichever sample is first.
+        """
+        by_sample = self._inner.get(mark)
+        if not by_sample or label.repeat > self._most_repeats:
+            return None
+        entries = by_sample.get(label) or next(iter(by_sample.values()))
+        self._seen[label, mark] += 1
+        number = self._seen[label, mark]
+        return entries[number - 1] if number <= len(entries) else None
 
     def _require_tape(self) -> Tape:
         if self._tape is None:
@@ -201,6 +229,7 @@ class Taping:
 
     tape: OpenTape
     label: Label = field(default_factory=Label)
+    inner: bool = False  # The calls are a program's.
 
     @property
     def replays(self) -> bool:
@@ -223,7 +252,7 @@ class Taping:
             request = structs.replace(request, settings=settings)
         described = {"asked": about or asked, **request.essentials()}
         readable = msgspec.json.decode(fit_to_keep(to_json_text(described), request))
-        return await self.tape.answer(self.label, asked, readable, digest(readable), call, code)
+        return await self.tape.answer(self, asked, readable, digest(readable), call, code)
 
 
 class _TapedModel:

@@ -1,6 +1,7 @@
 """A pool of child processes for users' Python functions."""
 
 import asyncio
+from collections.abc import Mapping
 from typing import Any
 
 from assay.core.encoding import to_json
@@ -12,9 +13,12 @@ from assay.runtime.workers.source import Function
 
 
 class Workers:
-    def __init__(self, limit: int, *, threads: bool = False) -> None:
+    def __init__(
+        self, limit: int, *, threads: bool = False, environment: Mapping[str, str] | None = None
+    ) -> None:
         """With `threads`, callables of this process run side by side too."""
         self._threads = threads
+        self.environment = dict(environment or {})  # What users' programs get, beside our own.
         self._room = asyncio.Semaphore(limit)
         self._idle: list[Child] = []
 
@@ -33,7 +37,7 @@ class Workers:
             return await function.call(arguments, seconds, in_thread=self._threads)
         order = to_json((function, arguments))
         async with self._room:
-            worker = self._idle.pop() if self._idle else Child()
+            worker = self._idle.pop() if self._idle else Child(environment=self.environment)
             try:
                 async with asyncio.timeout(seconds):
                     returned, files = await worker.call_async(

@@ -80,6 +80,11 @@ class _Chat(Envelope):
 _chat_decoder = msgspec.json.Decoder(_Chat)
 
 
+def _words_in(frame: bytes) -> tuple[str, str]:
+    message = _chat_decoder.decode(frame).message or _Message()
+    return message.content or "", message.thinking or ""
+
+
 def _assemble(stream: Stream) -> _Chat:
     """The last frame, which holds the counts, with all that the frames said."""
     last, messages = _Chat(), []
@@ -143,7 +148,7 @@ class Ollama:
         body: dict[str, Any] = {
             "model": self._spec.name,
             "messages": [_wire_message(message) for message in request.messages],
-            "stream": False,
+            "stream": request.listener is not None,
             # Left on, these cut an over-long prompt and still answer 200.
             "truncate": False,
             "shift": False,
@@ -173,7 +178,8 @@ class Ollama:
 
     async def send(self, request: Request, body: bytes) -> Reply:
         try:
-            chat = await self._endpoint.call("api/chat", body, self._replies.decode)
+            on_line = self._replies.told_to(request.listener, _words_in)
+            chat = await self._endpoint.call("api/chat", body, self._replies.decode, on_line)
         except CallError as error:
             if error.cause is Cause.MODEL_MISSING:
                 error.detail += f". Fetch it with `ollama pull {self._spec.name}`."

@@ -13,6 +13,7 @@ from assay.models.backends.base import (
     cannot_render,
     declared,
     refuse_unless_it_can_stop_thinking,
+    response_format,
     unsupported,
 )
 from assay.models.backends.endpoint import Endpoint, Envelope, key_for
@@ -25,6 +26,7 @@ from assay.models.backends.openai.replies import (
     Completion,
     assemble,
     reply_of,
+    words_in,
 )
 from assay.models.backends.optional import RefusedFields
 from assay.models.backends.probabilities import probability_fields
@@ -78,7 +80,7 @@ class OpenAI:
         body: dict[str, Any] = {
             "model": self._spec.name,
             "messages": [self._wire_message(message, info) for message in request.messages],
-            "stream": False,
+            "stream": request.listener is not None,
             **settings.sampling(),
         }
         if (budget := token_budget(settings, info)) != NO_BUDGET:
@@ -94,9 +96,9 @@ class OpenAI:
             refuse_unless_it_can_stop_thinking(settings, self._spec.name)
             body |= _effort_fields(settings, info, refused)
         if settings.schema is not None:
-            schema: dict[str, Any] = {"name": "reply", "schema": settings.schema}
-            schema.update((settings.schema_options or {}).items())
-            body["response_format"] = {"type": "json_schema", "json_schema": schema}
+            body["response_format"] = response_format(settings)
+        if request.listener and "stream_options" not in refused:
+            body["stream_options"] = {"include_usage": True}
         if request.tools:
             body["tools"] = declared(request.tools)
         if settings.extra:
@@ -123,7 +125,10 @@ class OpenAI:
         if request.render_only:
             return await self._render(body)
         try:
-            completion = await self._endpoint.call("chat/completions", body, self._replies.decode)
+            on_line = self._replies.told_to(request.listener, words_in)
+            completion = await self._endpoint.call(
+                "chat/completions", body, self._replies.decode, on_line
+            )
         except CallError as error:
             self._learn_what_is_refused(request, error)
             raise
@@ -139,6 +144,8 @@ class OpenAI:
         learn(error, "max_tokens", r"(use|supported|deprecated).*max_completion_tokens")
         if not self._requires_seed(request):
             learn(error, "seed", notice="the server takes no seed, so samples will not repeat.")
+        if request.listener:
+            learn(error, "stream_options")
         if request.top_tokens:
             learn(error, "logprobs", "logprob")
         if settings.effort:

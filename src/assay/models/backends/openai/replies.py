@@ -201,6 +201,11 @@ def assemble(stream: Stream) -> Completion:
     return whole
 
 
+def words_in(frame: bytes) -> tuple[str, str]:
+    choices = _chunk_decoder.decode(frame).choices
+    return _text_and_reasoning(choices[0].delta) if choices and choices[0].delta else ("", "")
+
+
 def _positions(logprobs: Any) -> list[Any]:
     content = logprobs.get("content") if isinstance(logprobs, dict) else None
     return content if isinstance(content, list) else []

@@ -1,0 +1,1 @@
+"""The recording endpoint: programs speak to it as to a model server."""
