@@ -118,9 +118,18 @@ class Knowledge:
         return add_page(self._base(), page, Path(source) if source else None, self._observer)
 
     @public
-    def capture(self, *paths: PathLike, project: str | None = None) -> "Capture":
-        """Keep hashed copies of files, or of a folder's documents. It calls no model."""
-        taken = self._read(paths, project)
+    def capture(
+        self,
+        *paths: PathLike,
+        project: str | None = None,
+        git: PathLike | None = None,
+        commits: Count | None = None,
+    ) -> "Capture":
+        """Keep hashed copies of files, of a folder's documents, or of URLs. It calls no model.
+
+        `git` is a repository, whose latest `commits` are captured too.
+        """
+        taken = self._read(paths, project, git, commits)
         taken.store()
         return taken
 
@@ -131,6 +140,8 @@ class Knowledge:
         project: str | None = None,
         fresh: bool = False,
         verbatim: bool = False,
+        git: PathLike | None = None,
+        commits: Count | None = None,
         **flags: Unpack[ModelFlags],
     ) -> "Ingested":
         """Capture files, and have a model extract claims with their proof.
@@ -139,7 +150,7 @@ class Knowledge:
         """
         from assay.knowledge.ingest.running import ingest, ingest_verbatim
 
-        taken = self._read(paths, project)
+        taken = self._read(paths, project, git, commits)
         if verbatim:
             return ingest_verbatim(taken)
         return self._with_models(
@@ -355,12 +366,31 @@ class Knowledge:
         name = project_name(project)
         return Audience(project=name, domains=several(domains), outlet=self._outlet)
 
-    def _read(self, paths: Sequence[PathLike], project: str | None) -> "Capture":
-        from assay.knowledge.ingest.capture import Capture
+    def _read(
+        self,
+        paths: Sequence[PathLike],
+        project: str | None,
+        git: PathLike | None,
+        commits: int | None,
+    ) -> "Capture":
+        from assay.knowledge.ingest.capture import COMMITS, Capture
 
-        if not paths:
-            raise InputError("Name the files, or the folders of documents.")
-        return Capture(self._base(), [*map(Path, paths)], project_name(project), self._observer)
+        if not paths and git is None:
+            raise InputError(
+                "Name files, folders of documents or URLs, or a repository with --git."
+            )
+        if commits and git is None:
+            raise InputError("--commits goes with --git.")
+        named = [path if isinstance(path, str) else Path(path) for path in paths]
+        repository = None if git is None else existing_folder(git)
+        return Capture(
+            self._base(),
+            named,
+            project_name(project),
+            self._observer,
+            repository,
+            commits or COMMITS,
+        )
 
     def _with_models(
         self,

@@ -22,34 +22,46 @@ def _models(command: Callable[..., None]) -> Callable[..., None]:
     return flags.with_flags(command, (flags.model, *roles, flags.session_options))
 
 
+def _sources(command: Callable[..., None]) -> Callable[..., None]:
+    git = click.option(
+        "--git",
+        is_flag=False,
+        flag_value=".",
+        metavar="[REPOSITORY]",
+        help="Read commit messages too; by default, those of this folder.",
+    )
+    commits = flags.count("--commits", help="How many of the latest commits.  [default: 500]")
+    return flags.with_flags(command, (click.argument("paths", nargs=-1), git, commits))
+
+
 @click.command()
-@flags.required_paths
+@_sources
 @kb_flags.project
 @kb_flags.folder
 @prints_output
-def capture(paths: tuple[Path, ...], project: str | None, kb: Path | None) -> Output:
-    """Keep hashed copies of files, or of a folder's documents.
+def capture(paths: tuple[str, ...], kb: Path | None, **options: Any) -> Output:
+    """Keep hashed copies of documents, exports, web pages or commit messages.
 
     The claims of a changed file are relocated, or turn stale. No model is called.
     """
     from assay.cli.kb import views
 
-    taken = kb_flags.knowledge(kb).capture(*paths, project=project)
+    taken = kb_flags.knowledge(kb).capture(*paths, **options)
     return Output(taken.document(), views.captured(taken))
 
 
 @click.command()
-@flags.required_paths
+@_sources
 @kb_flags.project
 @kb_flags.folder
 @click.option("--fresh", is_flag=True, help="Read again the passages that this model has read.")
 @click.option("--verbatim", is_flag=True, help="Call no model: each claim is its own quote.")
 @_models
 @prints_output
-def ingest(paths: tuple[Path, ...], kb: Path | None, **options: Any) -> Output:
+def ingest(paths: tuple[str, ...], kb: Path | None, **options: Any) -> Output:
     """Capture files, and extract claims with their proof.
 
-    PATHS are files, or folders of documents. Run it again to resume, or after a change.
+    PATHS are files, folders or URLs. Run it again to resume, or after a change.
     """
     from assay.cli.kb import views
 

@@ -28,14 +28,21 @@ def _may_hold_text(path: Path) -> bool:
 
 
 def documents_in(
-    folder: Path, skipped: Sequence[Path], is_wanted: Callable[[Path], bool] = _may_hold_text
+    folder: Path,
+    skipped: Sequence[Path],
+    is_wanted: Callable[[Path], bool] = _may_hold_text,
+    links: list[Path] | None = None,
 ) -> Iterator[Path]:
     """In the order of their names. Links are not followed, since they can lead anywhere.
 
-    `is_wanted` chooses the files, and the folders to look into.
+    `is_wanted` chooses the files, and the folders to look into. `links` collects the links.
     """
     folder, unwanted = folder.resolve(), {path.resolve() for path in skipped}
-    return _walk(folder, _rules_above(folder), lambda p: p not in unwanted and is_wanted(p))
+    for path in _walk(folder, _rules_above(folder), lambda p: p not in unwanted and is_wanted(p)):
+        if not path.is_symlink():
+            yield path
+        elif links is not None:
+            links.append(path)
 
 
 def _walk(folder: Path, rules: _Rules, is_wanted: Callable[[Path], bool]) -> Iterator[Path]:
@@ -45,9 +52,9 @@ def _walk(folder: Path, rules: _Rules, is_wanted: Callable[[Path], bool]) -> Ite
     except OSError as error:
         raise InputError(f"Cannot read {folder}: {error.strerror}.") from None
     for path in paths:
-        if path.is_symlink() or not is_wanted(path) or _is_ignored(path, rules):
+        if not is_wanted(path) or _is_ignored(path, rules):
             continue
-        if path.is_dir():
+        if path.is_dir() and not path.is_symlink():
             yield from _walk(path, rules, is_wanted)
         else:
             yield path

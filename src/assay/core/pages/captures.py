@@ -2,6 +2,7 @@
 
     sources/SCOPE/NAME-HASH/source.json   the name, the scope and the digests, the latest last
     sources/SCOPE/NAME-HASH/DIGEST.txt    one version, as UTF-8 with LF line ends
+    sources/SCOPE/NAME-HASH/DIGEST.json   if it was converted, where its lines stand in the original
 
 A digest is of that form, so neither an editor's encoding nor git's line ends change it.
 """
@@ -24,11 +25,12 @@ MAX_SOURCE_BYTES = 8 * 2**20
 RECORD_NAME = "source.json"
 
 DIGEST = re.compile(r"[0-9a-f]{64}")
+_NOT_A_FILE = re.compile(r"git:(?:.*@)?[0-9a-f]{40,64}$|https?://")
 
 
 class SourceRecord(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
-    name: str  # The file's path from the folder of assay.toml, with `/`.
+    name: str  # The file's path from the folder of assay.toml, with `/`; a commit; or a URL.
     scope: str
     versions: tuple[str, ...]
     origins: tuple[str, ...] = ()  # Private projects whose text it holds, whatever its scope.
@@ -43,12 +45,17 @@ class SourceRecord(Struct, frozen=True, kw_only=True):
         return {*self.origins, *([project] if kind == "project" else [])}
 
 
+def is_file_name(source: str) -> bool:
+    """False for the name of a commit or of a web page."""
+    return not _NOT_A_FILE.match(source)
+
+
 def text_digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
 def read_source(path: Path) -> str:
-    """A user's file as it would be captured."""
+    """A text file as it stands. `core.sources.reading` converts the other kinds."""
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a regular file.")
     text = read_text(path, MAX_SOURCE_BYTES).lstrip("\ufeff")

@@ -59,7 +59,7 @@ def _with_proof(base: KnowledgeBase, page: Page, path: Path, observer: Observer)
         page,
         source=source.name,
         source_digest=source.digest,
-        locator=str(Locator.of(document.text, span.start, span.end)),
+        locator=capture.sources.locator(source, Locator.of(document.text, span.start, span.end)),
         quote=span.text,
         origins=source.origins,
     )

@@ -48,6 +48,8 @@ class Claims:
         """The page of this claim, and whether it is new. What a person did to it stands."""
         unique = digest((source.scope, source.name, folded(draft.title)))[:8]
         page = structs.replace(draft, id=f"{slug(draft.title, 48)}-{unique}")
+        if lines := Locator.parse(page.locator or ""):
+            page = structs.replace(page, locator=self._sources.locator(source, lines))
         beside = (p for p in self._by_source[source.name].values() if p.locator == page.locator)
         present = self._base.get(page.id) or next(
             (p for p in beside if self._owns(source, p) and _says_the_same(page, p)),
@@ -72,6 +74,10 @@ class Claims:
             if claim.status not in ("active", "stale"):
                 continue
             if text is not None and claim.source_digest == source.digest and not _is_gone(claim):
+                # The same text may stand elsewhere in an edited page or PDF.
+                lines = Locator.parse(claim.locator or "")
+                if lines and claim.locator != (now := self._sources.locator(source, lines)):
+                    self._save(claim, locator=now)
                 continue
             span = None if text is None else self._place_in(text, claim)
             if text is not None and span:
@@ -88,7 +94,7 @@ class Claims:
         )
 
     def _move(self, claim: Page, span: Span, text: str, source: SourceRecord) -> None:
-        locator = str(Locator.of(text, span.start, span.end))
+        locator = self._sources.locator(source, Locator.of(text, span.start, span.end))
         if _is_gone(claim):
             self.changes.revived.append(claim.id)
             claim = _revived(claim)
@@ -100,8 +106,13 @@ class Claims:
         """Where the quote stands now; of several places, the one with the likest surroundings."""
         quote, old = claim.quote or "", self._sources.text_of(claim) or ""
         spans = list(find_quotes(quote, text))
-        places = {str(Locator.of(old, s.start, s.end)): s for s in find_quotes(quote, old)}
-        if not (was := places.get(claim.locator or "") or next(iter(places.values()), None)):
+        places: dict[Locator | None, Span] = {
+            Locator.of(old, s.start, s.end): s for s in find_quotes(quote, old)
+        }
+        if not (
+            was := places.get(Locator.parse(claim.locator or ""))
+            or next(iter(places.values()), None)
+        ):
             return spans[0] if spans else None
         before = sentence_around(old, was.start, was.end)
         fitting = [

@@ -1,8 +1,11 @@
 """Keeping captured copies of sources, and the text that a claim's locator refers to."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+import msgspec
 from msgspec import structs
 
 from assay.core.errors import InputError
@@ -12,6 +15,7 @@ from assay.core.pages.captures import (
     DIGEST,
     RECORD_NAME,
     SourceRecord,
+    is_file_name,
     name_of,
     read_record,
     record_paths,
@@ -20,8 +24,9 @@ from assay.core.pages.captures import (
 )
 from assay.core.pages.folder import FileProblem
 from assay.core.pages.record import SOURCES_FOLDER, Page, capture_folder
+from assay.core.sources.text import Stretch, place_of
 from assay.knowledge.store.base import KnowledgeBase
-from assay.runtime.quotes.finding import Locator
+from assay.runtime.quotes.finding import IN_COPY, Locator
 
 
 class Sources:
@@ -29,6 +34,7 @@ class Sources:
         self.root = base.config.root
         self.folder = base.folder / SOURCES_FOLDER
         self._texts: dict[Path, str] = {}
+        self._stretches: dict[Path, list[Stretch]] = {}
 
     def all(self) -> list[SourceRecord]:
         return list(self._records.values())
@@ -39,7 +45,9 @@ class Sources:
     def name_of(self, path: Path) -> str:
         return name_of(path, self.root)
 
-    def keep(self, scope: str, name: str, text: str, origins: set[str]) -> SourceRecord:
+    def keep(
+        self, scope: str, name: str, text: str, origins: set[str], stretches: Sequence[Stretch] = ()
+    ) -> SourceRecord:
         """Make `text` the latest version. Nothing is written if it already is."""
         latest, before = text_digest(text), self.get(scope, name)
         older = [version for version in (before.versions if before else ()) if version != latest]
@@ -49,6 +57,10 @@ class Sources:
         if self.copy(source, latest) is None:
             with replacing(self._copy_path(source, latest)) as file:
                 file.write(text)
+        if list(stretches) != self._stretches_of(path := self._stretches_path(source)):
+            with replacing(path) as file:
+                file.write(msgspec.json.encode(stretches).decode() + "\n")
+            self._stretches[path] = list(stretches)
         if source != before:
             write_versioned(self._home(source) / RECORD_NAME, source)
             self._records[scope, name] = source
@@ -67,8 +79,23 @@ class Sources:
         return self._texts[path]
 
     def current(self, name: str) -> str | None:
-        """The file as it is now, if it is there."""
-        return text_or_none(self.root / name)
+        """The file as it would be captured now, if it is there."""
+        from assay.core.sources.reading import source_text_or_none
+
+        return source_text_or_none(self.root / name) if is_file_name(name) else None
+
+    def locator(self, source: SourceRecord, lines: Locator) -> str:
+        """For lines of the latest version. If that was converted, their true place comes first."""
+        stretches = self._stretches_of(self._stretches_path(source))
+        place = place_of(stretches, lines.first, lines.last) if stretches else ""
+        return f"{place}{IN_COPY}{lines}" if place not in ("", str(lines)) else str(lines)
+
+    def _stretches_of(self, path: Path) -> list[Stretch]:
+        if path not in self._stretches:
+            self._stretches[path] = []
+            with suppress(OSError, msgspec.DecodeError):  # The next capture writes them again.
+                self._stretches[path] = msgspec.json.decode(path.read_bytes(), type=list[Stretch])
+        return self._stretches[path]
 
     def text_of(self, claim: Page) -> str | None:
         """The text in which a claim's locator is counted.
@@ -80,7 +107,7 @@ class Sources:
             return None
         # A person may have moved the claim to another scope than its source's.
         captures = [source for source in self._records.values() if source.name == claim.source]
-        now = None if claim.source_digest else self.current(claim.source)
+        now = None if claim.source_digest else text_or_none(self.root / claim.source)
         if now is not None:
             return now
         copies = (self.copy(source, claim.source_digest or source.digest) for source in captures)
@@ -124,6 +151,9 @@ class Sources:
 
     def _home(self, source: SourceRecord) -> Path:
         return self.folder.parent / capture_folder(source.scope, source.name)
+
+    def _stretches_path(self, source: SourceRecord) -> Path:
+        return self._copy_path(source, source.digest).with_suffix(".json")
 
     def _copy_path(self, source: SourceRecord, version: str) -> Path:
         return self._home(source) / f"{version}.txt"

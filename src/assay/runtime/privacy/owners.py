@@ -7,10 +7,11 @@ from pathlib import Path
 
 from assay.core.config import KNOWLEDGE_FOLDER, Config
 from assay.core.errors import InputError
-from assay.core.files.documents import documents_in
+from assay.core.files.documents import documents_in, is_document
 from assay.core.pages.captures import (
     RECORD_NAME,
     SourceRecord,
+    is_file_name,
     name_of,
     read_record,
     record_paths,
@@ -19,6 +20,7 @@ from assay.core.pages.captures import (
 )
 from assay.core.pages.folder import PageFolder
 from assay.core.pages.reading import parse_page
+from assay.core.sources.reading import source_text_or_none
 from assay.runtime.privacy.confinement import UNCONFINED, Confinement
 from assay.runtime.privacy.passages import Passages, words_of
 from assay.runtime.privacy.projects import Privacy
@@ -34,11 +36,19 @@ class Owners:
 
     def of_file(self, path: Path, text: str | None = None) -> Confinement:
         """It is theirs if it stands where they captured one, or holds their text."""
-        owners = set(self._captors.get(name_of(path, self._config.root), ()))
+        if not self.privacy.has_private_projects:
+            return UNCONFINED
+        owners: set[str] = set()
         if (record := path.resolve().with_name(RECORD_NAME)).is_file():
             with suppress(InputError):  # Then it is not a captured copy.
                 owners.update(read_record(record).projects)
-        return self.privacy.of_projects(owners) | self.of_text(text or text_or_none(path) or "")
+        name, text = name_of(path, self._config.root), text or source_text_or_none(path) or ""
+        # A page or an export was once captured as it stands, and is now converted.
+        as_it_stands = self.of_text(text_or_none(path) or "")
+        return self.privacy.of_projects(owners) | self.of_source(name, text) | as_it_stands
+
+    def of_source(self, name: str, text: str) -> Confinement:
+        return self.privacy.of_projects(self._captors.get(name, ())) | self.of_text(text)
 
     def of_text(self, text: str) -> Confinement:
         """It is theirs if it is a version that they captured, or a private page."""
@@ -66,7 +76,15 @@ class Owners:
         folder = folder.resolve()
         captured = ((self._config.root / name).resolve() for name in self._captors)
         files = {path for path in captured if folder in path.parents and path.is_file()}
-        files.update(documents_in(folder, [self._pages.folder, self._config.state_dir]))
+        # Converting is slow, so it is tried only on the kinds of file that they have captured.
+        kinds = {Path(source.name).suffix.lower() for source in self._sources.values()} - {""}
+        files.update(
+            documents_in(
+                folder,
+                [self._pages.folder, self._config.state_dir],
+                lambda path: path.is_dir() or is_document(path) or path.suffix.lower() in kinds,
+            )
+        )
         return sorted(path for path in files if self.of_file(path).local_only)
 
     @cached_property
@@ -93,8 +111,10 @@ class Owners:
             )
             if confinement.local_only == private:
                 paths = [home / f"{version}.txt" for version in source.versions]
-                paths += [self._config.root / source.name] if private else []
-                yield from ((text, confinement) for text in set(map(text_or_none, paths)) if text)
+                texts = set(map(text_or_none, paths))
+                if private and is_file_name(source.name):
+                    texts.add(source_text_or_none(self._config.root / source.name))
+                yield from ((text, confinement) for text in texts if text)
 
     @cached_property
     def _source_passages(self) -> Passages[Confinement]:

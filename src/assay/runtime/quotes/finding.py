@@ -22,6 +22,7 @@ _OPENING_MARKS = regex.compile(r"(?r)(?:[*_`\[(\"\u201c]|<[a-z]+>)*")
 _CLOSING_MARKS = regex.compile(r"(?:[*_`\"\u201d)]|</[a-z]+>|\](?:\([^()\n]*\)|\[[^\]\n]*\])?)*")
 _STOPS = ".!?:;。\uff01\uff1f"
 _LINE_BREAK = regex.compile(r"\r\n|\r|\n")
+IN_COPY = "; copy "  # `page 2, L3-L4; copy L40-L41` is in an original, and in its converted text.
 _LOCATOR = regex.compile(r"L([1-9][0-9]{0,8})(?:-L?([1-9][0-9]{0,8}))?")
 
 
@@ -146,7 +147,7 @@ class Locator:
 
     @classmethod
     def parse(cls, text: str) -> "Locator | None":
-        if not (found := _LOCATOR.fullmatch(text.strip())):
+        if not (found := _LOCATOR.fullmatch(text.rpartition(IN_COPY)[2].strip())):
             return None
         first, last = int(found[1]), int(found[2] or found[1])
         return cls(first, last) if first <= last else None

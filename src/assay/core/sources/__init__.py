@@ -1,0 +1,1 @@
+"""Documents and exports as the text that a knowledge base captures."""
