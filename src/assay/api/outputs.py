@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Literal, TextIO
 
-from assay.api.arguments import PathLike, public
+from assay.api.arguments import PathLike, Texts, public
 from assay.core.views.markdown import as_markdown
 from assay.evals.results.run import StoredRun, load_run, load_suite_run
 from assay.reports import samples
@@ -27,9 +27,11 @@ def write_report(
     run: str | StoredRun | None = None,
     *,
     format: Literal["html", "markdown", "junit"] = "html",
+    by: Texts | None = None,
 ) -> Path:
     """Write a run, by default the latest, to `path` or else to reports/ in the state folder."""
     result = run if isinstance(run, StoredRun) else load_suite_run(run)
+    result = result.by(by) if by else result
     out = Path(path or result.state_dir / "reports" / f"{result.name}{_SUFFIXES[format]}")
     if format == "html":
         save_page(out, result)

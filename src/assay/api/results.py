@@ -18,6 +18,10 @@ class RunResult(StoredRun):
         result = cls(stored.state_dir, stored.record)
         vars(result).update(vars(stored))  # What it has read already need not be read again.
         vars(result).pop("gate", None)
+        result.slices = {
+            variable: {value: cls.of(part) for value, part in parts.items()}
+            for variable, parts in stored.slices.items()
+        }
         return result
 
     @cached_property

@@ -8,7 +8,7 @@ from typing import Annotated, TypedDict, Unpack
 
 import msgspec
 
-from assay.api.arguments import PathLike, errors_explained, public
+from assay.api.arguments import PathLike, Texts, errors_explained, public
 from assay.api.notebook import observer_or_default
 from assay.api.results import ComparisonResult, RunResult
 from assay.core.config import Config, load_config
@@ -21,6 +21,7 @@ from assay.evals.formats.discovery import load_suites
 from assay.evals.formats.python import Suite
 from assay.evals.regrading import regrade_run
 from assay.evals.results.comparison import Comparison
+from assay.evals.results.slices import variables_in
 from assay.evals.running.options import RunOptions, Selection
 from assay.evals.running.runner import run_suites
 from assay.evals.suite import LoadedSuite
@@ -48,6 +49,9 @@ class SelectionFlags(TypedDict, total=False):
 class RunFlags(SelectionFlags, total=False):
     """The flags of `assay run`."""
 
+    limit: int
+    by: str | Sequence[str]
+    race: bool
     changed: bool
     stop_early: bool
     record: bool
@@ -58,7 +62,7 @@ class RunFlags(SelectionFlags, total=False):
     baseline: str | RunResult
 
 
-_REPEATABLE = {"model": "models", "tier": "tiers", "keyword": "keywords"}
+_REPEATABLE = {"model": "models", "tier": "tiers", "keyword": "keywords", "by": "by"}
 
 
 class _SessionFlags(msgspec.Struct):
@@ -147,10 +151,10 @@ def regrade(
 
 
 @public
-def compare(a: str | RunResult, b: str | RunResult) -> Comparison:
+def compare(a: str | RunResult, b: str | RunResult, *, by: Texts | None = None) -> Comparison:
     """Hold B against A. Each is a run, a model, a prompt, or `RUN@MODEL` or `RUN@PROMPT`."""
     names = [side.name if isinstance(side, RunResult) else side for side in (a, b)]
     folders = [side.state_dir for side in (a, b) if isinstance(side, RunResult)]
     with Ledger(folders[0] if folders else load_config().state_dir, create=False) as ledger:
-        comparison = compare_sides(ledger, *find_sides(ledger, *names))
+        comparison = compare_sides(ledger, *find_sides(ledger, *names), by=variables_in(by))
     return ComparisonResult.of(comparison)

@@ -34,6 +34,7 @@ def runs(limit: int) -> Output:
 @flags.only_model
 @click.option("--prompt", metavar="NAME", help="Only those of the prompt with this name.")
 @flags.count("--repeat", help="Only this repeat.")
+@flags.by
 @flags.as_json
 def show(
     first: str | None,
@@ -41,6 +42,7 @@ def show(
     model: str | None,
     prompt: str | None,
     repeat: int | None,
+    by: tuple[str, ...],
     as_json: bool,
 ) -> None:
     """Show a run, or a case's exact requests, answers and checks.
@@ -54,6 +56,8 @@ def show(
     from assay.reports.samples import full_sample_row
 
     result, case_name = find_case(first, second)
+    if by and (case_name is not None or not result.record.suites):
+        raise InputError("--by goes with a whole run of suites.")
     if case_name is None and not result.record.suites and result.record.command != "run":
         if as_json:
             write_json(sys.stdout, {"run": result.name}, "trace", map(event_row, result.events()))
@@ -62,7 +66,7 @@ def show(
             print_view(chain([title], trace_view(result.events())))
         return
     if case_name is None:
-        print_result(result, as_json, sys.stdout)
+        print_result(result.by(by), as_json, sys.stdout)
         return
     samples = (
         (case, sample)

@@ -16,8 +16,16 @@ from assay.cli.common.output import Output, prints_output
 @flags.form("html", "markdown")
 @flags.out
 @click.option("--open", "launch", is_flag=True, help="Open the page in a browser.")
+@flags.by
 @flags.as_json
-def report(run_name: str | None, form: Any, out: Path | None, launch: bool, as_json: bool) -> None:
+def report(
+    run_name: str | None,
+    form: Any,
+    out: Path | None,
+    launch: bool,
+    by: tuple[str, ...],
+    as_json: bool,
+) -> None:
     """Write a run as one page that works offline.
 
     RUN is a name from `assay runs`, by default the latest run of suites. Without --out, the page
@@ -32,7 +40,7 @@ def report(run_name: str | None, form: Any, out: Path | None, launch: bool, as_j
 
     if launch and form != "html":
         raise click.UsageError("--open goes with the format html.")
-    result = load_suite_run(run_name)
+    result = load_suite_run(run_name).by(by)
     if form == "markdown" and not (out or as_json):
         click.echo(as_markdown(report_view(result)), nl=False)
         return
@@ -52,8 +60,9 @@ def report(run_name: str | None, form: Any, out: Path | None, launch: bool, as_j
 @click.argument("a")
 @click.argument("b")
 @flags.form("text", "markdown")
+@flags.by
 @prints_output
-def compare(a: str, b: str, form: str) -> Output:
+def compare(a: str, b: str, form: str, by: tuple[str, ...]) -> Output:
     """Tell whether B is better or worse than A, case by case.
 
     Each is a run (a name from `assay runs`, `latest` or `previous`), a model, the name of a
@@ -66,7 +75,7 @@ def compare(a: str, b: str, form: str) -> Output:
     from assay.core.views.markdown import as_markdown
     from assay.reports.comparison import comparison_view, conclusion
 
-    comparison = suites.compare(a, b)
+    comparison = suites.compare(a, b, by=by)
     document = {"conclusion": conclusion(comparison), **structs.asdict(comparison)}
     view = comparison_view(comparison)
     return Output(document, [Verbatim(as_markdown(view).rstrip())] if form == "markdown" else view)

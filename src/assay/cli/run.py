@@ -12,6 +12,9 @@ from assay.cli.common.runs import report_run
 @click.command()
 @click.argument("paths", nargs=-1, default=["suite.yaml"], type=flags.PATH)
 @flags.selection
+@flags.limit("Only a seeded sample of this many cases of each suite.")
+@click.option("--race", is_flag=True, help="Stop asking models and prompts that are beaten.")
+@flags.by
 @flags.record
 @flags.replay
 @click.option("--resume", is_flag=True, help="Make only the calls that the last run is missing.")

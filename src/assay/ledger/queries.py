@@ -31,9 +31,10 @@ def cases_of(
     return ledger.select(CASES, clause, run, case_id)
 
 
-def unpassed_cases(ledger: Ledger, run: int) -> Iterator[CaseRecord]:
-    clause = "WHERE run = ? AND outcome != 'pass' ORDER BY position"
-    return ledger.select(CASES, clause, run)
+def unpassed_cases(ledger: Ledger, run: int, positions: Positions = None) -> Iterator[CaseRecord]:
+    within, chosen = among(positions)
+    clause = f"WHERE run = ? {within} AND outcome != 'pass' ORDER BY position"
+    return ledger.select(CASES, clause, run, *chosen)
 
 
 def case_at(ledger: Ledger, run: int, position: int) -> CaseRecord:

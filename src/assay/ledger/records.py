@@ -97,6 +97,9 @@ class SuiteRules(Struct, kw_only=True):
     planned: int = 0
     quarantined: int = 0
     partial: bool = False  # Only some of its cases were selected.
+    sampled: tuple[int, int] | None = None  # The cases that --limit chose, and of how many.
+    race_rounds: int = 0  # With --race, the most that there could have been...
+    race_planned: int = 0  # ...and what `planned` was before the race left cases out.
     skill: bool = False
     tape: Literal["record", "replay"] | None = None
     labels: tuple[str, ...] = ()
@@ -127,6 +130,10 @@ class RunRecord(Struct, kw_only=True):
     counts: dict[str, int] = {}
     warnings: list[str] = []
     assay_version: str
+
+    @property
+    def partial_suites(self) -> set[str]:
+        return {suite.name for suite in self.suites if suite.partial}
 
     @property
     def is_resumable(self) -> bool:

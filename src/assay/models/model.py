@@ -3,9 +3,10 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, cast
 
 from msgspec import structs
 
@@ -22,6 +23,7 @@ from assay.models.proof.silent_cuts import SILENT_CUTS, CutGuard, server_key
 from assay.models.records import Fault, ModelInfo, Reply, Request
 from assay.models.redaction import fit_to_keep
 from assay.models.references import ModelSpec
+from assay.models.serving import Footprint
 from assay.models.settings import UNSET
 
 
@@ -201,6 +203,13 @@ class LiveModel:
                 reply.sent = trace.sent
                 reply.usage.attempts, reply.usage.seconds = usage.attempts, usage.seconds
                 return reply
+
+    async def footprint(self) -> Footprint:
+        """What the backend's `footprint(info)` says, if it has that method and is in use."""
+        if self._server and hasattr(backend := self._server.backend, "footprint"):
+            with suppress(CallError):
+                return cast(Footprint, await backend.footprint(self._server.info))
+        return Footprint()
 
     async def close(self) -> None:
         if self._backend:

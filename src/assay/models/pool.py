@@ -12,6 +12,7 @@ from assay.core.observer import Observer
 from assay.models.backends.base import Backend
 from assay.models.model import LiveModel, Model
 from assay.models.references import ModelSpec, require_url, resolve
+from assay.models.serving import Footprint
 
 if TYPE_CHECKING:
     from assay.models.tapes.recording import Taping
@@ -82,6 +83,10 @@ class ModelPool:
         if base and reference.startswith(("local:", "mlx:", "nli:")) and base != model.spec.base:
             _refuse_two_meanings(model.spec, base)
         return self.taping.around(model) if self.taping else model
+
+    async def footprint(self, reference: str) -> Footprint:
+        """What a model that has been asked takes to serve."""
+        return await self._models[reference].footprint()
 
     def with_taping(self, taping: "Taping | None") -> Self:
         """The same models, with their calls recorded to a tape or replayed from one."""

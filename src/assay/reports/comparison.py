@@ -1,13 +1,16 @@
 """A comparison in words and tables."""
 
 from collections.abc import Callable, Iterator
+from itertools import groupby
 
 from assay.core.encoding import count_of
 from assay.core.views.blocks import Block, Heading, Items, Table, Text, and_more
 from assay.core.views.text import count_or_blank, duration, percent
-from assay.evals.results.comparison import CaseResult, Change, Comparison, Gate, SideFacts
+from assay.evals.results.comparison import CaseResult, Change, Comparison, Gate, Measure, SideFacts
 from assay.evals.statistics.paired import Difference
 from assay.evals.statistics.rates import Interval
+from assay.reports.totals import SPEED_HEADER, speed_cells
+from assay.reports.wording import value_words
 
 _CHANGES_SHOWN = 30
 
@@ -15,7 +18,7 @@ _MEASURES: dict[str, tuple[str, Callable[[float], str]]] = {
     "seconds": ("time a sample", duration),
     "prompt_tokens": ("tokens in", "{:,.1f}".format),
     "output_tokens": ("tokens out", "{:,.1f}".format),
-    "output_tokens_per_second": ("tokens out a second", "{:,.1f}".format),
+    "output_tokens_per_second": ("tokens out a second, prompt included", "{:,.1f}".format),
     "score": ("score", "{:.3g}".format),
 }
 
@@ -38,10 +41,12 @@ def difference_words(rate: Difference) -> str:
 
 def conclusion(comparison: Comparison) -> str:
     whole = comparison.pass_rate
+    parts = [(part.name, part.pass_rate) for part in comparison.parts]
+    parts += [(f"{s.variable} {value_words(s.value)}", s.pass_rate) for s in comparison.slices]
     exceptions = [
-        f"{part.pass_rate.verdict} in {part.name}"
-        for part in comparison.parts
-        if part.pass_rate.shown_by and part.pass_rate.verdict != whole.verdict
+        f"{rate.verdict} in {name}"
+        for name, rate in parts
+        if rate.shown_by and rate.verdict != whole.verdict
     ]
     if not exceptions:
         return _in_words(whole)
@@ -80,6 +85,7 @@ def _figures(comparison: Comparison) -> Iterator[Block]:
         [_side_row("A", comparison.a), _side_row("B", comparison.b)],
     )
     yield Table(("", "A", "B", "B - A", "95% interval"), list(_measure_rows(comparison)))
+    yield Table(("", *SPEED_HEADER[1:]), list(_speed_rows(comparison)))
     yield Table(("metric", "A", "B"), [[a.name, a.shown, b.shown] for a, b in comparison.metrics])
     yield Table(
         ("suite", "model", "prompt", "cases", "A", "B", "B - A", "joint interval", "B is"),
@@ -92,8 +98,36 @@ def _figures(comparison: Comparison) -> Iterator[Block]:
             for part in comparison.parts
         ],
     )
+    yield from _slice_tables(comparison)
     yield from _changes(comparison)
     yield Items(comparison.notes)
+
+
+def _speed_rows(comparison: Comparison) -> Iterator[list[str]]:
+    """The mean is among the measures, with its interval."""
+    for letter, side in zip("AB", (comparison.a, comparison.b), strict=True):
+        if side.speed and side.speed.samples:
+            yield [letter, *speed_cells(side.speed)[1:]]
+
+
+def _slice_tables(comparison: Comparison) -> Iterator[Table]:
+    shown = {"seconds": "time", "output_tokens": "tokens out", "score": "score"}
+    for variable, parts in groupby(comparison.slices, lambda part: part.variable):
+        rows = [
+            [
+                *(value_words(part.value), f"{part.pass_rate.cases:,}"),
+                *_rate_cells(part.pass_rate),
+                part.pass_rate.verdict if part.pass_rate.shown_by else "",
+                *(_from_to(part.measures.get(name), _MEASURES[name][1]) for name in shown),
+            ]
+            for part in parts
+        ]
+        figures = ("cases", "A", "B", "B - A", "joint interval", "B is", *shown.values())
+        yield Table((variable, *figures), rows)
+
+
+def _from_to(measure: Measure | None, show: Callable[[float], str]) -> str:
+    return f"{show(measure.a)} to {show(measure.b)}" if measure else ""
 
 
 def gate_view(gate: Gate) -> Iterator[Block]:
@@ -114,7 +148,11 @@ def _rate_cells(rate: Difference) -> list[str]:
 
 def _measure_rows(comparison: Comparison) -> Iterator[list[str]]:
     yield ["samples passing", *_rate_cells(comparison.pass_rate)]
+    sides = (comparison.a, comparison.b)
+    is_told_apart = all(side.speed and side.speed.generation_tokens_per_second for side in sides)
     for name, measure in comparison.measures.items():
+        if name == "output_tokens_per_second" and is_told_apart:
+            continue
         label, show = _MEASURES[name]
         difference = _signed(measure.difference, show)
         yield [label, show(measure.a), show(measure.b), difference, _span(measure.interval, show)]

@@ -7,10 +7,9 @@ from assay.core.views.blocks import Block, Table, Text, bold
 from assay.core.views.text import duration, percent, percent_range
 from assay.evals.results.decision import Candidate, Decision
 from assay.evals.results.run import StoredRun
-from assay.evals.results.speed import Speed
+from assay.evals.results.summary import Column
 from assay.reports.comparison import difference_words
-
-SPEED_HEADER = ("mean", "p95", "1st token", "prompt", "generation", "load", "disk", "memory")
+from assay.reports.totals import SPEED_HEADER, speed_cells
 
 
 def decision_view(result: StoredRun) -> Iterator[Block]:
@@ -37,27 +36,25 @@ def decision_table(decision: Decision) -> Table:
     return Table(("candidate", "verdict", *quality, *SPEED_HEADER), rows)
 
 
+def speed_table(result: StoredRun) -> Table:
+    """For the models in no decision. Only a server that tells their size has much to show."""
+    decided = {each.model for decision in result.decisions for each in decision.candidates}
+    suites: dict[Column, list[str]] = {}
+    for name, suite in result.summary.suites.items():
+        for column in suite.columns:
+            if result.footprints.get(column[0]) and column[0] not in decided:
+                suites.setdefault(column, []).append(name)
+    speeds = ((column, result.speed(names, column)) for column, names in suites.items())
+    rows = [[*column, *speed_cells(speed)] for column, speed in speeds if speed.samples]
+    return Table(("model", "prompt", *SPEED_HEADER), rows)
+
+
 def standing_words(candidate: Candidate, decision: Decision) -> str:
     if candidate.standing == "beaten" and decision.best not in candidate.beaten_by:
         return f"beaten by {candidate.beaten_by[0]}"
     if candidate.standing == "best" and decision.tied and not candidate.pass_rate:
         return "tied"
     return candidate.standing
-
-
-def speed_cells(speed: Speed) -> list[str]:
-    times = (speed.seconds, speed.p95_seconds, speed.first_token_seconds)
-    rates = (speed.prompt_tokens_per_second, speed.generation_tokens_per_second)
-    return [
-        *(duration(seconds) if seconds else "" for seconds in times),
-        *(f"{rate:,.{int(rate < 10)}f} tok/s" if rate else "" for rate in rates),
-        duration(speed.load_seconds) if speed.load_seconds else "",
-        *(_size(size) if size else "" for size in (speed.disk_bytes, speed.memory_bytes)),
-    ]
-
-
-def _size(size: int) -> str:
-    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
 
 
 def decision_sentence(decision: Decision, *, with_suites: bool = False) -> str:

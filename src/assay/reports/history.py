@@ -64,19 +64,23 @@ class Pace:
 
 
 def history_of(result: StoredRun) -> list[PastRun]:
-    """Oldest first, up to this run. Live samples only, and no run that had --stop-early."""
+    """Oldest first, up to this run. Live samples only, of runs whose rates compare with its own."""
     suites = [suite.name for suite in result.record.suites]
     found: list[tuple[RunRecord, list[tuple[Track, CaseRecord]]]] = []
     read, tracks = 0, CaseTracker()
     with result.ledger() as ledger:
-        wanted = set(tracks.follow(with_content(ledger, result.cases())).values())
+        own = with_content(ledger, result.cases())
+        wanted = set(tracks.follow(own, result.record.partial_suites).values())
         for run in islice(_runs_with(ledger, suites, result.number), MOST_RUNS):
             if read >= _CASES_READ and len(found) >= _FEWEST_RUNS:
                 break
             clause = "WHERE run = ? AND source = 'live' AND outcome NOT NULL"
             stored = with_content(ledger, ledger.select(CASES, clause, run.number))
             read += len(stored)
-            track_of = tracks.follow(stored)
+            track_of = tracks.follow(stored, run.partial_suites)
+            lacking = {suite for suite, _ in wanted.difference(track_of.values())}
+            if lacking & run.partial_suites and _choice(run) != _choice(result.record):
+                continue  # The rate of other cases would look like a rise or a fall.
             tracked = ((track_of[case.suite, case.id], case) for case in stored)
             cases = [(t, c) for t, c in tracked if t in wanted and (c.trials or lost_samples(c))]
             if cases:
@@ -85,11 +89,19 @@ def history_of(result: StoredRun) -> list[PastRun]:
     return [changes.describe(run, cases) for run, cases in reversed(found)]
 
 
+def _choice(run: RunRecord) -> object:
+    """How a run chose among its cases. Runs that chose alike differ only as the suite did."""
+    chosen = [run.options.get(name) for name in ("keywords", "tiers", "limit")]
+    return chosen if any(chosen) else run.name
+
+
 def _runs_with(ledger: Ledger, suites: list[str], up_to: int) -> Iterator[RunRecord]:
     # A --changed run draws only the cases that failed or changed, so its rate would mislead.
+    # A race gives each model other cases.
     query = (
         "SELECT number FROM runs WHERE number <= ? AND suites != '[]' "
         "AND json_extract(options, '$.stop_early') IS NULL "
+        "AND json_extract(options, '$.race') IS NULL "
         "AND json_extract(options, '$.changed') IS NULL ORDER BY number DESC"
     )
     for (number,) in list(ledger.rows(query, (up_to,))):

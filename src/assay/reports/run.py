@@ -24,7 +24,7 @@ from assay.evals.results.summary import Summary
 from assay.ledger.queries import unpassed_cases
 from assay.ledger.records import CaseRecord
 from assay.reports.comparison import gate_view
-from assay.reports.decision import decision_view
+from assay.reports.decision import decision_view, speed_table
 from assay.reports.documents import timestamp
 from assay.reports.findings import (
     evidence,
@@ -63,7 +63,9 @@ def report_view(result: StoredRun, findings: int = 50) -> Iterator[Block]:
     yield from _causes(result.summary)
     with result.ledger() as ledger:
         # The causes tell of the cases that say nothing of the model, and name no address.
-        cases = (case for case in unpassed_cases(ledger, result.number) if case.trials)
+        cases = (
+            case for case in unpassed_cases(ledger, result.number, result.positions) if case.trials
+        )
         if shown := list(islice(cases, findings)):
             yield Heading("Cases that did not pass")
         for case in shown:
@@ -79,7 +81,7 @@ def _findings_with_advice(result: StoredRun) -> Iterator[Block]:
     alike: dict[object, int] = {}
     hidden = 0
     with result.ledger() as ledger:
-        for case in unpassed_cases(ledger, result.number):
+        for case in unpassed_cases(ledger, result.number, result.positions):
             is_outage = case.cause and case.cause not in MODEL_CAUSES
             where = case.model or case.suite
             key: object = (where, case.cause) if is_outage else case.position
@@ -108,6 +110,7 @@ def _tables(result: StoredRun) -> Iterator[Block]:
     yield metric_table(result.metrics)
     yield _suite_table(result)
     yield _skill_table(result)
+    yield speed_table(result)
     yield from _tag_table(result.summary)
     yield from slices_view(result)
     if result.gate:

@@ -81,7 +81,7 @@ def _with_variables(
     result: StoredRun, columns: dict[str, str]
 ) -> Iterator[tuple[CaseRecord, SampleRecord, dict[str, Any]]]:
     with result.ledger() as ledger:
-        for case in queries.cases_of(ledger, result.number):
+        for case in queries.cases_of(ledger, result.number, positions=result.positions):
             own = variables_at(ledger, result.number, case.position) if columns else {}
             variables = {column: own.get(name) for name, column in columns.items()}
             for sample in queries.samples_of(ledger, case):

@@ -1,11 +1,13 @@
 """The figures of some cases, as the cells of a table."""
 
-from assay.core.views.text import count_or_blank, percent, percent_range
+from assay.core.views.text import count_or_blank, duration, percent, percent_range
+from assay.evals.results.speed import Speed
 from assay.evals.results.summary import Totals
 from assay.evals.statistics.repeats import PassAtK
 
 TOTALS_HEADER = ("pass", "fail", "error", "skip", "rate", "95% interval", "score")
 REPEATS_HEADER = ("k", "pass@1", "pass@k", "pass^k")
+SPEED_HEADER = ("mean", "p95", "1st token", "reads", "writes", "load", "disk", "memory")
 
 
 def totals_cells(totals: Totals) -> list[str]:
@@ -26,3 +28,18 @@ def repeats_cells(found: PassAtK | None) -> list[str]:
     k = max(found.pass_at_k)
     shares = (found.pass_at_k[1], found.pass_at_k[k], found.pass_hat_k[k])
     return [f"{k:,}", *("unknown" if share is None else percent(share) for share in shares)]
+
+
+def speed_cells(speed: Speed) -> list[str]:
+    times = (speed.seconds, speed.p95_seconds, speed.first_token_seconds)
+    rates = (speed.prompt_tokens_per_second, speed.generation_tokens_per_second)
+    return [
+        *(duration(seconds) if seconds else "" for seconds in times),
+        *(f"{rate:,.{int(rate < 10)}f} tok/s" if rate else "" for rate in rates),
+        duration(speed.load_seconds) if speed.load_seconds else "",
+        *(_size(size) if size else "" for size in (speed.disk_bytes, speed.memory_bytes)),
+    ]
+
+
+def _size(size: int) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"

@@ -40,13 +40,10 @@ def notes(result: StoredRun) -> Iterator[str]:
         if suite.rules.quarantined:
             left_out = count_of(suite.rules.quarantined, "quarantined case")
             yield f"{name}: {left_out} did not run. --include-quarantined runs them."
-    if totals.reused:
-        yield f"Reused {count_of(totals.reused, 'unchanged case')} from earlier runs, with no call."
-    if totals.stopped_early:
-        yield f"Stopped {count_of(totals.stopped_early, 'case')} early, once failure was certain."
+    yield from _shortcuts(result)
     if result.record.command == "regrade":
         yield "These are stored answers, graded again with no call to their model."
-    if summary.unfinished:
+    if summary.unfinished > 0:
         advice = " --resume runs the rest." if result.record.command == "run" else ""
         yield f"{count_of(summary.unfinished, 'case')} did not finish.{advice}"
     elif not totals.cases:
@@ -56,3 +53,23 @@ def notes(result: StoredRun) -> Iterator[str]:
         yield f"--allow-offline excused {skipped} that had no server. They were not tested."
     if result.gate:
         yield f"Baseline {result.gate.baseline}: {result.gate.reason}"
+
+
+def _shortcuts(result: StoredRun) -> Iterator[str]:
+    """The ways in which the run was asked to do less."""
+    suites, totals = result.record.suites, result.summary.totals
+    for suite in suites:
+        if sampled := suite.sampled:
+            yield f"{suite.name}: a sample of {sampled[0]:,} of its {sampled[1]:,} cases ran."
+    if totals.reused:
+        yield f"Reused {count_of(totals.reused, 'unchanged case')} from earlier runs, with no call."
+    if totals.stopped_early:
+        yield f"Stopped {count_of(totals.stopped_early, 'case')} early, once failure was certain."
+        if result.decisions:
+            yield "That skews their counts, so candidates are ranked by whole cases."
+    asked, whole = sum(s.planned for s in suites), sum(s.race_planned for s in suites)
+    if asked < whole:
+        yield (
+            f"The race asked {asked:,} of {whole:,} cases, counting each model and prompt. "
+            "The rest were not tested."
+        )

@@ -20,7 +20,7 @@ from assay.evals.statistics.rates import wilson
 from assay.ledger.database import Ledger
 from assay.ledger.queries import CaseKey, samples_of
 from assay.ledger.records import CaseRecord, Tier
-from assay.ledger.runs import namesake_in, recent_runs
+from assay.ledger.runs import namesake_in, recent_runs, run_by_number
 from assay.ledger.tables import CASES
 from assay.watch.decision import SHORT_BASELINE, PassCount
 from assay.watch.state import WATCHED, open_regressions
@@ -108,9 +108,9 @@ def _results_by_case(
     tracks = CaseTracker()
     places: dict[Track, list[tuple[int, int]]] = {}
     by_id: dict[str, Track] = {}  # A deleted row is left out once another has its number.
-    for _, of_run in groupby(records, lambda case: case.run):
+    for run, of_run in groupby(records, lambda case: case.run):
         cases = with_content(ledger, of_run)
-        track_of = tracks.follow(cases)
+        track_of = tracks.follow(cases, run_by_number(ledger, run).partial_suites)
         for case in cases:
             if (track := track_of[suite, case.id]) not in places:
                 by_id.setdefault(case.id, track)

@@ -87,6 +87,9 @@ concurrency = count(
 )
 junit = click.option("--junit", type=OUTPUT_FILE, help="Also write JUnit XML to this file.")
 html = click.option("--html", type=OUTPUT_FILE, help="Also write the report page to this file.")
+by = click.option(
+    "--by", multiple=True, metavar="VARIABLE", help="Give the figures for each of its values too."
+)
 allow_offline = click.option(
     "--allow-offline", is_flag=True, help="Exit 0 though cases skip for want of a server."
 )

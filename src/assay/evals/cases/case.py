@@ -89,6 +89,8 @@ class Case(Struct, frozen=True, kw_only=True):
         checks = [*self.checks, *(check for turn in self.turns for check in turn.checks)]
         templates: list[tuple[Any, Place]] = [(part.text, part.place) for part in parts if part]
         templates += [(c.value, c.place) for c in checks if isinstance(c, CheckTemplate)]
+        if self.tags:
+            templates.append((self.tags, self.place))
         if self.images:
             templates.append((self.images.paths, self.images.place))
         if self.target:

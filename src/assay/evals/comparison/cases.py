@@ -1,20 +1,32 @@
 """B held against A, case by case."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import fmean
 
 from assay.core.encoding import count_of
 from assay.core.errors import Cause, InputError
 from assay.evals.comparison.pairing import Pairing, same_grading, same_request
 from assay.evals.comparison.sides import Side
-from assay.evals.results.comparison import CaseResult, Change, Comparison, Measure, Part, SideFacts
+from assay.evals.results.comparison import (
+    CaseResult,
+    Change,
+    ComparedSlice,
+    Comparison,
+    Measure,
+    Part,
+    SideFacts,
+)
 from assay.evals.results.metrics import METRICS, Metric
+from assay.evals.results.slices import positions_by_value
+from assay.evals.results.speed import FOOTPRINTS, Speed, read_timings, speed_of
 from assay.evals.statistics.paired import RISK, Paired, evidence_of, is_beyond_chance, weigh
 from assay.evals.statistics.rates import mean_interval
 from assay.ledger.database import Ledger
 from assay.ledger.queries import outcome_counts
 from assay.ledger.records import CaseRecord
+from assay.ledger.variables import variable_names, variables_of
+from assay.models.serving import Footprint
 
 Pair = tuple[CaseRecord, CaseRecord]
 
@@ -43,8 +55,8 @@ def lost_samples(case: CaseRecord) -> int:
     return case.errors - case.model_errors + skipped
 
 
-def compare_sides(ledger: Ledger, a: Side, b: Side) -> Comparison:
-    pairing = Pairing(a.cases(ledger), b.cases(ledger))
+def compare_sides(ledger: Ledger, a: Side, b: Side, by: Iterable[str] = ()) -> Comparison:
+    pairing = Pairing(a.cases(ledger), b.cases(ledger), a.run.partial_suites & b.run.partial_suites)
     if any(old == new for old, new in pairing.pairs):
         raise InputError(
             f"{a.label} and {b.label} hold the very same results. "
@@ -60,15 +72,21 @@ def compare_sides(ledger: Ledger, a: Side, b: Side) -> Comparison:
     if not pairs:
         raise NothingInCommon(why_nothing_pairs(a, b.label, pairing.ambiguous))
     paired = [Paired((new.suite, new.id), evidence_of(old), evidence_of(new)) for old, new in pairs]
+    olds, news = zip(*pairs, strict=True)
+    # A run's metrics are of all its cases, so those of a subset do not compare with another's.
+    is_subset = a.run.partial_suites or b.run.partial_suites
+    has_other_cases = bool(is_subset and (pairing.only_in_a or pairing.only_in_b))
     return Comparison(
-        a=_facts(a, [old for old, _ in pairing.pairs]),
-        b=_facts(b, [new for _, new in pairing.pairs]),
+        a=_facts(a, [old for old, _ in pairing.pairs], _speed(ledger, a, olds)),
+        b=_facts(b, [new for _, new in pairing.pairs], _speed(ledger, b, news)),
         pass_rate=weigh(paired),
         parts=_parts(b, pairs, paired),
         changes=sorted(_changes(pairs, paired), key=lambda c: (not c.flipped, c.difference)),
         measures=dict(_measures(pairs)),
-        metrics=_shared_metrics(ledger, a, b),
+        metrics=[] if has_other_cases else _shared_metrics(ledger, a, b),
+        slices=[part for name in by for part in _slices(ledger, name, pairs, paired)],
         notes=[
+            *_subsets(a, b, has_other_cases),
             *_left_out(pairing, len(pairs)),
             *_unfinished(ledger, a, b),
             *_what_differs(a, b, pairs),
@@ -93,7 +111,44 @@ def _shared_metrics(ledger: Ledger, a: Side, b: Side) -> list[tuple[Metric, Metr
     return [(one, other) for one in old for other in new if one.name == other.name]
 
 
-def _facts(side: Side, cases: list[CaseRecord]) -> SideFacts:
+def _speed(ledger: Ledger, side: Side, cases: Sequence[CaseRecord]) -> Speed:
+    timings = read_timings(ledger, side.run, [case.position for case in cases])
+    [model, *others] = {case.model for case in cases}
+    footprint = None if others else FOOTPRINTS.get(ledger, (side.run.name, model))
+    return speed_of(timings.values(), footprint or Footprint())
+
+
+def _slices(
+    ledger: Ledger, variable: str, pairs: list[Pair], paired: list[Paired]
+) -> Iterator[ComparedSlice]:
+    """By the values that B's cases have, or A's if B's run keeps no variables."""
+    for side in (1, 0):
+        run, positions = pairs[0][side].run, {pair[side].position for pair in pairs}
+        if any(list(variable_names(ledger, run))):
+            break
+    rows = (row for row in variables_of(ledger, run) if row[0] in positions)
+    found = positions_by_value(variable, rows)
+    value_at = {position: value for value, within in found.items() for position in within}
+    groups: dict[str | None, list[int]] = {value: [] for value in found}
+    for index, pair in enumerate(pairs):
+        groups[value_at[pair[side].position]].append(index)
+    for value, indexes in groups.items():
+        yield ComparedSlice(
+            variable=variable,
+            value=value,
+            pass_rate=weigh([paired[index] for index in indexes], RISK / len(groups)),
+            measures=dict(_measures([pairs[index] for index in indexes])),
+        )
+
+
+def _subsets(a: Side, b: Side, has_other_cases: bool) -> Iterator[str]:
+    if has_other_cases:
+        yield "Only some cases ran, so A and B are both given over the cases that they share."
+    if any(side.run.options.get("race") for side in (a, b)):
+        yield "A race stops when it sees a lead, which tends to overstate that lead."
+
+
+def _facts(side: Side, cases: list[CaseRecord], speed: Speed) -> SideFacts:
     cases = list({case.position: case for case in cases}.values())
     return SideFacts(
         label=side.label,
@@ -103,6 +158,7 @@ def _facts(side: Side, cases: list[CaseRecord]) -> SideFacts:
         samples=sum(case.trials for case in cases),
         model_errors=sum(case.model_errors for case in cases),
         lost=sum(map(lost_samples, cases)),
+        speed=speed,
     )
 
 

@@ -5,7 +5,7 @@ by its place among the others, so that neither sorting a file nor editing a row 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
@@ -103,9 +103,10 @@ class CaseTracker:
 
     def __init__(self) -> None:
         self._seen: dict[str, list[Pairable]] = defaultdict(list)
+        self._seen_whole: set[str] = set()
 
-    def follow(self, cases: Iterable[Keyed]) -> dict[CaseName, Track]:
-        """The track of each case of one run."""
+    def follow(self, cases: Iterable[Keyed], partial: Container[str] = ()) -> dict[CaseName, Track]:
+        """The track of each case of one run, which had only some cases of the `partial` suites."""
         by_suite: dict[str, dict[str, Pairable]] = defaultdict(dict)
         for case in sorted(cases, key=lambda case: (case.prompt or "", case.model or "")):
             if case.id not in by_suite[case.suite]:
@@ -113,7 +114,9 @@ class CaseTracker:
         tracks = {}
         for suite, by_id in by_suite.items():
             seen, entries = self._seen[suite], list(by_id.values())
-            partners = _Matching(seen, entries).partners
+            if suite not in partial:
+                self._seen_whole.add(suite)
+            partners = _Matching(seen, entries, suite in self._seen_whole).partners
             for index, entry in enumerate(entries):
                 number = partners.get(index, len(seen))
                 seen[number : number + 1] = [entry]
@@ -124,7 +127,7 @@ class CaseTracker:
 class _Matching:
     """One suite's cases, by their indexes. Each step pairs some of those that are left."""
 
-    def __init__(self, old: Sequence[Pairable], new: Sequence[Pairable]) -> None:
+    def __init__(self, old: Sequence[Pairable], new: Sequence[Pairable], has_whole: bool) -> None:
         self._old, self._new = old, new
         self.partners: dict[int, int] = {}  # From new to old.
         by_id = {entry.id: index for index, entry in enumerate(old)}
@@ -140,7 +143,10 @@ class _Matching:
         for parts in _LIKENESSES:
             self._by(lambda entry: _likeness(entry, parts, entry.id))  # noqa: B023
             self._by(lambda entry: _likeness(entry, parts))  # noqa: B023
-        self._by_place()
+        if has_whole:
+            self._by_place()
+        else:  # Two subsets have other neighbours, and may hold quite different rows.
+            self._by(lambda entry: entry.id)
 
     def _left(self) -> tuple[list[int], list[int]]:
         taken = set(self.partners.values())
@@ -206,13 +212,16 @@ def _gaps(rows: list[int], anchors: dict[int, int]) -> Iterator[tuple[Hashable, 
 class Pairing(Generic[K]):
     """A case meets itself under the same model and prompt, or else under the only other."""
 
-    def __init__(self, a: Sequence[CaseRecord], b: Sequence[K]) -> None:
+    def __init__(
+        self, a: Sequence[CaseRecord], b: Sequence[K], partial: Container[str] = ()
+    ) -> None:
+        """Of the `partial` suites, neither side has all cases."""
         self.pairs: list[tuple[CaseRecord, K]] = []
         self.only_in_a = 0
         self.only_in_b: list[K] = []
         self.ambiguous = 0  # Cases of B that A has under several other models or prompts.
         tracks = CaseTracker()
-        of_a, of_b = tracks.follow(a), tracks.follow(b)
+        of_a, of_b = tracks.follow(a, partial), tracks.follow(b, partial)
         cases: dict[Track, tuple[list[CaseRecord], list[K]]] = {}
         for new in b:
             cases.setdefault(of_b[new.suite, new.id], ([], []))[1].append(new)

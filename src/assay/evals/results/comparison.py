@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from assay.core.errors import ExitCode
 from assay.evals.results.metrics import Metric
+from assay.evals.results.speed import Speed
 from assay.evals.statistics.paired import Difference
 from assay.evals.statistics.rates import Interval
 from assay.ledger.facts import Facts
@@ -18,6 +19,7 @@ class SideFacts(Struct, frozen=True, kw_only=True):
     samples: int  # Those that enter the rates.
     model_errors: int  # Of those, the cut, empty or broken replies, which count as not passing.
     lost: int  # Samples that the surroundings spoiled. They are in no rate.
+    speed: Speed | None = None  # Over the cases that were compared.
 
 
 class CaseResult(Struct, frozen=True, kw_only=True):
@@ -64,6 +66,15 @@ class Measure(Struct, frozen=True, kw_only=True):
     interval: Interval | None
 
 
+class ComparedSlice(Struct, frozen=True, kw_only=True):
+    """The cases that have one value of a variable. A variable's intervals hold all together."""
+
+    variable: str
+    value: str | None
+    pass_rate: Difference
+    measures: dict[str, Measure]
+
+
 class Comparison(Struct, frozen=True, kw_only=True):
     a: SideFacts
     b: SideFacts
@@ -72,6 +83,7 @@ class Comparison(Struct, frozen=True, kw_only=True):
     changes: list[Change]  # Flips first, then by how far the case fell.
     measures: dict[str, Measure]
     metrics: list[tuple[Metric, Metric]] = []  # Those that both runs measured, as evaluations do.
+    slices: list[ComparedSlice] = []
     notes: list[str]
 
 

@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Self
 
+from msgspec import structs
+
 from assay.core.config import load_config
 from assay.core.errors import ExitCode, InputError, likely_meant
 from assay.evals.results.comparison import GATES, Gate
@@ -41,7 +43,7 @@ class StoredRun:
         self.record = record
         # For each variable that it is sliced by, and each value: this run, with those cases alone.
         self.slices: dict[str, dict[str | None, Self]] = {}
-        self._positions: queries.Positions = None
+        self.positions: queries.Positions = None  # Of a slice's cases.
         self._among_slices = 1
 
     def by(self, variables: By | None) -> Self:
@@ -53,13 +55,13 @@ class StoredRun:
     def _slices_by(self, variable: str) -> dict[str | None, Self]:
         with self.ledger() as ledger:
             rows = variables_of(ledger, self.number)
-            if self._positions is not None:
-                own = set(self._positions)
+            if self.positions is not None:
+                own = set(self.positions)
                 rows = (row for row in rows if row[0] in own)
             found = positions_by_value(variable, rows)
         parts = {value: type(self)(self.state_dir, self.record) for value in found}
         for value, part in parts.items():
-            part._positions, part._among_slices = found[value], len(found) * self._among_slices
+            part.positions, part._among_slices = found[value], len(found) * self._among_slices
         return parts
 
     @property
@@ -72,11 +74,14 @@ class StoredRun:
 
     @property
     def is_slice(self) -> bool:
-        return self._positions is not None
+        return self.positions is not None
 
     @cached_property
     def summary(self) -> Summary:
-        return Summary(self.record.suites, self.cases())
+        suites = self.record.suites
+        if self.is_slice:  # The cases of other slices are not missing from it.
+            suites = [structs.replace(suite, planned=0) for suite in suites]
+        return Summary(suites, self.cases())
 
     @cached_property
     def decisions(self) -> list[Decision]:
@@ -84,26 +89,28 @@ class StoredRun:
         summary = self.summary
         if all(len(suite.columns) < 2 for suite in summary.suites.values()):
             return []
+        rounds = max(suite.race_rounds for suite in self.record.suites)
         contests = find_contests(
             self.cases(),
             stopped_early=bool(summary.totals.stopped_early),
-            has_gaps=not self.record.finished,
+            has_gaps=bool(rounds) or not self.record.finished,
         )
-        return [decision_of(contest, self.speed, self._among_slices) for contest in contests]
+        looks = max(1, rounds) * self._among_slices
+        return [decision_of(contest, self.speed, looks) for contest in contests]
 
     def speed(self, suites: Iterable[str], column: Column) -> Speed:
         """Of a model and a prompt, over these suites."""
         keys = [(suite, *column) for suite in suites]
         parts = [self._timings[key] for key in keys if key in self._timings]
-        return speed_of(parts, self._footprints.get(column[0]) or Footprint())
+        return speed_of(parts, self.footprints.get(column[0]) or Footprint())
 
     @cached_property
     def _timings(self) -> dict[SuiteColumn, Timings]:
         with self.ledger() as ledger:
-            return read_timings(ledger, self.record, self._positions)
+            return read_timings(ledger, self.record, self.positions)
 
     @cached_property
-    def _footprints(self) -> dict[str | None, Footprint | None]:
+    def footprints(self) -> dict[str | None, Footprint | None]:
         with self.ledger() as ledger:
             return {m: FOOTPRINTS.get(ledger, (self.name, m)) for m in self.record.models}
 
@@ -146,11 +153,11 @@ class StoredRun:
 
     def cases(self) -> Iterator[CaseRecord]:
         with self.ledger() as ledger:
-            yield from queries.cases_of(ledger, self.number, positions=self._positions)
+            yield from queries.cases_of(ledger, self.number, positions=self.positions)
 
     def samples(self, case_id: str | None = None) -> Iterator[tuple[CaseRecord, SampleRecord]]:
         with self.ledger() as ledger:
-            for case in queries.cases_of(ledger, self.number, case_id, self._positions):
+            for case in queries.cases_of(ledger, self.number, case_id, self.positions):
                 for sample in queries.samples_of(ledger, case):
                     yield case, sample
 

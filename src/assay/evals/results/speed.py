@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from assay.core.errors import NOT_PASSING
 from assay.ledger.database import Ledger
@@ -61,6 +61,14 @@ class Timings:
         if (writing := usage.output_seconds or 0) > 0 and (usage.output_tokens or 0) > calls:
             sums["written"] += (usage.output_tokens or 0) - calls * is_llama_cpp
             sums["writing"] += writing
+
+
+def note_footprint(ledger: Ledger, run: RunRecord, model: str, footprint: Footprint) -> None:
+    """A model can have several turns in a run. The largest of each figure stands."""
+    earlier = FOOTPRINTS.get(ledger, (run.name, model)) or Footprint()
+    old, new = structs.asdict(earlier), structs.asdict(footprint)
+    if larger := {name: new[name] for name in new if (new[name] or 0) > (old[name] or 0)}:
+        FOOTPRINTS.put(ledger, (run.name, model), structs.replace(earlier, **larger))
 
 
 def read_timings(

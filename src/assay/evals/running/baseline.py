@@ -25,7 +25,7 @@ def admit_baseline(ledger: Ledger, written: str, plan: Plan, selection: Selectio
     name, _, part = written.partition("@")
     if name not in STEPS_BACK:
         baseline = find_side(ledger, written)
-        _pair_with(ledger, baseline, planned)
+        _pair_with(ledger, baseline, plan, planned)
         return baseline
     refusals: list[InputError] = []
     for steps, baseline in enumerate(_fit_runs(ledger, part, plan, planned, refusals)):
@@ -61,7 +61,7 @@ def _fit_runs(
         try:
             _require_passed_gate(ledger, run)
             baseline = part_of(ledger, run, part)
-            pairing = _pair_with(ledger, baseline, planned)
+            pairing = _pair_with(ledger, baseline, plan, planned)
         except InputError as refusal:
             refusals.append(refusal)
             continue
@@ -95,8 +95,11 @@ def _require_passed_gate(ledger: Ledger, run: RunRecord) -> None:
         raise InputError(f"The run {run.name} did not pass its gate. Name it to use it anyway.")
 
 
-def _pair_with(ledger: Ledger, baseline: Side, planned: Sequence[Pairable]) -> Pairing[Pairable]:
-    pairing = Pairing(baseline.cases(ledger), planned)
+def _pair_with(
+    ledger: Ledger, baseline: Side, plan: Plan, planned: Sequence[Pairable]
+) -> Pairing[Pairable]:
+    partial = baseline.run.partial_suites & {suite.name for suite in plan.suites if suite.partial}
+    pairing = Pairing(baseline.cases(ledger), planned, partial)
     cases = [case for case, _ in pairing.pairs]
     if flaw := _flaw(baseline.run, cases):
         raise InputError(f"The run {baseline.run.name} cannot be a baseline: {flaw}")
@@ -110,6 +113,8 @@ def _flaw(run: RunRecord, cases: list[CaseRecord]) -> str | None:
         return "it is unfinished. Finish it with --resume, or name another."
     if run.options.get("stop_early"):
         return "it ran with --stop-early, so its rates lean towards failure. Name another."
+    if run.options.get("race"):
+        return "it was a race, which ends when the rates are far apart. Name another."
     for source, words in NOT_LIVE.items():
         if count := sum(case.source == source for case in cases):
             return f"it has {count_of(count, 'case')} {words}. {_ONLY_LIVE}: name another."

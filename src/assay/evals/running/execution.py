@@ -10,10 +10,12 @@ from assay.core.encoding import digest
 from assay.core.errors import CallError, InputError
 from assay.core.fingerprints import fingerprint
 from assay.core.observer import Advance
+from assay.evals.results.speed import note_footprint
 from assay.evals.running.grading import grade, grade_by_judge
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
 from assay.evals.running.plan import JobGroup, Plan, PlannedJob
+from assay.evals.running.race import Race
 from assay.evals.running.reuse import Reuse, regraded, runs_users_code
 from assay.evals.running.sampling import Sampler, blank_sample
 from assay.ledger.queries import case_at, samples_at
@@ -56,23 +58,47 @@ class Execution:
         self._reused: set[int] = set()
         self._advance: Advance = lambda amount: None
 
-    async def carry_out(self, *, resuming: bool) -> None:
+    async def carry_out(self, *, resuming: bool, race: Race | None = None) -> None:
         self._has_samples = resuming or self._selection.changed
-        observer = self.session.observer
         try:
             if resuming:
                 await self._for_each_case("Checking stored answers", self._regrade_own)
             if self._selection.changed:
                 await self._reuse_passes()
-            with observer.progress("Samples", self._plan.samples) as self._advance:
-                await all_of(self._take_turns(turns) for turns in self._turns_by_machine())
-            self._writer.flush()
-            # Judges come last, so that a shared server does not swap models for each answer.
-            for judge, samples in self._plan.judges.items():
-                with observer.progress(f"Judging with {judge}", samples) as self._advance:
-                    await self._judge_all(judge)
+            if race:
+                await self._race(race)
+            else:
+                await self._answer_and_judge("Samples", self._turns_by_machine())
         finally:
             self._writer.flush()
+
+    async def _answer_and_judge(
+        self, title: str, machines: list[list[JobGroup]], *, keep_last: bool = False
+    ) -> None:
+        observer = self.session.observer
+        with observer.progress(title, self._plan.samples) as self._advance:
+            await all_of(self._take_turns(turns, keep_last) for turns in machines)
+        self._writer.flush()
+        # Judges come last, so that a shared server does not swap models for each answer.
+        for judge, samples in self._plan.judges.items():
+            with observer.progress(f"Judging with {judge}", samples) as self._advance:
+                await self._judge_all(judge)
+        self._writer.flush()
+
+    async def _race(self, race: Race) -> None:
+        """The model that ends a round stays loaded and begins the next, which saves a swap."""
+        machines = self._turns_by_machine()
+        for number in race.rounds(self.session.ledger, self.run):
+            if number > 1:
+                machines = [
+                    [turns[-1], *(t for t in turns[-2::-1] if any(self._plan.jobs_of(t)))]
+                    for turns in machines
+                ]
+            await self._answer_and_judge(
+                f"Round {number}", machines, keep_last=not self._plan.judges
+            )
+        for turns in machines:
+            await self._end_turn(turns[-1])
 
     def _turns_by_machine(self) -> list[list[JobGroup]]:
         """Models on one machine take turns, since they would share its memory and processors."""
@@ -86,13 +112,21 @@ class Execution:
 
         return [list(turns) for _, turns in groupby(sorted(self._plan.turns, key=order), machine)]
 
-    async def _take_turns(self, turns: list[JobGroup]) -> None:
+    async def _take_turns(self, turns: list[JobGroup], keep_last: bool) -> None:
         for turn in turns:
             info, workers = self._capacity(turn)
             by_prefix = bool(info and info.cache_per_slot and info.slots > 1 and workers > 1)
             await Scheduler(in_lanes(self._draws(turn), by_prefix), self._draw).run(workers)
-            if turn.model:
-                await self.session.models.get(turn.model).close()
+            if not (keep_last and turn == turns[-1]):
+                await self._end_turn(turn)
+
+    async def _end_turn(self, turn: JobGroup) -> None:
+        if not turn.model:
+            return
+        if self._capacity(turn)[0]:  # Its memory can be told only while it is loaded.
+            footprint = await self.session.models.footprint(turn.model)
+            note_footprint(self.session.ledger, self.run, turn.model, footprint)
+        await self.session.models.get(turn.model).close()
 
     def _capacity(self, turn: JobGroup) -> tuple[ModelInfo | None, int]:
         info = self._sampler.capacity(turn.model) if turn.model and not turn.replayed else None

@@ -72,7 +72,8 @@ def _pair(
     ledger: Ledger, baseline: Side, run: RunRecord
 ) -> tuple[list[CaseRecord], dict[GatedCase, Pair]]:
     """The cases that the baseline lacks, and those with a result on both sides."""
-    pairing = Pairing(baseline.cases(ledger), Side(run).cases(ledger))
+    partial = baseline.run.partial_suites & run.partial_suites
+    pairing = Pairing(baseline.cases(ledger), Side(run).cases(ledger), partial)
     skills = {suite.name for suite in run.suites if suite.skill}
     return pairing.only_in_b, {
         GatedCase(

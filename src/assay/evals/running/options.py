@@ -1,6 +1,8 @@
 """How a run is asked for."""
 
-from msgspec import Struct, field
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
 
 from assay.evals.cases.keys import Repeats
 from assay.ledger.records import Tier
@@ -17,6 +19,8 @@ class Selection(Struct, frozen=True, kw_only=True, omit_defaults=True):
     include_quarantined: bool = False
     group: str | None = field(default=None, name="profile")
     keywords: tuple[str, ...] = ()
+    limit: Annotated[int, Meta(ge=1)] | None = None
+    race: bool = False
     changed: bool = False
     stop_early: bool = False
     tape: TapeMode | None = None
@@ -29,3 +33,4 @@ class RunOptions(Struct, frozen=True, kw_only=True):
     resume: bool = False
     allow_offline: bool = False
     baseline: str | None = None
+    by: tuple[str, ...] = ()

@@ -7,11 +7,16 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+import msgspec
+
 from assay.core.encoding import to_json, to_json_text
 from assay.core.errors import InputError
 from assay.core.files.scalars import as_text, with_nulls
 from assay.evals.cases.case import Case
+from assay.evals.cases.choosing import sample_of
+from assay.evals.cases.tags import with_tags_filled
 from assay.evals.checks.base import Check
+from assay.evals.results.slices import positions_by_value
 from assay.evals.running.job_maker import JobMaker
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
@@ -58,6 +63,7 @@ class Plan:
         # Each model, judges included, with a suite that uses it: one that is live, if any is.
         self.users: dict[str, SuiteRules] = {}
         self._selection = selection
+        self._narrowed = ""
         self._in_memory: list[Job | None] = []  # By position, from 1.
         self._room = _BYTES_IN_MEMORY
         self._hash = hashlib.sha256()
@@ -92,16 +98,35 @@ class Plan:
     def jobs_judged_by(self, judge: str) -> Iterator[PlannedJob]:
         return self._select("judge = ? ORDER BY rowid", judge)
 
+    def in_order(self) -> Iterator[PlannedJob]:
+        return self._select("rowid > ? ORDER BY rowid", 0)
+
+    def narrow(self, positions: Iterable[int]) -> None:
+        """Until the next call, the plan is of these jobs alone."""
+        self._db.execute("CREATE TABLE IF NOT EXISTS chosen (position INTEGER PRIMARY KEY)")
+        self._db.execute("DELETE FROM chosen")
+        self._db.executemany("INSERT INTO chosen VALUES (?)", zip(positions))
+        self._narrowed = "rowid IN chosen AND "
+        self.samples, self.judges = 0, {}
+        for placed in self.in_order():
+            self._count(placed.job)
+
     def variables(self) -> Iterator[tuple[int, str]]:
         """Each job's position, with its case's variables as JSON."""
         return self._db.execute("SELECT rowid, variables FROM jobs WHERE variables != '{}'")
+
+    def require_slices(self, variables: Iterable[str]) -> None:
+        """Refuses a `--by` that could not be shown once the calls were made."""
+        for variable in variables:
+            rows = self._db.execute("SELECT rowid, variables FROM jobs")
+            positions_by_value(variable, ((at, msgspec.json.decode(text)) for at, text in rows))
 
     def close(self) -> None:
         self._db.close()
 
     def _select(self, clause: str, value: object) -> Iterator[PlannedJob]:
-        rows = self._db.execute(f"SELECT rowid, prompt, job FROM jobs WHERE {clause}", (value,))
-        for position, prompt, pickled in rows:
+        query = f"SELECT rowid, prompt, job FROM jobs WHERE {self._narrowed}{clause}"
+        for position, prompt, pickled in self._db.execute(query, (value,)):
             job = pickle.loads(pickled) if pickled else self._in_memory[position - 1]
             assert job
             yield PlannedJob(position, prompt, job)
@@ -126,9 +151,7 @@ class Plan:
         self.suites.append(rules)
 
     def _rows(self, suite: LoadedSuite, maker: JobMaker) -> Iterator[tuple[object, ...]]:
-        for case in suite.cases:
-            if not self._is_selected(case, suite.rules):
-                continue
+        for case in self._selected(suite):
             try:
                 for job in maker.jobs(case):
                     if suite.only is not None and job.key not in suite.only:
@@ -145,10 +168,13 @@ class Plan:
                     f"A variable cannot be copied: {error}. Let a callable hold that object."
                 ) from None
 
-    def _row(self, job: Job, variables: str, replayed: bool) -> tuple[object, ...]:
+    def _count(self, job: Job) -> None:
         self.samples += job.repeats
         if job.judge:
             self.judges[job.judge] = self.judges.get(job.judge, 0) + job.repeats
+
+    def _row(self, job: Job, variables: str, replayed: bool) -> tuple[object, ...]:
+        self._count(job)
         rule = (job.tier, job.repeats, job.needed)
         self._hash.update(to_json((job.key, rule, job.request_digest, job.grading_digest)))
         if job.target:
@@ -176,6 +202,16 @@ class Plan:
             return pickle.dumps(job)
         except (TypeError, AttributeError) as error:
             raise pickle.PicklingError(error) from None
+
+    def _selected(self, suite: LoadedSuite) -> Iterable[Case]:
+        tagged = (with_tags_filled(case) if case.tags else case for case in suite.cases)
+        cases = (case for case in tagged if self._is_selected(case, suite.rules))
+        if self._selection.limit is None:
+            return cases
+        chosen, total = sample_of(cases, self._selection.limit)
+        if len(chosen) < total:
+            suite.rules.partial, suite.rules.sampled = True, (len(chosen), total)
+        return chosen
 
     def _is_selected(self, case: Case, rules: SuiteRules) -> bool:
         selection = self._selection

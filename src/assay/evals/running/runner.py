@@ -14,6 +14,7 @@ from assay.evals.running.execution import Execution
 from assay.evals.running.gate import confirm_falls, hold_to_baseline, open_gate
 from assay.evals.running.options import RunOptions, Selection
 from assay.evals.running.plan import Plan
+from assay.evals.running.race import Race
 from assay.evals.running.resuming import pin_surroundings, run_to_resume
 from assay.evals.running.reuse import judge_fingerprint
 from assay.evals.running.sampling import LiveSampler, Sampler, StoredSampler
@@ -48,6 +49,8 @@ async def run_suites(
     async with AsyncExitStack() as stack:
         session = await stack.enter_async_context(Session(setup))
         plan = stack.enter_context(closing(Plan(suites, selection, session)))
+        plan.require_slices(options.by)
+        race = Race(plan, selection, options) if selection.race else None
         ledger, baseline = session.ledger, None
         if options.baseline is not None:
             baseline = admit_baseline(ledger, options.baseline, plan, selection)
@@ -71,7 +74,7 @@ async def run_suites(
         open_gate(ledger, record, baseline)
         setup.observer.began(record.name)
         execution = Execution(session, plan, selection, sampler)
-        await execution.carry_out(resuming=earlier is not None)
+        await execution.carry_out(resuming=earlier is not None, race=race)
         if baseline:
             await confirm_falls(ledger, baseline, execution)
         if then:
@@ -83,7 +86,7 @@ async def run_suites(
 
             save_recordings(session, result)
         finish_run(ledger, record, _decide(ledger, result, baseline, options.allow_offline))
-        return result
+        return result.by(options.by)
 
 
 def _decide(

@@ -11,12 +11,13 @@ from assay.models.backends.openai.chat import OpenAI
 from assay.models.backends.openai.probe import template_capabilities
 from assay.models.engine.chat_format import ChatFormat
 from assay.models.engine.engine import Engine
+from assay.models.engine.gguf_files import parts_of
 from assay.models.engine.settings import default_slots
 from assay.models.engine.tuned import UNTUNED, usable_tuning
 from assay.models.engine.weights import obtain
 from assay.models.records import ModelInfo, Reply, Request
 from assay.models.references import ModelSpec
-from assay.models.serving import Serving
+from assay.models.serving import Footprint, Serving
 
 
 class Embedded:
@@ -53,6 +54,14 @@ class Embedded:
     async def serving(self, info: ModelInfo) -> Serving:
         client = await self._client(self._spec.settings.context, info)
         return await client.serving(info)
+
+    async def footprint(self, info: ModelInfo) -> Footprint:
+        weights = await self._obtain()
+        parts = map(weights.path.with_name, parts_of(weights.path.name))
+        files = [path for path in (*parts, weights.projector) if path and path.is_file()]
+        alive = [engine for engine, _ in self._engines.values() if engine.alive]
+        found = await alive[-1].footprint() if alive else Footprint()
+        return structs.replace(found, disk_bytes=sum(f.stat().st_size for f in files) or None)
 
     async def prepare(self, request: Request, info: ModelInfo) -> bytes:
         context = request.settings.context

@@ -3,11 +3,15 @@
 import atexit
 import ctypes
 import os
+import re
+import sys
+import time
 from enum import Enum
 from functools import reduce
+from pathlib import Path
 from typing import Any
 
-_servers: list[object] = []
+_servers: list[tuple[object, float]] = []  # With the seconds that each took to load.
 
 
 def start_server(settings: dict[str, Any]) -> str:
@@ -21,10 +25,25 @@ def start_server(settings: dict[str, Any]) -> str:
     parameters = xllamacpp.CommonParams()
     for name, value in settings.items():
         _assign(parameters, name, value)
+    started = time.perf_counter()
     server = xllamacpp.Server(parameters)
-    _servers.append(server)
+    _servers.append((server, time.perf_counter() - started))
     atexit.register(os._exit, 0)  # An orderly end would wait for the requests under way.
     return str(server.listening_address)
+
+
+def load_seconds_and_memory() -> tuple[float, int | None]:
+    """The memory is the most that this process has held, in bytes."""
+    memory = None
+    if sys.platform == "darwin":  # Its GPU shares this memory.
+        import resource
+
+        memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # Linux's `getrusage` would count the parent's memory too. A GPU's own is in neither.
+    elif (status := Path("/proc/self/status")).exists() and not has_gpu():
+        peak = re.search(rb"VmHWM:\s*(\d+) kB", status.read_bytes())
+        memory = int(peak[1]) * 1024 if peak else None
+    return _servers[-1][1], memory
 
 
 def has_gpu() -> bool:

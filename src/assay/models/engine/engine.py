@@ -10,12 +10,13 @@ import tempfile
 from typing import Self, cast
 
 from assay.core.errors import CallError, Cause
-from assay.core.processes.child import Child
+from assay.core.processes.child import Child, ChildEnded
 from assay.core.threads import in_background
-from assay.models.engine.child import start_server
+from assay.models.engine.child import load_seconds_and_memory, start_server
 from assay.models.engine.settings import Settings, default_slots, server_settings
 from assay.models.engine.tuned import UNTUNED, Tuning
 from assay.models.engine.weights import Weights
+from assay.models.serving import Footprint
 
 _LOG_TAIL_BYTES = 1500
 _WARNINGS_AND_ERRORS = 2
@@ -73,6 +74,13 @@ class Engine:
     @property
     def alive(self) -> bool:
         return self._child.alive
+
+    async def footprint(self) -> Footprint:
+        try:
+            seconds, memory = await self._child.call_async(load_seconds_and_memory)
+        except (ChildEnded, OSError):
+            return Footprint()
+        return Footprint(load_seconds=seconds, memory_bytes=memory)
 
     async def stop(self) -> None:
         """End the server at once: it has nothing to save. Stopping it again does nothing."""

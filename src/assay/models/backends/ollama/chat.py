@@ -24,6 +24,7 @@ from assay.models.backends.ollama.installed import (
     ListedModel,
     called,
     describe,
+    footprint_of,
     identity_of,
     is_cloud,
     list_models,
@@ -37,7 +38,7 @@ from assay.models.backends.streams import Replies, Stream, out_of_order
 from assay.models.budget import token_budget
 from assay.models.records import Message, ModelInfo, Reply, Request
 from assay.models.references import ModelSpec, is_loopback
-from assay.models.serving import Serving
+from assay.models.serving import Footprint, Serving
 
 _TOP_LEVEL_EXTRAS = frozenset({"options", "think", "format", "logprobs", "top_logprobs"})
 _SET_BY_ASSAY = frozenset({"model", "messages", "stream", "truncate", "shift", "keep_alive"})
@@ -138,6 +139,9 @@ class Ollama:
 
     async def serving(self, info: ModelInfo) -> Serving:
         return await describe(self._endpoint, self._spec.name, context=self._spec.settings.context)
+
+    async def footprint(self, info: ModelInfo) -> Footprint:
+        return await footprint_of(self._endpoint, self._spec.name)
 
     async def prepare(self, request: Request, info: ModelInfo) -> bytes:
         settings = request.settings

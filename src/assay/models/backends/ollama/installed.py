@@ -11,7 +11,7 @@ from assay.core.encoding import shorten, to_json
 from assay.core.errors import CallError, Cause
 from assay.core.observer import Advance, Observer
 from assay.models.backends.endpoint import Endpoint
-from assay.models.serving import Serving
+from assay.models.serving import Footprint, Serving
 
 _NOT_SAMPLING = ("stop", "num_ctx", "num_thread", "num_gpu", "num_batch", "num_keep")
 
@@ -109,6 +109,15 @@ async def describe(
         system=shown.system or "",
         forwarded_to=host or ("Ollama's cloud" if is_cloud(listed) else None),
     )
+
+
+async def footprint_of(endpoint: Endpoint, name: str, api: str = "api") -> Footprint:
+    """Its time to load comes with its replies."""
+    listed = called(name, await look_up_models(endpoint, f"{api}/tags"))
+    if listed is None or is_cloud(listed):  # The size of a cloud model is that of its stub.
+        return Footprint()
+    loaded = called(name, await look_up_models(endpoint, f"{api}/ps"))
+    return Footprint(disk_bytes=listed.size or None, memory_bytes=(loaded and loaded.size) or None)
 
 
 async def pull(endpoint: Endpoint, name: str, observer: Observer) -> None:

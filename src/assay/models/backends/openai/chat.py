@@ -19,7 +19,13 @@ from assay.models.backends.base import (
 from assay.models.backends.endpoint import Endpoint, Envelope, key_for
 from assay.models.backends.ollama.levels import learn_of_levels, think_level
 from assay.models.backends.openai.names import is_another_model
-from assay.models.backends.openai.probe import Listed, describe_server, list_models, probe_server
+from assay.models.backends.openai.probe import (
+    Listed,
+    describe_server,
+    list_models,
+    probe_server,
+    server_footprint,
+)
 from assay.models.backends.openai.replies import (
     SENT_BACK,
     SIGNATURES,
@@ -34,7 +40,7 @@ from assay.models.backends.streams import Replies
 from assay.models.budget import NO_BUDGET, token_budget
 from assay.models.records import Message, ModelInfo, Reply, Request
 from assay.models.references import ModelSpec, is_openai_reasoning_model
-from assay.models.serving import Serving
+from assay.models.serving import Footprint, Serving
 from assay.models.settings import Settings
 
 _DROPPED_BY_OLLAMA_V1 = ("top_k", "min_p", "repeat_penalty")
@@ -71,6 +77,9 @@ class OpenAI:
 
     async def serving(self, info: ModelInfo) -> Serving:
         return await describe_server(self._endpoint, self._spec, info)
+
+    async def footprint(self, info: ModelInfo) -> Footprint:
+        return await server_footprint(self._endpoint, self._spec, info)
 
     async def prepare(self, request: Request, info: ModelInfo) -> bytes:
         settings, refused = request.settings, self._refused

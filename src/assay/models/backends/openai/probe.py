@@ -9,7 +9,7 @@ from assay.models.backends.endpoint import Endpoint
 from assay.models.backends.ollama import installed
 from assay.models.records import ModelInfo
 from assay.models.references import ModelSpec
-from assay.models.serving import Serving
+from assay.models.serving import Footprint, Serving
 from assay.models.settings import SAMPLING
 
 _SERVER_BY_OWNER = {
@@ -132,6 +132,15 @@ async def _probe_ollama(
         window=shown.window,
         capabilities=None if shown.capabilities is None else frozenset(shown.capabilities),
     )
+
+
+async def server_footprint(endpoint: Endpoint, spec: ModelSpec, info: ModelInfo) -> Footprint:
+    """llama-server tells the size of its weights, and neither its memory nor its time to load."""
+    if info.server == "ollama-v1":
+        return await installed.footprint_of(endpoint, spec.name, _OLLAMA_API)
+    models = (await list_models(endpoint) if info.server == "llama-server" else None) or []
+    sizes = (m.meta.size for m in models if m.meta and (m.id == spec.name or len(models) == 1))
+    return Footprint(disk_bytes=next(sizes, None))
 
 
 async def describe_server(endpoint: Endpoint, spec: ModelSpec, info: ModelInfo) -> Serving:
