@@ -124,7 +124,9 @@ def _advice(case: CaseRecord, sample: SampleRecord) -> str:
         if result.reason == "it is in a code fence":
             return "Give the setting `schema`, so that the server can write only JSON."
         if result.near_miss:
-            return "It differs only in letter case or emphasis: try `icontains` or a `regex`."
+            return (
+                "It differs only in letter case, emphasis or spacing: try `icontains` or a `regex`."
+            )
     if case.passed:
         return "It passes only at times: lower `temperature`, or allow it with `min_pass_rate`."
     return "Change the prompt or the model, or the check if this answer is good."

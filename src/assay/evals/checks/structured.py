@@ -4,13 +4,14 @@ from typing import Any, Self
 
 from msgspec import UNSET, Struct
 
-from assay.core.encoding import shorten, to_json_text
+from assay.core.encoding import shorten
 from assay.core.equivalence import comparable
 from assay.core.files.bounded import PastLimit
 from assay.core.files.json_paths import follow
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_data, as_text, read_scalar
 from assay.evals.checks.base import Answer, Check, read_phrase
+from assay.evals.checks.differences import shown_value, value_difference
 from assay.evals.folder import Folder
 from assay.ledger.records import CheckResult, ToolCall
 from assay.models.schemas import find_violation, parse_json, read_schema
@@ -104,7 +105,7 @@ class JsonField(_JsonCheck, frozen=True, tag="json_field"):
     def expected(self) -> str:
         if not self.equals:
             return f"JSON that has {self.path}"
-        return f"JSON whose {self.path} is {shorten(to_json_text(as_data(self.equals[0])))}"
+        return f"JSON whose {self.path} is {shown_value(as_data(self.equals[0]))}"
 
     def flaw(self, data: Any) -> str | None:
         try:
@@ -112,7 +113,7 @@ class JsonField(_JsonCheck, frozen=True, tag="json_field"):
         except LookupError as error:
             return str(error)
         if self.equals and not matches(self.equals[0], found):
-            return f"{self.path} is {shorten(to_json_text(found))}"
+            return value_difference(self.equals[0], found, self.path, matches)
         return None
 
 
@@ -139,7 +140,12 @@ class ToolCalled(Check, frozen=True, tag="tool_called"):
     async def grade(self, answer: Answer) -> CheckResult:
         calls = answer.tool_calls
         made = ", ".join(shorten(str(call)) for call in calls)
-        return self.verdict(any(map(self._is_it, calls)), f"it called {made or 'no tool'}")
+        result = self.verdict(any(map(self._is_it, calls)), f"it called {made or 'no tool'}")
+        given = (call.arguments for call in calls if call.name == self.name)
+        if result.outcome == "fail" and isinstance(arguments := next(given, None), dict):
+            named = {key: arguments[key] for key in self.arguments if key in arguments}
+            result.reason += f"; {value_difference(self.arguments, named, 'arguments', matches)}"
+        return result
 
     def _is_it(self, call: ToolCall) -> bool:
         is_whole = isinstance(call.arguments, dict)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from assay.core.equivalence import comparable, plain
 from assay.core.files.place import Place
 from assay.evals.checks.base import Answer, Check, quoted, read_phrase, read_phrases
+from assay.evals.checks.differences import phrase_difference, spelled_out, text_difference
 from assay.evals.folder import Folder, is_file_reference
 from assay.ledger.records import CheckResult
 
@@ -66,13 +67,19 @@ class _PhraseCheck(Check, frozen=True):
         return self.wording.format(quoted(self.phrase))
 
     async def grade(self, answer: Answer) -> CheckResult:
-        result = self.verdict(self.holds(*comparable(self.phrase, answer.text)))
-        if result.outcome == "fail" and (loose := _loosened(self.phrase)):
+        phrase, text = comparable(self.phrase, answer.text)
+        if self.holds(phrase, text):
+            return self.verdict(True)
+        result = self.verdict(False, self.difference(phrase, text))
+        if loose := _loosened(self.phrase):
             result.near_miss = self.holds(loose, _loosened(answer.text))
         return result
 
     def holds(self, phrase: str, text: str) -> bool:
         raise NotImplementedError
+
+    def difference(self, phrase: str, text: str) -> str:
+        return phrase_difference(phrase, text)
 
 
 class Contains(_PhraseCheck, frozen=True, tag="contains"):
@@ -103,12 +110,18 @@ class ContainsInAnyCase(_PhraseCheck, frozen=True, tag="icontains"):
     def holds(self, phrase: str, text: str) -> bool:
         return phrase.casefold() in text.casefold()
 
+    def difference(self, phrase: str, text: str) -> str:
+        return phrase_difference(phrase.casefold(), text.casefold())
+
 
 class Equals(_PhraseCheck, frozen=True, tag="equals"):
     wording = "to be {}"
 
     def holds(self, phrase: str, text: str) -> bool:
         return text.strip() == phrase.strip()
+
+    def difference(self, phrase: str, text: str) -> str:
+        return text_difference(phrase.strip(), text.strip())
 
 
 class StartsWith(_PhraseCheck, frozen=True, tag="starts_with"):
@@ -117,12 +130,20 @@ class StartsWith(_PhraseCheck, frozen=True, tag="starts_with"):
     def holds(self, phrase: str, text: str) -> bool:
         return text.startswith(phrase) or text.lstrip().startswith(phrase)
 
+    def difference(self, phrase: str, text: str) -> str:
+        return text_difference(phrase, text.lstrip()[: len(phrase) + 1])
+
 
 class EndsWith(_PhraseCheck, frozen=True, tag="ends_with"):
     wording = "to end with {}"
 
     def holds(self, phrase: str, text: str) -> bool:
         return text.rstrip().endswith(phrase.rstrip() or phrase)
+
+    def difference(self, phrase: str, text: str) -> str:
+        if phrase in (end := text.rstrip()[-2 * len(phrase) :]):
+            return f"it goes on with {quoted(spelled_out(end.rpartition(phrase)[2]))}"
+        return phrase_difference(phrase.rstrip(), end)
 
 
 class _PhrasesCheck(Check, frozen=True):
@@ -152,6 +173,8 @@ class Markers(_PhrasesCheck, frozen=True, tag="markers"):
         result.hits = hits
         if missing:
             result.reason += f"; missing {', '.join(map(quoted, missing))}"
+            if near := phrase_difference(*comparable(missing[0], answer.text)):
+                result.reason += f"; {near}"
             loose = _loosened(answer.text)
             result.near_miss = all((_loosened(phrase) or phrase) in loose for phrase in missing)
         return result
