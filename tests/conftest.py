@@ -21,6 +21,8 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=100, database=None
 )
 settings.load_profile("seeded")
+# Whether this machine has the retrieval model must decide no test. See `by_meaning`.
+os.environ["ASSAY_RETRIEVAL"] = "words"
 
 
 @pytest.hookimpl(wrapper=True)
@@ -147,6 +149,17 @@ def real_model(project, monkeypatch):
         }[server]
 
     return reference
+
+
+@pytest.fixture
+def by_meaning(monkeypatch):
+    """Pages are found with the real model. Only the live tests may download it."""
+    from assay.core.observer import Observer
+    from assay.models.retrieval import obtaining
+
+    monkeypatch.delenv("ASSAY_RETRIEVAL")
+    obtaining.offer_retrieval_model(Observer(), yes="ASSAY_LIVE_OLLAMA" in os.environ)
+    return obtaining.retrieval_embedder() or pytest.skip("run the tests under scripts/servers")
 
 
 @pytest.fixture

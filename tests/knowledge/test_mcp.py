@@ -28,6 +28,7 @@ def test_a_client_gets_the_manifest_over_stdio_from_any_folder(kb, tmp_path_fact
         command=sys.executable,
         args=["-m", "assay", "kb", "serve", "-p", "auth", f"--kb={kb.project.path / 'knowledge'}"],
         cwd=tmp_path_factory.mktemp("editor"),
+        env={"ASSAY_RETRIEVAL": "words"},
     )
 
     async def talk():

@@ -98,7 +98,7 @@ def run_agent(
     if manifest or project or knowledge:
         from assay.knowledge.retrieve.briefing import open_briefer
 
-        briefing = open_briefer(config, knowledge, project)(instruction)
+        briefing = open_briefer(config, knowledge, project, user, yes=setup.yes)(instruction)
         knowledge = knowledge or config.root / KNOWLEDGE_FOLDER
     steering = [path.absolute() for path in (_recipe_file(recipe), setup.tape) if path]
     folder = guarded_workspace(existing_folder(workspace), config, steering, knowledge)

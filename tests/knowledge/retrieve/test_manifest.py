@@ -10,7 +10,8 @@ from assay.knowledge.store.index import Index
 AUTH = {"scope": "project:auth"}
 
 
-def test_the_example(kb, checkout):
+@pytest.mark.live
+def test_the_example(kb, checkout, by_meaning):
     shutil.copytree(checkout / "examples/knowledge", kb.project.path, dirs_exist_ok=True)
     manifest = kb.context("Cache the session tokens at login", "Auth")
     assert [(page["tier"], page["id"]) for page in manifest["selected"]] == [

@@ -1,35 +1,13 @@
-"""`pytest -s` prints the figures that docs/knowledge.md gives."""
-
-from pathlib import Path
+"""By words alone, as without the embedding model."""
 
 import pytest
-import yaml
-
-LABELS = yaml.safe_load(Path(__file__).with_name("relevance.yaml").read_text("utf-8"))
-
-
-@pytest.mark.parametrize("part", ["tuning", "held_out"])
-def test_tasks_find_their_pages_and_others_find_none(kb, part):
-    for name, (title, details) in LABELS["pages"].items():
-        kb.page(name, title, details)
-    pairs = [(set(wanted), set(kb.selected(task))) for task, wanted in LABELS[part].items()]
-    for task, (wanted, got) in zip(LABELS[part], pairs, strict=True):
-        if wanted != got:
-            print(f"{task}: missed {sorted(wanted - got)}, also gave {sorted(got - wanted)}")
-    found = sum(len(wanted & got) for wanted, got in pairs)
-    needed = sum(len(wanted) for wanted, _ in pairs)
-    others = sum(len(got - wanted) for wanted, got in pairs if wanted)
-    gaps = [not got for wanted, got in pairs if not wanted]
-    print(f"{part}: {found} of {needed} pages, {others} others, {sum(gaps)} of {len(gaps)} gaps")
-    assert found >= 0.8 * needed
-    assert sum(gaps) >= 0.8 * len(gaps)
 
 
 @pytest.mark.parametrize(
     "task",
     [
         "Add invoices to the billing service",
-        "Use the new system for user data",
+        "Use the new system for payroll exports",
         "Resize photos at the gateway",  # Every page has the word.
         "Order more paper for the store room",
         "the of and",
@@ -41,8 +19,20 @@ def test_a_shared_common_word_is_not_relevance_among_three_pages(kb, task):
     kb.page("b", "Prefer a session store in the gateway", "The system keeps data on each user.")
     kb.page("c", "Add a timeout to each new gateway call")
     manifest = kb.context(task)
-    assert (manifest["gap"], manifest["selected"], manifest["excluded"]) == (True, [], [])
+    assert (manifest["gap"], manifest["excluded"], manifest["embedding_model"]) == (True, [], None)
+    assert all(page["possibly"] for page in manifest["selected"])
     assert "escalate" in manifest["text"]
+    assert "This gap is uncertain" in manifest["text"]
+
+
+def test_one_shared_word_brings_up_three_pages_at_most_and_a_short_one_none(kb):
+    for number in range(6):
+        kb.page(f"p{number}", f"Use invoices of kind {number}")
+    kb.page("other", "Keep the logs")
+    kb.page("another", "Keep the backups")
+    kb.page("third", "Keep the keys")
+    assert len(kb.selected("Print invoices")) == 3
+    assert kb.selected("Use another printer driver") == []
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ import zipfile
 
 import pytest
 
-from assay.qualify.real import evaluation as real
 from assay.qualify.real.probes import hold_out, written_probes
 from assay.qualify.repository import files as repository_files
 from assay.qualify.repository.docs import Document, manual_of, slice_of
@@ -40,7 +39,6 @@ def test_it_measures_each_layer_and_writes_nowhere_else(
     }
     assert figures(ran).items() >= expected.items()
     assert ran.json["off"]["claims"] == "off: --skip-llm"
-    assert "--yes" in ran.json["metrics"]["rerank"]["note"]
     assert repo.files() == before
     assert not list(project.path.rglob("knowledge"))
 
@@ -169,22 +167,6 @@ def test_missing_layers_are_off_with_their_remedy(evaluate, monkeypatch):
     assert "assay-llm[symbols]" in off["symbols"]
     assert "--model" in off["claims"]
     assert all(name.startswith("ferry/docs.") for name in ran.cases)
-
-
-def test_the_gain_is_the_change_in_the_right_pages_rank(project, evaluate, figures, monkeypatch):
-    def prefer_proxies(task, pages):
-        return [float(page.source == "docs/proxies.rst") for page in pages]
-
-    monkeypatch.setattr(real, "open_reranker", lambda *_, **__: (prefer_proxies, "on"))
-    task = {
-        "task": "Checksum uploaded chunks for the receiver behind SOCKS proxies",
-        "source": "docs/proxies.rst",
-    }
-    project.write("probes.yaml", {"probes": [task]})
-    ran = evaluate("--skip-llm", "--probes", "probes.yaml")
-    plain, reranked = (ran.json["probes"][layer][0]["rank"] for layer in ("docs", "rerank"))
-    assert plain > reranked == 1
-    assert figures(ran)["rerank.gain"] == pytest.approx((1 - 1 / plain) / 2)
 
 
 def test_claims_stand_apart_and_replay_from_a_copy(project, repo, evaluate, figures, reader):

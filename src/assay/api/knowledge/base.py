@@ -29,9 +29,9 @@ from assay.knowledge.retrieve import lookup
 from assay.knowledge.retrieve.budget import MAX_PAGES, ManifestBudget
 from assay.knowledge.retrieve.eligibility import Audience, Eligibility
 from assay.knowledge.retrieve.manifest import manifest_from
-from assay.knowledge.retrieve.reranking import open_reranker
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import open_index
+from assay.models.retrieval.obtaining import offer_retrieval_model
 
 if TYPE_CHECKING:
     from assay.knowledge.ingest.capture import Capture
@@ -175,17 +175,18 @@ class Knowledge:
         max_pages: Count = MAX_PAGES,
         max_tokens: Count | None = None,
         receipt: bool = False,
-        rerank: bool = False,
         yes: bool = False,
     ) -> ContextResult:
-        """What an agent should know before a task, as `text`. No language model takes part."""
+        """What an agent should know before a task, as `text`. No language model takes part.
+
+        `yes` agrees to the download of the embedding model, which is used from then on.
+        """
         base, audience = self._base_to_read(), self._audience(project, domains)
-        reranker, reranking = open_reranker(self._observer, yes=yes) if rerank else (None, "off")
-        with open_index(base) as index:
-            manifest = manifest_from(
-                index, task, audience, ManifestBudget(max_pages, max_tokens), reranker
-            )
-        result = ContextResult(**structs.asdict(manifest), rerank=reranking)
+        if yes or (base.folder.is_dir() and not self._outlet):
+            offer_retrieval_model(self._observer, yes=yes)
+        with open_index(base, self._observer) as index:
+            manifest = manifest_from(index, task, audience, ManifestBudget(max_pages, max_tokens))
+        result = ContextResult(**structs.asdict(manifest))
         if not receipt:
             return result
         from assay.knowledge.retrieve.receipts import receipt_path, store_receipt
@@ -198,8 +199,8 @@ class Knowledge:
     def search(
         self, query: str, *, project: str | None = None, domains: Texts = (), limit: Count = 20
     ) -> list[lookup.Hit]:
-        """The pages in force that hold any word of `query`, the best first."""
-        with open_index(self._base_to_read()) as index:
+        """The pages in force that share a word or their meaning with `query`, the best first."""
+        with open_index(self._base_to_read(), self._observer) as index:
             for problem in index.problems():
                 self._observer.notice(f"Not used: {problem.message}")
             return lookup.search(index, query, self._audience(project, domains), limit)
@@ -222,7 +223,7 @@ class Knowledge:
         """An answer from the pages with verified `citations`, or else one that is not `known`."""
         from assay.knowledge.retrieve.answering import answer
 
-        name, budget = project_name(project), ManifestBudget(tokens=max_tokens)
+        name, budget = project_name(project), ManifestBudget(tokens=max_tokens, closest=8)
         return self._with_models(
             "ask", flags, lambda base, router: answer(base, router, question, name, budget)
         )
@@ -305,7 +306,9 @@ class Knowledge:
         """Rebuild the index. The same pages give the same digest."""
         base = self._base()
         base.require_folder()
-        with open_index(base, rebuild=True) as index:
+        with open_index(base, self._observer, rebuild=True) as index:
+            if index.embedder:
+                _ = index.vectors  # So that no manifest has to wait for them.
             return IndexResult(len(index), index.digest(), index.problems())
 
     @public

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 
 class ContextResult(Manifest, frozen=True, kw_only=True):
-    rerank: str  # "on", or "off" with the reason.
     receipt: str | None = None
     receipt_path: Path | None = None
 
@@ -25,7 +24,8 @@ class ContextResult(Manifest, frozen=True, kw_only=True):
 
     def document(self) -> dict[str, object]:
         unused = () if self.receipt else ("receipt", "receipt_path")
-        return {key: value for key, value in super().document().items() if key not in unused}
+        shown = {key: value for key, value in super().document().items() if key not in unused}
+        return shown | {"rerank": "on" if self.embedding_model else "off"}
 
 
 class LintResult(Struct, frozen=True):

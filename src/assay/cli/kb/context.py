@@ -27,22 +27,20 @@ _domains = click.option(
 @flags.count("--max-pages", default=20, help="The most pages in the manifest.")
 @flags.count("--max-tokens", help="The most tokens in the manifest.")
 @click.option("--receipt", is_flag=True, help="Store what was delivered.")
-@click.option("--rerank", is_flag=True, help="Order the relevant pages by meaning, if possible.")
+@click.option("--rerank", is_flag=True, hidden=True, expose_value=False)
 @flags.yes
 @kb_flags.folder
 @flags.as_json
 def context(task: str, kb: Path | None, as_json: bool, **options: Any) -> None:
     """Print what an agent should know before a task.
 
-    No model takes part. A TASK of - is read from standard input.
+    No language model takes part. A TASK of - is read from standard input.
     """
     from assay.cli.common.console import Console, print_json
 
     found = kb_flags.knowledge(kb).context(text_or_standard_input(task), **options)
     notes = [] if as_json else _reasons(found)
     notes += [f"Not used: {problem.message}" for problem in found.problems] + found.warnings
-    if found.rerank.startswith("off:"):
-        notes.append(f"Re-ranking is {found.rerank}")
     if found.receipt:
         notes.append(f"Check this delivery with: assay kb receipt verify {found.receipt}")
     if as_json:
@@ -54,7 +52,10 @@ def context(task: str, kb: Path | None, as_json: bool, **options: Any) -> None:
 
 
 def _reasons(manifest: "Manifest") -> list[str]:
-    chosen = [f"{page.priority} {page.id}: {page.reason}" for page in manifest.selected]
+    chosen = [
+        f"{'Possibly' if page.possibly else page.priority} {page.id}: {page.reason}"
+        for page in manifest.selected
+    ]
     left_out = [f"Left out {page.id}: {page.reason}" for page in manifest.excluded]
     if (more := len(left_out) - _EXCLUSIONS_SHOWN) > 0:
         left_out[_EXCLUSIONS_SHOWN:] = [f"Left out {more:,} more, which --json lists."]
@@ -69,7 +70,7 @@ def _reasons(manifest: "Manifest") -> list[str]:
 @kb_flags.folder
 @prints_output
 def search(kb: Path | None, **options: Any) -> Output:
-    """List the pages in force that hold any of some words."""
+    """List the pages in force that share a word or their meaning with QUERY."""
     from assay.cli.kb import views
 
     hits = kb_flags.knowledge(kb).search(**options)

@@ -179,7 +179,10 @@ class JobMaker:
             from assay.knowledge.retrieve.briefing import open_briefer
 
             folder = self._folder / wanted.kb if wanted.kb else None
-            self._briefers[wanted] = open_briefer(self._pool.config, folder, wanted.project)
+            pool = self._pool
+            self._briefers[wanted] = open_briefer(
+                pool.config, folder, wanted.project, pool.observer, yes=pool.yes
+            )
         return self._briefers[wanted](messages[-1].content)
 
     def _checks(self, case: Case, variables: Variables) -> tuple[Check, ...]:

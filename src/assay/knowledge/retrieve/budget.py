@@ -24,6 +24,7 @@ _MISSES = 20  # After this many pages that are too long, the budget counts as sp
 class ManifestBudget(Struct, frozen=True):
     pages: int = MAX_PAGES
     tokens: int | None = None  # Of the whole text, by `wording.estimate_tokens`.
+    closest: int = 3  # The places for pages that merely resemble the task.
 
 
 def fit(
@@ -39,7 +40,9 @@ def fit(
     misses = unnamed = 0
     too_many = f"over the budget of {count_of(budget.pages, 'page')}"
     too_long = f"over the budget of {count_of(budget.tokens or 0, 'token')}"
-    for candidate in _in_order_of_admission(candidates, budget.pages):
+    weak = [c for c in candidates if c.match.is_weak]
+    sure = [c for c in candidates if not c.match.is_weak]
+    for candidate in (*_in_order_of_admission(sure, budget.pages), *weak):
         header, match = candidate.header, candidate.match
         # In a large repository, any two words meet in the names of many a file.
         is_unnamed = header.type == "entity" and not (match.symbols or match.triggered)
@@ -50,7 +53,7 @@ def fit(
         elif misses == _MISSES:
             reason = too_long
         else:
-            entry = entry_for(index, index.page(header), candidate.priority, task, match.symbols)
+            entry = entry_for(index, candidate, task)
             entries = [*chosen.values(), entry]
             if _fits(notes, entries, len(candidates) - len(entries), budget):
                 chosen[header.number] = entry

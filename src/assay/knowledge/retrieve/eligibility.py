@@ -1,24 +1,21 @@
 """Which relevant pages are in force for a project today, and in which order they come."""
 
 import datetime
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct, structs
 
 from assay.core.config import Outlet
 from assay.core.pages.record import GLOBAL, Page, folded, is_overdue, may_override, scope_of
-from assay.knowledge.retrieve.relevance import PageMatch
+from assay.knowledge.retrieve.matches import PageMatch
 from assay.knowledge.store.index import Index, KeyKind, PageHeader
 from assay.runtime.privacy.projects import Privacy
 
 Priority = Literal["P1", "P2", "P3"]  # Project, domain and global. Its key in JSON is `tier`.
 
-# How near each page is to the task in meaning, from 0 to 1.
-Reranker = Callable[[str, Sequence[Page]], Sequence[float]]
 _BINDING = ("decision", "constraint", "commitment")
 RULES = (*_BINDING, "anti-pattern", "pattern")
-_RERANKED = 60
 
 
 class Audience(Struct, frozen=True, kw_only=True):
@@ -132,7 +129,7 @@ class Candidate(Struct, frozen=True, gc=False):
     priority: Priority
     match: PageMatch
 
-    def rank(self) -> tuple[Priority, int, float, int, str]:
+    def rank(self) -> tuple[bool, Priority, int, float, int, str]:
         header = self.header
         kind = (
             0
@@ -141,7 +138,7 @@ class Candidate(Struct, frozen=True, gc=False):
             if header.type in RULES
             else 2
         )
-        return self.priority, kind, -self.match.score, header.size, header.key
+        return self.match.is_weak, self.priority, kind, -self.match.score, header.size, header.key
 
 
 def split_by_eligibility(
@@ -171,9 +168,8 @@ def split_by_eligibility(
             if not is_withheld and (not present or present.match.score < match.score):
                 candidates[header.number] = Candidate(header, eligibility.priority(header), match)
             continue
-        if not is_withheld and not (
-            match.is_universal and header.scope not in eligibility.priorities
-        ):
+        is_foreign = header.scope not in eligibility.priorities
+        if not (is_withheld or match.is_weak or (match.is_universal and is_foreign)):
             barred[header.number] = Excluded(header.id, reason)
     excluded = [entry for number, entry in barred.items() if number not in candidates]
     return list(candidates.values()), sorted(excluded, key=lambda entry: (entry.id, entry.reason))
@@ -185,23 +181,3 @@ def displaced_by(index: Index, eligibility: Eligibility, pages: list[Page]) -> I
         for header in index.headers_with(name):
             if (exclusion := eligibility.exclusion(header)) and not eligibility.is_withheld(header):
                 yield Excluded(header.id, exclusion.reason)
-
-
-def reranked(
-    index: Index, task: str, candidates: list[Candidate], reranker: Reranker
-) -> list[Candidate]:
-    """Meaning reorders the best pages within their priorities. It makes no page relevant."""
-    best = candidates[:_RERANKED]
-    if len(best) < 2:
-        return candidates
-    nearness = reranker(task, [index.page(candidate.header) for candidate in best])
-    highest = max(candidate.match.score for candidate in best) or 1
-    # The others are put on the same scale, since a budget compares scores across priorities.
-    nearness = [*nearness, *[0.0] * (len(candidates) - len(best))]
-    rescored = [
-        structs.replace(
-            c, match=structs.replace(c.match, score=c.match.score / highest / 2 + round(near, 3))
-        )
-        for c, near in zip(candidates, nearness, strict=True)
-    ]
-    return sorted(rescored[:_RERANKED], key=Candidate.rank) + rescored[_RERANKED:]

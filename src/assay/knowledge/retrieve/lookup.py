@@ -24,9 +24,10 @@ class Hit(Struct, frozen=True):
 
 
 def search(index: Index, query: str, audience: Audience, limit: int) -> list[Hit]:
-    """The pages in force that share any word with `query`, the best first."""
+    """The pages in force that share a word or their meaning with `query`, the best first."""
     eligibility = Eligibility(index, audience)
-    matches = find_matches(index, checked_task(query), audience.project, loosely=True)
+    query, scopes = checked_task(query), eligibility.priorities
+    matches = find_matches(index, query, audience.project, scopes, loosely=True)
     headers = index.headers(number for number, match in matches.items() if not match.is_universal)
     hits: list[Hit] = []
     for header in sorted(

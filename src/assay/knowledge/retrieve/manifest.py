@@ -1,6 +1,7 @@
 """The context manifest: what an agent is told before it starts on a task.
 
-No model takes part. The same pages, task, audience and date give the same bytes.
+No language model takes part. The same pages, sources, task, audience, date and embedding model
+give the same bytes.
 """
 
 import re
@@ -14,18 +15,17 @@ from assay.core.pages.folder import FileProblem
 from assay.core.pages.record import Page, folded, scope_of
 from assay.knowledge.retrieve import wording
 from assay.knowledge.retrieve.budget import ManifestBudget, fit
+from assay.knowledge.retrieve.closest import closest
 from assay.knowledge.retrieve.eligibility import (
     Audience,
     Candidate,
     Eligibility,
     Excluded,
     Priority,
-    Reranker,
     displaced_by,
-    reranked,
     split_by_eligibility,
 )
-from assay.knowledge.retrieve.relevance import checked_task, find_matches
+from assay.knowledge.retrieve.relevance import checked_task, find_matches, meaning_model
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import Index, open_index
 from assay.runtime.privacy.confinement import Confinement
@@ -39,6 +39,7 @@ class Selected(Struct, frozen=True):
     type: str
     title: str
     path: str | None
+    possibly: bool  # It is only a little like the task.
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
@@ -46,7 +47,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     project: str | None
     selected: list[Selected]
     excluded: list[Excluded]
-    gap: bool  # Nothing relevant is known.
+    gap: bool  # Nothing is known that is sure to be relevant.
+    embedding_model: str | None  # None if only words were compared, so that a gap is uncertain.
     text: str
     problems: list[FileProblem]  # Files that could not be considered.
     warnings: list[str]
@@ -73,25 +75,23 @@ def manifest_from(
     task: str,
     audience: Audience,
     budget: ManifestBudget | None = None,
-    reranker: Reranker | None = None,
 ) -> Manifest:
-    task = checked_task(task)
-    eligibility = Eligibility(index, audience)
-    candidates, excluded = split_by_eligibility(
-        index, eligibility, find_matches(index, task, audience.project)
-    )
+    task, budget = checked_task(task), budget or ManifestBudget()
+    eligibility, model = Eligibility(index, audience), meaning_model(index, task)
+    matches = find_matches(index, task, audience.project, eligibility.priorities)
+    candidates, excluded = split_by_eligibility(index, eligibility, matches)
+    candidates = closest(candidates, budget.closest, lambda _: True)
     candidates.sort(key=Candidate.rank)
-    if reranker:
-        candidates = reranked(index, task, candidates, reranker)
     problems = index.problems()
     own_confinement = eligibility.privacy.of_projects([audience.project])
     notes = wording.ManifestNotes(
         project=audience.project and folded(audience.project),
-        gap=all(candidate.match.is_universal for candidate in candidates),
+        gap=all(c.match.is_universal or c.match.is_weak for c in candidates),
+        by_meaning=bool(model) or not len(index),
         unreadable=len(problems),
         withheld=audience.outlet in own_confinement.barred,
     )
-    chosen, over_budget = fit(index, task, candidates, budget or ManifestBudget(), notes)
+    chosen, over_budget = fit(index, task, candidates, budget, notes)
     pages = [entry.page for _, entry in chosen]
     mistakes = likely_mistakes(index, eligibility.privacy, notes.project, pages)
     return Manifest(
@@ -103,6 +103,7 @@ def manifest_from(
             *over_budget,
         ],
         gap=notes.gap,
+        embedding_model=model,
         text=notes.around([entry for _, entry in chosen], left_out=len(over_budget)),
         # The name of a file that cannot be read may itself be private.
         problems=[] if eligibility.withholds else problems,
@@ -114,7 +115,8 @@ def manifest_from(
 
 def _selected(candidate: Candidate, page: Page) -> Selected:
     reason = f"{page.type} of {page.scope}; {candidate.match.reason}"
-    return Selected(page.id, candidate.priority, reason, page.type, page.title, page.path)
+    possibly = candidate.match.is_weak
+    return Selected(page.id, candidate.priority, reason, page.type, page.title, page.path, possibly)
 
 
 def likely_mistakes(

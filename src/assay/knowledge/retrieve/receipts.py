@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 import msgspec
-from msgspec import Struct, field, structs
+from msgspec import UNSET, Struct, UnsetType, field, structs
 
 from assay.core.config import Config
 from assay.core.encoding import to_json
@@ -43,6 +43,7 @@ class Receipt(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     task: str
     project: str | None
     gap: bool
+    embedding_model: str | UnsetType | None = UNSET  # An older receipt has none, in its id too.
     pages: list[Delivered]
     text: str
     text_sha256: str
@@ -89,6 +90,7 @@ def store_receipt(base: KnowledgeBase, manifest: Manifest) -> Receipt:
         task=manifest.task,
         project=manifest.project,
         gap=manifest.gap,
+        embedding_model=manifest.embedding_model,
         pages=[Delivered(page.id, chosen.priority, page_hash(page)) for chosen, page in pairs],
         text=manifest.text,
         text_sha256=_sha256(manifest.text.encode()),

@@ -1,19 +1,19 @@
 """Which pages bear on a task, how much, and why."""
 
 import math
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from assay.core.errors import InputError
 from assay.core.pages.record import ALWAYS
+from assay.knowledge.retrieve.matches import PageMatch
 from assay.knowledge.store.index import Column, Index
-from assay.knowledge.store.indexing import trigger_stems
+from assay.knowledge.store.indexing import EMBEDDED_CHARACTERS, trigger_stems
 from assay.knowledge.text.words import (
-    EVERYDAY,
-    GENERIC,
     content_words,
     names_in,
     stemmed,
@@ -27,21 +27,16 @@ MAX_TASK_CHARACTERS = 1_000_000
 # A word counts in full in a title or trigger, and for less the longer the text around it.
 _PLACES: dict[Column, float] = {"head": 1.0, "body": 0.6, "long_body": 0.35}
 _PHRASE = 0.5  # For two words that stand side by side in the task and in the page.
-# The least of (evidence in the page) x (share of the task that it covers). One specific word in
-# a title reaches it if that word is a fifth of the task.
-_RELEVANT = 0.2
+# The least of (evidence in the page) x (share of the task that it covers), for a page to be
+# relevant, and possibly so. One word of a title reaches the second if it is a fifth of the task.
+_RELEVANT, _POSSIBLE = 0.55, 0.2
+_COMMON = 0.6  # Of its weight, what a word keeps if much of the base holds it.
+_OWN_NAME = 0.3
 _NAMED = 100.0  # A trigger or symbol outranks shared words.
+_ENGLISH = frozenset(("the", "to", "with", "and", "of", "for", "from"))
 _MOST_NAMESAKES = 10
 _WORDS_IN_A_REASON = 6
 _MANY_STEMS = 1000  # From here, listing the stems of the base is quicker than asking for each.
-
-
-class PageMatch(Struct, frozen=True, gc=False):
-    score: float
-    reason: str
-    triggered: bool = False
-    is_universal: bool = False  # It applies to every task, so it shows no knowledge of this one.
-    symbols: tuple[str, ...] = ()
 
 
 class _Sign(Struct, frozen=True, gc=False):
@@ -61,20 +56,46 @@ def checked_task(task: str) -> str:
     return task.encode(errors="replace").decode()
 
 
-def find_matches(
-    index: Index, task: str, project: str | None = None, *, loosely: bool = False
-) -> dict[int, PageMatch]:
-    """The relevant pages by number, whatever their scope and status.
+def meaning_model(index: Index, task: str) -> str | None:
+    """The embedding model that takes part. It knows English, and finds all foreign text alike."""
+    if not (embedder := index.embedder):
+        return None
+    found = words(task[:EMBEDDED_CHARACTERS])
+    if 2 * sum(not word.isascii() for word in found) > len(found):
+        return None
+    unknown = sum(word.isalpha() and not embedder.knows(word) for word in found)
+    is_foreign = len(found) > 3 and 2 * unknown >= len(found) and _ENGLISH.isdisjoint(found)
+    return None if is_foreign or not found else embedder.identity
 
-    `loosely` is for a search, in which any shared word will do.
+
+def find_matches(
+    index: Index,
+    task: str,
+    project: str | None = None,
+    scopes: Collection[str] | None = None,
+    *,
+    loosely: bool = False,
+) -> dict[int, PageMatch]:
+    """The pages that are or may be relevant, by number, whatever their scope and status.
+
+    Those of `scopes` are what the task is compared with: by default, all. `loosely` is for a
+    search, in which any shared word will do.
     """
-    matches = _Comparison(index, task, project).matches(loosely)
+    by_words = _Comparison(index, task, project).matches()
+    if meaning_model(index, task):
+        from assay.knowledge.retrieve.meaning import by_meaning
+
+        matches = by_meaning(index, task, by_words, index.scopes if scopes is None else scopes)
+    else:
+        matches = {n: match for n, match in by_words.items() if match.competes or not match.is_weak}
+    if loosely:
+        matches = by_words | matches
     for named in (_by_symbol(index, task), _by_trigger(index, task)):
         for number, match in named:
-            if not (other := matches.get(number)):
+            if not (other := matches.get(number)) or other.is_weak:
                 matches[number] = match
             elif match.is_universal:
-                matches[number] = PageMatch(other.score, other.reason, True, other.is_universal)
+                matches[number] = structs.replace(other, triggered=True, competes=False)
             else:
                 matches[number] = PageMatch(
                     other.score + match.score,
@@ -118,25 +139,27 @@ class _Comparison:
         self._index = index
         self._signs: list[_Sign] = []
         self._shown: defaultdict[int, int] = defaultdict(int)
-        self._telling = 0  # The signs that are more than a generic word.
         written = content_words(task)
         in_order = stemmed(written)
         own_name = stems(project or "")
+        capitals = set() if task.isupper() else set(re.findall(r"\b[A-Z]{2,4}\b", task))
         spellings: dict[str, str] = {}
         for stem, word in zip(in_order, written, strict=True):
             spellings.setdefault(stem, word)
         known, mass = set(), 0.0
         indexed = index.vocabulary() if len(spellings) > _MANY_STEMS else spellings
         for stem, word in spellings.items():
-            worth = min(weight(word), EVERYDAY) if stem in own_name else weight(word)
+            # Naming the project says little, and does not make a task any broader.
+            is_acronym = len(word) > 1 and word.upper() in capitals
+            worth = _OWN_NAME if stem in own_name else 1.0 if is_acronym else weight(word)
             pages, worth = self._look_up(stem, word, worth) if stem in indexed else (0, worth)
-            # Naming the project does not make a task any broader.
-            mass += min(worth, GENERIC) if stem in own_name else worth
+            mass += worth
             if pages:
                 known.add(stem)
         for pair in dict.fromkeys(pairwise(in_order)):
             if known.issuperset(pair):
-                self._add(_Sign(None, _PHRASE, 0, 1), index.holding(" ".join(pair)), telling=True)
+                self._add(_Sign(None, _PHRASE, 0, 1), index.holding(" ".join(pair)))
+        self._whole, self._words = mass, len(spellings)
         # A long task has many subjects, and no page covers much of it.
         self._mass = min(mass, 6 + 2 * math.sqrt(mass))
 
@@ -146,34 +169,28 @@ class _Comparison:
         for column in ("body", "long_body"):
             holders[column] = [number for number in holders[column] if number not in in_head]
         pages, total = sum(map(len, holders.values())), len(self._index)
-        is_common_here = pages >= max(3, 0.7 * total) or pages >= max(25, 0.1 * total)
-        if is_common_here and worth > GENERIC:
-            worth *= EVERYDAY
+        if pages >= max(3, 0.7 * total) or pages >= max(25, 0.1 * total):
+            worth *= _COMMON
         rarity = math.log(2 + total / (pages or 1))
         for column, numbers in holders.items():
             evidence = worth * _PLACES[column]
-            sign = _Sign(word, evidence, worth, evidence * rarity)
-            self._add(sign, numbers, telling=worth > GENERIC)
+            self._add(_Sign(word, evidence, worth, evidence * rarity), numbers)
         return pages, worth
 
-    def _add(self, sign: _Sign, numbers: list[int], *, telling: bool) -> None:
+    def _add(self, sign: _Sign, numbers: list[int]) -> None:
         if not numbers:
             return
         bit, shown = 1 << len(self._signs), self._shown
         self._signs.append(sign)
-        self._telling |= bit if telling else 0
         for number in numbers:
             shown[number] |= bit
 
-    def matches(self, loosely: bool) -> dict[int, PageMatch]:
-        judged = {
-            bits: match
-            for bits in set(self._shown.values())
-            if (loosely or bits & self._telling) and (match := self._judge(bits, loosely))
-        }
-        return {number: judged[bits] for number, bits in self._shown.items() if bits in judged}
+    def matches(self) -> dict[int, PageMatch]:
+        """Of each page that shares a word. A weak match that does not compete is too weak."""
+        judged = {bits: self._judge(bits) for bits in set(self._shown.values())}
+        return {number: judged[bits] for number, bits in self._shown.items()}
 
-    def _judge(self, bits: int, loosely: bool) -> PageMatch | None:
+    def _judge(self, bits: int) -> PageMatch:
         shared = []
         evidence = coverage = score = 0.0
         while bits:
@@ -185,8 +202,14 @@ class _Comparison:
             score += sign.score
             if sign.word:
                 shared.append(sign)
-        if not loosely and evidence * coverage < _RELEVANT * self._mass:
-            return None
+        strength, is_whole = evidence * coverage / self._mass, len(shared) == self._words
+        is_weak = not is_whole and (len(shared) < 2 or strength < _RELEVANT)
         shared.sort(key=lambda sign: -sign.coverage)
         listed = ", ".join([sign.word or "" for sign in shared[:_WORDS_IN_A_REASON]])
-        return PageMatch(round(score, 6), f"it shares with the task: {listed}")
+        return PageMatch(
+            round(score, 6),
+            f"it shares with the task: {listed}",
+            share=1 if is_whole else coverage / self._whole,
+            is_weak=is_weak,
+            competes=is_weak and strength >= _POSSIBLE,
+        )

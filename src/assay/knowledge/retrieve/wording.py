@@ -8,7 +8,7 @@ from msgspec import Struct
 from assay.core.encoding import count_of
 from assay.core.pages.record import Page
 from assay.core.views.text import one_line, printable
-from assay.knowledge.retrieve.eligibility import Priority
+from assay.knowledge.retrieve.eligibility import Candidate, Priority
 from assay.knowledge.store.index import Index
 from assay.knowledge.text.words import stems
 
@@ -16,6 +16,12 @@ _GAP = (
     "Nothing relevant to this task is known. Do not guess at the project's rules or facts: "
     "escalate to a person."
 )
+_GAP_BUT_FOR = (
+    "No page is sure to bear on this task. Unless one below does, do not guess at the project's "
+    "rules or facts: escalate to a person."
+)
+_UNCERTAIN = "This gap is uncertain: pages were compared with the task by words, not by meaning."
+_POSSIBLE = "## Only possibly relevant\nThese are a little like the task. Follow any that applies."
 _HEADINGS: dict[Priority, str] = {"P1": "P1: project", "P2": "P2: domain", "P3": "P3: global"}
 _LABELS = {
     "claim": "Fact",
@@ -36,7 +42,7 @@ _SYMBOLS_SHOWN = 8
 
 class ManifestEntry(Struct, frozen=True):
     page: Page
-    priority: Priority
+    priority: Priority | None  # None for a page that is only possibly relevant.
     text: str
 
 
@@ -45,10 +51,9 @@ def estimate_tokens(text: str) -> int:
     return -(-len(text.encode()) // 3)
 
 
-def entry_for(
-    index: Index, page: Page, priority: Priority, task: str, symbols: Sequence[str]
-) -> ManifestEntry:
+def entry_for(index: Index, candidate: Candidate, task: str) -> ManifestEntry:
     """A list item. The page's own lines are indented, so that none passes for a heading of ours."""
+    page, symbols = index.page(candidate.header), candidate.match.symbols
     details = _definitions_for(task, symbols, page.details) if page.symbols else page.details
     lines = [line for line in printable(details).splitlines() if line.strip()]
     if page.quote:
@@ -58,6 +63,7 @@ def entry_for(
     if any(_is_withdrawn(index, cited) for cited in page.cites):
         lines.append("Caution: some evidence that this page cites is stale, retracted or gone.")
     first = one_line(f"- [{page.id}] {_label(page)}: {page.title}")
+    priority = None if candidate.match.is_weak else candidate.priority
     return ManifestEntry(page, priority, "\n    ".join([first, *lines]))
 
 
@@ -94,6 +100,7 @@ class ManifestNotes(Struct, frozen=True, kw_only=True):
 
     project: str | None
     gap: bool
+    by_meaning: bool
     unreadable: int
     withheld: bool
 
@@ -101,13 +108,17 @@ class ManifestNotes(Struct, frozen=True, kw_only=True):
         parts = [one_line(f"# Context for {self.project}") if self.project else "# Context"]
         if self.withheld:
             parts.append("This project's own pages are private, and withheld. Ask a person.")
+        possible = [entry.text for entry in entries if not entry.priority]
         if self.gap:
-            parts.append(_GAP)
+            parts.append(_GAP_BUT_FOR if possible else _GAP)
+            parts += [] if self.by_meaning else [_UNCERTAIN]
         if len({entry.priority for entry in entries}) > 1:
             parts.append("Where pages disagree, the earlier section wins.")
         for priority, heading in _HEADINGS.items():
             if texts := [entry.text for entry in entries if entry.priority == priority]:
                 parts.append("\n".join([f"## {heading}", *texts]))
+        if possible:
+            parts.append("\n".join([_POSSIBLE, *possible]))
         if left_out:
             parts.append(f"Left out for the budget: {count_of(left_out, 'relevant page')}.")
         if self.unreadable:

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import msgspec
 
 from assay.core.encoding import digest, to_json, to_json_text
 from assay.core.errors import AssayError
+from assay.core.observer import Observer
 from assay.core.pages.folder import FileProblem
 from assay.core.pages.record import Page, folded
 from assay.core.version import VERSION
@@ -20,14 +21,20 @@ from assay.knowledge.store import indexing
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.verdicts import Verdicts
 from assay.ledger.database import make_state_dir
+from assay.models.retrieval.obtaining import retrieval_embedder
 
-FORMAT = 1
+if TYPE_CHECKING:
+    from assay.knowledge.store.vectors import PageVectors
+
+FORMAT = 2
 
 Column = Literal["head", "body", "long_body"]
 KeyKind = Literal["trigger", "symbol", "supersedes", "overrides"]
 
 _BUSY_SECONDS = 120
 _AMONG = "IN (SELECT value FROM json_each(?))"
+# Those of the latest index, by its edition and model, for a process that is asked again and again.
+_latest_vectors: dict[tuple[str | None, str], "PageVectors"] = {}
 _decode_page = msgspec.json.Decoder(Page).decode
 
 
@@ -57,9 +64,10 @@ class KeyedPages(NamedTuple):
 class Index:
     """One unchanging view of the pages. Get it from `open_index`."""
 
-    def __init__(self, base: KnowledgeBase, db: sqlite3.Connection) -> None:
+    def __init__(self, base: KnowledgeBase, db: sqlite3.Connection, observer: Observer) -> None:
         self.base = base
-        self._db = db
+        self._db, self._observer = db, observer
+        self.embedder = retrieval_embedder()
         self.scopes: dict[str, int] = dict(db.execute("SELECT * FROM scopes ORDER BY scope"))
         self.repeated = {key for (key,) in db.execute("SELECT key FROM repeated")}
 
@@ -77,9 +85,38 @@ class Index:
     def holding(self, stems: str, column: Column | None = None) -> list[int]:
         """The numbers of the pages that hold these stems side by side."""
         query = f'{column}: "{stems}"' if column else f'"{stems}"'
-        select = "SELECT json_group_array(rowid) FROM stems WHERE stems MATCH ?"
-        numbers: list[int] = msgspec.json.decode(self._db.execute(select, (query,)).fetchone()[0])
+        return self._numbers("stems WHERE stems MATCH ?", query)
+
+    def active_in(self, scopes: Iterable[str]) -> list[int]:
+        return self._numbers(f"cards WHERE scope {_AMONG} AND status = 'active'", _listed(scopes))
+
+    def long_among(self, numbers: Iterable[int]) -> set[int]:
+        """Those of which only the opening is embedded."""
+        return set(self._numbers(f"cards WHERE number {_AMONG} AND is_long", _listed(numbers)))
+
+    def _numbers(self, rows: str, value: str) -> list[int]:
+        [listed] = self._db.execute(f"SELECT json_group_array(rowid) FROM {rows}", (value,))
+        numbers: list[int] = msgspec.json.decode(listed[0])
         return numbers
+
+    @cached_property
+    def vectors(self) -> "PageVectors":
+        """Needs an `embedder`, which it gives any page that is new or changed."""
+        from assay.knowledge.store.vectors import load_vectors
+
+        assert self.embedder
+        key = (indexing.edition(self._db), self.embedder.identity)
+        if not (vectors := _latest_vectors.get(key)):
+            vectors = load_vectors(
+                state_file(self.base, "vectors", self.embedder.identity),
+                dict(self._db.execute("SELECT number, embedded FROM cards WHERE embedded NOTNULL")),
+                lambda number: indexing.embedded_text(self._page(number)),
+                self.embedder,
+                self._observer,
+            )
+            _latest_vectors.clear()
+            _latest_vectors[key] = vectors
+        return vectors
 
     def vocabulary(self) -> set[str]:
         """Every stem that some page holds."""
@@ -117,9 +154,12 @@ class Index:
         return [PageHeader(*row) for row in self._db.execute(select, (key,))]
 
     def page(self, header: PageHeader) -> Page:
-        select = "SELECT page FROM pages WHERE number = ?"
-        page = _decode_page(self._db.execute(select, (header.number,)).fetchone()[0])
+        page = self._page(header.number)
         return self._verdicts.labelled(page) if page.extracted_by else page
+
+    def _page(self, number: int) -> Page:
+        select = "SELECT page FROM pages WHERE number = ?"
+        return _decode_page(self._db.execute(select, (number,)).fetchone()[0])
 
     @cached_property
     def _verdicts(self) -> Verdicts:
@@ -149,28 +189,34 @@ def _listed(values: Iterable[object]) -> str:
     return to_json_text(list(values))
 
 
+def state_file(base: KnowledgeBase, kind: str, version: str) -> Path:
+    """Another version has another file, so that none misreads or overwrites a newer one."""
+    name = f"{kind}-{digest((version, ascii(base.folder.resolve())))[:16]}.sqlite"
+    return base.config.state_dir / "knowledge" / name
+
+
 @contextmanager
-def open_index(base: KnowledgeBase, *, rebuild: bool = False) -> Iterator[Index]:
+def open_index(
+    base: KnowledgeBase, observer: Observer | None = None, *, rebuild: bool = False
+) -> Iterator[Index]:
     """The index as the files now stand. Keep it open briefly: an update waits for readers."""
-    # Another version has another file, so that none misreads or overwrites a newer one.
-    name = f"index-{FORMAT}-{digest((VERSION, ascii(base.folder.resolve())))[:16]}.sqlite"
-    path = base.config.state_dir / "knowledge" / name
+    path = state_file(base, f"index-{FORMAT}", VERSION)
     with closing(_connect(base, path, rebuild)) as db:
         try:
             db.execute("BEGIN")
-            yield Index(base, db)
+            yield Index(base, db, observer or Observer())
         except sqlite3.DatabaseError as error:
             raise AssayError(
                 f"Cannot read the index {path}: {error}. Run `assay kb reindex`."
             ) from None
 
 
-def snapshot_of(base: KnowledgeBase) -> Index:
+def snapshot_of(base: KnowledgeBase, observer: Observer) -> Index:
     """A copy in memory, which later edits leave alone and which needs no closing."""
     copy = sqlite3.connect(":memory:", check_same_thread=False)
     with open_index(base) as index:
         index.copy_to(copy)
-    snapshot = Index(base, copy)
+    snapshot = Index(base, copy, observer)
     weakref.finalize(snapshot, copy.close)
     return snapshot
 

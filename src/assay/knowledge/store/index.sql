@@ -1,5 +1,5 @@
 -- Everything here is derived from the pages. Change `index.FORMAT` along with it.
-CREATE TABLE stamps (files BLOB NOT NULL);
+CREATE TABLE stamps (edition TEXT NOT NULL, files BLOB NOT NULL);
 CREATE TABLE cards (
     number INTEGER PRIMARY KEY,
     id TEXT NOT NULL,
@@ -10,9 +10,12 @@ CREATE TABLE cards (
     review_by TEXT,
     has_triggers INTEGER NOT NULL,
     size INTEGER NOT NULL,
+    embedded TEXT, -- The digest of the text that stands for its meaning, if any does.
+    is_long INTEGER NOT NULL, -- That text is only its opening.
     path TEXT NOT NULL UNIQUE
 );
 CREATE INDEX cards_by_key ON cards (key);
+CREATE INDEX cards_by_scope ON cards (scope, status);
 CREATE TABLE pages (number INTEGER PRIMARY KEY, page BLOB NOT NULL);
 CREATE TABLE problems (path TEXT PRIMARY KEY, message TEXT NOT NULL);
 CREATE TABLE repeated (key TEXT PRIMARY KEY);

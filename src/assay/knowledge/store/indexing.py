@@ -1,10 +1,13 @@
 """Noticing which files changed, and writing their pages into the index."""
 
+import hashlib
 import os
 import sqlite3
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import structs
@@ -15,7 +18,13 @@ from assay.core.pages.record import ALWAYS, Page, folded
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.text.words import keys_of_symbol, stemmed, stems, words
 
+if TYPE_CHECKING:
+    from assay.knowledge.store.changes import FolderWatch
+
+EMBEDDED_CHARACTERS = 800
+
 _TABLES = ("stamps", "cards", "pages", "problems", "repeated", "scopes", "hooks", "stems")
+_WORTH_WATCHING = 1000  # Files. Fewer are looked at in a few milliseconds.
 _SECOND = 10**9
 _LONG_BODY = 60  # Distinct stems. A longer text holds many a word by chance.
 
@@ -24,8 +33,35 @@ Stamps = dict[str, tuple[int, int, int] | None]
 _decode_stamps = msgspec.msgpack.Decoder(Stamps).decode
 
 
+# For each large folder that this process has read: the edition it left, and a watch since.
+_watched: dict[Path, tuple[str | None, "FolderWatch | None"]] = {}
+
+
 def update(db: sqlite3.Connection, base: KnowledgeBase, *, rebuild: bool) -> None:
+    left, watch = _watched.get(base.folder, (None, None))
+    if watch and not rebuild and left == edition(db) and watch.is_quiet():
+        return
+    watch = None
+    if _watched.pop(base.folder, None):  # A command reads once, and has no use for a watch.
+        from assay.knowledge.store.changes import FolderWatch
+
+        with suppress(OSError):
+            watch = FolderWatch(base.folder)
     present = _stamps(base)
+    _store(db, base, present, rebuild)
+    if len(present) >= _WORTH_WATCHING:
+        _watched[base.folder] = edition(db), watch
+
+
+def edition(db: sqlite3.Connection) -> str | None:
+    """Changes whenever the index does."""
+    try:
+        return str(db.execute("SELECT edition FROM stamps").fetchall()[0][0])
+    except (sqlite3.OperationalError, IndexError):
+        return None
+
+
+def _store(db: sqlite3.Connection, base: KnowledgeBase, present: Stamps, rebuild: bool) -> None:
     if not rebuild and all(present.values()) and _stored(db) == present:
         return
     with db:
@@ -103,9 +139,13 @@ def _add(db: sqlite3.Connection, base: KnowledgeBase, path: str) -> None:
     body = stems(f"{page.details}\n{page.quote or ''}")
     size = len({*head, *body})
     header = (page.id, folded(page.id), page.type, page.scope, page.status, page.review_by)
+    text = embedded_text(page)
+    # A file of code is found by its names. A repository has too many to embed.
+    is_code = page.type == "entity" and page.symbols
+    embedded = None if is_code else hashlib.sha256(text.encode()).hexdigest()[:24]
     number = db.execute(
-        "INSERT INTO cards VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (*header, bool(page.triggers), size, path),
+        "INSERT INTO cards VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (*header, bool(page.triggers), size, embedded, len(text) == EMBEDDED_CHARACTERS, path),
     ).lastrowid
     db.execute(
         "INSERT INTO pages VALUES (?, ?)", (number, to_json(structs.replace(page, extra={})))
@@ -118,6 +158,10 @@ def _add(db: sqlite3.Connection, base: KnowledgeBase, path: str) -> None:
     db.executemany(
         "INSERT OR IGNORE INTO hooks VALUES (?, ?, ?, ?)", [(*h, number) for h in _keys_of(page)]
     )
+
+
+def embedded_text(page: Page) -> str:
+    return f"{page.title}\n{page.details}".strip()[:EMBEDDED_CHARACTERS]
 
 
 def trigger_stems(trigger: str) -> list[str]:
@@ -139,6 +183,7 @@ def _keys_of(page: Page) -> Iterator[tuple[str, str, str]]:
 def _summarize(db: sqlite3.Connection, present: Stamps) -> None:
     for table in ("stamps", "repeated", "scopes"):
         db.execute(f"DELETE FROM {table}")
-    db.execute("INSERT INTO stamps VALUES (?)", (msgspec.msgpack.encode(present),))
+    stamps = (os.urandom(8).hex(), msgspec.msgpack.encode(present))
+    db.execute("INSERT INTO stamps VALUES (?, ?)", stamps)
     db.execute("INSERT INTO repeated SELECT key FROM cards GROUP BY key HAVING count(*) > 1")
     db.execute("INSERT INTO scopes SELECT scope, count(*) FROM cards GROUP BY scope")

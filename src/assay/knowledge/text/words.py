@@ -1,4 +1,4 @@
-"""The terms that are indexed and searched: stems, with their weights, and names in code."""
+"""The terms that are indexed and searched: stems, and names in code."""
 
 import re
 import unicodedata
@@ -6,12 +6,6 @@ from functools import cache
 from pathlib import Path
 
 import Stemmer
-
-# What a word is worth as a sign that two texts share a subject. The lists are fixed, because a
-# base of three pages cannot tell by counting that "service" is a common word.
-GENERIC = 0.15  # Fits any task: add, system, data.
-EVERYDAY = 0.6  # Has a meaning in many fields: session, key, order.
-SPECIFIC = 1.0
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:(?:\+\+|#)(?![A-Za-z0-9]))?")
@@ -65,7 +59,7 @@ def _humps(word: str) -> list[str]:
 
 
 def content_words(text: str) -> list[str]:
-    function_words = _listed("function")
+    function_words = _function_words()
     return [word for word in words(text) if word not in function_words]
 
 
@@ -79,24 +73,17 @@ def stems(text: str) -> list[str]:
 
 
 def weight(word: str) -> float:
-    if word.isdigit():
-        return EVERYDAY if len(word) > 2 else GENERIC
+    """What sharing it says, up to 1. In any language the commonest words are the shortest."""
     if not word.isascii() and re.match(f"[{_UNSPACED}]", word):
-        return EVERYDAY  # A pair of characters may be no word at all.
-    return _weights().get(_stemmer.stemWord(word), SPECIFIC)
+        return 0.6  # A pair of characters may be no word at all.
+    if not word.isalpha() and not word.isdigit():  # Such as S3 or C++.
+        return 1.0
+    return 1.0 if len(word) > 4 else 0.6 if len(word) == 4 else 0.3
 
 
 @cache
-def _listed(name: str) -> frozenset[str]:
-    return frozenset(
-        (Path(__file__).with_name("vocabulary") / f"{name}.txt").read_text("utf-8").split()
-    )
-
-
-@cache
-def _weights() -> dict[str, float]:
-    generic, everyday = (stemmed(list(_listed(name))) for name in ("generic", "everyday"))
-    return dict.fromkeys(everyday, EVERYDAY) | dict.fromkeys(generic, GENERIC)
+def _function_words() -> frozenset[str]:
+    return frozenset(Path(__file__).with_name("function_words.txt").read_text("utf-8").split())
 
 
 def _tails(name: str, separator: str) -> list[str]:

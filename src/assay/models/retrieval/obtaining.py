@@ -51,6 +51,11 @@ def offer_retrieval_model(observer: Observer, *, yes: bool) -> None:
         if answer is False:
             with suppress(AssayError), replacing(declined):
                 pass
+        if answer is None and not declined.exists():
+            observer.notice(
+                f"Pages are found by their words alone. Add --yes once, to download {REPOSITORY} "
+                "(438 MB) and find them by meaning too."
+            )
         if not answer:
             return
     try:

@@ -1,4 +1,4 @@
-"""Plausible pages on other subjects, in a fixture's scopes and with its everyday words."""
+"""Plausible pages on other subjects, in a fixture's scopes and with its words."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -18,7 +18,7 @@ from assay.core.pages.record import (
     scope_of,
     slug,
 )
-from assay.knowledge.text.words import SPECIFIC, content_words, stems, weight
+from assay.knowledge.text.words import content_words, stems
 from assay.qualify.behavior.fixtures import DATA, BehaviorFixture
 
 _STATUSES: tuple[Status, ...] = ("active",) * 8 + ("stale", "retracted")
@@ -52,8 +52,7 @@ def distractors_for(
 def _pages(fixture: BehaviorFixture, count: int, scopes: list[str]) -> Iterator[Page]:
     phrases, draw = _phrases(), Random(fixture.task)
     # A page that truly speaks of the task's subject would fill the gap, and be right to.
-    specific = (word for word in content_words(fixture.task) if weight(word) == SPECIFIC)
-    taboo = set(stems(" ".join(specific))) if fixture.expect.gap else set()
+    taboo = set(stems(fixture.task)) if fixture.expect.gap else set()
 
     def usable(texts: list[str]) -> list[str]:
         return [text for text in texts if taboo.isdisjoint(stems(text))] or [""]
@@ -61,11 +60,11 @@ def _pages(fixture: BehaviorFixture, count: int, scopes: list[str]) -> Iterator[
     subjects, details, asides = map(usable, (phrases.subjects, phrases.details, phrases.asides))
     titles = [(kind, title) for kind, texts in phrases.titles.items() for title in usable(texts)]
     told = " ".join([fixture.task, *(page.title for page in fixture.pages or ())])
-    everyday = [word for word in content_words(told) if weight(word) < SPECIFIC] or ["work"]
+    borrowed = usable(content_words(told))
     for number in range(count):
         (kind, title), subject = draw.choice(titles), draw.choice(subjects)
         lines = [draw.choice(details), draw.choice(asides)]
-        blanks = {"subject": subject, "number": draw.randint(2, 90), "word": draw.choice(everyday)}
+        blanks = {"subject": subject, "number": draw.randint(2, 90), "word": draw.choice(borrowed)}
         has_trigger = subject and (kind == "commitment" or draw.random() < 0.1)
         yield Page(
             id=f"distractor-{number + 1}-{slug(subject)}",

@@ -15,6 +15,7 @@ from assay.knowledge.retrieve.manifest import Manifest, likely_mistakes, manifes
 from assay.knowledge.retrieve.receipts import page_hash
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import open_index
+from assay.models.retrieval.obtaining import offer_retrieval_model
 from assay.qualify.bases import scratch_base, with_state_in
 from assay.qualify.behavior.distractors import distractors_for
 from assay.qualify.behavior.fixtures import DATA, BehaviorFixture, Quiz
@@ -137,6 +138,8 @@ class Behavior(KnowledgeEval):
         return _Delivery(manifest, flaws, sum(page.id in relevant for page in distractors))
 
     async def _check_delivery(self, fixture: BehaviorFixture, session: Session) -> Measurement:
+        offer = partial(offer_retrieval_model, session.observer, yes=session.models.yes)
+        await self.once("model", partial(in_background, offer))
         delivery = await self._delivery(fixture)
         delivered = f"{count_of(len(delivery.manifest.selected), 'page')} delivered"
         reason = "; ".join(delivery.shortfalls) or delivered

@@ -58,8 +58,10 @@ def _misplaced_pages(expect: Expectations, manifest: Manifest, index: Index) -> 
         if page_id not in reasons or not _holds(reasons[page_id], (reason or "",)):
             why = f' as "{reason}"' if reason else ""
             yield f"{page_id} should be excluded{why}, and {fate(page_id)}"
+    sure = {folded(page.id) for page in manifest.selected if not page.possibly}
     for page_id in expect.not_selected:
-        if page_id in priorities:
+        # With a gap, the agent is told that it knows nothing, whatever else it is offered.
+        if page_id in (sure if manifest.gap else priorities):
             yield f"{page_id} should not be selected, and {fate(page_id)}"
 
 

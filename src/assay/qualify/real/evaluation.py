@@ -13,8 +13,8 @@ from assay.core.observer import Observer
 from assay.evals.results.metrics import Metric
 from assay.knowledge.ingest.extraction.prompt import PROMPT
 from assay.knowledge.ingest.extraction.task import QuoteCounts
-from assay.knowledge.retrieve.reranking import open_reranker
 from assay.knowledge.store.base import KnowledgeBase
+from assay.models.retrieval.obtaining import offer_retrieval_model
 from assay.qualify.evaluation import KnowledgeEval, measured_gate
 from assay.qualify.real import layers
 from assay.qualify.real.layers import LEAST_HIT_RATE, Layer, docs_layer, symbols_layer
@@ -142,16 +142,9 @@ class Real(KnowledgeEval):
                 base.cut(document)
                 advance(1)
                 await allow_interrupt()
+        offer_retrieval_model(observer, yes=session.models.yes)
         probes = [probe for probe in self._probes if probe.kind != "code"]
-        docs = self._layers["docs"] = docs_layer(base, probes, len(documents), len(self._manual))
-        reranker, state = open_reranker(observer, yes=session.models.yes, offer=False)
-        if reranker:
-            aimed = [probe for probe in probes if probe.sources]
-            tried = layers.try_probes(base, aimed, reranker)
-            metrics = layers.rerank_metrics(layers.on_documents(docs.tried), tried)
-            self._layers["rerank"] = Layer("rerank", metrics, tried)
-        else:
-            self._off["rerank"] = state
+        self._layers["docs"] = docs_layer(base, probes, len(documents), len(self._manual))
         await allow_interrupt()
         if "symbols" not in self._off:
             self._layers["symbols"] = symbols_layer(base, self._probes)
@@ -180,7 +173,7 @@ class Real(KnowledgeEval):
 
     def metrics(self) -> list[Metric]:
         metrics = []
-        for name in ("docs", "claims", "symbols", "rerank"):
+        for name in ("docs", "claims", "symbols"):
             if name in self._off:
                 metrics.append(switched_off(name, self._off[name]))
             elif name in self._layers:

@@ -7,7 +7,6 @@ from statistics import fmean
 from msgspec import Struct
 
 from assay.evals.results.metrics import Metric
-from assay.knowledge.retrieve.eligibility import Reranker
 from assay.knowledge.store.lint import lint
 from assay.qualify.real.probes import Kind, Probe
 from assay.qualify.repository.base import RepositoryBase
@@ -24,11 +23,9 @@ class ProbeResult(Struct, frozen=True):
     selected: tuple[str, ...]  # The sources of those pages.
 
 
-def try_probes(
-    base: RepositoryBase, probes: Sequence[Probe], reranker: Reranker | None = None
-) -> list[ProbeResult]:
+def try_probes(base: RepositoryBase, probes: Sequence[Probe]) -> list[ProbeResult]:
     tried = []
-    for probe, pages in zip(probes, base.selected((p.task for p in probes), reranker), strict=True):
+    for probe, pages in zip(probes, base.selected(p.task for p in probes), strict=True):
         rank = next((at for at, page in enumerate(pages, 1) if page.source in probe.sources), None)
         selected = tuple(dict.fromkeys(page.source or "" for page in pages))
         tried.append(ProbeResult(probe.kind, probe.task, probe.sources, rank, len(pages), selected))
@@ -66,16 +63,6 @@ def chance_rate(name: str, tried: Sequence[ProbeResult], documents: int) -> Metr
 def reciprocal_rank(tried: Sequence[ProbeResult]) -> float | None:
     """The mean of 1 / rank, in which a miss counts as 0."""
     return fmean(map(_reciprocal, tried)) if tried else None
-
-
-def rerank_metrics(plain: Sequence[ProbeResult], reranked: Sequence[ProbeResult]) -> list[Metric]:
-    gains = [_reciprocal(new) - _reciprocal(old) for old, new in zip(plain, reranked, strict=True)]
-    moved = f"{sum(gain > 0 for gain in gains)} rose, {sum(gain < 0 for gain in gains)} fell"
-    return [
-        hit_rate("rerank.hit_rate", reranked),
-        Metric(name="rerank.reciprocal_rank", value=reciprocal_rank(reranked)),
-        Metric(name="rerank.gain", value=fmean(gains) if gains else None, note=moved),
-    ]
 
 
 def _reciprocal(tried: ProbeResult) -> float:

@@ -18,7 +18,7 @@ from assay.knowledge.ingest.claims import Claims, draft_of
 from assay.knowledge.ingest.extraction.task import ProvenClaim, QuoteCounts
 from assay.knowledge.ingest.routing import RoutedModel
 from assay.knowledge.ingest.running import read_afresh
-from assay.knowledge.retrieve.eligibility import Audience, Reranker
+from assay.knowledge.retrieve.eligibility import Audience
 from assay.knowledge.retrieve.manifest import manifest_from
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import open_index
@@ -78,11 +78,12 @@ class RepositoryBase:
     def pages(self, kind: str) -> list[Page]:
         return [page for page in self.base if page.type == kind]
 
-    def selected(self, tasks: Iterable[str], reranker: Reranker | None = None) -> list[list[Page]]:
-        """The pages of each task's manifest, in their order."""
+    def selected(self, tasks: Iterable[str]) -> list[list[Page]]:
+        """The pages of each task's manifest, in their order. A gap has none."""
         audience = Audience(project=self._project)
         with open_index(self.base) as index:
-            return [manifest_from(index, task, audience, reranker=reranker).pages for task in tasks]
+            manifests = (manifest_from(index, task, audience) for task in tasks)
+            return [[] if manifest.gap else manifest.pages for manifest in manifests]
 
     def misplaced(self, claims: Iterable[Page]) -> list[str]:
         """Why a claim's quote, as read back from its page, is not at its locator."""

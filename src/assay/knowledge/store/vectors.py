@@ -1,0 +1,111 @@
+"""The pages' embeddings. Each is stored under its text, so only a new text is ever embedded."""
+
+import sqlite3
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from assay.core.encoding import count_of
+from assay.core.observer import Observer
+from assay.models.embeddings import Embedder
+
+_BATCH = 64  # An interruption loses no more than this.
+_WORTH_A_NOTICE = 200
+_BUSY_SECONDS = 5
+
+
+class PageVectors:
+    """In 8 bits, whose products add up exactly, in whatever order a processor takes them."""
+
+    def __init__(self, numbers: Sequence[int], stored: Sequence[bytes], embedder: Embedder) -> None:
+        self.numbers = np.array(numbers, dtype=np.intp)
+        self._embedder = embedder
+        self._rows = _unpacked(stored, embedder)
+        self._lengths = _lengths(self._rows)
+
+    def nearness(self, texts: Sequence[str]) -> NDArray[np.float64]:
+        """Each page's cosine with the nearest of `texts`, in the order of `numbers`."""
+        wanted = _unpacked(_packed(texts, self._embedder), self._embedder)
+        cosines = (self._rows @ wanted.T) / np.outer(self._lengths, _lengths(wanted))
+        return np.asarray(cosines.max(axis=1))
+
+
+def _packed(texts: Sequence[str], embedder: Embedder) -> list[bytes]:
+    rows = embedder.embed(texts)
+    levels = np.rint(rows * 127 / abs(rows).max(axis=1, keepdims=True))
+    return [row.tobytes() for row in levels.astype(np.int8)]
+
+
+def _unpacked(stored: Sequence[bytes], embedder: Embedder) -> NDArray[np.float32]:
+    levels = np.frombuffer(b"".join(stored), np.int8)
+    return levels.reshape(-1, embedder.dimensions).astype(np.float32)
+
+
+def _lengths(rows: NDArray[np.float32]) -> NDArray[np.float64]:
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", rows, rows), dtype=np.float64))
+
+
+def load_vectors(
+    path: Path,
+    digests: dict[int, str],
+    text_of: Callable[[int], str],
+    embedder: Embedder,
+    observer: Observer,
+) -> PageVectors:
+    """`digests` has that of each page's text, by its number. What `path` lacks is added to it."""
+    db, stored = _open(path, embedder.dimensions)
+    with closing(db):
+        missing = [*{d: n for n, d in digests.items() if d not in stored}.items()]
+        if len(missing) >= _WORTH_A_NOTICE:
+            observer.notice(f"Embedding {count_of(len(missing), 'page')}, which is done once.")
+            with observer.progress("Embedding pages", len(missing)) as advance:
+                _add(db, stored, missing, text_of, embedder, advance)
+        else:
+            _add(db, stored, missing, text_of, embedder, lambda _: None)
+        # Some are kept, since another branch of the repository may well bring them back.
+        if len(stored) > 2 * len(digests) + _WORTH_A_NOTICE:
+            unused = [(digest,) for digest in stored.keys() - digests.values()]
+            with suppress(sqlite3.Error), db:
+                db.executemany("DELETE FROM vectors WHERE digest = ?", unused)
+    return PageVectors(list(digests), [stored[digest] for digest in digests.values()], embedder)
+
+
+def _add(
+    db: sqlite3.Connection,
+    stored: dict[str, bytes],
+    missing: list[tuple[str, int]],
+    text_of: Callable[[int], str],
+    embedder: Embedder,
+    advance: Callable[[int], None],
+) -> None:
+    for start in range(0, len(missing), _BATCH):
+        batch = dict(missing[start : start + _BATCH])
+        made = dict(zip(batch, _packed([*map(text_of, batch.values())], embedder), strict=True))
+        stored |= made
+        with suppress(sqlite3.Error), db:  # On a full disk they still serve this manifest.
+            db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", made.items())
+        advance(len(batch))
+
+
+def _open(path: Path, size: int) -> tuple[sqlite3.Connection, dict[str, bytes]]:
+    try:
+        return _read(path, size)
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            with suppress(OSError, sqlite3.DatabaseError):
+                path.unlink()
+                return _read(path, size)
+    return _read(":memory:", size)
+
+
+def _read(path: Path | str, size: int) -> tuple[sqlite3.Connection, dict[str, bytes]]:
+    db = sqlite3.connect(path, timeout=_BUSY_SECONDS)
+    try:
+        db.execute("CREATE TABLE IF NOT EXISTS vectors (digest TEXT PRIMARY KEY, vector BLOB)")
+        return db, dict(db.execute("SELECT * FROM vectors WHERE length(vector) = ?", (size,)))
+    except BaseException:
+        db.close()
+        raise
