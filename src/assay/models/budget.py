@@ -12,6 +12,7 @@ from assay.models.settings import Effort, Settings
 DEFAULT_MAX_TOKENS = 2048
 THINKING_MAX_TOKENS = 16_000
 NO_BUDGET = -1  # The server's own limit holds: what the prompt leaves of the window, or less.
+_TOKENS_AROUND_A_LABEL = 16
 
 # These may refuse a budget that does not fit beside the prompt. The others stop at the window.
 _RESERVING_SERVERS = ("vllm", "sglang", "openai")
@@ -54,13 +55,19 @@ class Budget:
         settings = request.settings
         if not _is_ours(request):
             return request
-        tokens = self._wanted(settings)
+        tokens = self._wanted(request)
         if tokens >= self._least_refused or "max_completion_tokens" in (settings.extra or ()):
             return with_budget(request, NO_BUDGET)
-        return with_budget(request, tokens) if self._thinks_at else request
+        return with_budget(request, tokens) if self._thinks_at or request.choices else request
 
-    def _wanted(self, settings: Settings) -> int:
-        return token_budget(settings, self._info, seen_to_think=settings.effort in self._thinks_at)
+    def _wanted(self, request: Request) -> int:
+        settings = request.settings
+        thinks = settings.effort in self._thinks_at
+        tokens = token_budget(settings, self._info, seen_to_think=thinks)
+        if request.choices and tokens == DEFAULT_MAX_TOKENS and not settings.max_tokens:
+            # Enough for the longest label, even at a token for each byte.
+            return max(len(label.encode()) for label in request.choices) + _TOKENS_AROUND_A_LABEL
+        return tokens
 
     def after_refusal(self, request: Request, sent: Request, error: CallError) -> Request | None:
         """`request` without our budget, if that may be what the server refused."""
@@ -84,7 +91,7 @@ class Budget:
         if not is_cut:
             return False
         tokens, usage = token_budget(sent.settings, self._info), reply.usage
-        if not NO_BUDGET < tokens < self._wanted(request.settings):
+        if not NO_BUDGET < tokens < self._wanted(request):
             return False
         # More would not help if it was the window that ended the reply.
         if window := self._info.window:

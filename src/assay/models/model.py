@@ -14,8 +14,9 @@ from assay.core.errors import CallError, Cause
 from assay.core.observer import Observer
 from assay.ledger.database import Ledger
 from assay.ledger.records import Usage
-from assay.models.backends.base import Backend
+from assay.models.backends.base import Backend, always_thinks
 from assay.models.budget import Budget
+from assay.models.choices import read_choice, without_needless_thought
 from assay.models.pacing import Pacer, default_deadline
 from assay.models.prompted import tools as prompted_tools
 from assay.models.proof.replies import prove, was_held_to_schema
@@ -113,11 +114,15 @@ class LiveModel:
                 self._tell_of_prompted_tools(request)
                 # The reply is a decision in JSON, which is of no use in pieces.
                 request = prompted_tools.with_tools_in_prompt(_unheard(request))
+            if request.choices and not always_thinks(self.spec.name):
+                request = without_needless_thought(request, server.info)
             if request.render_only:
                 return await self._send(server, request, trace)
             result = await self._answer(server, request, trace)
         except CallError as error:
             return Fault(error.cause, error.detail, trace)
+        if request.choices and isinstance(result, Reply):
+            read_choice(request, result, server.info)
         if prompted and isinstance(result, Reply) and was_held_to_schema(result):
             prompted_tools.read_decision(result)
         return result

@@ -77,6 +77,7 @@ class Request(Struct, frozen=True, omit_defaults=True):
     may_be_taped: bool = False  # ...unless the user allows that.
     render_only: bool = False  # The reply is the prompt as the model would see it. No inference.
     top_tokens: int = 0  # Asks for `Reply.tokens`, each with this many of the likeliest, up to 20.
+    choices: tuple[str, ...] = ()  # The answer is held to these labels, where a server can.
     undated: bool = False  # On our engine, a template that tells the date gets a fixed one.
     # A server may refuse a seed or a budget. The call then does without, unless a user set it.
     seed_is_required: bool = False
@@ -101,6 +102,8 @@ class Request(Struct, frozen=True, omit_defaults=True):
         asked: dict[str, Any] = {"messages": messages, "settings": settings, "tools": self.tools}
         if self.top_tokens:
             asked["top_tokens"] = self.top_tokens
+        if self.choices:
+            asked["choices"] = self.choices
         if self.undated:
             asked["undated"] = True
         return asked | {"render_only": True} if self.render_only else asked
@@ -125,6 +128,7 @@ class Reply(Struct, kw_only=True, omit_defaults=True):
     tool_calls: tuple[ToolCall, ...] = ()
     # If asked for, and the server gives them. They cover all that was written, reasoning too.
     tokens: tuple[Token, ...] = ()
+    confidence: float | None = None  # The probability of its label among `Request.choices`.
     reasoning_tokens: int = 0  # Hosted APIs count the reasoning that they hide.
     model: str = ""  # The server's name for what answered, where it is not the one asked for.
     # Reasoning and its signatures in the server's own fields, which it needs again in a tool loop.

@@ -1,6 +1,7 @@
 """`local:` models: weights on this machine, served by the embedded engine."""
 
 import asyncio
+from typing import NamedTuple, Self
 
 from msgspec import structs
 
@@ -20,6 +21,18 @@ from assay.models.references import ModelSpec
 from assay.models.serving import Footprint, Serving
 
 
+class _Start(NamedTuple):
+    """What is fixed when an engine starts, so that each has its own."""
+
+    context: int | None
+    guesses_ahead: bool = True
+
+    @classmethod
+    def of(cls, request: Request) -> Self:
+        # A label is too short to gain from guesses, and a guessed token has no probability.
+        return cls(request.settings.context, not request.choices)
+
+
 class Embedded:
     def __init__(self, spec: ModelSpec, observer: Observer, yes: bool) -> None:
         self._spec = spec
@@ -30,8 +43,7 @@ class Embedded:
         self._tuning = UNTUNED
         self._format = ChatFormat("")
         self._starting = asyncio.Lock()
-        # An engine's window is fixed, so each `context` has its own.
-        self._engines: dict[int | None, tuple[Engine, OpenAI]] = {}
+        self._engines: dict[_Start, tuple[Engine, OpenAI]] = {}
 
     async def probe(self) -> ModelInfo:
         weights = await self._obtain()
@@ -52,7 +64,7 @@ class Embedded:
         )
 
     async def serving(self, info: ModelInfo) -> Serving:
-        client = await self._client(self._spec.settings.context, info)
+        client = await self._client(_Start(self._spec.settings.context), info)
         return await client.serving(info)
 
     async def footprint(self, info: ModelInfo) -> Footprint:
@@ -65,26 +77,30 @@ class Embedded:
 
     async def prepare(self, request: Request, info: ModelInfo) -> bytes:
         context = request.settings.context
-        client = await self._client(context, info)
+        client = await self._client(_Start.of(request), info)
         return await client.prepare(
             self._format.write(request), structs.replace(info, window=context)
         )
 
-    async def _client(self, context: int | None, info: ModelInfo) -> OpenAI:
+    async def _client(self, start: _Start, info: ModelInfo) -> OpenAI:
         async with self._starting:
-            if context in self._engines and not self._engines[context][0].alive:
-                await self._stop(context)
-            if context not in self._engines:
+            if start in self._engines and not self._engines[start][0].alive:
+                await self._stop(start)
+            if start not in self._engines:
                 engine = await Engine.start(
-                    await self._obtain(), context=context, slots=info.slots, tuning=self._tuning
+                    await self._obtain(),
+                    context=start.context,
+                    slots=info.slots,
+                    tuning=self._tuning,
+                    guesses_ahead=start.guesses_ahead,
                 )
                 endpoint = Endpoint(f"{engine.url}/v1", engine.key)
-                self._engines[context] = engine, OpenAI(self._spec, endpoint, self._observer)
-            return self._engines[context][1]
+                self._engines[start] = engine, OpenAI(self._spec, endpoint, self._observer)
+            return self._engines[start][1]
 
     async def send(self, request: Request, body: bytes) -> Reply:
         async with self._starting:
-            client = self._engines[request.settings.context][1]
+            client = self._engines[_Start.of(request)][1]
         if request.listener:
             request.listener.stop_at(*self._format.marks(request))
         reply = await client.send(request, body)
@@ -93,10 +109,10 @@ class Embedded:
         return reply
 
     async def close(self) -> None:
-        for context in list(self._engines):
-            await self._stop(context)
+        for start in list(self._engines):
+            await self._stop(start)
 
-    async def _stop(self, context: int | None) -> None:
-        engine, client = self._engines.pop(context)
+    async def _stop(self, start: _Start) -> None:
+        engine, client = self._engines.pop(start)
         await client.close()
         await engine.stop()

@@ -13,7 +13,12 @@ from assay.core.errors import CallError, Cause
 from assay.core.processes.child import Child, ChildEnded
 from assay.core.threads import in_background
 from assay.models.engine.child import load_seconds_and_memory, start_server
-from assay.models.engine.settings import Settings, default_slots, server_settings
+from assay.models.engine.settings import (
+    WITHOUT_SPECULATION,
+    Settings,
+    default_slots,
+    server_settings,
+)
 from assay.models.engine.tuned import UNTUNED, Tuning
 from assay.models.engine.weights import Weights
 from assay.models.serving import Footprint
@@ -33,7 +38,13 @@ class Engine:
 
     @classmethod
     async def start(
-        cls, weights: Weights, *, context: int | None, slots: int | None, tuning: Tuning = UNTUNED
+        cls,
+        weights: Weights,
+        *,
+        context: int | None,
+        slots: int | None,
+        tuning: Tuning = UNTUNED,
+        guesses_ahead: bool = True,
     ) -> Self:
         """Serve `weights` to `slots` requests at once, each with a window of `context` tokens."""
         slots = slots or default_slots()
@@ -42,7 +53,7 @@ class Engine:
         settings = await asyncio.to_thread(
             server_settings, weights, context=context, slots=slots, tuning=tuning
         )
-        return await cls.launch(settings)
+        return await cls.launch(settings if guesses_ahead else settings | WITHOUT_SPECULATION)
 
     @classmethod
     async def launch(cls, settings: Settings) -> Self:

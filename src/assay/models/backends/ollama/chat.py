@@ -36,6 +36,7 @@ from assay.models.backends.optional import RefusedFields
 from assay.models.backends.probabilities import probability_fields, tokens_of
 from assay.models.backends.streams import Replies, Stream, out_of_order
 from assay.models.budget import token_budget
+from assay.models.choices import ollama_format
 from assay.models.records import Message, ModelInfo, Reply, Request
 from assay.models.references import ModelSpec, is_loopback
 from assay.models.serving import Footprint, Serving
@@ -173,6 +174,10 @@ class Ollama:
             body["keep_alive"] = settings.keep_alive
         if settings.schema is not None:
             body["format"] = settings.schema or "json"
+        if request.choices:
+            body["format"] = ollama_format(request)
+            # Ollama's own penalty would count against the labels of the last examples.
+            options.setdefault("repeat_penalty", 1)
         if request.tools:
             body["tools"] = declared(request.tools)
         for key, value in (settings.extra or {}).items():

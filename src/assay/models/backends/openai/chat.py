@@ -38,6 +38,7 @@ from assay.models.backends.optional import RefusedFields
 from assay.models.backends.probabilities import probability_fields
 from assay.models.backends.streams import Replies
 from assay.models.budget import NO_BUDGET, token_budget
+from assay.models.choices import completion_fields
 from assay.models.records import Message, ModelInfo, Reply, Request
 from assay.models.references import ModelSpec, is_openai_reasoning_model
 from assay.models.serving import Footprint, Serving
@@ -108,6 +109,8 @@ class OpenAI:
             body["response_format"] = response_format(settings)
         if request.listener and "stream_options" not in refused:
             body["stream_options"] = {"include_usage": True}
+        if request.choices and "choices" not in refused:
+            body |= completion_fields(request, info)
         if request.tools:
             body["tools"] = declared(request.tools)
         if settings.extra:
@@ -157,6 +160,9 @@ class OpenAI:
             learn(error, "stream_options")
         if request.top_tokens:
             learn(error, "logprobs", "logprob")
+        if request.choices:
+            notice = "the server cannot hold an answer to the labels, so some may lie outside them."
+            learn(error, "choices", "response_format|json_schema|structured output|grammar", notice)
         if settings.effort:
             learn(error, _TEMPLATE_ARGUMENTS)
             learn_of_levels(error, self._refused)
