@@ -80,7 +80,7 @@ def main() -> None:
     print("| True rates | Cases | Errors | Errors in a race | Same winner | Calls | Loads |")
     print("|---|---|---|---|---|---|---|")
     for rates in _TRUE_RATES:
-        for cases in (300, 1000):
+        for cases in (30, 300, 1000):
             *shares, calls, loads = simulate(rates, cases, runs).values()
             cells = [" ".join(f"{rate * 100:.0f}" for rate in rates), f"{cases:,}"]
             cells += [*(f"{share:.1%}" for share in shares), f"{calls:.0%}", f"{loads:.0f}"]

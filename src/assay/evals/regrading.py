@@ -43,7 +43,7 @@ async def regrade_run(
         if model not in original.models:
             advice = likely_meant(model, original.models)
             raise InputError(f"The run {original.name} has no answers of {model}. {advice}")
-        options["models"] = [model]
+        options |= {"models": [model], "race": False}
     selection = msgspec.convert(options, Selection)
     for path in paths:
         if not path.is_relative_to(setup.config.root.resolve()):

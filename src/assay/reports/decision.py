@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from assay.core.encoding import count_of
-from assay.core.views.blocks import Block, Table, Text, bold
+from assay.core.views.blocks import Block, Heading, Table, Text, bold
 from assay.core.views.text import duration, percent, percent_range
 from assay.evals.results.decision import Candidate, Decision
 from assay.evals.results.run import StoredRun
@@ -13,6 +13,8 @@ from assay.reports.totals import SPEED_HEADER, speed_cells
 
 
 def decision_view(result: StoredRun) -> Iterator[Block]:
+    if result.decisions:
+        yield Heading("Which to choose")
     for decision in result.decisions:
         yield decision_table(decision)
         yield decision_sentence(decision, with_suites=len(result.decisions) > 1)
@@ -28,11 +30,12 @@ def decision_table(decision: Decision) -> Table:
             percent(each.pass_rate),
             percent_range(each.interval),
             difference_words(each.against_best) if each.against_best else "",
+            "" if each.macro_f1 is None else f"{each.macro_f1:.2f}",
             *speed_cells(each.speed),
         ]
         for each in decision.candidates
     ]
-    quality = ("cases", "passing", "95% interval", "against the best")
+    quality = ("cases", "passing", "95% interval", "against the best", "macro F1")
     return Table(("candidate", "verdict", *quality, *SPEED_HEADER), rows)
 
 
@@ -53,8 +56,8 @@ def standing_words(candidate: Candidate, decision: Decision) -> str:
     if candidate.standing == "beaten" and decision.best not in candidate.beaten_by:
         return f"beaten by {candidate.beaten_by[0]}"
     if candidate.standing == "best" and decision.tied and not candidate.pass_rate:
-        return "tied"
-    return candidate.standing
+        return "cannot tell"
+    return "cannot tell" if candidate.standing == "tied" else candidate.standing
 
 
 def decision_sentence(decision: Decision, *, with_suites: bool = False) -> str:

@@ -5,8 +5,11 @@ from collections import Counter
 import pytest
 
 import assay
+from assay.evals.results.speed import Timings, speed_of
 from assay.evals.statistics.paired import Rate
 from assay.evals.statistics.ranking import rank
+from assay.ledger.records import Usage
+from assay.models.serving import Footprint
 from assay.testing import Scripted
 from benchmarks.decision import simulate
 
@@ -138,6 +141,19 @@ def test_ollamas_figures_are_told_apart(project, server, graded):
     }
     assert speed["seconds"] <= speed["p95_seconds"] * 1.01 < 3
     assert "400 tok/s  10 tok/s  3.0 s  4.0 GB  5.0 GB" in project.assay("show").out
+
+
+def test_a_model_that_was_loaded_already_has_no_load_time(graded):
+    ran = graded(lambda *_: timed(load_duration=1e4), model="ollama:fake")
+    assert ran.json["suites"][0]["columns"][0]["speed"]["load_seconds"] is None
+
+
+def test_the_95th_percentile_is_a_time_that_was_taken():
+    timings = Timings()
+    for seconds in range(1, 41):
+        timings.add(Usage(seconds=seconds), 1, False)
+    speed = speed_of([timings], Footprint())
+    assert (speed.seconds, speed.median_seconds, speed.p95_seconds) == (20.5, 20, 38)
 
 
 def test_llama_servers_cached_tokens_are_not_counted_as_read(server, graded):

@@ -106,3 +106,12 @@ def test_two_subsets_do_not_take_each_others_rows_for_edits(project, topics):
     project.run("-k", "refund")
     assert "no case with a result on both" in project.assay("compare", "previous", "latest").err
     assert len(project.assay("report", "--json").json["history"]) == 1
+
+
+def test_tags_made_of_a_promptfoo_tests_data_are_no_templates(project, server):
+    tests = [{"metadata": {"kind": "{{ x }}"}}]
+    project.write(
+        "promptfooconfig.yaml",
+        {"prompts": ["Hi"], "providers": ["openai:chat:fake"], "tests": tests},
+    )
+    assert "{{ x }}" in project.assay("run", "promptfooconfig.yaml", "--json").case["tags"][0]

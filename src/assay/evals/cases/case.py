@@ -63,6 +63,7 @@ class Case(Struct, frozen=True, kw_only=True):
     judge: str | None = None
     tier: Tier = "stable"
     tags: tuple[str, ...] = ()
+    fills_tags: bool = False  # Some are templates. Those made of data never are.
     settings: Settings = UNSET
     repeats: int = 1
     min_pass_rate: Fraction = Fraction(1)
@@ -89,7 +90,7 @@ class Case(Struct, frozen=True, kw_only=True):
         checks = [*self.checks, *(check for turn in self.turns for check in turn.checks)]
         templates: list[tuple[Any, Place]] = [(part.text, part.place) for part in parts if part]
         templates += [(c.value, c.place) for c in checks if isinstance(c, CheckTemplate)]
-        if self.tags:
+        if self.fills_tags:
             templates.append((self.tags, self.place))
         if self.images:
             templates.append((self.images.paths, self.images.place))
@@ -130,6 +131,7 @@ def inherit(parent: Case, written: Inheritable, place: Place, folder: Folder) ->
     if written.tags:
         tags = written.tags if isinstance(written.tags, list) else [written.tags]
         own["tags"] = tuple(dict.fromkeys([*parent.tags, *map(as_text, tags)]))
+        own["fills_tags"] = bool(texts_in(own["tags"]))
     if written.settings:
         settings = _read_settings(written.settings, place / "settings", folder)
         own["settings"] = settings.over(parent.settings)

@@ -4,14 +4,12 @@ from msgspec import structs
 
 from assay.core.files.scalars import as_text
 from assay.core.templates.errors import TemplateError
-from assay.core.templates.rendering import fill, is_template
+from assay.core.templates.rendering import fill
 from assay.evals.cases.case import Case
 
 
 def with_tags_filled(case: Case) -> Case:
     """A variable that is a list gives a tag for each item, and an empty one gives none."""
-    if not any(map(is_template, case.tags)):
-        return case
     try:
         filled = fill(list(case.tags), {"id": case.id, **case.variables})
     except TemplateError as error:

@@ -19,12 +19,14 @@ _TYPES = {str: "text", bool: "a boolean", list: "a list", dict: "an object", typ
 
 def text_difference(expected: str, got: str) -> str:
     """Empty if the two are the same, or plainly different."""
+    if expected == got:
+        return ""
     if got.startswith('"') and _decoded(got) == expected:
         return "the answer is a JSON string, with quotes of its own"
     if expected.startswith('"') and _decoded(expected) == got:
         return "the expected text is a JSON string, with quotes of its own"
     at = len(commonprefix((expected, got)))  # noqa: RUF071  These are no paths.
-    if expected == got or not _is_easily_missed(expected, got, at):
+    if not _is_easily_missed(expected, got, at):
         return ""
     wanted, found = _named(expected[at : at + 1]), _named(got[at : at + 1])
     return (

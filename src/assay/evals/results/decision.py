@@ -7,7 +7,7 @@ from itertools import groupby
 from msgspec import Struct
 
 from assay.evals.results.speed import Speed
-from assay.evals.results.summary import Column
+from assay.evals.results.summary import Column, Summary
 from assay.evals.statistics.paired import Difference, Rate, evidence_of
 from assay.evals.statistics.ranking import Rows, Standing, rank
 from assay.evals.statistics.rates import Interval, wilson
@@ -26,6 +26,7 @@ class Candidate(Struct, frozen=True, kw_only=True):
     interval: Interval | None
     against_best: Difference | None  # The best is A. These intervals hold all together.
     beaten_by: list[str]
+    macro_f1: float | None  # Where the cases are one suite with `classify`.
     speed: Speed
 
 
@@ -84,7 +85,10 @@ def _outcome_of(case: CaseRecord) -> Rate:
 
 
 def decision_of(
-    contest: Contest, speed: Callable[[Iterable[str], Column], Speed], looks: int = 1
+    contest: Contest,
+    summary: Summary,
+    speed: Callable[[Iterable[str], Column], Speed],
+    looks: int = 1,
 ) -> Decision:
     ranking, names = rank(contest.rows, looks), _names(contest.columns)
     best = ranking.standings.index("best") if "best" in ranking.standings else -1
@@ -103,6 +107,7 @@ def decision_of(
             interval=wilson(min(passes[place], cases), cases),
             against_best=ranking.differences.get((best, place)),
             beaten_by=[names[other] for other in ranking.beaten_by[place]],
+            macro_f1=_macro_f1(summary, list(contest.suites), column),
             speed=speed(contest.suites, column),
         )
         for place, (column, cases) in enumerate(zip(contest.columns, ranking.cases, strict=True))
@@ -119,6 +124,11 @@ def decision_of(
         candidates=candidates,
         comparisons=ranking.comparisons,
     )
+
+
+def _macro_f1(summary: Summary, suites: list[str], column: Column) -> float | None:
+    scores = summary.suites[suites[0]].columns[column].classification if len(suites) == 1 else None
+    return scores.macro_f1 if scores else None
 
 
 def _names(columns: Sequence[Column]) -> list[str]:

@@ -96,7 +96,7 @@ class StoredRun:
             has_gaps=bool(rounds) or not self.record.finished,
         )
         looks = max(1, rounds) * self._among_slices
-        return [decision_of(contest, self.speed, looks) for contest in contests]
+        return [decision_of(contest, summary, self.speed, looks) for contest in contests]
 
     def speed(self, suites: Iterable[str], column: Column) -> Speed:
         """Of a model and a prompt, over these suites."""

@@ -1,5 +1,6 @@
 """What a model costs to serve. Only what was measured, or what its server told, is here."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
@@ -20,6 +21,7 @@ FOOTPRINTS = Facts("footprint", Footprint)  # By the run's name and the model.
 
 # These time the steps after the first token, which reading the prompt has already given.
 _LLAMA_CPP = ("embedded", "llama-server")
+_LOAD_OVER_WAIT = 3  # A wait that stands out less found the model loaded already.
 _usage_decoder = msgspec.json.Decoder(Usage)
 
 
@@ -45,14 +47,14 @@ class Timings:
         self.whole: Counter[float] = Counter()
         self.first_token: Counter[float] = Counter()
         self.sums: defaultdict[str, float] = defaultdict(float)
-        self.load_seconds = 0.0
+        self.longest_wait, self.shortest_wait = 0.0, math.inf  # For the model to be loaded.
 
     def add(self, usage: Usage, calls: int, is_llama_cpp: bool) -> None:
         sums, seconds = self.sums, max(0.0, usage.answering_seconds)
         sums["seconds"] += seconds
         self.whole[float(f"{seconds:.3g}")] += 1
-        if usage.load_seconds:
-            self.load_seconds = max(self.load_seconds, usage.load_seconds)
+        self.longest_wait = max(self.longest_wait, usage.load_seconds or 0)
+        self.shortest_wait = min(self.shortest_wait, usage.seconds - seconds)
         if (reading := usage.prompt_seconds or 0) > 0:
             self.first_token[float(f"{reading / calls:.3g}")] += 1
             if (read := (usage.prompt_tokens or 0) - (usage.cached_tokens or 0)) > 0:
@@ -101,19 +103,27 @@ def speed_of(parts: Iterable[Timings], footprint: Footprint) -> Speed:
     for part in parts:
         pooled.whole += part.whole
         pooled.first_token += part.first_token
-        pooled.load_seconds = max(pooled.load_seconds, part.load_seconds)
+        pooled.longest_wait = max(pooled.longest_wait, part.longest_wait)
+        pooled.shortest_wait = min(pooled.shortest_wait, part.shortest_wait)
         for name, amount in part.sums.items():
             pooled.sums[name] += amount
     sums, samples = pooled.sums, pooled.whole.total()
+    # Ollama calls a part of every call loading. What every call waits is a part of its time.
+    usual_wait = pooled.shortest_wait if samples > 1 else 0
+    load = pooled.longest_wait if pooled.longest_wait > _LOAD_OVER_WAIT * usual_wait else None
+
+    def with_wait(seconds: float | None) -> float | None:
+        return None if seconds is None else seconds + usual_wait
+
     return Speed(
         samples=samples,
-        seconds=_per(sums["seconds"], samples),
-        median_seconds=_percentile(pooled.whole, 50),
-        p95_seconds=_percentile(pooled.whole, 95),
-        first_token_seconds=_percentile(pooled.first_token, 50),
+        seconds=with_wait(_per(sums["seconds"], samples)),
+        median_seconds=with_wait(_percentile(pooled.whole, 50)),
+        p95_seconds=with_wait(_percentile(pooled.whole, 95)),
+        first_token_seconds=with_wait(_percentile(pooled.first_token, 50)),
         prompt_tokens_per_second=_per(sums["read"], sums["reading"]),
         generation_tokens_per_second=_per(sums["written"], sums["writing"]),
-        load_seconds=footprint.load_seconds or pooled.load_seconds or None,
+        load_seconds=footprint.load_seconds or load,
         disk_bytes=footprint.disk_bytes,
         memory_bytes=footprint.memory_bytes,
     )

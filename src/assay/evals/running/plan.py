@@ -204,7 +204,7 @@ class Plan:
             raise pickle.PicklingError(error) from None
 
     def _selected(self, suite: LoadedSuite) -> Iterable[Case]:
-        tagged = (with_tags_filled(case) if case.tags else case for case in suite.cases)
+        tagged = (with_tags_filled(case) if case.fills_tags else case for case in suite.cases)
         cases = (case for case in tagged if self._is_selected(case, suite.rules))
         if self._selection.limit is None:
             return cases

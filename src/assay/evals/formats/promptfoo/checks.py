@@ -10,6 +10,7 @@ from assay.core.encoding import count_of, shorten
 from assay.core.files.bounded import PastLimit
 from assay.evals.checks.base import Answer, Check, quoted
 from assay.evals.checks.counts import Range
+from assay.evals.checks.differences import text_difference, value_difference
 from assay.evals.checks.text import REGEX_SECONDS
 from assay.evals.formats.promptfoo.javascript import SPACES, code_units, is_same, stringify
 from assay.evals.formats.promptfoo.json_answers import objects_in
@@ -66,8 +67,7 @@ class EqualsAssertion(_OnText, frozen=True, tag="equals"):
         return f"to be exactly {quoted(self.text)}"
 
     def judge(self, text: str) -> CheckResult:
-        is_near = text != self.text and text.strip() == self.text.strip()
-        return self.verdict(text == self.text, "the space around it differs" if is_near else "")
+        return self.verdict(text == self.text, text_difference(self.text, text))
 
 
 class StartsWithAssertion(_OnText, frozen=True, tag="starts-with"):
@@ -127,9 +127,11 @@ class EqualsJson(_OnText, frozen=True, tag="equals"):
 
     def judge(self, text: str) -> CheckResult:
         try:
-            return self.verdict(is_same(self.value, parse_json(text)))
+            if is_same(self.value, found := parse_json(text)):
+                return self.verdict(True)
         except ValueError as error:
             return self.verdict(False, str(error))
+        return self.verdict(False, value_difference(self.value, found, "$", is_same))
 
 
 class ContainsJson(_OnText, frozen=True, tag="contains-json"):

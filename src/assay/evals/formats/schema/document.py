@@ -35,7 +35,7 @@ _DESCRIPTIONS = {
     "judge_model": "The model for `judge` checks.",
     "tier": "A live-flaky failure does not fail the suite. A quarantined case does not run.",
     "profile": "--profile selects suites by it. Under ci-live, flaky failures and skips fail.",
-    "tags": "Words for -k and for rates by tag. A case's add to the suite's.",
+    "tags": "Words or templates, for -k and for rates by tag. A case's add to the suite's.",
     "settings": "Settings of each call. A case's merge with the suite's.",
     "repeats": "Samples of each case.",
     "min_pass_rate": "The share of a case's repeats that must pass, like 0.8, 80% or 4/5.",
