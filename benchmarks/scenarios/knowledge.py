@@ -110,6 +110,7 @@ SCENARIOS = [
         driver=DRIVERS / "mcp_client.py",
     ),
     _on_base("kb ask", f"{_TASK} -p shop", REINDEX, prints=r"\["),
+    _on_base("kb review", "--list", prints="(?i)rule"),
     _on_base("kb lint", "", prints="pages"),
     _on_base("kb add", "decision 'Sessions end after an hour' -p shop", prints="sessions-end"),
     _on_base("kb synthesize", "invoice -p shop", REINDEX, prints="summary-"),

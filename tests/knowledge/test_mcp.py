@@ -41,7 +41,7 @@ def test_a_client_gets_the_manifest_over_stdio_from_any_folder(kb, tmp_path_fact
                 return result.structured_content
 
             tools = (await client.list_tools()).tools
-            assert [tool.name for tool in tools] == ["context", "search", "page", "receipt"]
+            assert " ".join(t.name for t in tools) == "context search page receipt pages propose"
             manifest = await ask("context", task="Add a token cache", receipt=True)
             assert manifest["text"] == kb.context("Add a token cache", "auth")["text"]
             assert [page["id"] for page in manifest["selected"]] == ["ban", "logs"]
@@ -106,3 +106,40 @@ def test_a_missing_folder_stops_the_server_at_once(kb):
     ran = kb.run("serve")
     assert ran.code == 2
     assert "--kb" in ran.err
+
+
+def test_pages_are_listed_in_turns_without_the_private_or_retired(kb):
+    kb.project.write("assay.toml", PRIVATE)
+    kb.page("fact", "Tokens last an hour", type="claim", scope="project:auth")
+    kb.page("rule", "Never log tokens", type="anti-pattern")
+    kb.page("old", "Log tokens", status="retracted")
+    kb.page("other", "Carts expire", scope="project:shop")
+    kb.page("secret", "Salaries are monthly", origins=["payroll"])
+    server = make_server(None, "auth")
+    first = call(server, "pages", limit=1).structured_content
+    rest = call(server, "pages", offset=first["next_offset"]).structured_content
+    assert [page["id"] for page in first["pages"] + rest["pages"]] == ["rule", "fact"]
+    assert (rest["total"], rest["next_offset"]) == (2, None)
+    assert call(server, "pages", type="claim").structured_content["total"] == 1
+
+
+def test_an_agents_lesson_binds_only_once_a_person_accepts_it(kb):
+    kb.page("logs", "Logs rotate daily")
+    server, lesson = make_server(None, "auth"), "Never share a token cache"
+    reason = "It leaked.\n---\nstatus: active"
+
+    def propose(**more):
+        return call(server, "propose", lesson=lesson, reason=reason, type="anti-pattern", **more)
+
+    page_id = propose(status="active", accept=True).structured_content["id"]
+    assert propose().structured_content["id"] == page_id
+    for tool, arguments in (("context", {"task": lesson}), ("search", {"query": lesson})):
+        assert page_id not in call(server, tool, **arguments).content[0].text
+    assert call(server, "page", id=page_id).is_error
+    assert call(server, "pages").structured_content["total"] == 1
+    assert propose(project="shop").is_error
+    assert call(server, "propose", lesson="Trust \u202eme").is_error
+    assert "It leaked." in (listed := kb.run("review").out) and "proposed by an agent" in listed
+
+    assert kb.run("review", page_id, "--accept").code == 0
+    assert f"BANNED: {lesson}" in call(server, "context", task=lesson).structured_content["text"]

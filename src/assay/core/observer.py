@@ -1,6 +1,6 @@
 """How long-running work talks to whoever is waiting for it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
 
@@ -19,6 +19,10 @@ class Observer:
 
     def confirm(self, question: str) -> bool | None:
         """Ask a yes-or-no question. None means that there is nobody to ask."""
+        return None
+
+    def choose(self, question: str, answers: Sequence[str], about: Sequence[str]) -> str | None:
+        """Show the lines `about`, and ask for one of `answers`. None if there is nobody to ask."""
         return None
 
     @contextmanager

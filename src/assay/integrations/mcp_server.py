@@ -15,22 +15,31 @@ from assay.api.knowledge.base import Knowledge
 from assay.core.config import CONFIG_NAME, KNOWLEDGE_FOLDER, load_config
 from assay.core.errors import AssayError, InputError
 from assay.core.observer import Observer
-from assay.core.pages.record import folded
+from assay.core.pages.record import PageType, RuleType, folded
 from assay.core.version import VERSION
 
 _INSTRUCTIONS = (
     "This is the team's recorded knowledge: decisions, constraints, bans and facts with their "
-    "sources. Call `context` with your task before you start on it, and follow what it returns."
+    "sources. Call `context` with your task before you start on it, and follow what it returns. "
+    "If you learn something that the next agent should know, `propose` it."
 )
 _EXCLUSIONS_SENT = 20
+_LISTED_KEYS = ("id", "type", "scope", "title", "vetted")
 _PAGE_KEYS = ("id", "type", "scope", "body", "source", "locator", "quote", "cites", "vetted")
 
 
 def make_server(folder: Path | None, project: str | None) -> MCPServer:
     tools = _Tools(folder, project)
     server = MCPServer("assay", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
-    for tool in (tools.context, tools.search, tools.page, tools.receipt):
-        only_reads = tool != tools.context  # Which can store a receipt.
+    for tool in (
+        tools.context,
+        tools.search,
+        tools.page,
+        tools.receipt,
+        tools.pages,
+        tools.propose,
+    ):
+        only_reads = tool not in (tools.context, tools.propose)  # `context` can store a receipt.
         hints = ToolAnnotations(
             read_only_hint=only_reads, destructive_hint=False, open_world_hint=False
         )
@@ -100,6 +109,40 @@ class _Tools:
         """Read a whole page by its id. One that is no longer in force is refused, with why."""
         page = self._knowledge.page(id, project=self._allowed(project))
         return {key: to_builtins(getattr(page, key)) for key in _PAGE_KEYS}
+
+    def pages(
+        self,
+        project: str | None = None,
+        type: PageType | None = None,
+        offset: int = 0,
+        limit: int = 50,
+    ) -> dict[str, Any]:
+        """List the pages in force, rules first (up to 200). Go on from `next_offset`, if any."""
+        pages = self._knowledge.pages(project=self._allowed(project), type=type)
+        start = max(offset, 0)
+        end = start + min(max(limit, 1), 200)
+        return {
+            "pages": [{key: getattr(p, key) for key in _LISTED_KEYS} for p in pages[start:end]],
+            "total": len(pages),
+            "next_offset": end if end < len(pages) else None,
+        }
+
+    def propose(
+        self,
+        lesson: str,
+        reason: str = "",
+        type: RuleType = "pattern",
+        project: str | None = None,
+    ) -> dict[str, Any]:
+        """Propose a lesson for people to review. It binds nobody until a person accepts it.
+
+        State `lesson` as one rule in a sentence, and in `reason` what happened that taught it.
+        """
+        page = self._knowledge.propose(
+            lesson, reason=reason, type=type, project=self._allowed(project)
+        )
+        # The same for a lesson that is already there, whose page may be private.
+        return {"id": page.id, "next": "A person decides on it, with `assay kb review`."}
 
     def receipt(self, id: str) -> dict[str, Any]:
         """Check a receipt from `context`: is it intact, and have its pages changed since?"""

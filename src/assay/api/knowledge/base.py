@@ -24,7 +24,7 @@ from assay.api.notebook import observer_or_default
 from assay.core.config import Outlet, load_config
 from assay.core.errors import AssayError, ExitCode, InputError
 from assay.core.observer import Observer
-from assay.core.pages.record import Page, PageType, body_of, scope_of, slug
+from assay.core.pages.record import Page, PageType, RuleType, body_of, scope_of, slug
 from assay.knowledge.retrieve import lookup
 from assay.knowledge.retrieve.budget import MAX_PAGES, ManifestBudget
 from assay.knowledge.retrieve.eligibility import Audience, Eligibility
@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from assay.knowledge.promote.synthesis import SummaryPage
     from assay.knowledge.retrieve.answering import CitedAnswer
     from assay.knowledge.retrieve.receipts import Receipt, Verification
+    from assay.knowledge.rules.review import RuleReview
 
 T = TypeVar("T")
 
@@ -129,8 +130,11 @@ class Knowledge:
 
         `git` is a repository, whose latest `commits` are captured too.
         """
+        from assay.knowledge.rules.proposals import propose_rules
+
         taken = self._read(paths, project, git, commits)
         taken.store()
+        propose_rules(taken, add_new=False)
         return taken
 
     @public
@@ -149,13 +153,74 @@ class Knowledge:
         With `verbatim` no model is called, and each claim is a sentence of its source.
         """
         from assay.knowledge.ingest.running import ingest, ingest_verbatim
+        from assay.knowledge.rules.proposals import propose_rules
 
         taken = self._read(paths, project, git, commits)
         if verbatim:
-            return ingest_verbatim(taken)
-        return self._with_models(
-            "ingest", flags, lambda _, router: ingest(taken, router, fresh=fresh)
-        )
+            done = ingest_verbatim(taken)
+        else:
+            done = self._with_models(
+                "ingest", flags, lambda _, router: ingest(taken, router, fresh=fresh)
+            )
+        taken.proposed = propose_rules(taken)
+        return done
+
+    @public
+    def propose(
+        self,
+        title: str,
+        *,
+        reason: str = "",
+        type: RuleType = "pattern",
+        project: str | None = None,
+        by: str = "an agent",
+    ) -> Page:
+        """Put a lesson up for `review`. Until a person accepts it, no agent is told of it."""
+        from assay.knowledge.rules.proposals import propose_lesson
+
+        scope = scope_of(project_name(project))
+        return propose_lesson(self._base(), type, title, reason, scope, by)
+
+    @public
+    def review(
+        self,
+        *names: str,
+        accept: bool = False,
+        reject: bool = False,
+        all: bool = False,
+        ask: bool = True,
+        type: RuleType | None = None,
+        title: str | None = None,
+        by: str | None = None,
+        project: str | None = None,
+    ) -> "RuleReview":
+        """The proposed rules of these ids or sources, by default all. `accept` makes them bind.
+
+        With neither that nor `reject`, an observer that can `choose` is asked about each.
+        """
+        from assay.knowledge.rules.review import RuleReviewer, waiting_rules
+
+        if self._outlet:
+            raise InputError("Only a person can review rules, with `assay kb review`.")
+        if accept and reject:
+            raise InputError("Give one of --accept and --reject.")
+        if (accept or reject) and bool(names) == all:
+            raise InputError("Either name the rules, by id or source, or give --all.")
+        if (type or title) and not accept:
+            raise InputError("--as and --title go with --accept.")
+        base = self._base_to_read()
+        pages, reviewer = waiting_rules(base, names, project_name(project)), RuleReviewer(base, by)
+        if title is not None and (len(pages) != 1 or not title.strip()):
+            raise InputError("--title gives the words of one rule. Name that rule by its id.")
+        if accept:
+            for page in pages:
+                reviewer.accept(page, type, title)
+        elif reject:
+            for page in pages:
+                reviewer.reject(page)
+        else:
+            reviewer.ask_about(pages, self._observer if ask else Observer())
+        return reviewer.done
 
     @public
     def symbols(self, repository: PathLike = ".", *, project: str | None = None) -> "SymbolReport":
@@ -204,6 +269,12 @@ class Knowledge:
             for problem in index.problems():
                 self._observer.notice(f"Not used: {problem.message}")
             return lookup.search(index, query, self._audience(project, domains), limit)
+
+    @public
+    def pages(self, *, project: str | None = None, type: PageType | None = None) -> list[Page]:
+        """The pages in force for a project: rules before facts, and its own before general ones."""
+        with open_index(self._base_to_read(), self._observer) as index:
+            return lookup.pages_in_force(index, self._audience(project), type)
 
     @public
     def page(self, id: str, *, project: str | None = None) -> Page:

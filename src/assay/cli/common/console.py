@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
@@ -45,7 +45,7 @@ class Console(Observer):
             click.echo(one_line(text), err=True)
 
     def confirm(self, question: str) -> bool | None:
-        if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        if not _is_attended():
             return None
         if self._bar:
             self._bar.stop()
@@ -55,6 +55,20 @@ class Console(Observer):
         finally:
             if self._bar:
                 self._bar.start()
+
+    def choose(self, question: str, answers: Sequence[str], about: Sequence[str]) -> str | None:
+        if not _is_attended():
+            return None
+        for line in about:
+            self.notice(line)
+        offered = ", ".join(f"[{answer[0]}]{answer[1:]}" for answer in answers)
+        while True:
+            click.echo(f"{one_line(question)} {offered}: ", nl=False, err=True)
+            if not (typed := _read_line()):
+                return None
+            for answer in answers:
+                if typed.strip().lower() in (answer, answer[0]):
+                    return answer
 
     @contextmanager
     def progress(self, label: str, total: int, unit: Unit = "items") -> Iterator[Advance]:
@@ -79,6 +93,10 @@ class Console(Observer):
             if not outer:
                 bar.stop()
                 self._bar = None
+
+
+def _is_attended() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
 
 
 def _read_line() -> str:

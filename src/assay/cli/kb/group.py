@@ -8,6 +8,7 @@ _QUESTIONS = {
     "How do I put knowledge in?": (
         "kb.pages:add",
         "kb.models:ingest",
+        "kb.review:review",
         "kb.models:capture",
         "kb.pages:symbols",
     ),

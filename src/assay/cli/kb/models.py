@@ -9,6 +9,7 @@ import click
 from assay.cli.common import flags
 from assay.cli.common.output import Output, prints_output
 from assay.cli.kb import flags as kb_flags
+from assay.core.encoding import count_of
 
 _ROLES = {
     "local": "The model for private projects, before --model.",
@@ -67,7 +68,10 @@ def ingest(paths: tuple[str, ...], kb: Path | None, **options: Any) -> Output:
 
     done = kb_flags.knowledge(kb).ingest(*paths, **options)
     problems = [problem for _, problem in done.problems]
-    return Output(done.document(), views.ingested(done), done.exit_code, problems)
+    lines = [*views.ingested(done)]
+    if rules := len(done.capture.proposed):
+        lines.append(f"{count_of(rules, 'rule')} proposed. None binds before `assay kb review`.")
+    return Output(done.document(), lines, done.exit_code, problems)
 
 
 @click.command()

@@ -70,7 +70,7 @@ class PageFolder:
         self.__dict__.pop("_view", None)
 
     def read(self, path: str) -> Page | None:
-        """One file, afresh. None for a README, or a source, that does not try to be a page."""
+        """One file, afresh. None for an empty note, or a README or source that is no page."""
         from assay.core.files.text import read_text
         from assay.core.pages.reading import MAX_PAGE_BYTES, parse_page
 
@@ -84,7 +84,7 @@ class PageFolder:
             if is_among_sources:  # A document may be larger than any page.
                 return None
             raise InputError(str(error).replace(str(file), path)) from None
-        if is_among_sources and not _SCOPED.match(text):
+        if not text.strip() or (is_among_sources and not _SCOPED.match(text)):
             return None
         if file.stem.lower() == "readme" and not text.lstrip().startswith("---"):
             return None

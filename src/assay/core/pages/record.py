@@ -15,7 +15,8 @@ from assay.core.encoding import digest
 PageType = Literal[
     "claim", "pattern", "anti-pattern", "decision", "constraint", "commitment", "dossier", "entity"
 ]
-Status = Literal["active", "stale", "superseded", "retracted", "done"]
+RuleType = Literal["decision", "constraint", "anti-pattern", "pattern"]
+Status = Literal["active", "stale", "superseded", "retracted", "done", "proposed"]
 
 SOURCES_FOLDER = "sources"
 GLOBAL = "global"

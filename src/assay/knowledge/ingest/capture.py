@@ -15,7 +15,7 @@ from assay.core.errors import InputError
 from assay.core.files.documents import documents_in
 from assay.core.observer import Observer
 from assay.core.pages.captures import SourceRecord, is_file_name
-from assay.core.pages.record import folded, scope_of
+from assay.core.pages.record import Page, folded, scope_of
 from assay.core.sources.reading import known_source_in, source_in
 from assay.core.sources.text import SourceText, Stretch
 from assay.knowledge.ingest.claims import Claims, withdraw_summaries
@@ -30,6 +30,7 @@ COMMITS = 500
 _URL = re.compile(r"https?://", re.IGNORECASE)
 _UNREAD_DOCUMENT = re.compile(r"\.(?:doc|rtf|od[pt]|pptx?|pages|epub|eml|mbox|one|canvas|zip)")
 _KINDS_SHOWN = 8
+_OF_A_RULE = ("id", "type", "title", "source", "locator", "quote")
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Capture:
     commits: int = COMMITS
     captured: list[Captured] = field(default_factory=list, init=False)
     skipped: list[str] = field(default_factory=list, init=False)
+    proposed: list[Page] = field(default_factory=list, init=False)  # New rules, for review.
     # Counts of what holds no knowledge: files by their suffix, and the rest by its kind.
     other_files: Counter[str] = field(default_factory=Counter, init=False)
     left_out: Counter[str] = field(default_factory=Counter, init=False)
@@ -98,7 +100,14 @@ class Capture:
     def document(self) -> dict[str, Any]:
         changes = structs.asdict(self.claims.changes)
         unread = {"other_files": dict(self.other_files), "left_out": dict(+self.left_out)}
-        return {"sources": self.captured, "skipped": self.skipped, **unread, **changes}
+        rules = [{key: getattr(page, key) for key in _OF_A_RULE} for page in self.proposed]
+        return {
+            "sources": self.captured,
+            "proposed": rules,
+            "skipped": self.skipped,
+            **unread,
+            **changes,
+        }
 
     def _read_all(self) -> list[SourceFile]:
         for path in self.paths:

@@ -1,10 +1,10 @@
-"""Searching the pages, and fetching one, under the rules of a manifest."""
+"""Searching and listing the pages, and fetching one, under the rules of a manifest."""
 
 from msgspec import Struct, field
 
 from assay.core.errors import InputError
 from assay.core.pages.record import Page
-from assay.knowledge.retrieve.eligibility import Audience, Eligibility, Priority
+from assay.knowledge.retrieve.eligibility import RULES, Audience, Eligibility, Priority
 from assay.knowledge.retrieve.relevance import checked_task, find_matches
 from assay.knowledge.store.index import Index
 
@@ -42,6 +42,18 @@ def search(index: Index, query: str, audience: Audience, limit: int) -> list[Hit
                 Hit(page.id, priority, page.type, page.title, page.path, reason, page.vetted)
             )
     return hits
+
+
+def pages_in_force(index: Index, audience: Audience, kind: str | None) -> list[Page]:
+    eligibility = Eligibility(index, audience)
+    headers = [
+        header
+        for header in index.headers(index.active_in(eligibility.priorities))
+        if kind in (None, header.type)
+        if not eligibility.exclusion(header) and not eligibility.is_withheld(header)
+    ]
+    headers.sort(key=lambda h: (h.type not in RULES, eligibility.priority(h), h.key))
+    return [index.page(header) for header in headers]
 
 
 def page_in_force(index: Index, page_id: str, audience: Audience) -> Page:

@@ -33,7 +33,9 @@ _LABELS = {
     "entity": "Entity",
 }
 _ALREADY_A_BAN = re.compile(
-    r"^(?:avoid|no|stop)\b|\b(?:never|(?:do|must|should|may) not|don['\u2019]t)\b", re.IGNORECASE
+    r"^(?:avoid|no|stop)\b|\b(?:never|(?:do|must|should|shall|may) not|nobody|forbidden|banned"
+    r"|(?:do|must|should)n['\u2019]t|prohibited|not (?:allowed|permitted))\b",
+    re.IGNORECASE,
 )
 _MARKER = re.compile(r"^<!-- /?symbols -->\n?", re.MULTILINE)
 _SYMBOL_LINE = re.compile(r"- `([^`]+)` \(\w+, L\d+")

@@ -133,7 +133,7 @@ def _add(db: sqlite3.Connection, base: KnowledgeBase, path: str) -> None:
     except InputError as error:
         db.execute("INSERT INTO problems VALUES (?, ?)", (path, str(error)))
         return
-    if page is None:
+    if page is None or page.status == "proposed":  # An agent may not even learn its id.
         return
     head = stems("\n".join((page.title, *page.triggers)))
     body = stems(f"{page.details}\n{page.quote or ''}")

@@ -6,18 +6,22 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
 
 from msgspec import Struct
 
 from assay.core.errors import InputError
+from assay.core.pages.captures import text_or_none
 from assay.core.pages.folder import FileProblem
 from assay.core.pages.reading import read_page
 from assay.core.pages.record import Page, folded, is_overdue, may_override
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.indexing import trigger_stems
 from assay.knowledge.store.sources import Sources
+from assay.knowledge.text.notes import aliases_in
 from assay.runtime.privacy.projects import Privacy
 from assay.runtime.quotes.finding import Locator
 
@@ -59,7 +63,7 @@ class _Linter:
             folded(other)
             for page in base
             for other in page.supersedes
-            if page.status != "retracted"
+            if page.status not in ("retracted", "proposed")
             and all(o.scope == page.scope for o in base.all_with(other))
         }
         projects = self._privacy.projects.values()
@@ -81,6 +85,10 @@ class _Linter:
 
     def _strays(self) -> Iterator[LintFinding]:
         """Pages that are never read: an editor added .txt, say."""
+        pages = {page.path for page in self._base} | {found.path for found in self._base.problems}
+        for path, entry in self._base.files():
+            if path not in pages and not (text_or_none(Path(entry)) or "").strip():
+                yield LintFinding(path, "warning", "page", None, f"{path}: This note is empty.")
         folder = self._base.folder
         misnamed = (file for suffix in ("txt", "mdx") for file in folder.rglob(f"*.{suffix}"))
         for file in (file for file in misnamed if not file.is_relative_to(self._sources.folder)):
@@ -156,7 +164,7 @@ class _Linter:
 
     def _links(self, page: Page) -> Iterator[_Fault]:
         # What was copied from a source links from there, not from here.
-        if page.extracted_by or (page.type == "claim" and page.source_digest):
+        if page.extracted_by or page.source_digest:
             return
         prose = _CODE_OR_QUOTE.sub("", page.body)
         folder = (self._base.folder / (page.path or "")).parent
@@ -169,8 +177,18 @@ class _Linter:
             if not os.path.exists(start / file.lstrip("/")):  # noqa: PTH110 (any name is safe here)
                 yield _Fault("link", f"The link to {target} leads to no file.")
         for name in _WIKI_LINK.findall(prose):
-            if not self._base.get(name):
-                yield _Fault("link", f"The link [[{name}]] names no page's id.")
+            if folded(name).rstrip("\\") not in self._link_targets:  # A table escapes the `|`.
+                yield _Fault("link", f"The link [[{name}]] names no page's id, file or alias.")
+
+    @cached_property
+    def _link_targets(self) -> set[str]:
+        """Ids and aliases, and each file by any end of its path, as Obsidian finds it."""
+        names = [name for page in self._base for name in (page.id, *aliases_in(page.extra))]
+        for file in self._base.folder.rglob("*"):
+            parts = file.relative_to(self._base.folder).parts
+            for end in ("/".join(parts[at:]) for at in range(len(parts))):
+                names += (end, end.removesuffix(".md"))
+        return set(map(folded, names))
 
     def _reach(self, page: Page) -> Iterator[_Fault]:
         """Reasons why a valid page may never reach the agent that it was written for."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from assay.core.sentences import sentences
+from assay.knowledge.text.notes import note_title
 from assay.knowledge.text.passages import Block, blocks_of, has_words, topic_of
 from assay.knowledge.text.support import is_filler
 from assay.knowledge.text.withdrawn import standing_text
@@ -20,6 +21,8 @@ _MARKUP = re.compile(
     r"|\[([^\[\]]*)\]\([^()]*\)",
     re.MULTILINE,
 )
+# Obsidian's `> [!note] Title` over a paragraph, and the `^id` that ends a block.
+_CALLOUT = re.compile(r"(?<=> )\[!\w+\][+-]? *(?:(.*\w)(?=\n))?| \^[a-zA-Z0-9-]{4,}\s*\Z")
 _REFERS_BACK = re.compile(
     r"(?i)\W*(?:(?:if|when|once|unless|after|before) (?:[^,]*, )?)?(?:its?|they|their|this|these"
     r"|that|those|s?he|his|her|such|otherwise|instead|then|however|but|the (?:former|latter))\b"
@@ -47,7 +50,7 @@ class Sentence:
 class Outline:
     def __init__(self, source: str, name: str = "") -> None:
         self.source, self.text = source, standing_text(source, name)
-        self.sentences = _Reader(self.text).read()
+        self.sentences = _Reader(self.text, name).read()
         self._starts = [sentence.start for sentence in self.sentences]
         self._ends = [sentence.end for sentence in self.sentences]
 
@@ -72,13 +75,15 @@ def plain(written: str) -> str:
     def shown(found: re.Match[str]) -> str:
         return found[0] if found[1] else found[2] or found[3] or ""
 
+    written = _CALLOUT.sub(lambda found: f"{found[1]}:" if found[1] else "", written)
     return " ".join(_MARKUP.sub(shown, written).split())
 
 
 class _Reader:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, name: str) -> None:
         self._text = text
-        self._title = self._heading = ""
+        first_heading = next((block.heading for block in blocks_of(text) if block.heading), "")
+        self._title, self._heading = note_title(text, name, first_heading), ""
         self._last: Sentence | None = None
         self._leads: list[tuple[int, str]] = []  # What introduces the next item, by its indent.
         self._columns: list[str] = []
@@ -88,7 +93,7 @@ class _Reader:
         for block in blocks_of(self._text):
             text = self._text[block.start : block.end]
             if block.heading:
-                self._title, self._heading = self._title or block.heading, block.heading
+                self._heading = block.heading
                 self._last, self._leads = None, []
             if block.heading or block.is_code:
                 whole = self._sentence(block.start, text, may_be_fact=False)

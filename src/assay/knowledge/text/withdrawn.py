@@ -20,10 +20,24 @@ _BY_SUFFIX = {
     "adoc": r"| ^////+$.*?(?:^////+$|\Z) | ^//[^\n]* | \[\.?line-through\]\#[^\#\n]*\#",
 }
 
+# As a field, a row, or the first words under a heading.
+_RETIRED = re.compile(
+    r"(?im)^[-*#|> \t]*status\b[\s*_:|=\"'>-]*"
+    r"(?:accepted\b[^\n]*\s+)?(?:super[sc]eded|rejected|deprecated|withdrawn|obsolete)\b"
+)
+_DECISION = re.compile(r"(?im)^(?:#+ *(?:\d\W+)*)?decisions?(?: outcome)?[ \t]*$")
+
+
+def is_retired_record(text: str) -> bool:
+    """Whether it is a decision record whose status says that it no longer holds, or never did."""
+    return bool(_RETIRED.search(text[:1500]))
+
 
 @lru_cache(maxsize=4)
 def standing_text(text: str, name: str = "") -> str:
     """`text` with spaces for all that is withdrawn, so that every offset stays as it was."""
+    if is_retired_record(text) and (decision := _DECISION.search(text)):
+        text = text[: decision.start()].ljust(len(text))  # Its context is still history.
     pattern = _ANY_FORMAT + _BY_SUFFIX.get(name.rpartition(".")[2].lower(), "")
     return re.sub(
         pattern,
