@@ -5,9 +5,11 @@ from typing import Any, Self
 
 from msgspec import structs
 
+from assay.core.errors import InputError
 from assay.evals.results import run
 from assay.evals.results.comparison import Comparison, Gate
 from assay.evals.results.run import StoredRun
+from assay.evals.statistics.classification import Classification
 
 
 class RunResult(StoredRun):
@@ -31,6 +33,28 @@ class RunResult(StoredRun):
         if gate is None or gate.comparison is None:
             return gate
         return structs.replace(gate, comparison=ComparisonResult.of(gate.comparison))
+
+    def classification(
+        self, *, suite: str | None = None, model: str | None = None, prompt: str | None = None
+    ) -> Classification:
+        """The scores of a suite with `classify`. Where the run has several, say whose."""
+        scored = {
+            (name, *column): totals.classification
+            for name, summary in self.summary.suites.items()
+            for column, totals in summary.columns.items()
+            if totals.classification
+        }
+        found = [
+            scores
+            for key, scores in scored.items()
+            if all(w in (None, own) for w, own in zip((suite, model, prompt), key, strict=True))
+        ]
+        if len(found) != 1:
+            known = "; ".join(", ".join(filter(None, key)) for key in scored) or "nothing"
+            raise InputError(
+                f"Name one `suite`, `model` and `prompt`. This run classified {known}."
+            )
+        return found[0]
 
     def rows(self) -> list[dict[str, Any]]:
         """A dict for each sample, with its case's variables: `pandas.DataFrame(result.rows())`."""

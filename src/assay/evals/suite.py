@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from assay.core.config import Alias
 from assay.evals.cases.case import Case
+from assay.evals.cases.classify import Classes
+from assay.evals.examples.reading import Examples
 from assay.ledger.queries import CaseKey
 from assay.ledger.records import SuiteRules
 from assay.models.references import ModelSpec
@@ -19,4 +21,6 @@ class LoadedSuite(Struct):
     files: set[Path]  # Those that it names; complete once the cases have been walked.
     aliases: dict[str, Alias] = {}  # Models that it defines itself.
     only: Container[CaseKey] | None = None  # For a caller that picks jobs one by one.
+    classes: Classes | None = None
+    examples: Examples | None = None
     vet_model: Callable[[ModelSpec], None] | None = None  # May refuse one that --model names.

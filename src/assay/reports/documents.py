@@ -70,6 +70,8 @@ def _figures(result: StoredRun) -> dict[str, Any]:
                 "name": name,
                 **({} if result.is_slice else {"outcome": suite.outcome}),
                 **_totals(suite.totals),
+                "classification": suite.totals.classification,
+                "examples": suite.rules.examples,
                 "columns": [_column(result, name, column) for column in suite.columns],
             }
             for name, suite in summary.suites.items()
@@ -92,6 +94,7 @@ def _column(result: StoredRun, suite: str, column: Column) -> dict[str, Any]:
         "model": column[0],
         "prompt": column[1],
         **_totals(result.summary.suites[suite].columns[column]),
+        "classification": result.summary.suites[suite].columns[column].classification,
         "pass_at_k": repeats and repeats.pass_at_k,
         "pass_hat_k": repeats and repeats.pass_hat_k,
         "speed": result.speed([suite], column),

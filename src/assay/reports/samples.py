@@ -19,7 +19,7 @@ from assay.reports.findings import describe_check
 _SAMPLE_COLUMNS = (
     *("run", "suite", "id", "prompt", "model", "repeat", "outcome", "cause", "output"),
     *("reasoning", "tool_calls", "detail", "checks", "score", "tags", "seed", "source", "time"),
-    *("finish", *Usage.__struct_fields__),
+    *("finish", *Usage.__struct_fields__, "predicted", "confidence"),
 )
 _FULL_COLUMNS = (
     *_SAMPLE_COLUMNS,
@@ -49,6 +49,8 @@ def sample_row(run: str, case: CaseRecord, sample: SampleRecord) -> dict[str, An
         "time": timestamp(sample.at),
         "finish": sample.finish,
         **structs.asdict(sample.usage),
+        "predicted": next((check.label for check in sample.checks if check.label), None),
+        "confidence": sample.confidence,
     }
 
 

@@ -18,6 +18,8 @@ class CaseTally:
     def is_settled(self, has_hard_checks: bool) -> bool:
         """Whether more repeats change nothing. A mere failure may be excused; a breach is not."""
         record = self.record
+        if record.predictions:  # Every answer counts in the scores.
+            return False
         if has_hard_checks:
             return record.breached
         return is_lost(record.failed, record.repeats, record.needed)

@@ -78,6 +78,7 @@ class Case(Struct, frozen=True, kw_only=True):
     target: TargetTemplate | None = None
     beside_target: dict[str, Any] = {}  # Keys of the target that were written next to it.
     checks: tuple[Check | CheckTemplate, ...] = ()
+    truth: MessageTemplate | None = None  # Its right label; of an example, its answer.
 
     def variables_used(self) -> set[str]:
         """Also finds any template that does not compile."""
@@ -86,6 +87,7 @@ class Case(Struct, frozen=True, kw_only=True):
             *(turn.line for turn in self.turns),
             *self.tools.results.values(),
             self.tools.source,
+            self.truth,
         ]
         checks = [*self.checks, *(check for turn in self.turns for check in turn.checks)]
         templates: list[tuple[Any, Place]] = [(part.text, part.place) for part in parts if part]

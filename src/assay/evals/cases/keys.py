@@ -48,6 +48,8 @@ class WrittenSuite(Inheritable, kw_only=True):
     min_cases_passed: Name | None = None
     tape: Literal["replay"] | None = None
     budget: dict[str, Any] = {}
+    classify: dict[str, Any] | None = None
+    examples: dict[str, Any] | None = None
     cases: Any = None
 
 

@@ -40,6 +40,8 @@ class SuiteKeys(TypedDict, total=False):
     allow: Sequence[str]
     cases: Any  # An iterable of mappings, a pandas or Polars frame, or a file.
     checks: Sequence[str | Mapping[str, Any] | Callable[..., Any] | Check]
+    classify: Mapping[str, Any]
+    examples: Mapping[str, Any]  # Its `rows` may be a data frame.
     repeats: int
     min_pass_rate: float | str
     min_cases_passed: float | str
@@ -62,6 +64,8 @@ class Suite:
         self._functions: dict[int, LocalFunction] = {}
         self._place = Place(Path(f"Suite {self.name!r}".replace("/", " ").replace("\\", " ")))
         self._cases = _cases_of(keys.pop("cases", None))
+        if isinstance(examples := keys.get("examples"), Mapping) and "rows" in examples:
+            keys["examples"] = {**examples, "rows": _rows_at(examples["rows"], self._place)}
         self._keys = self._written({**keys, "name": self.name}, self._place)
         self._place.read(self._keys, WrittenSuite)
 
@@ -73,10 +77,7 @@ class Suite:
         cases = self._cases
         if not isinstance(cases, dict | str | int | float | None):
             place = self._place / "cases"
-            try:
-                rows = rows_of(cases)
-            except ValueError as error:
-                raise place.error(str(error)) from None
+            rows = _rows_at(cases, place)
             cases = (self._row(row, place / index) for index, row in enumerate(rows))
         suite = build_suite(self._keys | {"cases": cases}, self._place, project)
         suite.rules.path = ""
@@ -117,6 +118,13 @@ class Suite:
 
 
 _MAY_HOLD_CODE = ("checks", "target", "turns")
+
+
+def _rows_at(source: Any, place: Place) -> list[Any]:
+    try:
+        return rows_of(source)
+    except ValueError as error:
+        raise place.error(str(error)) from None
 
 
 def _takes_code(place: Place) -> bool:

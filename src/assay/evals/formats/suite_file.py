@@ -3,9 +3,12 @@
 import pickle
 import weakref
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import Any
+
+from msgspec import structs
 
 from assay.core.errors import InputError
 from assay.core.files.place import Place
@@ -13,8 +16,11 @@ from assay.core.files.rows import holds_only_rows
 from assay.core.files.scalars import as_text
 from assay.core.files.yaml_reader import read_yaml
 from assay.evals.cases.case import Case, inherit, read_share
+from assay.evals.cases.classify import WrittenClassify, read_classes
 from assay.evals.cases.keys import WrittenBudget, WrittenSuite
+from assay.evals.cases.prompts import MessageTemplate
 from assay.evals.cases.reading import CaseReader
+from assay.evals.examples.reading import read_examples
 from assay.evals.folder import Folder
 from assay.evals.suite import LoadedSuite
 from assay.ledger.records import SuiteRules
@@ -64,5 +70,22 @@ def build_suite(document: Any, place: Place, project: Path) -> LoadedSuite:
         max_tokens=budget.tokens,
         max_calls=budget.calls,
     )
-    reader = CaseReader(defaults, folder)
-    return LoadedSuite(rules, defaults, reader.cases(written.cases, place / "cases"), folder.files)
+    classify = None
+    if written.classify is not None:
+        classify = (place / "classify").read(written.classify, WrittenClassify)
+        truth = MessageTemplate("assistant", classify.truth, place / "classify" / "truth")
+        defaults = structs.replace(defaults, truth=truth)
+    read_cases = partial(CaseReader(defaults, folder).cases, written.cases, place / "cases")
+    suite = LoadedSuite(rules, defaults, read_cases(), folder.files)
+    if written.examples is not None:
+        suite.examples = read_examples(written.examples, defaults, place / "examples", folder)
+    if classify:
+        is_a_file = isinstance(written.cases, str | dict)  # Other cases can be read only once.
+        suite.cases = suite.cases if is_a_file else list(suite.cases)
+        cases = read_cases() if is_a_file else suite.cases
+        examples = suite.examples.rows if suite.examples else []
+        suite.classes = read_classes(classify, cases, examples, place / "classify")
+        rules.labels, rules.bars = suite.classes.labels, classify.bars(place / "classify")
+        if rules.bars and written.min_cases_passed is None:
+            rules.min_cases_passed = "0"
+    return suite

@@ -24,6 +24,7 @@ from assay.evals.checks.base import Check
 from assay.evals.checks.catalogue import read_check
 from assay.evals.checks.combined import Not, OnTurn, is_ban
 from assay.evals.checks.structured import ToolCalled
+from assay.evals.running.guidance import Guide
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
 from assay.evals.suite import LoadedSuite
@@ -50,6 +51,7 @@ class JobMaker:
         self._examined: set[Path] = set()
         self._files_seen = -1
         self._confined = UNCONFINED
+        self._guide = Guide(suite, session, _render)
         self.check_kinds: dict[type[Check], Check] = {}  # One example of each kind in use.
 
     def suite_models(self) -> tuple[str, ...]:
@@ -61,8 +63,9 @@ class JobMaker:
     def jobs(self, case: Case) -> Iterator[Job]:
         if not (case.prompts or case.target or case.skip):
             raise case.place.error(f"The case {case.id!r} has no `prompt`, and nor has its suite.")
-        variables = {"id": case.id, **case.variables}
-        if not (checks := self._checks(case, variables)) and not case.skip:
+        guidance = self._guide.for_case(case)
+        variables = {"id": case.id, **guidance.variables, **case.variables}
+        if not (checks := guidance.checks + self._checks(case, variables)) and not case.skip:
             require_use_of_expectations(case, self._suite.defaults.variables)
         parts = [part for check in checks for part in check.with_parts()]
         self.check_kinds.update((type(part), part) for part in parts)
@@ -82,6 +85,7 @@ class JobMaker:
             self._refuse_misspelt_tools(case, parts, [tool.name for tool in tools])
         for name, prompt in (case.prompts or {None: ()}).items():
             messages = self._messages(case, prompt, variables)
+            messages = self._guide.added_to(messages, case, name, guidance)
             target = self._target(case, messages, variables)
             target_judge = self._judge(case) if target and target.needs_judge else None
             briefing = self._briefing(case, case.manifest, messages) if case.manifest else None
@@ -97,7 +101,8 @@ class JobMaker:
                 if briefing:
                     request = briefing.added_to(request)
                 if model:
-                    request = with_defaults(request, self._pool.get(model).spec)
+                    spec = self._pool.get(model).spec
+                    request = self._guide.held(with_defaults(request, spec), case, spec.name)
                 asked = request.digest()
                 if target_judge:
                     asked = digest((asked, target_judge))
@@ -122,6 +127,7 @@ class JobMaker:
                     judge=judge or target_judge,
                     request_digest=asked,
                     grading_digest=grading,
+                    predictions=guidance.predictions,
                 )
                 yield (
                     structs.replace(job, content=self._content(case, job)) if case.numbered else job

@@ -7,7 +7,7 @@ from assay.evals.cases.conversation import Dialogue
 from assay.evals.checks.base import Check
 from assay.evals.rendered import RenderedCase
 from assay.evals.targets.base import Target
-from assay.ledger.records import CaseContent, Tier
+from assay.ledger.records import CaseContent, Predictions, Tier
 
 _SEED_RANGE = 2**31 - 1  # Every server takes a positive 32-bit seed.
 
@@ -25,6 +25,7 @@ class Job(RenderedCase, frozen=True, gc=False):
     request_digest: str
     grading_digest: str
     content: CaseContent | None = None
+    predictions: Predictions | None = None  # For `classify`, with no answers yet.
 
     @property
     def is_greedy(self) -> bool:

@@ -147,6 +147,8 @@ class Plan:
         self._db.executemany("INSERT INTO jobs VALUES (?, ?, ?, ?, ?)", self._rows(suite, maker))
         self._hash.update(to_json((rules.name, rules.group, rules.min_cases_passed)))
         self._hash.update(to_json((rules.max_tokens, rules.max_calls)))
+        if rules.bars:
+            self._hash.update(to_json(rules.bars))
         self.check_kinds |= maker.check_kinds
         self.suites.append(rules)
 

@@ -70,6 +70,7 @@ class LiveSampler:
             sample.cause, sample.detail = result.cause, result.detail
             result = result.partial
         sample.output, sample.reasoning = result.text, result.reasoning
+        sample.confidence = result.confidence
         sample.tool_calls, sample.finish = result.tool_calls, result.finish
         sample.usage, sample.request, sample.answered_by = result.usage, result.sent, result.model
         if result.parts:

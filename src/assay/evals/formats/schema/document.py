@@ -1,5 +1,6 @@
 """The suite format as a JSON Schema, for editors. Its keys are those of the loader's records."""
 
+from assay.evals.cases.classify import WrittenClassify
 from assay.evals.cases.keys import (
     WrittenBudget,
     WrittenCase,
@@ -11,6 +12,7 @@ from assay.evals.cases.keys import (
 from assay.evals.cases.prompts import ROLES
 from assay.evals.cases.reading import WrittenRows
 from assay.evals.checks.catalogue import check_names
+from assay.evals.examples.reading import WrittenExamples
 from assay.evals.formats.schema.parts import (
     FILE,
     TEMPLATE,
@@ -51,6 +53,8 @@ _DESCRIPTIONS = {
     "manifest": "Add the knowledge that is relevant to the prompt.",
     "target": "A function, command, URL or recipe to test in place of a model.",
     "checks": "What an answer must satisfy. A case's add to the suite's.",
+    "classify": "Hold each answer to some labels, and score it against the true one.",
+    "examples": "Labelled rows to show before each case: the most similar, or a fixed set.",
     "tape": "replay: answer from the suite's tape, and call nothing.",
     "budget": "The suite fails if it uses more than this.",
     "cases": "The cases, or the path of a .csv, .xlsx, .jsonl, .parquet or other file of rows.",
@@ -84,6 +88,12 @@ def suite_schema() -> Schema:
         **_FORMS,
         min_cases_passed=_SHARE,
         budget=record(WrittenBudget),
+        classify=record(
+            WrittenClassify,
+            labels=either(list_of(TEXT, 2), {"type": "object"}),
+            **{key: _SHARE for key in WrittenClassify.__struct_fields__ if key.startswith("min_")},
+        ),
+        examples=record(WrittenExamples, rows=list_of({"type": "object"}, 1), prompt=TEXT_OR_FILE),
         cases=either(
             list_of(ref("case"), 1), {"type": "string", "minLength": 1}, record(WrittenRows)
         ),

@@ -1,0 +1,1 @@
+"""Labelled rows that a case is shown before its own question."""
