@@ -16,6 +16,8 @@ def rules(text, name="adr.md"):
         ("Never log a card number.", "anti-pattern"),
         ("Please don\u2019t catch bare exceptions.", "anti-pattern"),
         ("Migrations **must not** drop a column.", "anti-pattern"),
+        ("Apps must not use ASP.NET, nor must GOV.UK pages.", "anti-pattern"),
+        ("For example, each topic must have replicas.", None),
         ("Force pushes to main are forbidden.", "anti-pattern"),
         ("Every endpoint must check the tenant.", "constraint"),
         ("Store amounts as cents, never as floats.", "constraint"),

@@ -21,7 +21,7 @@ _BAN = re.compile(
     """
 )
 _DECISION = re.compile(
-    r"""(?ix) \b(?:we|team|i)(?:'ve)?\ (?:(?:have|has|\w+ly|therefore|also|all|then)\ )*
+    r"""(?ix) \b(?:we|team)(?:'ve)?\ (?:(?:have|has|\w+ly|therefore|also|all|then)\ )*
         (?: decided | agreed | chose | chosen | opted | settled\ on | standardi[sz]ed )\b
     | \b(?:was|been|is)\ (?:decided|agreed)\b | \bdecision\ (?:is|was|has\ been)\ (?:made|to|that)
     | ^\W*(?:decision|decided|agreed|chosen\ option)\W*(?::|\ to\b)
@@ -29,7 +29,7 @@ _DECISION = re.compile(
     """
 )
 _CONSTRAINT = re.compile(
-    rf"""(?ix) \b(?:must(?!\ have\ (?:been|{_PAST})|\ (?:admit|say))|shall)\b(?!-)
+    rf"""(?ix) \b(?:must(?!\ have\ (?:been|{_PAST})|\ (?:admit|say|be\ noted))|shall)\b(?!-)
     | {_OPENS} always\s(?!{_PAST}) | \b(?:should|we)\ (?:always|only\ ever)\s(?!{_PAST})
     | \b(?:should|may)\ only\b | \b(?:is|are)\ (?:mandatory|required\ to)\b
     | (?:,|\band|\bbut)\ never\s(?!{_PAST})
@@ -39,10 +39,12 @@ _CONSTRAINT = re.compile(
 _DECIDING = re.compile(r"(?i)\W*(?:\d\W+)*(?:the )?(?:decisions?(?: outcome)?|resolution)\W*")
 _PRESCRIBING = re.compile(r"(?i)\b(?:lessons?|takeaways?|rules|polic(?:y|ies)|conventions)\b")
 _INTENT = re.compile(
-    r"""(?ix) \bwe(?:'ll|\ will|\ won't|(?:\ are|'re)\ (?:not\ )?going\ to|\ choose|\ adopt|\ use)\b
-        (?!\ (?:be\ able|need\ to|have\ to))
-    | ^(?:use|adopt|prefer|keep|avoid)\b | \b(?:will|won't)\ (?:not\ )?(?:use|be\ used)\b"""
+    r"""(?ix) ^(?:use|adopt|prefer|keep|avoid)\b | \bwe\ (?:choose|adopt|use|are\ using)\b
+    | (?<!\bthis\ )(?<!\bwhich\ )(?:\bwill|\bwon't|'ll|\bgoing\ to)
+        \ (?!be\ able|need|have\ to|consider|allow|let|mean|make|help|give|re-?visit)"""
 )
+_NARRATES = re.compile(rf"(?i)we(?:'ve| have)? {_PAST}|there (?:is|are|were|was)\b")
+_ASIDE = re.compile(r"(?i)^(?:for (?:instance|example)|e\.g\.|in other words)|\bRFC ?2119\b")
 _ADVICE = re.compile(rf"(?i)\bshould\b(?! have)|^avoid\b|\bnever\s(?!{_PAST})")
 _NOT_ADOPTED = re.compile(
     r"(?i)\b(?:alternatives?|options?|pros and cons|rejected|timeline|open questions|licen[sc]e)\b"
@@ -75,9 +77,12 @@ def _kind_of(sentence: Sentence, headings: dict[int, str], opens_section: bool) 
         _NOT_ADOPTED.search(text) for level, text in headings.items() if level > 1
     ):
         return None
-    # An item takes its force from what introduces it, but a sentence not from the one before.
-    said = f"{sentence.lead_in} {sentence.text}".strip().replace("\u2019", "'")
+    # An item takes its force from what introduces it, unless it is the reason for that.
+    lead_in = "" if sentence.lead_in.endswith("because:") else sentence.lead_in
+    said = f"{lead_in} {sentence.text}".strip().replace("\u2019", "'")
     said = _CODE_OR_QUOTED.sub("X", said).replace("*", "")
+    if _ASIDE.search(said):
+        return None
     if _DECISION.search(said):
         return "decision"
     ban, duty = _BAN.search(said), _CONSTRAINT.search(said)
@@ -86,7 +91,8 @@ def _kind_of(sentence: Sentence, headings: dict[int, str], opens_section: bool) 
         return "anti-pattern"
     if ban or duty:
         return "constraint"
-    if decides and (_INTENT.search(said) or (opens_section and _DECIDING.fullmatch(sections[-1]))):
+    is_outcome = opens_section and decides and _DECIDING.fullmatch(sections[-1])
+    if (decides and _INTENT.search(said)) or (is_outcome and not _NARRATES.match(said)):
         return "decision"
     if (decides or any(map(_PRESCRIBING.search, sections))) and _ADVICE.search(said):
         return "constraint"
