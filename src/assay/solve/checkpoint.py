@@ -1,7 +1,7 @@
 """A job's folder: who may work it, and what it has achieved."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -153,9 +153,13 @@ def open_checkpoint(folder: Path, terms: Terms) -> Iterator[Checkpoint]:
     if not has_job(folder):
         refuse_overwrite(folder / RESULT_FILE, "Its folder holds no job. Use a new --dir.")
     refuse_overwrite(folder / PARTIAL_FILE, "Use a new --dir.", own=r'\{\s*"partial": true')
+    with alone_on_job(folder), Ledger(folder / STORE) as ledger:
+        yield Checkpoint(ledger, folder, terms)
+
+
+def alone_on_job(folder: Path) -> AbstractContextManager[object]:
     taken = (
         f"Another process is working the job in {folder}, and holds its lock. Wait for it, "
         "or use another --dir."
     )
-    with alone_at(folder / "job.lock", if_taken=taken), Ledger(folder / STORE) as ledger:
-        yield Checkpoint(ledger, folder, terms)
+    return alone_at(folder / "job.lock", if_taken=taken)

@@ -73,7 +73,7 @@ def plan_extraction(
         )
     if not (files := list(files_in(paths, skipped=[*own, folder, setup.config.state_dir]))):
         raise InputError(f"There are no documents in {', '.join(map(str, paths))}.")
-    task = ExtractTask(files, fields, parsed, conventions, folder, setup.observer)
+    task = ExtractTask(files, read, parsed, conventions, folder, setup.observer)
     for problem in islice(task.problems(), _MOST_ANNOUNCED):
         setup.observer.notice(problem)
     return task

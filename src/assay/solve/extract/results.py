@@ -14,10 +14,12 @@ from assay.core.fingerprints import sha256_of
 from assay.solve.checkpoint import STORE
 from assay.solve.extract.deciding import ABSENT, FieldOutcome
 from assay.solve.extract.fields import Field, nested
+from assay.solve.extract.locating import Reading
 
 ROWS_FILE, TABLE_FILE = "results.jsonl", "results.csv"
+SETTLED = "Settled by a person."
 
-Status = Literal["proven", "review", "pending", "stuck", "unreadable"]
+Status = Literal["proven", "settled", "review", "pending", "stuck", "unreadable"]
 
 
 class ResultRow(Struct):
@@ -26,6 +28,8 @@ class ResultRow(Struct):
     values: dict[str, Any] = {}
     evidence: dict[str, dict[str, Any]] = {}
     review: dict[str, str] = {}
+    candidates: dict[str, list[dict[str, Any]]] = {}  # What was found for a field in `review`.
+    settled: dict[str, dict[str, Any]] = {}  # By a person, and so never among `values`.
 
 
 class Counts(Struct):
@@ -33,6 +37,15 @@ class Counts(Struct):
     proven: int = 0  # These count fields.
     absent: int = 0
     to_review: int = 0
+    settled: int = 0
+
+    def add(self, row: ResultRow) -> None:
+        doubts = sum(why != ABSENT for why in row.review.values())
+        self.documents[row.status] = self.documents.get(row.status, 0) + 1
+        self.proven += len(row.evidence)
+        self.absent += len(row.review) - doubts
+        self.to_review += doubts * (row.status != "pending")
+        self.settled += len(row.settled)
 
 
 def row_without_values(source: str, fields: Sequence[Field], status: Status, why: str) -> ResultRow:
@@ -52,15 +65,31 @@ def row_of(
             row.review[field.name] = finding.why
         else:
             values[field.name] = reading.value
-            evidence: dict[str, Any] = {"quote": reading.quote, "locator": reading.locator}
-            if field.columns:
-                evidence["items"] = [{"quote": q, "locator": at} for q, at in reading.items]
-            row.evidence[field.name] = evidence | {"by": finding.by}
+            row.evidence[field.name] = _place_of(field, reading) | {"by": finding.by}
             continue
-        if field.is_required or row.review[field.name] != ABSENT:
-            row.status = "review"
+        if found := {repr(r.value): r for r in (reading, *finding.candidates) if r.quote}:
+            row.candidates[field.name] = [
+                {"value": r.value and field.shaped(r.value)} | _place_of(field, r)
+                for r in found.values()
+            ]
+    row.status = "review" if needs_review(row, fields) else "proven"
     row.values = nested(fields, values)
     return row
+
+
+def _place_of(field: Field, reading: Reading) -> dict[str, Any]:
+    place: dict[str, Any] = {"quote": reading.quote, "locator": reading.locator}
+    if field.columns:
+        place["items"] = [{"quote": quote, "locator": at} for quote, at in reading.items]
+    return place
+
+
+def is_in_doubt(row: ResultRow, field: Field) -> bool:
+    return field.name in row.review and (field.is_required or row.review[field.name] != ABSENT)
+
+
+def needs_review(row: ResultRow, fields: Sequence[Field]) -> bool:
+    return any(is_in_doubt(row, field) for field in fields)
 
 
 def scanned(pages: Sequence[int]) -> str:
@@ -101,13 +130,10 @@ class Results:
         yield ["source", "status", *names, "review"]
         for row in rows:
             lines.write(f"{to_json_text(row)}\n")
-            doubts = [f"{name}: {why}" for name, why in row.review.items() if why != ABSENT]
-            counts.documents[row.status] = counts.documents.get(row.status, 0) + 1
-            counts.proven += len(row.evidence)
-            counts.absent += len(row.review) - len(doubts)
-            counts.to_review += len(doubts) * (row.status != "pending")
-            cells = [_cell(row.values, field.path) for field in self._fields]
-            yield [row.source, row.status, *cells, " ".join(summary_of(row.review))]
+            counts.add(row)
+            remarks = row.review | dict.fromkeys(row.settled, SETTLED)
+            cells = [_cell(value_of(row, field)) for field in self._fields]
+            yield [row.source, row.status, *cells, " ".join(summary_of(remarks))]
 
 
 def summary_of(review: Mapping[str, str]) -> list[str]:
@@ -118,7 +144,15 @@ def summary_of(review: Mapping[str, str]) -> list[str]:
     return [f"{', '.join(each)}: {why}" for why, each in names.items()]
 
 
-def _cell(value: Any, path: Sequence[str]) -> Any:
-    for key in path:
+def value_of(row: ResultRow, field: Field) -> Any:
+    """A person's, or else the proven one."""
+    if field.name in row.settled:
+        return row.settled[field.name]["value"]
+    value: Any = row.values
+    for key in field.path:
         value = (value or {}).get(key)
+    return value
+
+
+def _cell(value: Any) -> Any:
     return to_json_text(value) if isinstance(value, list | bool) else value

@@ -18,7 +18,7 @@ from assay.models.settings import Settings
 from assay.solve.extract import prompts
 from assay.solve.extract.deciding import Answers, FieldOutcome, decide
 from assay.solve.extract.documents import parts_of
-from assay.solve.extract.fields import Field
+from assay.solve.extract.fields import Field, fields_of
 from assay.solve.extract.lists import read_list
 from assay.solve.extract.locating import DocumentPart, Reading, read_value
 from assay.solve.extract.results import (
@@ -30,6 +30,8 @@ from assay.solve.extract.results import (
     scanned,
 )
 from assay.solve.extract.rules import Rule
+from assay.solve.extract.settling import with_settlements
+from assay.solve.extract.stored import describe_extraction
 from assay.solve.extract.values import conventions_shown, settled
 from assay.solve.report import Unsolved
 from assay.solve.task import Evidence, State
@@ -58,16 +60,17 @@ class ExtractTask:
     def __init__(
         self,
         files: Sequence[str],
-        fields: Sequence[Field],
+        schema: dict[str, Any],
         rules: Sequence[Rule],
         conventions: Sequence[str],
         folder: Path,
         observer: Observer,
     ) -> None:
-        self.fields = fields
+        self.fields = fields = fields_of(schema)
         self.folder = folder
         self.counts = Counts()
         self._results = Results(folder, fields)
+        self._schema = schema
         self._rules = rules
         self._first_schema = prompts.first_schema(fields)
         self._asked = digest((prompts.prompt(fields, "", ""), self._first_schema))[:6]
@@ -152,7 +155,9 @@ class ExtractTask:
 
     def partial_result(self, state: State, stuck: Sequence[Unsolved]) -> Counts:
         why = {each.step: each.reason for each in stuck}
-        self.counts = self._results.write(self._row(name, state, why) for name in self._files)
+        rows = (self._row(name, state, why) for name in self._files)
+        self.counts = self._results.write(with_settlements(rows, self.folder, self.fields, Path()))
+        describe_extraction(self.folder, self._schema)
         return self.counts
 
     def result(self, state: State) -> Counts:
