@@ -6,7 +6,7 @@ from assay.core.encoding import count_of
 from assay.core.views.blocks import Block, Section, Table, and_more, bold
 from assay.core.views.text import count_or_blank, percent, percent_range
 from assay.evals.results.summary import Column, SuiteSummary, Summary, Totals
-from assay.evals.statistics.classification import Classification
+from assay.evals.statistics.classification import Classification, LabelScores
 from assay.ledger.records import SuiteRules
 
 SCORE_HEADER = ("accuracy", "macro F1")
@@ -31,16 +31,20 @@ def score_cells(totals: Totals) -> list[str]:
 def classification_view(summary: Summary) -> Iterator[Block]:
     """Every model and prompt gets a line, and the most accurate one its details."""
     for name, suite in summary.suites.items():
-        scored = {
-            column: scores
-            for column, totals in suite.columns.items()
-            if (scores := totals.classification)
-        }
-        if scored:
-            best = max(scored, key=lambda column: (scored[column].samples, scored[column].accuracy))
+        if scored := scores_by_column(suite):
+            best = _most_accurate(scored)
             title = bold(f"{name} by label"), _named(best) and f"for {_named(best)}"
             yield Section(title, [*_by_label(scored[best]), *_confusion(scored[best])])
-            yield Section(bold(f"{name} over all labels"), list(_overall(suite, scored, best)))
+            yield Section(bold(f"{name} over all labels"), list(overall_view(suite)))
+
+
+def scores_by_column(suite: SuiteSummary) -> dict[Column, Classification]:
+    found = ((column, totals.classification) for column, totals in suite.columns.items())
+    return {column: scores for column, scores in found if scores}
+
+
+def _most_accurate(scored: dict[Column, Classification]) -> Column:
+    return max(scored, key=lambda column: (scored[column].samples, scored[column].accuracy))
 
 
 def _named(column: Column) -> str:
@@ -48,9 +52,9 @@ def _named(column: Column) -> str:
     return " ".join(filter(None, (model, prompt and f"[{prompt}]")))
 
 
-def _overall(
-    suite: SuiteSummary, scored: dict[Column, Classification], best: Column
-) -> Iterator[Block]:
+def overall_view(suite: SuiteSummary) -> Iterator[Block]:
+    scored = scores_by_column(suite)
+    best = _most_accurate(scored)
     rows = [
         [
             _named(column) or "the target",
@@ -81,20 +85,21 @@ def _overall(
     )
 
 
+def label_cells(own: LabelScores) -> list[str]:
+    """Precision, recall, F1 and samples."""
+    return [
+        percent(own.precision) if own.predicted else "",
+        percent(own.recall) if own.support else "",
+        f"{own.f1:.2f}",
+        f"{own.support:,}",
+    ]
+
+
 def _by_label(scores: Classification) -> Iterator[Block]:
     seen = [(name, s) for name, s in scores.labels.items() if s.support or s.predicted]
     if len(seen) > _LABELS_SHOWN:
         seen.sort(key=lambda item: -(1 - item[1].f1) * (item[1].support + item[1].predicted))
-    rows = [
-        [
-            name,
-            percent(s.precision) if s.predicted else "",
-            percent(s.recall) if s.support else "",
-            f"{s.f1:.2f}",
-            f"{s.support:,}",
-        ]
-        for name, s in seen[:_LABELS_SHOWN]
-    ]
+    rows = [[name, *label_cells(own)] for name, own in seen[:_LABELS_SHOWN]]
     yield Table(("label", "precision", "recall", "F1", "samples"), rows)
     yield and_more(len(seen) - _LABELS_SHOWN, "have no more mistakes, and which --json has")
 

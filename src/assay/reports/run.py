@@ -108,16 +108,16 @@ def _finding(case: CaseRecord, fields: list[tuple[str, str]], alike: int = 0) ->
 
 def _tables(result: StoredRun) -> Iterator[Block]:
     yield metric_table(result.metrics)
-    yield _suite_table(result)
+    yield suite_table(result)
     yield _skill_table(result)
     yield speed_table(result)
-    yield from _tag_table(result.summary)
+    yield from tag_table(result.summary)
     yield from slices_view(result)
     if result.gate:
         yield from gate_view(result.gate)
 
 
-def _suite_table(result: StoredRun) -> Table:
+def suite_table(result: StoredRun) -> Table:
     rows = []
     for name, suite in result.summary.suites.items():
         if suite.rules.skill:
@@ -145,7 +145,7 @@ def _skill_table(result: StoredRun) -> Table:
     return Table(("", "skill", "model", "markers", "passed", "time", "length"), rows)
 
 
-def _tag_table(summary: Summary) -> Iterator[Block]:
+def tag_table(summary: Summary, most: int = _TAG_ROWS_SHOWN) -> Iterator[Block]:
     models, prompts = ({key[index] for key in summary.tags} for index in (1, 2))
     by_name = sorted(summary.tags.items(), key=lambda item: item[0][0])
     rows = [
@@ -155,10 +155,10 @@ def _tag_table(summary: Summary) -> Iterator[Block]:
             prompt if len(prompts) > 1 else "",
             *totals_cells(totals),
         ]
-        for (tag, model, prompt), totals in by_name[:_TAG_ROWS_SHOWN]
+        for (tag, model, prompt), totals in by_name[:most]
     ]
     yield Table(("tag", "model", "prompt", *TOTALS_HEADER), rows)
-    yield and_more(len(by_name) - _TAG_ROWS_SHOWN)
+    yield and_more(len(by_name) - most)
 
 
 def _causes(summary: Summary) -> Iterator[Block]:

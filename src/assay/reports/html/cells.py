@@ -3,25 +3,21 @@
 from collections import Counter
 from typing import Any
 
-import msgspec
-from msgspec import structs
-
-from assay.core.encoding import to_json_text
 from assay.core.errors import Cause
-from assay.core.files.scalars import as_text
 from assay.core.views.text import one_line
 from assay.evals.results.comparison import Change
 from assay.evals.results.summary import Column
 from assay.ledger.database import Ledger
+from assay.ledger.journal import Journal
 from assay.ledger.queries import samples_of
-from assay.ledger.records import CaseRecord, SampleRecord
+from assay.ledger.records import CaseRecord, Event, SampleRecord
 from assay.reports.comparison import result_words
-from assay.reports.findings import answer_of, describe_check, repeats_note
+from assay.reports.findings import repeats_note
+from assay.reports.html.blocks import without_blanks
+from assay.reports.html.samples import shown_sample
 from assay.reports.html.texts import Texts
 
 MOST_SAMPLES = 50_000
-_TARGET_INPUTS = ("vars", "command", "stdin", "body")
-_ALWAYS = ("column", "passed", "samples", "seconds")
 
 
 class Grid:
@@ -32,10 +28,11 @@ class Grid:
         self.causes: Counter[Cause] = Counter()  # Of samples, since a case can pass despite some.
         self.samples_left_out = 0
         self._ledger = ledger
+        self._traced: dict[int, set[int]] = {}  # By run, the positions that have events.
         self._samples_of_a_case = max(1, MOST_SAMPLES // max(1, cases))
         self._flips = {(c.suite, c.id, c.b.model, c.b.prompt): c for c in changes if c.flipped}
 
-    def add(self, case: CaseRecord) -> None:
+    def add(self, case: CaseRecord, slices: list[str]) -> None:
         row = self.rows.setdefault(
             (case.suite, case.id),
             {
@@ -43,6 +40,7 @@ class Grid:
                 "id": one_line(case.id),
                 "tier": case.tier,
                 "tags": [one_line(tag) for tag in case.tags],
+                "slices": slices,
                 "cells": [],
             },
         )
@@ -58,59 +56,26 @@ class Grid:
         flip = self._flips.get((case.suite, case.id, case.model, case.prompt))
         cell = {
             "column": self.columns.setdefault((case.model, case.prompt), len(self.columns)),
-            "outcome": case.outcome,
             "passed": case.passed,
-            "repeats": case.repeats,
-            "note": repeats_note(case),
-            "causes": sorted(set(causes)),
-            "source": case.source != "live" and case.source,
-            "was": flip and result_words(flip.a),
-            "samples": [self._sample(sample) for sample in kept],
+            "samples": [shown_sample(sample, self._events(sample), self.texts) for sample in kept],
         }
-        row["cells"].append(_without_blanks(cell))
+        cell |= without_blanks(
+            outcome=case.outcome,
+            repeats=case.repeats,
+            note=repeats_note(case),
+            causes=sorted(set(causes)),
+            source=case.source != "live" and case.source,
+            was=flip and result_words(flip.a),
+            truth=case.predictions and one_line(case.predictions.truth),
+        )
+        row["cells"].append(cell)
 
-    def _sample(self, sample: SampleRecord) -> dict[str, Any]:
-        add = self.texts.add
-        calls = structs.replace(sample, output="")
-        shown = {
-            "repeat": sample.repeat,
-            "seed": sample.seed,
-            "outcome": sample.outcome,
-            "cause": sample.cause,
-            "detail": add(sample.detail),
-            "messages": [(add(role), add(text)) for role, text in _messages(sample.request)],
-            "output": add(sample.output),
-            "calls": add(answer_of(calls)),
-            "reasoning": add(sample.reasoning),
-            "checks": [(c.outcome, add(c.check), add(describe_check(c))) for c in sample.checks],
-            "score": None if sample.score is None else f"{sample.score:.3g}",
-            "seconds": round(sample.usage.seconds, 3),
-            "tokensIn": sample.usage.prompt_tokens,
-            "tokensOut": sample.usage.output_tokens,
-            "pruned": sample.pruned,
-        }
-        return _without_blanks(shown)
-
-
-def _without_blanks(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value or name in _ALWAYS}
-
-
-def _messages(request: str) -> list[tuple[str, str]]:
-    """Only what was said: settings can hold a credential, and images would swell the page."""
-    body = msgspec.json.decode(request) if request else {}
-    messages = body.get("messages")
-    if not isinstance(messages, list):
-        return [(name, as_text(body[name])) for name in _TARGET_INPUTS if body.get(name)]
-    return [(str(m.get("role", "")), _content(m)) for m in messages if isinstance(m, dict)]
-
-
-def _content(message: dict[str, Any]) -> str:
-    content = message.get("content") or ""
-    if isinstance(content, list):
-        parts = [p.get("text", "[image]") if isinstance(p, dict) else p for p in content]
-    else:
-        parts = [content, *("[image]" for _ in message.get("images") or ())]
-    if calls := message.get("tool_calls"):
-        parts.append(to_json_text(calls))
-    return "\n".join(filter(None, map(str, parts)))
+    def _events(self, sample: SampleRecord) -> list[Event]:
+        if sample.run not in self._traced:  # Most samples have none, and are spared a query.
+            query = "SELECT DISTINCT position FROM events WHERE run = ?"
+            self._traced[sample.run] = {at for (at,) in self._ledger.rows(query, (sample.run,))}
+        if sample.position not in self._traced[sample.run]:
+            return []
+        events = Journal(self._ledger, sample.run, sample.position, sample.repeat).events()
+        # Earlier ones are of a try that `--resume` replaced.
+        return [event for event in events if event.at >= sample.at]

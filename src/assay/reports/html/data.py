@@ -1,37 +1,35 @@
-"""All that the page shows, as the one document that its script reads."""
+"""All that a run's page shows, as the one document that its script reads.
 
+Every figure and claim is made here, by the code that the terminal uses. The script only draws.
+"""
+
+import shlex
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from assay.core.encoding import count_of
 from assay.core.errors import NOT_PASSING, InputError
-from assay.core.views.blocks import (
-    Block,
-    Fields,
-    Heading,
-    Items,
-    Section,
-    Table,
-    Text,
-    Verbatim,
-    spans,
-)
 from assay.core.views.remedies import REMEDIES
-from assay.core.views.text import one_line
-from assay.evals.comparison.cases import compare_sides
-from assay.evals.comparison.sides import Side
+from assay.core.views.text import duration, one_line, percent, percent_range
 from assay.evals.results.comparison import Comparison
+from assay.evals.results.decision import Decision
 from assay.evals.results.run import StoredRun
 from assay.evals.results.summary import Column, Totals
-from assay.ledger.database import Ledger
-from assay.reports.comparison import comparison_view, conclusion, difference_words
-from assay.reports.history import Pace, PastRun, history_of, short_identity
+from assay.judge.calibration.bar import FEWEST_BAD, FEWEST_GOOD
+from assay.reports.comparison import comparison_view, conclusion
+from assay.reports.decision import decision_sentence, decision_table, speed_table, standing_words
+from assay.reports.history import PastRun, history_of, short_identity
+from assay.reports.html.blocks import as_page_block, as_page_blocks
 from assay.reports.html.cells import Grid
+from assay.reports.html.labels import classified_suites
 from assay.reports.metrics import metric_line
-from assay.reports.wording import VERDICTS, notes
+from assay.reports.run import suite_table, tag_table
+from assay.reports.slices import slices_view
+from assay.reports.wording import VERDICTS, counts_in_words, notes, value_words
 
 MOST_CASES = 200_000
-_MOST_COLUMNS_COMPARED = 8
+_MOST_TAG_ROWS = 2000
 _PLOTTED = ("cases", "passed", "trials", "interval", "seconds")
 
 
@@ -43,16 +41,14 @@ def page_data(result: StoredRun) -> dict[str, Any]:
             "Use `assay report --format markdown` or `assay export`."
         )
     comparison = result.gate and result.gate.comparison
-    sums: dict[Column, tuple[Totals, Pace]] = {}
+    sums: defaultdict[Column, Totals] = defaultdict(Totals)
+    slices = _slices_by_position(result)
     with result.ledger() as ledger:
         grid = Grid(ledger, count, comparison.changes if comparison else [])
         for case in result.cases():
             if case.outcome:
-                grid.add(case)
-                totals, pace = sums.setdefault((case.model, case.prompt), (Totals(), Pace()))
-                totals.add(case, case.outcome)
-                pace.add(case)
-        against_first = dict(_against_first(ledger, result, list(sums)))
+                grid.add(case, slices.get(case.position, []))
+                sums[case.model, case.prompt].add(case, case.outcome)
     history = history_of(result)
     outcome, verdict = VERDICTS[result.exit_code]
     columns = list(dict.fromkeys([*sums, *_columns_in(history)]))
@@ -60,11 +56,11 @@ def page_data(result: StoredRun) -> dict[str, Any]:
     return {
         "run": result.name,
         "started": record.started,
-        "seconds": record.finished and record.finished - record.started,
+        "took": record.finished and duration(record.finished - record.started),
         "version": record.assay_version,
         "outcome": outcome,
         "verdict": verdict.capitalize(),
-        "counts": result.counts,
+        "counts": counts_in_words(result.counts),
         "suites": [one_line(suite.name) for suite in record.suites],
         "failedSuites": [
             one_line(name)
@@ -77,45 +73,95 @@ def page_data(result: StoredRun) -> dict[str, Any]:
             {"model": model and one_line(model), "prompt": prompt and one_line(prompt)}
             for model, prompt in columns
         ],
-        "summaries": [
-            _summary(result, column, *sums[column]) | {"against": against_first.get(column)}
-            for column in sums
-        ],
+        "cards": [_card(result, column, totals) for column, totals in sums.items()],
+        "decisions": [_decision(result, decision, columns) for decision in result.decisions],
+        "classified": list(classified_suites(result.summary, columns)),
+        "breakdowns": [each for each in _breakdowns(result) if each["blocks"]],
+        "speed": as_page_block(speed_table(result)),
         "causes": [
             {"cause": c, "samples": n, "ofModel": c in NOT_PASSING, "remedy": REMEDIES[c]}
             for c, n in grid.causes.most_common()
         ],
         "history": [_past_run(run, columns) for run in history],
+        "review": _review(result),
         "rows": list(grid.rows.values()),
         "texts": grid.texts.table(),
+        "originals": grid.texts.originals(),
     }
 
 
-def _summary(result: StoredRun, column: Column, totals: Totals, pace: Pace) -> dict[str, Any]:
+def _card(result: StoredRun, column: Column, totals: Totals) -> dict[str, Any]:
     model = result.record.models.get(column[0] or "")
+    seconds = result.speed(result.summary.suites, column).seconds
+    standings = [
+        (each.standing, one_line(standing_words(each, decision)))
+        for decision in result.decisions
+        for each in decision.candidates
+        if (each.model, each.prompt) == column
+    ]
+    facts = [
+        counts_in_words({str(outcome): count for outcome, count in totals.counts.items()}),
+        totals.score is not None and f"score {totals.score:.3g}",
+        seconds and f"{duration(seconds)} a sample",
+        totals.output_tokens
+        and f"{totals.prompt_tokens:,} tokens in, {totals.output_tokens:,} out",
+    ]
     return {
         "identity": model and short_identity(model.identity),
+        # With several decisions, no one word is true of all the card's cases.
+        "standing": standings[0] if len(standings) == len(result.decisions) == 1 else None,
         "counts": totals.counts,
-        "rate": totals.pass_rate,
-        "interval": totals.interval,
-        "score": totals.score,
-        "seconds": pace.seconds,
-        "tokensIn": totals.prompt_tokens,
-        "tokensOut": totals.output_tokens,
+        "rate": percent(totals.pass_rate),
+        "interval": percent_range(totals.interval),
+        "facts": [fact for fact in facts if fact],
     }
 
 
-def _against_first(
-    ledger: Ledger, result: StoredRun, columns: list[Column]
-) -> Iterator[tuple[Column, dict[str, str]]]:
-    with_model = [column for column in columns if column[0]][:_MOST_COLUMNS_COMPARED]
-    sides = [Side(result.record, model, prompt or "") for model, prompt in with_model]
-    for column, side in zip(with_model[1:], sides[1:], strict=True):
-        try:
-            rate = compare_sides(ledger, sides[0], side).pass_rate
-        except InputError:  # They share no case, or were stopped early.
-            continue
-        yield column, {"verdict": rate.verdict, "words": difference_words(rate)}
+def _decision(result: StoredRun, decision: Decision, columns: list[Column]) -> dict[str, Any]:
+    return {
+        "sentence": one_line(decision_sentence(decision, with_suites=len(result.decisions) > 1)),
+        "table": as_page_block(decision_table(decision)),
+        "candidates": [
+            {
+                "column": columns.index((each.model, each.prompt)),
+                "isBeaten": each.standing == "beaten",
+                "rate": each.pass_rate,
+                "interval": each.interval,
+                "seconds": each.speed.seconds,
+            }
+            for each in decision.candidates
+        ],
+    }
+
+
+def _breakdowns(result: StoredRun) -> Iterator[dict[str, Any]]:
+    """Tables whose column `by` names some cases. `filter` is how the page shows just those."""
+    for variable, table in zip(result.slices, slices_view(result), strict=True):
+        by = one_line(variable)
+        yield {"by": by, "filter": "slice", "blocks": as_page_blocks([table])}
+    tags = as_page_blocks(tag_table(result.summary, _MOST_TAG_ROWS))
+    yield {"by": "tag", "filter": "tag", "blocks": tags}
+    if len(result.record.suites) > 1 or result.pass_at_k:
+        yield {"by": "suite", "filter": "suite", "blocks": as_page_blocks([suite_table(result)])}
+
+
+def _slices_by_position(result: StoredRun) -> dict[int, list[str]]:
+    found: dict[int, list[str]] = {}
+    for variable, parts in result.slices.items():
+        for value, part in parts.items():
+            for case in part.cases():
+                name = one_line(f"{variable}: {value_words(value)}")
+                found.setdefault(case.position, []).append(name)
+    return found
+
+
+def _review(result: StoredRun) -> dict[str, Any]:
+    judges = [name for name, model in result.record.models.items() if model.as_judge]
+    return {
+        "judge": one_line(shlex.quote(judges[0])) if len(judges) == 1 else "",
+        "fewestBad": FEWEST_BAD,
+        "fewestGood": FEWEST_GOOD,
+    }
 
 
 def _columns_in(history: list[PastRun]) -> Iterator[Column]:
@@ -140,35 +186,12 @@ def _past_run(run: PastRun, columns: list[Column]) -> dict[str, Any]:
 
 
 def _baseline(comparison: Comparison) -> dict[str, Any]:
-    blocks = [_block(block) for block in comparison_view(comparison) if block]
+    blocks = as_page_blocks(comparison_view(comparison))
     return {"conclusion": one_line(conclusion(comparison)), "blocks": blocks}
-
-
-def _block(block: Block) -> dict[str, Any]:
-    """In the form that the page's script draws."""
-    match block:
-        case Heading(text):
-            return {"text": _plain(text)}
-        case Items(lines):
-            return {"lines": [*map(_plain, lines)]}
-        case Table(header, rows):
-            return {"header": header, "rows": [[*map(_plain, row)] for row in rows]}
-        case Fields() | Section() | Verbatim():
-            raise TypeError(f"The page cannot draw {type(block).__name__}.")
-        case _:
-            return {"lines": [_plain(block)]}
-
-
-def _plain(text: Text) -> str:
-    return one_line(" ".join(s if isinstance(s, str) else s.text for s in spans(text)))
 
 
 def _limits(grid: Grid) -> Iterator[str]:
     if grid.samples_left_out:
         left_out = count_of(grid.samples_left_out, "sample")
         yield f"This page counts {left_out} that it does not show. `assay export` has them all."
-    if cut := sum(not isinstance(text, str) for text in grid.texts.table()):
-        yield (
-            f"{count_of(cut, 'text')} of over {grid.texts.limit:,} characters "
-            "lost their middle here, to keep the page quick. `assay show` has them whole."
-        )
+    yield from grid.texts.notes("`assay show` has them whole.")

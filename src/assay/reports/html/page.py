@@ -1,7 +1,10 @@
-"""Putting the page together. Results enter it only as JSON, which no browser runs or renders."""
+"""Putting a page together. Results enter it only as JSON, which no browser runs or renders."""
 
 import base64
 import hashlib
+import posixpath
+import re
+from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -9,25 +12,41 @@ from string import Template
 from assay.core.encoding import to_json_text
 from assay.evals.results.run import StoredRun
 from assay.reports.html.data import page_data
+from assay.reports.html.documents import extraction_data
 from assay.reports.outputs import open_output
+from assay.solve.extract.stored import StoredExtraction
 
-# They become one script, so each can use the names of those before it.
-_SCRIPTS = ("common", "overview", "charts", "answers", "filters", "grid", "main")
+_IMPORT = re.compile(r'^@?import (?:\{[^}]*\} from )?"(.+)";\n', re.MULTILINE)
 
 
-def save_page(path: Path, result: StoredRun) -> None:
-    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
-    style = _asset("page.css")
+def save_page(path: Path, result: StoredRun | StoredExtraction) -> None:
+    if isinstance(result, StoredRun):
+        kind, data = "run", page_data(result)
+    else:
+        kind, data = "extraction", extraction_data(result)
+    script = re.sub(r"(?m)^export ", "", "\n".join(_with_imports(f"{kind}/main.js", set())))
+    style = "\n".join(_with_imports(f"{kind}/main.css", set()))
     page = Template(_asset("page.html")).substitute(
+        body=_asset(f"{kind}/main.html"),
         script=script,
         script_hash=_hash(script),
         style=style,
         style_hash=_hash(style),
         # Without a `<`, no text can close the element that holds it.
-        data=to_json_text(page_data(result)).replace("<", "\\u003c"),
+        data=to_json_text(data).replace("<", "\\u003c"),
     )
     with open_output(path) as file:
         file.write(page)
+
+
+def _with_imports(name: str, seen: set[str]) -> Iterator[str]:
+    """A file after those that it imports. Joined, they share one scope, so names must differ."""
+    if name not in seen:
+        seen.add(name)
+        source, folder = _asset(name), posixpath.dirname(name)
+        for imported in _IMPORT.findall(source):
+            yield from _with_imports(posixpath.normpath(f"{folder}/{imported}"), seen)
+        yield _IMPORT.sub("", source)
 
 
 def _asset(name: str) -> str:
