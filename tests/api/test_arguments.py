@@ -32,7 +32,7 @@ MISTAKES = {
     "a list, each text": lambda: assay.open_knowledge().context("Log", domains=[1]),
     "project's name alone": lambda: assay.open_knowledge().add("decision", "No logs", project=""),
     "Give one of": lambda: assay.open_knowledge().add("decision", "No logs"),
-    "Name the files": lambda: assay.open_knowledge().ingest(model="ollama:fake"),
+    "Name files": lambda: assay.open_knowledge().ingest(model="ollama:fake"),
     "no knowledge at .*absent": lambda: assay.open_knowledge("absent").context("Log"),
     "go with --llm": lambda: assay.evaluate_behavior(model="ollama:fake"),
     "absent.yaml": lambda: assay.evaluate_behavior("absent.yaml"),
