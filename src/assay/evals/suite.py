@@ -5,13 +5,19 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from assay.core.config import Alias
+from assay.core.config import Alias, Config
 from assay.evals.cases.case import Case
 from assay.evals.cases.classify import Classes
 from assay.evals.examples.reading import Examples
 from assay.ledger.queries import CaseKey
 from assay.ledger.records import SuiteRules
-from assay.models.references import ModelSpec
+
+
+class Pace(Struct, frozen=True):
+    """How gently a suite's servers must be asked. -j overrides `at_once`."""
+
+    at_once: int | None = None
+    pause: float = 0  # Seconds after each call.
 
 
 class LoadedSuite(Struct):
@@ -23,4 +29,9 @@ class LoadedSuite(Struct):
     only: Container[CaseKey] | None = None  # For a caller that picks jobs one by one.
     classes: Classes | None = None
     examples: Examples | None = None
-    vet_model: Callable[[ModelSpec], None] | None = None  # May refuse one that --model names.
+    # For a format that applies --model and --judge-model itself. The plan calls it first, with
+    # those and the project's config, and it fills in this suite.
+    complete: Callable[["LoadedSuite", tuple[str, ...], str | None, Config], None] | None = None
+    warnings: list[str] = []
+    pace: Pace | None = None
+    outputs: list[Path] = []  # Files that it wants its run written to.

@@ -55,9 +55,6 @@ class JobMaker:
         self.check_kinds: dict[type[Check], Check] = {}  # One example of each kind in use.
 
     def suite_models(self) -> tuple[str, ...]:
-        if vet := self._suite.vet_model:
-            for reference in self._selection.models:
-                vet(self._pool.get(reference).spec)
         return self._references(self._suite.defaults)
 
     def jobs(self, case: Case) -> Iterator[Job]:
@@ -233,7 +230,7 @@ class JobMaker:
         return Dialogue(tuple(text(turn.line) for turn in case.turns[1:]), results)
 
     def _references(self, case: Case) -> tuple[str, ...]:
-        if self._selection.models:
+        if self._selection.models and not self._suite.complete:
             return self._selection.models
         if case.models:
             return case.models.references

@@ -20,7 +20,7 @@ from assay.evals.results.slices import positions_by_value
 from assay.evals.running.job_maker import JobMaker
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
-from assay.evals.suite import LoadedSuite
+from assay.evals.suite import LoadedSuite, Pace
 from assay.evals.targets.base import Target
 from assay.ledger.records import SuiteRules
 from assay.runtime.session import Session
@@ -56,6 +56,8 @@ class Plan:
         self.suites: list[SuiteRules] = []
         self.turns: dict[JobGroup, int] = {}
         self.judges: dict[str, int] = {}  # With the number of samples that each has to grade.
+        self.warnings: list[str] = []
+        self.paces: dict[str | None, Pace] = {}  # By model; None stands for programs.
         self.samples = 0
         self.has_local_target = False
         self.versioned_targets: dict[str, Target] = {}  # One for each place that tells a version.
@@ -75,6 +77,9 @@ class Plan:
         )
         try:
             for suite in suites:
+                if suite.complete:
+                    suite.complete(suite, selection.models, selection.judge_model, session.config)
+                self.warnings += suite.warnings
                 session.models.config = session.config.with_aliases(
                     suite.aliases, suite.defaults.place
                 )
@@ -159,6 +164,8 @@ class Plan:
                     if suite.only is not None and job.key not in suite.only:
                         continue
                     suite.rules.planned += 1
+                    if suite.pace:
+                        self.paces[job.model] = suite.pace
                     for model in (job.model, job.judge):
                         if model and (model not in self.users or suite.rules.tape != "replay"):
                             self.users[model] = suite.rules

@@ -23,6 +23,8 @@ from assay.models.model import with_defaults
 from assay.models.records import Request
 from assay.runtime.session import Session
 
+# Nor does a check hold which model does the grounding, or the other answers that it is held against.
+_UNCOVERED = ("python", "javascript", "transform", "grounded", "context-relevance", "select-best")
 _RUNS_SEARCHED = 200  # A new row is in none, and would have all of history read for it.
 
 
@@ -34,10 +36,8 @@ def judge_fingerprint(session: Session, reference: str, identity: str) -> str:
 
 def runs_users_code(checks: Iterable[Check]) -> bool:
     parts = (part for check in checks for part in check.with_parts())
-    # Which model does the grounding is no part of that check, either.
     return any(
-        part.kind in ("python", "grounded") or not type(part).__module__.startswith("assay.")
-        for part in parts
+        part.kind in _UNCOVERED or not type(part).__module__.startswith("assay.") for part in parts
     )
 
 

@@ -122,7 +122,7 @@ async def _prepare(session: Session, plan: Plan) -> list[str]:
         await check.prepare(session)
     targets = plan.versioned_targets.values()
     warnings = [await target.compare_version(session) for target in targets]
-    return [warning for warning in warnings if warning]
+    return [*plan.warnings, *filter(None, warnings)]
 
 
 async def _describe(

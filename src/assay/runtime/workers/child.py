@@ -37,7 +37,7 @@ def _distrust_fresh_sources() -> None:
 
 
 @cache
-def _module(file: str) -> ModuleType:
+def load_module(file: str) -> ModuleType:
     name = Path(file).stem
     if name in sys.modules:
         name = f"{name}_{len(sys.modules)}"
@@ -50,7 +50,7 @@ def _module(file: str) -> ModuleType:
 
 
 @cache
-def _event_loop() -> Any:
+def event_loop() -> Any:
     import asyncio
 
     return asyncio.new_event_loop()
@@ -67,10 +67,10 @@ def answer(order: bytes) -> Returned:
     try:
         os.chdir(target["folder"])
         sys.path[:0] = [root for root in target["search_path"] if root not in sys.path]
-        function = getattr(_module(target["file"]), target["name"])
+        function = getattr(load_module(target["file"]), target["name"])
         value = call(function, _arity_of(function), arguments)
         if inspect.isawaitable(value):
-            value = _event_loop().run_until_complete(value)
+            value = event_loop().run_until_complete(value)
         encoded = as_json(value)
     except BaseException as error:
         return raised(error, target["file"])

@@ -3,6 +3,9 @@
 import os
 from pathlib import Path
 
+from msgspec import structs
+
+from assay.core.config import Config
 from assay.core.errors import InputError
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
@@ -20,6 +23,7 @@ from assay.evals.formats.promptfoo.sources import DATA_SUFFIXES, inlined, read_d
 from assay.evals.formats.promptfoo.tests import PlacedTest, read_test, read_tests
 from assay.evals.suite import LoadedSuite
 from assay.ledger.records import SuiteRules
+from assay.models.references import resolve
 
 
 def load_config(path: Path, project: Path) -> LoadedSuite:
@@ -63,13 +67,23 @@ def load_config(path: Path, project: Path) -> LoadedSuite:
     rules = SuiteRules(
         name=_name_of(path, project), path=str(path), prompts=list(filter(None, maker.prompts))
     )
+
+    def complete(suite: LoadedSuite, models: tuple[str, ...], _: object, own: Config) -> None:
+        for reference in models:
+            known = own.with_aliases(provider_names.aliases, place)
+            provider_names.require_settings_kept(resolve(reference, known))
+        if models:
+            chosen = ModelChoice(models, place)
+            suite.defaults = structs.replace(defaults, models=chosen)
+            suite.cases = [structs.replace(case, models=chosen) for case in cases]
+
     return LoadedSuite(
         rules,
         defaults,
         cases,
         folder.files,
         provider_names.aliases,
-        vet_model=provider_names.require_settings_kept,
+        complete=complete,
     )
 
 
