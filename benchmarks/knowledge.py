@@ -3,22 +3,24 @@
 import argparse
 import json
 import random
+import re
+import subprocess
 import time
+from dataclasses import replace
 from itertools import accumulate, product
 from pathlib import Path
 from statistics import median
 
-from assay.core.config import Config
-from assay.knowledge.retrieve.eligibility import Audience
-from assay.knowledge.retrieve.manifest import manifest_from
-from assay.knowledge.store.base import KnowledgeBase
-from assay.knowledge.store.index import open_index
+from assay.core.observer import Observer
+from assay.models.engine.cache import cache_folder
+from assay.models.retrieval.obtaining import offer_retrieval_model
 from benchmarks import console
-from benchmarks.process import run, scratch
+from benchmarks.drivers.mcp_client import ask, greet
+from benchmarks.process import Command, run, scratch
 from benchmarks.tools.assay import assay_command
 
-QUERY_SECONDS = 0.010
-COMMAND_SECONDS = 0.3
+SERVER_SECONDS = 0.030
+COMMAND_SECONDS = 0.6
 PROJECTS = 10
 QUERIES = 200
 EDITS = 9
@@ -32,11 +34,11 @@ COMMON = (
 class Prose:
     """Seeded text in which a word's frequency falls with its rank, as in a real language."""
 
-    def __init__(self) -> None:
+    def __init__(self, words: list[str] | None = None) -> None:
         self.random = random.Random(0)
         syllables = ["".join(pair) for pair in product("bdfgklmnprtvz", "aiou")]
         coined = ["".join(parts) for parts in product(syllables, repeat=3)]
-        self.words = COMMON.split() + self.random.sample(coined, 20_000)
+        self.words = COMMON.split() + (words or self.random.sample(coined, 20_000))
         # Function words, which are not indexed, would take the first ranks.
         self.weights = list(accumulate(1 / (rank + 30) for rank in range(len(self.words))))
 
@@ -62,21 +64,38 @@ def write_pages(folder: Path, count: int, prose: Prose) -> list[tuple[str, str]]
     return pages
 
 
-def query_seconds(folder: Path, tasks: list[str]) -> list[float]:
-    """From the task to the finished text, on an open index."""
+def english() -> list[str]:
+    """The manual's words. A coined word is several tokens, and would slow the model unfairly."""
+    manual = " ".join(
+        p.read_text("utf-8") for p in (Path(__file__).parents[1] / "docs").glob("*.md")
+    )
+    words = sorted(set(re.findall(r"\b[a-z]{4,12}\b", manual)))
+    return random.Random(0).sample(words, len(words))
+
+
+def kb_command(folder: Path, *arguments: str) -> Command:
+    command = assay_command(folder, "kb", *arguments, "--project", "p0")
+    return replace(command, env={**command.env, "ASSAY_CACHE": str(cache_folder())})
+
+
+def server_seconds(folder: Path, tasks: list[str]) -> list[float]:
+    """From the request to the reply, as a client of `kb serve` sees it."""
+    command, pipe = kb_command(folder, "serve"), subprocess.PIPE
+    options = {"cwd": folder, "env": command.environment(folder), "stdin": pipe, "stdout": pipe}
     seconds = []
-    with open_index(KnowledgeBase(Config(root=folder))) as index:
+    with subprocess.Popen(command.argv, text=True, **options) as server:
+        greet(server)
         for task in tasks:
             start = time.perf_counter()
-            manifest = manifest_from(index, task, Audience(project="p0"))
+            result = ask(server, task)
             seconds.append(time.perf_counter() - start)
-            if not manifest.selected and not manifest.excluded:
+            if not result["structuredContent"]["selected"]:
                 raise console.BenchmarkError(f"No page was found for {task!r}.")
     return sorted(seconds)
 
 
 def command_seconds(folder: Path, task: str, expected: str | None = None) -> float:
-    cost = run(assay_command(folder, "kb", "context", task, "--project", "p0", "--json"), folder)
+    cost = run(kb_command(folder, "context", task, "--json"), folder)
     if expected and expected not in json.loads((folder / "stdout").read_text())["text"]:
         raise console.BenchmarkError(f"The manifest lacks {expected!r}.")
     return cost.seconds
@@ -101,22 +120,26 @@ def main() -> None:
     parser.add_argument("--pages", type=console.positive, default=10_000)
     count = parser.parse_args().pages
     print(f"Hardware: {console.hardware()}")
-    prose = Prose()
+    offer_retrieval_model(Observer(), yes=True)
+    prose = Prose(english())
     with scratch() as folder:
         pages = write_pages(folder / "knowledge", count, prose)
         titles = [title.split() for _, title in prose.random.choices(pages, k=QUERIES)]
         tasks = [f"Change the {' '.join(words[:4])} for {prose.text(2)}" for words in titles]
         console.table(f"A manifest among {count:,} pages", "Measure", "Time", "Target")
-        report("First command, which builds the index", command_seconds(folder, tasks[0]))
+        report(
+            "First command, which embeds every page",
+            command_seconds(folder, tasks[0]),
+        )
         unchanged = [command_seconds(folder, task) for task in tasks[:EDITS]]
         report("Command, nothing changed", median(unchanged), COMMAND_SECONDS)
         edited = [after_an_edit(folder, task, n) for n, task in enumerate(tasks[:EDITS])]
         report("Command, after a page is edited", median(edited), COMMAND_SECONDS)
-        queries = query_seconds(folder, tasks)
-        report("Query, median", median(queries), QUERY_SECONDS)
-        report("Query, 95th percentile", queries[len(queries) * 95 // 100], QUERY_SECONDS)
-        commonest = query_seconds(folder, [" ".join(COMMON.split()[:6])] * EDITS)
-        report("Query of the six commonest words", median(commonest), QUERY_SECONDS)
+        served = server_seconds(folder, tasks)
+        report("MCP call, median", median(served), SERVER_SECONDS)
+        report("MCP call, 95th percentile", served[len(served) * 95 // 100], SERVER_SECONDS)
+        commonest = server_seconds(folder, [" ".join(COMMON.split()[:6])] * EDITS)
+        report("MCP call with the six commonest words", median(commonest), SERVER_SECONDS)
 
 
 if __name__ == "__main__":

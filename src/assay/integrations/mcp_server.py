@@ -1,8 +1,9 @@
 """The knowledge base as an MCP server. Whoever asks is taken to be a remote model."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from mcp.server import MCPServer
@@ -66,7 +67,13 @@ class _Tools:
         home = load_config(folder) if is_lost else config
         root = home.root if (home.root / CONFIG_NAME).is_file() else config.root
         self._knowledge = Knowledge(root, folder or root / KNOWLEDGE_FOLDER, Observer(), "mcp")
-        self._knowledge.search("start")  # A mistake shows now, not in a chat.
+        self._knowledge.search("?")  # A mistake shows now, not in a chat. No word needs no model.
+        Thread(target=self._warm_up).start()
+
+    def _warm_up(self) -> None:
+        """Embedding many new pages takes longer than a client waits for a server to start."""
+        with suppress(AssayError, RuntimeError):  # The second, if the server ends first.
+            self._knowledge.search("start")
 
     def _allowed(self, project: str | None) -> str | None:
         if self._project and project and folded(project) != folded(self._project):
@@ -83,7 +90,7 @@ class _Tools:
         """Get the rules and facts that bear on a task. Call it before you start.
 
         Describe the task in a sentence or two, naming the files and symbols that it touches.
-        Follow `text`. If `gap` is true, nothing is known: ask a person instead of guessing.
+        Follow `text`. If `gap` is true, nothing is known for sure: ask a person, do not guess.
         `receipt` stores proof of what you were told, and returns its id.
         """
         found = self._knowledge.context(
@@ -92,6 +99,8 @@ class _Tools:
         return {
             "text": found.text,
             "gap": found.gap,
+            "embedding_model": found.embedding_model,
+            "contradictions": found.contradictions,
             "selected": to_builtins(found.selected),
             "excluded": to_builtins(found.excluded[:_EXCLUSIONS_SENT]),
             "excluded_in_all": len(found.excluded),
@@ -100,7 +109,7 @@ class _Tools:
         }
 
     def search(self, query: str, project: str | None = None, limit: int = 10) -> dict[str, Any]:
-        """List the pages in force that hold any word of `query`, the best first (up to 100)."""
+        """List the pages in force that are like `query` in words or meaning (up to 100)."""
         most = min(max(limit, 1), 100)
         hits = self._knowledge.search(query, project=self._allowed(project), limit=most)
         return {"pages": to_builtins(hits)}

@@ -358,13 +358,19 @@ class Knowledge:
         return promotion.promote(base, found, policy, by)
 
     @public
-    def lint(self, *, strict: bool = False) -> LintResult:
-        """Find broken pages, quotes and links. With `strict`, a warning fails too."""
-        from assay.knowledge.store.lint import lint
+    def lint(self, *, strict: bool = False, yes: bool = False) -> LintResult:
+        """Find broken pages, quotes and links, and contradictions.
+
+        With `strict`, a warning fails too. `yes` agrees to download the models that compare pages.
+        """
+        from assay.knowledge.store.lint import lint, lint_contradictions
 
         base = self._base()
         base.require_folder()
-        findings, pages = lint(base), len(list(base))
+        if yes:
+            offer_retrieval_model(self._observer, yes=True)
+        findings = sorted([*lint(base), *lint_contradictions(base, self._observer, yes=yes)])
+        pages = len(list(base))
         errors = sum(finding.severity == "error" for finding in findings)
         if errors or (strict and findings):
             exit_code = ExitCode.FAILED

@@ -27,7 +27,7 @@ _domains = click.option(
 @flags.count("--max-pages", default=20, help="The most pages in the manifest.")
 @flags.count("--max-tokens", help="The most tokens in the manifest.")
 @click.option("--receipt", is_flag=True, help="Store what was delivered.")
-@click.option("--rerank", is_flag=True, hidden=True, expose_value=False)
+@click.option("--rerank", is_flag=True, expose_value=False, hidden=True, help="Now the default.")
 @flags.yes
 @kb_flags.folder
 @flags.as_json

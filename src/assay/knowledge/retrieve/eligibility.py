@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 
 from assay.core.config import Outlet
 from assay.core.pages.record import GLOBAL, Page, folded, is_overdue, may_override, scope_of
+from assay.knowledge.retrieve.freshness import Freshness
 from assay.knowledge.retrieve.matches import PageMatch
 from assay.knowledge.store.index import Index, KeyKind, PageHeader
 from assay.runtime.privacy.projects import Privacy
@@ -49,6 +50,7 @@ class Eligibility:
             self.priorities[scope_of(audience.project)] = "P1"
         self._successors = self._linked("supersedes")
         self._overriders = self._linked("overrides")
+        self._freshness = Freshness(index)
         self._out_of_scope: dict[str, Exclusion] = {}
         self.withholds = audience.outlet in self.privacy.of_projects(self.privacy.projects).barred
 
@@ -74,6 +76,12 @@ class Eligibility:
             if may_override(other.scope, header.scope) and not self._own_exclusion(other)
         ]
         return self._replaced("overridden", overriders) if overriders else None
+
+    def outdated(self, header: PageHeader) -> Exclusion | None:
+        """This reads files, so it is asked only of a page that is about to be delivered."""
+        if source := self._freshness.edited_source(self._index.page(header)):
+            return Exclusion(f"{source} was edited and no longer says this; ingest it again")
+        return None
 
     def _own_exclusion(self, header: PageHeader) -> Exclusion | None:
         if header.scope not in self.priorities:

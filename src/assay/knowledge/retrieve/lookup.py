@@ -35,7 +35,8 @@ def search(index: Index, query: str, audience: Audience, limit: int) -> list[Hit
     ):
         if len(hits) == limit:
             break
-        if not eligibility.exclusion(header) and not eligibility.is_withheld(header):
+        is_barred = eligibility.exclusion(header) or eligibility.is_withheld(header)
+        if not (is_barred or eligibility.outdated(header)):
             page, reason = index.page(header), matches[header.number].reason
             priority = eligibility.priority(header)
             hits.append(
@@ -62,6 +63,6 @@ def page_in_force(index: Index, page_id: str, audience: Audience) -> Page:
     # One answer for both, so that nobody learns a private id by asking for it.
     if not headers or any(map(eligibility.is_withheld, headers)):
         raise InputError(f"There is no page {page_id!r}, or it is private. Search for its subject.")
-    if exclusion := eligibility.exclusion(headers[0]):
+    if exclusion := eligibility.exclusion(headers[0]) or eligibility.outdated(headers[0]):
         raise InputError(f"The page {page_id!r} is not delivered: {exclusion.reason}.")
     return index.page(headers[0])

@@ -27,9 +27,13 @@ from assay.knowledge.retrieve.eligibility import (
 )
 from assay.knowledge.retrieve.relevance import checked_task, find_matches, meaning_model
 from assay.knowledge.store.base import KnowledgeBase
+from assay.knowledge.store.contradictions.pairs import Contradictions
 from assay.knowledge.store.index import Index, open_index
 from assay.runtime.privacy.confinement import Confinement
 from assay.runtime.privacy.projects import Privacy
+
+_RUNNERS_UP = 10
+_MOST_RIVALS = 3  # More pages of one form are a series, such as one for each port.
 
 
 class Selected(Struct, frozen=True):
@@ -47,6 +51,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     project: str | None
     selected: list[Selected]
     excluded: list[Excluded]
+    contradictions: list[tuple[str, str]]  # Delivered pages that may not both be right.
     gap: bool  # Nothing is known that is sure to be relevant.
     embedding_model: str | None  # None if only words were compared, so that a gap is uncertain.
     text: str
@@ -80,37 +85,73 @@ def manifest_from(
     eligibility, model = Eligibility(index, audience), meaning_model(index, task)
     matches = find_matches(index, task, audience.project, eligibility.priorities)
     candidates, excluded = split_by_eligibility(index, eligibility, matches)
-    candidates = closest(candidates, budget.closest, lambda _: True)
-    candidates.sort(key=Candidate.rank)
+    chosen, conflicts, outdated = _choose(index, eligibility, candidates, budget)
     problems = index.problems()
     own_confinement = eligibility.privacy.of_projects([audience.project])
     notes = wording.ManifestNotes(
         project=audience.project and folded(audience.project),
-        gap=all(c.match.is_universal or c.match.is_weak for c in candidates),
+        gap=all(c.match.is_universal or c.match.is_weak for c in chosen),
+        conflicts=conflicts,
         by_meaning=bool(model) or not len(index),
         unreadable=len(problems),
         withheld=audience.outlet in own_confinement.barred,
     )
-    chosen, over_budget = fit(index, task, candidates, budget, notes)
-    pages = [entry.page for _, entry in chosen]
+    fitted, over_budget = fit(index, task, chosen, budget, notes)
+    pages = [entry.page for _, entry in fitted]
     mistakes = likely_mistakes(index, eligibility.privacy, notes.project, pages)
     return Manifest(
         task=task,
         project=notes.project,
-        selected=[_selected(candidate, entry.page) for candidate, entry in chosen],
+        selected=[_selected(candidate, entry.page) for candidate, entry in fitted],
         excluded=[
-            *dict.fromkeys([*excluded, *displaced_by(index, eligibility, pages)]),
+            *dict.fromkeys([*excluded, *outdated, *displaced_by(index, eligibility, pages)]),
             *over_budget,
         ],
+        contradictions=notes.conflicts_among(pages),
         gap=notes.gap,
         embedding_model=model,
-        text=notes.around([entry for _, entry in chosen], left_out=len(over_budget)),
+        text=notes.around([entry for _, entry in fitted], left_out=len(over_budget)),
         # The name of a file that cannot be read may itself be private.
         problems=[] if eligibility.withholds else problems,
         warnings=[] if eligibility.withholds else mistakes,
         pages=pages,
         confinement=own_confinement | eligibility.privacy.of_pages(pages, index.all_with),
     )
+
+
+def _choose(
+    index: Index, eligibility: Eligibility, candidates: list[Candidate], budget: ManifestBudget
+) -> tuple[list[Candidate], list[tuple[str, str]], list[Excluded]]:
+    """Those to deliver, by rank; the pairs that contradict; and what sources no longer say."""
+    outdated: dict[int, Excluded] = {}
+    checked: set[int] = set()
+
+    def stands(candidate: Candidate) -> bool:
+        header = candidate.header
+        if header.number not in checked and (exclusion := eligibility.outdated(header)):
+            outdated[header.number] = Excluded(header.id, exclusion.reason)
+        checked.add(header.number)
+        return header.number not in outdated
+
+    while True:
+        standing = [c for c in candidates if c.header.number not in outdated]
+        chosen = sorted(closest(standing, budget.closest), key=Candidate.rank)
+        if all([*map(stands, chosen)]):
+            break
+    # Of two pages that contradict each other, an agent must not be shown one alone.
+    numbers = {c.header.number for c in chosen}
+    others = sorted((c for c in standing if c.header.number not in numbers), key=Candidate.rank)
+    first, known = chosen[: budget.pages], Contradictions(index.base)
+    compared = [(c, index.page(c.header)) for c in (*first, *others[:_RUNNERS_UP])]
+    conflicts: list[tuple[str, str]] = []
+    for _, page in compared[: len(first)]:
+        rivals = [(c, p) for c, p in compared if p is not page and known.between(page, p)]
+        for rival, other in rivals if len(rivals) <= _MOST_RIVALS else ():
+            if (other.id, page.id) not in conflicts and stands(rival):
+                conflicts.append((page.id, other.id))
+                chosen += [] if rival.header.number in numbers else [rival]
+                numbers.add(rival.header.number)
+    return sorted(chosen, key=Candidate.rank), conflicts, list(outdated.values())
 
 
 def _selected(candidate: Candidate, page: Page) -> Selected:

@@ -16,6 +16,7 @@ from assay.knowledge.store.indexing import EMBEDDED_CHARACTERS, trigger_stems
 from assay.knowledge.text.words import (
     content_words,
     names_in,
+    seems_english,
     stemmed,
     stems,
     weight,
@@ -33,7 +34,6 @@ _RELEVANT, _POSSIBLE = 0.55, 0.2
 _COMMON = 0.6  # Of its weight, what a word keeps if much of the base holds it.
 _OWN_NAME = 0.3
 _NAMED = 100.0  # A trigger or symbol outranks shared words.
-_ENGLISH = frozenset(("the", "to", "with", "and", "of", "for", "from"))
 _MOST_NAMESAKES = 10
 _WORDS_IN_A_REASON = 6
 _MANY_STEMS = 1000  # From here, listing the stems of the base is quicker than asking for each.
@@ -61,11 +61,7 @@ def meaning_model(index: Index, task: str) -> str | None:
     if not (embedder := index.embedder):
         return None
     found = words(task[:EMBEDDED_CHARACTERS])
-    if 2 * sum(not word.isascii() for word in found) > len(found):
-        return None
-    unknown = sum(word.isalpha() and not embedder.knows(word) for word in found)
-    is_foreign = len(found) > 3 and 2 * unknown >= len(found) and _ENGLISH.isdisjoint(found)
-    return None if is_foreign or not found else embedder.identity
+    return embedder.identity if found and seems_english(found, embedder.knows) else None
 
 
 def find_matches(

@@ -1,7 +1,7 @@
 """The text of a manifest, as an agent reads it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
@@ -22,6 +22,8 @@ _GAP_BUT_FOR = (
 )
 _UNCERTAIN = "This gap is uncertain: pages were compared with the task by words, not by meaning."
 _POSSIBLE = "## Only possibly relevant\nThese are a little like the task. Follow any that applies."
+_CONFLICT = "Caution: these pages may contradict each other: {}. If in doubt, ask a person."
+_PAIRS_NAMED = 5
 _HEADINGS: dict[Priority, str] = {"P1": "P1: project", "P2": "P2: domain", "P3": "P3: global"}
 _LABELS = {
     "claim": "Fact",
@@ -105,6 +107,11 @@ class ManifestNotes(Struct, frozen=True, kw_only=True):
     by_meaning: bool
     unreadable: int
     withheld: bool
+    conflicts: list[tuple[str, str]]
+
+    def conflicts_among(self, pages: Iterable[Page]) -> list[tuple[str, str]]:
+        ids = {page.id for page in pages}
+        return [pair for pair in self.conflicts if ids.issuperset(pair)]
 
     def around(self, entries: Sequence[ManifestEntry], left_out: int) -> str:
         parts = [one_line(f"# Context for {self.project}") if self.project else "# Context"]
@@ -121,6 +128,10 @@ class ManifestNotes(Struct, frozen=True, kw_only=True):
                 parts.append("\n".join([f"## {heading}", *texts]))
         if possible:
             parts.append("\n".join([_POSSIBLE, *possible]))
+        if conflicts := self.conflicts_among(entry.page for entry in entries):
+            pairs = "; ".join(f"[{one}] and [{other}]" for one, other in conflicts[:_PAIRS_NAMED])
+            more = "; and others" if len(conflicts) > _PAIRS_NAMED else ""
+            parts.append(one_line(_CONFLICT.format(pairs + more)))
         if left_out:
             parts.append(f"Left out for the budget: {count_of(left_out, 'relevant page')}.")
         if self.unreadable:

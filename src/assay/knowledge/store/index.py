@@ -2,6 +2,7 @@
 
 import hashlib
 import sqlite3
+import threading
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -35,6 +36,7 @@ _BUSY_SECONDS = 120
 _AMONG = "IN (SELECT value FROM json_each(?))"
 # Those of the latest index, by its edition and model, for a process that is asked again and again.
 _latest_vectors: dict[tuple[str | None, str], "PageVectors"] = {}
+_embedding = threading.Lock()
 _decode_page = msgspec.json.Decoder(Page).decode
 
 
@@ -106,17 +108,18 @@ class Index:
 
         assert self.embedder
         key = (indexing.edition(self._db), self.embedder.identity)
-        if not (vectors := _latest_vectors.get(key)):
-            vectors = load_vectors(
-                state_file(self.base, "vectors", self.embedder.identity),
-                dict(self._db.execute("SELECT number, embedded FROM cards WHERE embedded NOTNULL")),
-                lambda number: indexing.embedded_text(self._page(number)),
-                self.embedder,
-                self._observer,
-            )
-            _latest_vectors.clear()
-            _latest_vectors[key] = vectors
-        return vectors
+        with _embedding:
+            if key not in _latest_vectors:
+                _latest_vectors.clear()
+                digests = "SELECT number, embedded FROM cards WHERE embedded NOTNULL"
+                _latest_vectors[key] = load_vectors(
+                    state_file(self.base, "vectors", self.embedder.identity),
+                    dict(self._db.execute(digests)),
+                    lambda number: indexing.embedded_text(self._page(number)),
+                    self.embedder,
+                    self._observer,
+                )
+            return _latest_vectors[key]
 
     def vocabulary(self) -> set[str]:
         """Every stem that some page holds."""

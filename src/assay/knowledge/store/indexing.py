@@ -85,10 +85,10 @@ def _store(db: sqlite3.Connection, base: KnowledgeBase, present: Stamps, rebuild
 
 def _stamps(base: KnowledgeBase) -> Stamps:
     now = time.time_ns()
-    return {path: _stamp(entry, now) for path, entry in base.files()}
+    return {path: stamp_of(entry, now) for path, entry in base.files()}
 
 
-def _stamp(entry: os.DirEntry[str], now: int) -> tuple[int, int, int] | None:
+def stamp_of(entry: os.DirEntry[str] | Path, now: int) -> tuple[int, int, int] | None:
     try:
         status = entry.stat()
     except OSError:

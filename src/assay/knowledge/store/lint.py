@@ -14,6 +14,7 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from assay.core.errors import InputError
+from assay.core.observer import Observer
 from assay.core.pages.captures import text_or_none
 from assay.core.pages.folder import FileProblem
 from assay.core.pages.reading import read_page
@@ -50,6 +51,22 @@ class _Fault(Struct, frozen=True):
 
 def lint(base: KnowledgeBase) -> list[LintFinding]:
     return sorted(set(_Linter(base).findings()))
+
+
+def lint_contradictions(base: KnowledgeBase, observer: Observer, *, yes: bool) -> list[LintFinding]:
+    from assay.knowledge.store.contradictions.search import find_contradictions
+
+    return [
+        LintFinding(
+            one.path or "",
+            "warning",
+            "contradiction",
+            one.id,
+            f"{one.path}: {one.title!r} may contradict {other.path}: {other.title!r}. If it does, "
+            "correct one, or have one name the other in `supersedes` or `overrides`.",
+        )
+        for one, other in find_contradictions(base, observer, yes=yes)
+    ]
 
 
 class _Linter:

@@ -1,7 +1,7 @@
 """The pages' embeddings. Each is stored under its text, so only a new text is ever embedded."""
 
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -31,6 +31,16 @@ class PageVectors:
         wanted = _unpacked(_packed(texts, self._embedder), self._embedder)
         cosines = (self._rows @ wanted.T) / np.outer(self._lengths, _lengths(wanted))
         return np.asarray(cosines.max(axis=1))
+
+    def neighbours(self, least: float, most: int) -> Iterator[tuple[int, int]]:
+        """Each page's number with those of the `most` nearest others, from a cosine of `least`."""
+        for start in range(0, len(self._rows), _BATCH):
+            rows, lengths = (each[start : start + _BATCH] for each in (self._rows, self._lengths))
+            for at, cosines in enumerate(rows @ self._rows.T / np.outer(lengths, self._lengths)):
+                cosines[start + at] = 0
+                near = np.flatnonzero(cosines >= least)
+                for other in near[np.argsort(-cosines[near])[:most]]:
+                    yield int(self.numbers[start + at]), int(self.numbers[other])
 
 
 def _packed(texts: Sequence[str], embedder: Embedder) -> list[bytes]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
@@ -59,8 +60,8 @@ def _humps(word: str) -> list[str]:
 
 
 def content_words(text: str) -> list[str]:
-    function_words = _function_words()
-    return [word for word in words(text) if word not in function_words]
+    english, foreign = _lists()
+    return [word for word in words(text) if word not in english and word not in foreign]
 
 
 def stemmed(found: list[str]) -> list[str]:
@@ -81,9 +82,20 @@ def weight(word: str) -> float:
     return 1.0 if len(word) > 4 else 0.6 if len(word) == 4 else 0.3
 
 
+def seems_english(found: list[str], is_known: Callable[[str], bool]) -> bool:
+    """Of a text's `words`. `is_known` says whether an English vocabulary has one."""
+    english, foreign = (sum(word in listed for word in found) for listed in _lists())
+    unknown = sum(word.isalpha() and not is_known(word) for word in found)
+    if 2 * sum(not word.isascii() for word in found) > len(found):
+        return False
+    return foreign <= english or 3 * unknown < len(found)
+
+
 @cache
-def _function_words() -> frozenset[str]:
-    return frozenset(Path(__file__).with_name("function_words.txt").read_text("utf-8").split())
+def _lists() -> list[frozenset[str]]:
+    """The function words of English, and those of other languages."""
+    text = Path(__file__).with_name("function_words.txt").read_text("utf-8")
+    return [frozenset(part.split()) for part in text.split("\n\n")]
 
 
 def _tails(name: str, separator: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""Pages in force that cannot both be right."""
