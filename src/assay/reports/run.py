@@ -23,6 +23,7 @@ from assay.evals.results.run import StoredRun
 from assay.evals.results.summary import Summary
 from assay.ledger.queries import unpassed_cases
 from assay.ledger.records import CaseRecord
+from assay.reports.classification import classification_view
 from assay.reports.comparison import gate_view
 from assay.reports.decision import decision_view, speed_table
 from assay.reports.documents import timestamp
@@ -108,6 +109,7 @@ def _finding(case: CaseRecord, fields: list[tuple[str, str]], alike: int = 0) ->
 
 def _tables(result: StoredRun) -> Iterator[Block]:
     yield metric_table(result.metrics)
+    yield from classification_view(result.summary)
     yield suite_table(result)
     yield _skill_table(result)
     yield speed_table(result)
