@@ -21,6 +21,14 @@ def test_a_pdf_gives_its_page_and_line_and_a_sentence_stays_whole_over_a_page(pr
     assert "Left out: 1 scanned page." in ingest.ran.err
 
 
+def test_a_running_header_does_not_cut_into_a_sentence(project, ingest):
+    pages = ["Parts are retried twice.", "Refunds are paid only", "if an auditor agrees."]
+    project.write("a.pdf", pdf(*(f"Acme\n{text}" for text in pages)))
+    assert (
+        ingest("a.pdf")["Refunds are paid only if an auditor agrees."] == "page 2, L2 to page 3, L2"
+    )
+
+
 def test_word_keeps_its_structure_and_drops_what_is_struck_out(project, ingest):
     document = docx.Document()
     document.add_heading("Billing", 1)
@@ -71,7 +79,7 @@ def test_html_gives_the_lines_of_the_file_and_follows_an_edit(project, ingest):
 
 def test_every_sentence_of_a_page_is_on_the_lines_that_its_locator_names(project, ingest):
     chance, lines = random.Random(3), ["<body>"]
-    noise = ["", "<!-- a\nb -->", "<script>\nx()\n</script>", "<br>", "<b\nclass='x'></b>"]
+    noise = ["", "<!-- a\nb -->", "<script>\nx()\n</script>", "<br>", "<b\nclass='x'></b\n>"]
     for number in range(40):
         tag = chance.choice(["p", "div", "li", "blockquote"])
         gaps = [chance.choice([" ", "\n", "\n\n"]) + chance.choice(noise) for _ in range(2)]

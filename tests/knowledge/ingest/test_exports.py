@@ -88,6 +88,10 @@ EXPORTS = {
         f"[01.03.24, 10:22:33] Ana: Hi\n\n{FACT}\n\u200e[01.03.24, 10:23] Bo: \u200eimage omitted",
         "01.03.24, 10:22:33, Ana, L3-L3",
     ),
+    "pasted.txt": (
+        f"Ops\n\n1/3/24, 10:21 \u2013 Bo:\u00a0Hi\n1/3/24,  10:22 \u2013 Ana:\u00a0{FACT}",
+        "1/3/24, 10:22, Ana, L4-L4",
+    ),
     "teams.txt": (f"[10:22 AM] Ana Lee\n{FACT}\n[10:23 AM] Bo\nThanks", "10:22 AM, Ana Lee, L2-L2"),
 }  # fmt: skip
 
@@ -111,7 +115,7 @@ def test_an_agenda_and_other_json_are_not_taken_for_chats(project, ingest):
     ("content", "cause"),
     [
         ('[{"number": 1, "body": "Cut of', "not valid JSON"),
-        ([{"ts": "1.0", "text": FACT}, {"text": FACT}], "an entry has another shape"),
+        ([{"ts": "1.0", "user": "U1", "text": FACT}, {"text": FACT}], "an entry has another shape"),
     ],
 )
 def test_a_damaged_export_is_refused_with_its_cause(project, content, cause):

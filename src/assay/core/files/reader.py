@@ -144,6 +144,8 @@ def html_lines(raw: bytes, *, as_markdown: bool) -> list[Line]:
 
     # Unless told, the parser takes a page that declares no encoding for Latin-1.
     encoding = None if re.search(rb"(?i)^\xff\xfe|charset|encoding=", raw[:2048]) else "utf-8"
+    # The parser tells the line of a comment, and not that of an end tag.
+    raw = re.sub(rb"(</\w+)([ \t\r]*\n\s*)>", rb"\1><!--\2-->", raw)
     root = lxml.html.document_fromstring(raw, lxml.html.HTMLParser(encoding=encoding))
     if as_markdown:
         mark_html(root)

@@ -11,17 +11,19 @@ from assay.core.sources.text import SourceText
 
 Item = dict[str, Any]
 
-_STAMP = r"""(?: \d{1,4}[./-]\w{1,3}[./-]\d{2,4}\.?,?\s(?:\w{2,3}\s)? | \w+day,?\s | )
+_STAMP = r"""(?: \d{1,4}[./-]\w{1,3}[./-]\d{2,4}\.?\s*,?\s+(?:\w{2,3}\s)? | \w+day,?\s | )
     \d{1,2}[:.]\d\d(?:[:.]\d\d)?(?:\s?[AaPp]\.?\s?[Mm]\.?)?"""
 # WhatsApp puts the message after a colon. Teams and Discord put it on the next line.
 _HEADER = re.compile(
-    rf"""(?x) \u200e?(?: \[(?P<time>{_STAMP})\]\s | (?=\d+[./-]\d+[./-])(?P<dated>{_STAMP})\s-\s )
+    rf"""(?x) \u200e?(?: \[(?P<time>{_STAMP})\]\s
+    | (?=\d+[./-]\d+[./-])(?P<dated>{_STAMP})\s[-\u2013]\s )
     (?P<rest>.+)"""
 )
 _NO_TEXT = re.compile(
     r"\u200e.*|<[^<>]*(?:omitted|attached)[^<>]*>|.* (?:was deleted|deleted this message)\.?"
 )
-_SLACK_LINK = re.compile(r"<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>")
+_LONGEST_PREFACE = 8  # Lines.
+_SLACK_LINK = re.compile(r"<([@#!]|(?=\w+:))([^<>|]+)(?:\|([^<>]*))?>")
 _SLACK_STRUCK = re.compile(r"(?<![\w~])~(?=[^\s~])([^~\n]*[^\s~])~(?![\w~])")
 _SLACK_SAID = (None, "thread_broadcast", "file_share", "me_message")
 
@@ -61,19 +63,15 @@ def _time(time: object) -> str:
 
 def chats_in(items: list[Item], title: str, names: Callable[[], dict[str, str]]) -> list[Chat]:
     """Empty if these are no chat. `names` gives those of Slack's users, by id."""
-    first = items[0]
-    if (
-        "ts" in first
-        and first.get("type", "message") == "message"
-        and first.keys() & {"text", "subtype"}
-    ):
+    keys = {key for item in items[:20] for key in item}
+    if "ts" in keys and keys & {"text", "subtype"} and keys & {"user", "user_profile", "bot_id"}:
         known = names()
         return [Chat(title, [_slack(item, known) for item in items])]
-    if {"timestamp", "author", "content"} <= first.keys():
+    if {"timestamp", "author", "content"} <= keys:
         return [Chat(title, map(_discord, items))]
-    if {"createdDateTime", "from", "body"} <= first.keys():
+    if {"createdDateTime", "from", "body"} <= keys:
         return [Chat(title, map(_teams, sorted(items, key=lambda item: item["createdDateTime"])))]
-    if ("role" in first and "content" in first) or {"sender", "text"} <= first.keys():
+    if {"role", "content"} <= keys or {"sender", "text"} <= keys:
         return [Chat(title, map(_turn, items))]
     chats = []
     for number, item in enumerate(items, 1):
@@ -146,20 +144,23 @@ def _branch(chat: Item) -> Iterator[ChatMessage]:
 
 def chat_in_lines(lines: list[str], title: str) -> Chat | None:
     """A text file of messages that each start with a time and a name."""
-    # Discord's starts with a banner between two rules.
-    rules = [at for at, line in enumerate(lines[:8]) if re.fullmatch("={20,}", line)]
-    top = rules[1] + 1 if rules[:1] == [0] and len(rules) > 1 else 0
     headers = [(at, found) for at, line in enumerate(lines) if (found := _HEADER.fullmatch(line))]
-    if not headers or "".join(lines[top : headers[0][0]]).strip():
+    if not headers or headers[0][0] > _LONGEST_PREFACE:
         return None
-    messages = []
+    preface = lines[: headers[0][0]]
+    is_banner = bool(preface) and preface[0].startswith("=====")  # Discord's.
+    messages = [] if is_banner else [ChatMessage("", "top", "\n".join(preface), 1)]
+    named = 0
     for (at, header), (end, _) in zip(headers, [*headers[1:], (len(lines), None)], strict=True):
-        author, colon, text = header["rest"].partition(": ")
-        rest = lines[at + 1 : end]
-        said = "\n".join([text, *rest] if colon else rest)
-        is_said = said.strip() and not _NO_TEXT.fullmatch(said.strip())
-        time = header["time"] or header["dated"]
-        messages.append(ChatMessage(author if is_said else None, time, said, at + 2 - bool(colon)))
+        author, *text = re.split(r":\s", header["rest"], maxsplit=1)
+        said, time = "\n".join(text + lines[at + 1 : end]), header["time"] or header["dated"]
+        named += bool(said.strip())
+        if not said.strip() and header["time"]:  # Those words were no name.
+            messages.append(ChatMessage("", time, author, at + 1))
+        elif not said.strip() or _NO_TEXT.fullmatch(said.strip()):
+            messages.append(ChatMessage(None, time, ""))
+        else:
+            messages.append(ChatMessage(author, time, said, at + 2 - len(text)))
     # A log or an agenda starts its lines with times too, and names nobody.
-    is_chat = 2 * sum(message.author is not None for message in messages) >= len(messages)
+    is_chat = 2 * named >= len(headers) and (len(headers) > 1 or not "".join(preface).strip())
     return Chat(title, messages) if is_chat else None

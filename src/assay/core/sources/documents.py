@@ -1,6 +1,7 @@
 """A PDF, Word document, web page or notebook, as paragraphs of Markdown."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -40,11 +41,16 @@ def document_text(path: Path) -> SourceText:
 def _pdf_paragraphs(lines: list[Line]) -> Iterator[Line]:
     """A PDF has only lines. A sentence stays whole over the end of a page."""
     before, was_full = "", False
-    for _, found in groupby((line for line in lines if line.text.strip()), lambda line: line.page):
-        page = list(found)
+    shown = (line for line in lines if line.text.strip())
+    pages = [list(page) for _, page in groupby(shown, lambda line: line.page)]
+    edges = Counter(line.text for page in pages for line in {*page[:2], *page[-2:]})
+    for page in pages:
         longest = max(len(line.text) for line in page)
         for line in page:
-            if line in (page[0], page[-1]) and _PAGE_NUMBER.fullmatch(line.text):
+            is_number = line in (page[0], page[-1]) and _PAGE_NUMBER.fullmatch(line.text)
+            # A running header is kept on the first page, and elsewhere would cut into a sentence.
+            is_running = edges[line.text] > max(len(pages) // 2, 2) and page is not pages[0]
+            if is_number or is_running:
                 continue
             text = _BULLET.sub("- ", line.text.strip())
             is_open = not _ENDED.search(before) and not text.startswith("- ")

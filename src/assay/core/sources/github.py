@@ -73,4 +73,4 @@ def _add(source: SourceText, said: Item, where: str) -> None:
     elif said.get("isMinimized") or said.get("state") == "DISMISSED":
         source.left_out["hidden or dismissed comment"] += 1
     else:
-        source.add_message(said["body"] or "", f"{where} by {login}" if login else where)
+        source.add_message(said.get("body") or "", f"{where} by {login}" if login else where)

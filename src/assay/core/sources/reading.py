@@ -70,7 +70,7 @@ def _export_in(path: Path) -> SourceText | None:
     # Slack keeps a channel in a folder, with a file for each day.
     title = f"#{path.absolute().parent.name}" if _DAY.fullmatch(path.stem) else path.stem
     try:
-        if is_github(items[0]):
+        if any(map(is_github, items[:20])):
             return github_text(items)
         chats = chats_in(items, title, lambda: _slack_names(path))
         return chat_text(chats) if chats else None
