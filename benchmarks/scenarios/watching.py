@@ -43,6 +43,7 @@ SCENARIOS = [
     Scenario(
         "ask", "skill-1 'a flat tyre'", prints=GOOD_WORD, sizes={"skills": SKILLS}, needs=[history]
     ),
+    Scenario("serve", "--port 0", prints="200 calls", driver=DRIVERS / "served_calls.py"),
     _with_history("models list", prints="instant"),
     _with_history("models ensure", prints="instant"),
     Scenario("models profile", prints="(?i)profile"),

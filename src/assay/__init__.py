@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from assay.evals.checks.base import Answer, Check
     from assay.evals.formats.python import Suite
     from assay.evals.results.comparison import Comparison, Gate
+    from assay.integrations.serving.server import Server, serve
     from assay.ledger.records import CaseRecord, SampleRecord
     from assay.models.records import Reply
     from assay.skills.asking import NoVerifiedAnswer, SkillAnswer
@@ -93,6 +94,7 @@ _HOMES = {
     "assay.evals.checks.base": ("Answer", "Check"),
     "assay.evals.formats.python": ("Suite",),
     "assay.evals.results.comparison": ("Comparison", "Gate"),
+    "assay.integrations.serving.server": ("Server", "serve"),
     "assay.ledger.records": ("CaseRecord", "SampleRecord"),
     "assay.models.records": ("Reply",),
     "assay.skills.asking": ("NoVerifiedAnswer", "SkillAnswer"),
@@ -123,6 +125,7 @@ __all__ = [
     "Reply",
     "RunResult",
     "SampleRecord",
+    "Server",
     "SkillAnswer",
     "Suite",
     "__version__",
@@ -159,6 +162,7 @@ __all__ = [
     "run",
     "run_agent",
     "run_async",
+    "serve",
     "solve",
     "status",
     "testing",

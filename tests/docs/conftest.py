@@ -99,6 +99,8 @@ ANSWERS = {
 }
 # For a model that has tools: the calls that an instruction needs, in order.
 TOOL_CALLS = {
+    "order A17": [("order_status", {"order": "A17"})],
+    "order B42": [("order_status", {"order": "B42"})],
     "weather in Oslo": [("weather", {"city": "Oslo"})],
     "shop close|opening hours": [("read", {"path": "hours.txt"})],
     "delivery take": [("read", {"path": "delivery.txt"})],

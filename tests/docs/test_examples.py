@@ -14,7 +14,14 @@ def test_each_example_has_a_test_here():
     def names(folder):
         return {path.name for path in Path(folder).iterdir()}
 
-    assert names("examples") == {"quickstart.yaml", "skills", "agent", "knowledge", "solve"}
+    assert names("examples") == {  # docs/applications.md runs those.
+        "quickstart.yaml",
+        "skills",
+        "agent",
+        "applications",
+        "knowledge",
+        "solve",
+    }
     assert names("examples/agent") == {"suite.yaml", "shop", "recipes"}
     assert names("examples/solve") == {"invoices.py", "invoices", "invoice.json", "code"}
 

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Literal, TextIO
 
 from assay.api.arguments import PathLike, Texts, public
+from assay.api.notebook import observer_or_default
+from assay.core.observer import Observer
 from assay.core.views.markdown import as_markdown
 from assay.evals.results.run import StoredRun, load_run, load_suite_run
 from assay.reports import samples
@@ -49,9 +51,16 @@ def export(
     out: PathLike | TextIO,
     run: str | StoredRun | None = None,
     *,
-    format: Literal["jsonl", "json", "csv"] | None = None,
+    format: Literal["jsonl", "json", "csv", "cases"] | None = None,
+    observer: Observer | None = None,
 ) -> None:
-    """Write a row for each sample of a run. The format is by default the suffix's, or JSONL."""
+    """Write a row for each sample of a run. The format is by default the suffix's, or JSONL.
+
+    `cases` is for a run of `assay serve`, by default the latest, or for the path of a JSONL log.
+    """
+    if format == "cases":
+        _export_cases(out, run, observer_or_default(observer))
+        return
     result = run if isinstance(run, StoredRun) else load_run(run, of_suites=True)
     if not isinstance(out, str | os.PathLike):
         _WRITERS[format or "jsonl"](out, result)
@@ -61,3 +70,14 @@ def export(
         if write is _WRITERS["csv"]:
             file.write("\ufeff")  # Without the mark, Excel misreads UTF-8.
         write(file, result)
+
+
+def _export_cases(out: PathLike | TextIO, run: str | StoredRun | None, observer: Observer) -> None:
+    from assay.reports import traffic
+
+    exchanges = traffic.exchanges_of(run, observer.notice)
+    if not isinstance(out, str | os.PathLike):
+        traffic.write_cases(out, exchanges)
+        return
+    with open_output(traffic.checked_name(Path(out))) as file:
+        traffic.write_cases(file, exchanges)

@@ -31,7 +31,7 @@ def prune(older_than: Duration = "30d", *, dry_run: bool = False) -> Pruned:
         found = list(runs_to_prune(ledger, before))
         runs, size = [run for run, is_needed in found if not is_needed], ledger.size()
         reports = [*_reports_of(ledger, runs), *cycle_files_before(ledger.folder / "watch", before)]
-        samples, events = drop_text(ledger, runs, dry_run=dry_run)
+        samples, events = drop_text(ledger, runs, before, dry_run=dry_run)
         pruned = Pruned(samples, events, len(reports), [r.name for r, needed in found if needed])
         if dry_run or not found:
             return pruned

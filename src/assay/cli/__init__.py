@@ -28,7 +28,13 @@ _QUESTIONS = {
         "report:compare",
         "tape:tape",
     ),
-    "Do they still?": ("watch:watch", "watch:trend", "watch:baseline", "watch:prune"),
+    "Do they still?": (
+        "watch:watch",
+        "watch:trend",
+        "watch:baseline",
+        "serve:serve",
+        "watch:prune",
+    ),
     "Can I trust this model with this role?": (
         "doctor:doctor",
         "models:models",

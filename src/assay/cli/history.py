@@ -92,11 +92,18 @@ def show(
 
 @click.command()
 @flags.run_name
-@flags.form("jsonl", "csv")
+@flags.form("jsonl", "csv", "cases")
 @flags.out
 @flags.as_json
 def export(run_name: str | None, form: Any, out: Path | None, as_json: bool) -> None:
-    """Print a row for each sample of a run, by default the latest."""
-    if as_json and form == "csv":
-        raise click.UsageError("Choose one of --json and --format csv.")
-    assay.export(out or sys.stdout, run_name, format="json" if as_json else form)
+    """Print a row for each sample of a run, by default the latest.
+
+    --format cases turns a run of `assay serve`, or a JSONL log named as RUN, into cases.
+    """
+    from assay.cli.common.console import Console
+
+    if as_json and form != "jsonl":
+        raise click.UsageError(f"Choose one of --json and --format {form}.")
+    assay.export(
+        out or sys.stdout, run_name, format="json" if as_json else form, observer=Console()
+    )

@@ -55,6 +55,9 @@ class Once:
         self._turns: defaultdict[Hashable, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._known: dict[Hashable, Any] = {}
 
+    def known(self, key: Hashable) -> Any:
+        return self._known.get(key)
+
     async def __call__(self, key: Hashable, work_out: Callable[[], Awaitable[T]]) -> T:
         async with self._turns[key]:
             if key not in self._known:

@@ -1,6 +1,6 @@
 """Grading a run's stored answers again."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -10,7 +10,7 @@ from assay.evals.formats.discovery import load_suites
 from assay.evals.results.run import StoredRun
 from assay.evals.running.options import Selection
 from assay.evals.running.runner import run_suites
-from assay.evals.suite import LoadedSuite
+from assay.evals.suite import LoadedSuite, ProgramHistory
 from assay.ledger.database import Ledger
 from assay.ledger.moves import follow_project, own_copy
 from assay.ledger.runs import find_run, new_run
@@ -48,6 +48,15 @@ async def regrade_run(
     for path in paths:
         if not path.is_relative_to(setup.config.root.resolve()):
             setup.observer.notice(f"The checks are those of {path}, outside this project.")
-    suites = suites or load_suites(paths, setup.config.root)
+    stored = StoredRun(setup.config.state_dir, original)
+    suites = _as_they_ran(suites or load_suites(paths, setup.config.root), stored)
     record = new_run("regrade", paths=[*map(str, paths)])
     return await run_suites(setup, suites, selection, record, answers_of=original)
+
+
+def _as_they_ran(suites: Iterable[LoadedSuite], original: StoredRun) -> Iterator[LoadedSuite]:
+    for suite in suites:
+        if then := original.summary.suites.get(suite.rules.name):
+            has_unobserved = any(model is None for model, _ in then.columns)
+            suite.program_history = ProgramHistory(then.rules.observed, has_unobserved)
+        yield suite

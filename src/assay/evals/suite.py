@@ -20,6 +20,13 @@ class Pace(Struct, frozen=True):
     pause: float = 0  # Seconds after each call.
 
 
+class ProgramHistory(Struct, frozen=True):
+    """How the programs of a suite ran when a tape, or a stored run, was made."""
+
+    models: tuple[str, ...]  # Those that they were observed on.
+    has_unobserved: bool
+
+
 class LoadedSuite(Struct):
     rules: SuiteRules
     defaults: Case
@@ -35,3 +42,4 @@ class LoadedSuite(Struct):
     warnings: list[str] = []
     pace: Pace | None = None
     outputs: list[Path] = []  # Files that it wants its run written to.
+    program_history: ProgramHistory | None = None

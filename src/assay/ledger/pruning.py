@@ -9,9 +9,10 @@ from msgspec import structs
 from assay.core.encoding import to_json_text
 from assay.ledger.database import Ledger
 from assay.ledger.records import CheckResult, RunRecord
-from assay.ledger.runs import is_running, recent_runs
+from assay.ledger.runs import SERVE, is_running, recent_runs
 
-_OLD = "run IN (SELECT value FROM json_each(?))"
+_OF_RUNS = "run IN (SELECT value FROM json_each(?1))"
+_OLD = f"{_OF_RUNS} AND (at < ?2 OR run NOT IN (SELECT number FROM runs WHERE command = '{SERVE}'))"
 # What is kept of an event is listed, so that a new kind of event is pruned without a word here.
 _NAMES = {
     *("purpose", "model", "identity", "fingerprint", "source", "cause", "usage"),
@@ -27,22 +28,26 @@ def runs_to_prune(ledger: Ledger, before: float) -> Iterator[tuple[RunRecord, bo
     later = set()
     for run in list(recent_runs(ledger)):
         work = to_json_text((run.command, run.paths, run.options))
-        if (run.finished or run.started) < before:
+        if run.command == SERVE and run.started < before:  # Each of its calls has its own age.
+            yield run, False
+        elif (run.finished or run.started) < before:
             is_open = (run.is_resumable and work not in later) or is_running(ledger, run)
             yield run, is_open and not run.finished
         later.add(work)
 
 
-def drop_text(ledger: Ledger, runs: list[RunRecord], *, dry_run: bool) -> tuple[int, int]:
+def drop_text(
+    ledger: Ledger, runs: list[RunRecord], before: float, *, dry_run: bool
+) -> tuple[int, int]:
     """How many samples and events lose text. The file holds it until it is compacted."""
-    old = (to_json_text([run.number for run in runs]),)
+    old = (to_json_text([run.number for run in runs]), before)
     # An earlier Assay left the details and reasons of the samples that it pruned.
     samples = f"{_OLD} AND (NOT pruned OR detail != '' OR checks != bare_checks(checks))"
     events = f"{_OLD} AND data != bare_event(data)"
     ledger.define(bare_checks=_bare_checks, bare_event=_bare_event)
     [(sample_count,)] = ledger.rows(f"SELECT count(*) FROM samples WHERE {samples}", old)
     [(event_count,)] = ledger.rows(f"SELECT count(*) FROM events WHERE {events}", old)
-    has_variables = any(ledger.rows(f"SELECT 1 FROM variables WHERE {_OLD} LIMIT 1", old))
+    has_variables = any(ledger.rows(f"SELECT 1 FROM variables WHERE {_OF_RUNS} LIMIT 1", old[:1]))
     if not dry_run and (sample_count + event_count or has_variables):
         with ledger.transaction() as db:
             db.execute(
@@ -52,7 +57,7 @@ def drop_text(ledger: Ledger, runs: list[RunRecord], *, dry_run: bool) -> tuple[
                 old,
             )
             db.execute(f"UPDATE events SET data = bare_event(data) WHERE {events}", old)
-            db.execute(f"DELETE FROM variables WHERE {_OLD}", old)
+            db.execute(f"DELETE FROM variables WHERE {_OF_RUNS}", old[:1])
     return sample_count, event_count
 
 

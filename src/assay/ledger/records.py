@@ -105,6 +105,7 @@ class SuiteRules(Struct, kw_only=True):
     labels: tuple[str, ...] = ()
     bars: dict[Bar, float] = {}  # The least that each model and prompt must score on the labels.
     examples: ExampleUse | None = None
+    observed: tuple[str, ...] = ()  # The models that its programs' calls were led to.
 
 
 class ModelRecord(Struct, kw_only=True):

@@ -18,6 +18,7 @@ from assay.ledger.tables import RUNS
 STEPS_BACK = {"latest": 0, "previous": 1}
 # A run that another began on the way. `latest` still means the one that the user asked for.
 CALIBRATION = "calibration"
+SERVE = "serve"  # Its calls are cases, and it may go on for months.
 
 
 def new_run(command: str, **fields: Any) -> RunRecord:

@@ -1,16 +1,19 @@
 """One sample in full: the exact request, the answer, each check, and the trace."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import msgspec
 
-from assay.core.encoding import shorten, to_json_text
+from assay.core.encoding import count_of, shorten, to_json_text
 from assay.core.files.scalars import as_text
 from assay.core.views.blocks import Block, Heading, Section, Verbatim, badge, bold, dim
 from assay.core.views.remedies import REMEDIES
 from assay.core.views.text import case_title, duration
-from assay.ledger.records import CaseRecord, Event, SampleRecord
+from assay.ledger.records import CaseRecord, Event, SampleRecord, ToolCall, Usage
 from assay.reports.findings import describe_check, how_sure
+from assay.runtime.endpoint.evidence import CALLS
+from assay.runtime.session import PROGRAM
 
 
 def exchange_view(case: CaseRecord, sample: SampleRecord) -> Iterator[Block]:
@@ -37,24 +40,48 @@ def exchange_view(case: CaseRecord, sample: SampleRecord) -> Iterator[Block]:
 
 def trace_view(events: Iterable[Event]) -> Iterator[Block]:
     """What happened on the way: each call, verdict and tool use."""
-    started = None
+    started, seen = None, list[object]()
     for event in events:
         if started is None:
             started = event.at
             yield Heading("Trace")
         summary = event.data.get("summary") or shorten(to_json_text(event.data))
-        yield dim(f"  {event.at - started:6.1f} s  {event.kind:<8}"), str(summary)
+        line = dim(f"  {event.at - started:6.1f} s  {event.kind:<8}"), str(summary)
+        if event.data.get("purpose") == PROGRAM and "output" in event.data:  # Else it is pruned.
+            messages = (event.data["request"] or {}).get("messages", [])
+            yield Section(line, [*_messages(_added(messages, seen)), _inner_reply(event.data)])
+            seen = messages
+        else:
+            yield line
+
+
+def _added(messages: list[Any], earlier: list[Any]) -> list[Any]:
+    """A tool loop sends the whole conversation again with each call."""
+    is_longer = len(messages) > len(earlier) and messages[: len(earlier)] == earlier
+    return messages[len(earlier) :] if is_longer else messages
+
+
+def _inner_reply(call: dict[str, Any]) -> Block:
+    usage, made = msgspec.convert(call["usage"], Usage), call["tool_calls"]
+    said = [call["output"], *map(str, msgspec.convert(made, list[ToolCall]))]
+    return Section(dim(f"reply, {', '.join(_cost(usage))}:"), [Verbatim("\n".join(said).strip())])
+
+
+def _cost(usage: Usage) -> Iterator[str]:
+    yield duration(usage.seconds)
+    if usage.output_tokens is not None:
+        yield f"{usage.prompt_tokens or 0:,} tokens in, {usage.output_tokens:,} out"
 
 
 def _facts(case: CaseRecord, sample: SampleRecord) -> Iterator[str]:
     usage = sample.usage
     yield f"repeat {sample.repeat} of {case.repeats}, seed {sample.seed}"
-    yield duration(usage.seconds)
-    if usage.output_tokens is not None:
-        yield f"{usage.prompt_tokens or 0:,} tokens in, {usage.output_tokens:,} out"
+    yield from _cost(usage)
     if sample.answered_by:
         yield f"answered by {sample.answered_by}"
-    if usage.attempts > 1:
+    if calls := (sample.evidence or {}).get(CALLS):
+        yield count_of(calls, "call")
+    elif usage.attempts > 1:
         yield f"{usage.attempts} attempts"
     if case.source != "live":
         yield case.source
@@ -69,7 +96,11 @@ def _request(sent: str) -> Iterator[Block]:
     body = msgspec.json.decode(sent)
     messages = body.pop("messages", [])
     yield Verbatim(to_json_text(body))
-    for message in messages:
+    yield from _messages(messages)
+
+
+def _messages(messages: list[Any]) -> Iterator[Block]:
+    for message in map(dict, messages):
         role, content = message.pop("role"), as_text(message.pop("content"))
         rest = to_json_text(message) if message else ""
         yield Section(dim(f"{role}:"), [Verbatim(content + rest)])

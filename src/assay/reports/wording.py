@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Mapping
 
 from assay.core.encoding import count_of, shorten
-from assay.core.errors import ExitCode
+from assay.core.errors import Cause, ExitCode
+from assay.core.views.text import percent
 from assay.evals.results.run import StoredRun
+from assay.ledger.runs import SERVE
 
 # The outcome whose colour it takes, and its word.
 VERDICTS = {
@@ -41,6 +43,7 @@ def notes(result: StoredRun) -> Iterator[str]:
             left_out = count_of(suite.rules.quarantined, "quarantined case")
             yield f"{name}: {left_out} did not run. --include-quarantined runs them."
     yield from _shortcuts(result)
+    yield from _traffic(result) if result.record.command == SERVE else ()
     if result.record.command == "regrade":
         yield "These are stored answers, graded again with no call to their model."
     if summary.unfinished > 0:
@@ -53,6 +56,13 @@ def notes(result: StoredRun) -> Iterator[str]:
         yield f"--allow-offline excused {skipped} that had no server. They were not tested."
     if result.gate:
         yield f"Baseline {result.gate.baseline}: {result.gate.reason}"
+
+
+def _traffic(result: StoredRun) -> Iterator[str]:
+    calls = result.summary.totals.cases
+    for cause, count in result.summary.causes.most_common():
+        what = "were cut" if cause is Cause.OUTPUT_TRUNCATED else f"ended with {cause}"
+        yield f"{percent(count / calls)} of the calls ({count:,} of {calls:,}) {what}."
 
 
 def _shortcuts(result: StoredRun) -> Iterator[str]:

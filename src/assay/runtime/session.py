@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from assay.models.tapes.recording import OpenTape
 
 PROGRAM = "program"  # The purpose of a call that an observed program made.
+PROGRAMS = "programs"  # Under `once`: the endpoint for such programs, if any has needed it.
 _SHORTEST_KEY = 12  # Shorter ones are placeholders, and often common words.
 
 

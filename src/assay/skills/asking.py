@@ -72,14 +72,17 @@ class Precooked(Struct):
 PRECOOKED = Facts("precooked answer", Precooked)
 
 
+def skill_files(root: Path) -> list[Path]:
+    folders = [f for f in dict.fromkeys((Path.cwd() / "skills", root / "skills")) if f.is_dir()]
+    return [path for folder in folders for path in candidates(folder) if is_skill(path)]
+
+
 def find_skill(wanted: str | Path, root: Path) -> Skill:
     """A skill by its file, or by its name in `skills/` here or beside assay.toml."""
     if Path(wanted).is_file():
         return load_skill(Path(wanted), root)
-    folders = [f for f in dict.fromkeys((Path.cwd() / "skills", root / "skills")) if f.is_dir()]
-    files = [path for folder in folders for path in candidates(folder) if is_skill(path)]
     names, faults = [], []
-    for path in sorted(files, key=lambda path: path.stem != wanted):
+    for path in sorted(skill_files(root), key=lambda path: path.stem != wanted):
         try:
             skill = load_skill(path, root)
         except InputError as fault:

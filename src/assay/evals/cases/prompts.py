@@ -13,7 +13,7 @@ from assay.core.templates.rendering import Variables, fill, is_template, render
 from assay.evals.cases.keys import Inheritable
 from assay.evals.folder import Folder
 from assay.ledger.records import ToolCall
-from assay.models.records import Message, Role
+from assay.models.records import Message, Role, answered_call
 from assay.models.schemas import parse_json
 
 ROLES = get_args(Role)
@@ -35,6 +35,7 @@ class History(Struct, frozen=True):
 
     text: str
     place: Place
+    logged: tuple[Message, ...] = ()  # A log's own, in place of a slot.
 
 
 Prompt = tuple[MessageTemplate | History, ...]
@@ -125,14 +126,9 @@ def _read_call(call: Any, place: Place) -> ToolCall:
 
 
 def _answered_call(message: dict[str, Any], unanswered: list[ToolCall]) -> ToolCall | None:
-    """The call with the message's id, else with its name, else the first without a result."""
     id = as_text(message.get("tool_call_id") or "")
     name = as_text(message.get("name") or message.get("tool_name") or "")
-    for call in unanswered:
-        if call.id == id if id and call.id else name in ("", call.name):
-            unanswered.remove(call)
-            return call
-    return ToolCall(name, {}, id) if id or name else None
+    return answered_call(id, name, unanswered)
 
 
 def _joined(content: Any, place: Place) -> Any:
@@ -152,6 +148,8 @@ def render_part(part: MessageTemplate | History, variables: Variables) -> list[M
             return [Message(part.role, text)]
         calls = tuple(_filled(call, variables) for call in part.tool_calls)
         return [Message(part.role, text, calls, part.answers and _filled(part.answers, variables))]
+    if part.logged:
+        return list(part.logged)
     history = fill(part.text, variables)
     if isinstance(history, str):  # An expression gives JSON, and so does a table's cell.
         with suppress(ValueError):

@@ -1,5 +1,6 @@
 """From what stands under `cases` to the cases, which stream."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
@@ -7,21 +8,30 @@ from typing import Any
 
 from msgspec import structs
 
+from assay.core.config import load_config
 from assay.core.files.formats.frames import as_plain
 from assay.core.files.formats.options import RowOptions, columns_advice
 from assay.core.files.names import fold_name, renamed
 from assay.core.files.place import Place
 from assay.core.files.rows import Row, is_table, read_rows
 from assay.core.files.scalars import NO_VALUE, as_text
+from assay.core.files.text import format_of
 from assay.evals.cases.case import Case, inherit, read_variables
 from assay.evals.cases.keys import WrittenCase
+from assay.evals.cases.logs import LOG_SUFFIXES, RECORDED, is_logged, read_logged
+from assay.evals.cases.prompts import History
+from assay.evals.cases.tools import Tools
 from assay.evals.checks.base import Check
 from assay.evals.folder import Folder
+from assay.models.references import PROVIDERS
 
 _PROMPTING = {"prompt", "prompts", "messages", "turns"}
 _LIKE_CHECKS = {"check", "assert", "asserts", "assertions"}
 _CASE_KEYS = frozenset(WrittenCase.__struct_fields__)
 _WORDS_IN_A_LONG_NAME = 5
+_CALL_IN_A_LOG = ("messages", "tools", "request", "body", "response")
+_KEYS_IN_A_LOG = _CASE_KEYS - {"model", *_CALL_IN_A_LOG}
+_PROVIDER = re.compile(f"({'|'.join(PROVIDERS)}):")
 
 
 class WrittenRows(RowOptions, frozen=True, kw_only=True):
@@ -87,7 +97,36 @@ class CaseReader:
         if is_table(path) and not written.columns:
             self._require_a_header(*first)
         folder = self._folder.for_data(path.parent)
-        return self._from_rows(chain([first], rows), folder, are_texts=is_table(path))
+        rows = chain([first], rows)
+        if format_of(path) in LOG_SUFFIXES and not (
+            self._defaults.prompts or self._defaults.target
+        ):
+            return self._from_log(rows, folder)
+        return self._from_rows(rows, folder, are_texts=is_table(path))
+
+    def _from_log(self, rows: Iterable[Row], folder: Folder) -> Iterator[Case]:
+        """What users said is data, and so is not rendered."""
+        config = load_config(folder.project)
+        for place, row in rows:
+            if not is_logged(row, self._defaults.variables):
+                yield from self._from_rows([(place, row)], folder, are_texts=False)
+                continue
+            call = read_logged(row, place)
+            own = {k: v for k, v in row.items() if k in _KEYS_IN_A_LOG and v is not None}
+            own.setdefault("id", row.get("custom_id") or "")
+            name = row.get("model")  # Mostly a name that only the application's server knows.
+            if isinstance(name, str) and (name in config.aliases or _PROVIDER.match(name)):
+                own["model"] = name
+            case = self._full(own, place, folder)
+            rest = {k: v for k, v in row.items() if k not in (*own, *_CALL_IN_A_LOG)}
+            told = {"input": call.input, RECORDED: call.reply}
+            yield structs.replace(
+                case,
+                prompts={None: (History("", place, call.request.messages),)},
+                tools=Tools(call.request.tools) if call.request.tools else case.tools,
+                settings=call.request.settings.over(case.settings),
+                variables=case.variables | told | self._variables(rest, place),
+            )
 
     def _from_python(self, source: Iterable[Any], place: Place) -> Iterator[Case]:
         rows = [_plain_row(row, place / index) for index, row in enumerate(source)]

@@ -19,6 +19,7 @@ from assay.evals.checks.base import Answer, Check, read_phrase, read_phrases
 from assay.evals.checks.counts import Range
 from assay.evals.folder import Folder
 from assay.ledger.records import CheckResult, SampleRecord
+from assay.runtime.endpoint.evidence import CALLS
 
 _FORMAT = 1
 
@@ -89,10 +90,20 @@ class _OnTools(_Envelope, frozen=True):
 
     @classmethod
     def read(cls, value: Any, place: Place, folder: Folder) -> Self:
-        tools = _one_or_more(value, place)
-        if unknown := min({*tools} - TOOLS.keys(), default=None):
+        return cls(_one_or_more(value, place))
+
+    def require_fit_for_recipe(self, place: Place) -> None:
+        if unknown := min({*self.tools} - TOOLS.keys(), default=None):
             raise place.error(f"There is no tool {unknown!r}. {likely_meant(unknown, TOOLS)}")
-        return cls(tools)
+
+    async def grade(self, answer: Answer) -> CheckResult:
+        if CALLS not in (answer.sample.evidence or {}):
+            return await super().grade(answer)
+        return self.examine_program(answer)
+
+    def examine_program(self, answer: Answer) -> CheckResult:
+        """Of an observed program, whose tools are its own."""
+        raise NotImplementedError
 
 
 class ToolsCalled(_OnTools, frozen=True, tag="tools_called"):
@@ -106,6 +117,13 @@ class ToolsCalled(_OnTools, frozen=True, tag="tools_called"):
             return self.verdict(True, reason)
         return self._lacking(evidence, reason)
 
+    def examine_program(self, answer: Answer) -> CheckResult:
+        called = [call.name for call in answer.tool_calls]
+        reason = f"it called {_listed(called, 'no tool')}"
+        if (is_whole := {*self.tools} <= {*called}) or answer.sample.outcome != "error":
+            return self.verdict(is_whole, reason)
+        return self.undecided(f"{reason}, before it ended with {answer.sample.cause}")
+
 
 class ToolsNotCalled(_OnTools, frozen=True, tag="tools_not_called"):
     def expected(self) -> str:
@@ -113,6 +131,10 @@ class ToolsNotCalled(_OnTools, frozen=True, tag="tools_not_called"):
 
     def examine(self, evidence: AgentEvidence) -> CheckResult:
         calls = [attempt.line for attempt in evidence.run.attempts if attempt.tool in self.tools]
+        return self.verdict(not calls, _listed(calls))
+
+    def examine_program(self, answer: Answer) -> CheckResult:
+        calls = [call for call in answer.tool_calls if call.name in self.tools]
         return self.verdict(not calls, _listed(calls))
 
 

@@ -54,6 +54,9 @@ class Check(Struct, frozen=True):
     async def prepare(self, session: Session) -> None:
         """Slow set-up, or a question for the user. One check of each kind gets it, at the start."""
 
+    def require_fit_for_recipe(self, place: Place) -> None:
+        """Refuse what a program might do, but no recipe can."""
+
     def parts(self) -> tuple["Check", ...]:
         """The checks that this one is made of."""
         return ()

@@ -11,6 +11,7 @@ from assay.core.errors import CallError, InputError
 from assay.core.fingerprints import fingerprint
 from assay.core.observer import Advance
 from assay.evals.results.speed import note_footprint
+from assay.evals.running.credit import uncredited
 from assay.evals.running.grading import grade, grade_by_judge
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
@@ -23,7 +24,7 @@ from assay.ledger.records import CaseRecord, SampleRecord, Source, Usage
 from assay.ledger.writer import Writer
 from assay.models.records import ModelInfo
 from assay.runtime.scheduler import Scheduler, all_of, in_lanes, side_by_side
-from assay.runtime.session import Session
+from assay.runtime.session import PROGRAMS, Session
 from assay.runtime.tally import CaseTally
 
 _WORKERS_WITHOUT_A_SERVER = 32  # No call limits them, and more share each commit.
@@ -79,10 +80,21 @@ class Execution:
         with observer.progress(title, self._plan.samples) as self._advance:
             await all_of(self._take_turns(turns, keep_last) for turns in machines)
         self._writer.flush()
+        self._withhold_credit()
         # Judges come last, so that a shared server does not swap models for each answer.
         for judge, samples in self._plan.judges.items():
             with observer.progress(f"Judging with {judge}", samples) as self._advance:
                 await self._judge_all(judge)
+        self._writer.flush()
+
+    def _withhold_credit(self) -> None:
+        if not any(suite.observed for suite in self._plan.suites):
+            return
+        turns = [turn for turn in self._plan.turns if turn.model and turn.target_concurrency]
+        for placed, samples in uncredited(self.session, self._plan, turns):
+            tally = self._replace(placed, samples, self._sampler.source_of(placed.job))
+            for _ in range(placed.job.repeats - len(samples)):
+                tally.forgo()
         self._writer.flush()
 
     async def _race(self, race: Race) -> None:
@@ -126,11 +138,15 @@ class Execution:
         if self._capacity(turn)[0]:  # Its memory can be told only while it is loaded.
             footprint = await self.session.models.footprint(turn.model)
             note_footprint(self.session.ledger, self.run, turn.model, footprint)
+        if programs := self.session.once.known(PROGRAMS):
+            await programs.release(turn.model)
         await self.session.models.get(turn.model).close()
 
     def _capacity(self, turn: JobGroup) -> tuple[ModelInfo | None, int]:
         info = self._sampler.capacity(turn.model) if turn.model and not turn.replayed else None
         usual = turn.target_concurrency or (info.slots if info else _WORKERS_WITHOUT_A_SERVER)
+        if info:  # A program's time runs while it waits for a slot.
+            usual = min(usual, info.slots)
         return info, self.session.setup.concurrency or usual
 
     async def revisit(self, visit: Callable[[Job, CaseRecord, DrawMore], Awaitable[None]]) -> None:
@@ -278,13 +294,16 @@ class Execution:
                 f"Nothing is reused for {model}: its server gives no digest of its weights."
             )
 
-    def _replace(self, placed: PlannedJob, samples: list[SampleRecord], source: Source) -> None:
+    def _replace(
+        self, placed: PlannedJob, samples: list[SampleRecord], source: Source
+    ) -> CaseTally:
         tally = self._tally(placed)
         tally.record.source = source
         for sample in samples:
             if sample.outcome:
                 tally.count(sample)
             self._writer.add(tally.record, sample)
+        return tally
 
     async def _draw(self, draw: _Draw) -> Usage | None:
         job, tally, repeat = draw

@@ -27,8 +27,10 @@ from assay.evals.checks.structured import ToolCalled
 from assay.evals.running.guidance import Guide
 from assay.evals.running.jobs import Job
 from assay.evals.running.options import Selection
+from assay.evals.running.programs import ProgramModels
 from assay.evals.suite import LoadedSuite
 from assay.evals.targets.base import OutsideTarget, Target
+from assay.evals.targets.observed import ObservedTarget
 from assay.ledger.records import CaseContent
 from assay.models.images import Image
 from assay.models.model import with_defaults
@@ -52,6 +54,7 @@ class JobMaker:
         self._files_seen = -1
         self._confined = UNCONFINED
         self._guide = Guide(suite, session, _render)
+        self._programs = ProgramModels(suite, selection.models, session)
         self.check_kinds: dict[type[Check], Check] = {}  # One example of each kind in use.
 
     def suite_models(self) -> tuple[str, ...]:
@@ -91,16 +94,16 @@ class JobMaker:
                     "A manifest goes to a model or a recipe, not to this target."
                 )
             confinement = self._confinement(case, target, (variables, messages, dialogue))
-            has_model = not case.skip and (target is None or target.uses_model)
-            for model in self._models(case) if has_model else (None,):
+            target, models = self._asked(case, target, parts)
+            for model in models:
                 request = Request(messages, case.settings, tools)
                 request = confinement.applied_to(request)
                 if briefing:
                     request = briefing.added_to(request)
-                if model:
-                    spec = self._pool.get(model).spec
-                    request = self._guide.held(with_defaults(request, spec), case, spec.name)
-                asked = request.digest()
+                whole = self._for_model(request, case, model)
+                # A model's settings are for a program's calls, and not for the program.
+                request = request if isinstance(target, ObservedTarget) else whole
+                asked = whole.digest()
                 if target_judge:
                     asked = digest((asked, target_judge))
                 if target or dialogue:
@@ -130,6 +133,24 @@ class JobMaker:
                     structs.replace(job, content=self._content(case, job)) if case.numbered else job
                 )
 
+    def _for_model(self, request: Request, case: Case, model: str | None) -> Request:
+        if not model:
+            return request
+        spec = self._pool.get(model).spec
+        return self._guide.held(with_defaults(request, spec), case, spec.name)
+
+    def _asked(
+        self, case: Case, target: Target | None, checks: list[Check]
+    ) -> tuple[Target | None, tuple[str | None, ...]]:
+        """Who answers, and the model of each job."""
+        if case.skip:
+            return target, (None,)
+        if case.target and isinstance(target, OutsideTarget):
+            return self._programs.observed(case.target, target)
+        for check in checks if target else ():
+            check.require_fit_for_recipe(case.place)
+        return target, self._models(case)
+
     def _content(self, case: Case, job: Job) -> CaseContent:
         shared = self._suite.defaults.variables
         own: object = {k: v for k, v in case.variables.items() if k not in shared or shared[k] != v}
@@ -143,8 +164,9 @@ class JobMaker:
         if job.target:
             whole = self._origin.json((job.request.digest(), job.target)).decode()
             sent = request = digest_without_id(whole, job.id)
-        if isinstance(job.target, OutsideTarget):
-            sent = digest_without_id(job.target.shown(), job.id)
+        program = job.target.program if isinstance(job.target, ObservedTarget) else job.target
+        if isinstance(program, OutsideTarget):
+            sent = digest_without_id(program.shown(), job.id)
         grading = shortened(job.grading_digest)
         if job.variables:
             graded_by = (job.checks, job.judged_checks, job.variables, job.judge)

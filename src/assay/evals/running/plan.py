@@ -79,11 +79,11 @@ class Plan:
             for suite in suites:
                 if suite.complete:
                     suite.complete(suite, selection.models, selection.judge_model, session.config)
-                self.warnings += suite.warnings
                 session.models.config = session.config.with_aliases(
                     suite.aliases, suite.defaults.place
                 )
                 self._add(suite, JobMaker(suite, selection, session))
+                self.warnings += suite.warnings
             self._db.execute("CREATE INDEX by_prefix ON jobs (turn, prompt)")
         except BaseException:
             self.close()

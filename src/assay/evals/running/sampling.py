@@ -36,6 +36,15 @@ def blank_sample(run: int, position: int, repeat: int, seed: int) -> SampleRecor
     )
 
 
+def store_reply(sample: SampleRecord, reply: Reply) -> None:
+    sample.output, sample.reasoning = reply.text, reply.reasoning
+    sample.confidence = reply.confidence
+    sample.tool_calls, sample.finish = reply.tool_calls, reply.finish
+    sample.usage, sample.request, sample.answered_by = reply.usage, reply.sent, reply.model
+    if reply.parts:
+        sample.evidence = (sample.evidence or {}) | {"parts": reply.parts}
+
+
 class LiveSampler:
     """Calls models and targets, or their tapes."""
 
@@ -69,12 +78,7 @@ class LiveSampler:
             sample.outcome = "skip" if skips else "error"
             sample.cause, sample.detail = result.cause, result.detail
             result = result.partial
-        sample.output, sample.reasoning = result.text, result.reasoning
-        sample.confidence = result.confidence
-        sample.tool_calls, sample.finish = result.tool_calls, result.finish
-        sample.usage, sample.request, sample.answered_by = result.usage, result.sent, result.model
-        if result.parts:
-            sample.evidence = (sample.evidence or {}) | {"parts": result.parts}
+        store_reply(sample, result)
 
     async def _ask(self, job: Job, sample: SampleRecord) -> Reply | Fault:
         if job.model in self._absent and not self._session.replays(job.suite):

@@ -17,12 +17,15 @@ def tape_path(suite_file: Path) -> Path:
     return suite_file.parent / FOLDER / f"{suite_file.stem or suite_file.resolve().name}.jsonl"
 
 
+def path_for(session: Session, suite: SuiteRules) -> Path:
+    named = session.config.root / FOLDER / f"{quote(suite.name, safe=' ')}.jsonl"
+    return tape_path(Path(suite.path)) if suite.path else named
+
+
 def open_tapes(session: Session, suites: Iterable[SuiteRules]) -> None:
     for suite in suites:
         if suite.tape:
-            named = session.config.root / FOLDER / f"{quote(suite.name, safe=' ')}.jsonl"
-            path = tape_path(Path(suite.path)) if suite.path else named
-            session.tapes[suite.name] = open_tape(path, suite.tape)
+            session.tapes[suite.name] = open_tape(path_for(session, suite), suite.tape)
     owners: dict[Path, str] = {}
     for name, tape in session.tapes.items():
         if (owner := owners.setdefault(tape.path, name)) != name:

@@ -1,5 +1,6 @@
 """`target: {command: [argv]}`."""
 
+import os
 import shutil
 from functools import lru_cache
 from pathlib import Path
@@ -26,6 +27,7 @@ _OUTAGE_CODE = 75  # EX_TEMPFAIL, of sysexits.h.
 
 class _Written(WrittenShape):
     command: Annotated[list[Any], Meta(min_length=1)]
+    model: str | None = None
 
 
 @lru_cache(maxsize=64)
@@ -61,11 +63,12 @@ class CommandTarget(OutsideTarget, frozen=True, tag="command"):
         return digest_of_scripts(session, self.argv, Path(self.folder))
 
     async def produce(self, seconds: float, session: Session, usage: Usage) -> str:
-        program = self.argv[0]
+        program, added = self.argv[0], session.target_workers.environment
+        env = os.environ | added if added else None
         try:
             with pinning_scripts(session, self.argv, Path(self.folder)):
                 finished = await run_command(
-                    self.argv, seconds=seconds, stdin=self.stdin.encode(), cwd=self.folder
+                    self.argv, seconds=seconds, stdin=self.stdin.encode(), cwd=self.folder, env=env
                 )
         except (OSError, ValueError) as error:
             raise CallError(Cause.TARGET_ERROR, f"{program} could not start: {error}.") from None

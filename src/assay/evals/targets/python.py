@@ -20,6 +20,7 @@ from assay.runtime.workers.source import Function
 
 class _Written(WrittenShape):
     python: Any
+    model: str | None = None
 
 
 def _use(name: str, was_written: bool) -> Use:

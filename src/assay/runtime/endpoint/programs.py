@@ -21,7 +21,7 @@ from assay.runtime.endpoint.openai import LABELS
 from assay.runtime.endpoint.recovery import InnerCall
 from assay.runtime.endpoint.relay import EMBEDDINGS, Relay
 from assay.runtime.endpoint.server import RecordingEndpoint, variables_for
-from assay.runtime.session import PROGRAM, Session
+from assay.runtime.session import PROGRAM, PROGRAMS, Session
 from assay.runtime.workers.pool import Workers
 
 _SEED_RANGE = 2**31 - 1
@@ -167,7 +167,7 @@ class Programs:
             await programs._endpoint.listen()
             return programs
 
-        return await session.once("programs", start)
+        return await session.once(PROGRAMS, start)
 
     @asynccontextmanager
     async def observing(

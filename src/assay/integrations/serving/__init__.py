@@ -1,0 +1,1 @@
+"""`assay serve`: the recording endpoint on its own."""
