@@ -15,6 +15,7 @@ from typing import Any
 from assay.core.config import Config, load_config
 from assay.core.files.yaml_reader import read_yaml
 from assay.core.pages.record import Page, body_of
+from assay.knowledge.retrieve.budget import CLOSEST, ManifestBudget
 from assay.knowledge.retrieve.eligibility import Audience
 from assay.knowledge.retrieve.manifest import manifest_from
 from assay.knowledge.store.base import KnowledgeBase
@@ -46,14 +47,14 @@ def is_wanted(page: Page, wanted: str) -> bool:
 
 
 def measure(
-    base: KnowledgeBase, labels: dict[str, Any], project: str | None = None
+    base: KnowledgeBase, labels: dict[str, Any], project: str | None = None, closest: int = CLOSEST
 ) -> tuple[Counter[str], list[str]]:
     """The counts, and a line for each mistake."""
     counts: Counter[str] = Counter()
-    mistakes = []
+    mistakes, budget = [], ManifestBudget(closest=closest)
     with open_index(base) as index:
         for task, needed in labels["tasks"].items():
-            manifest = manifest_from(index, task, Audience(project=project))
+            manifest = manifest_from(index, task, Audience(project=project), budget)
             counts.update(tasks=1, pages=len(manifest.pages), needed=len(needed))
             for wanted in needed:
                 pairs = zip(manifest.selected, manifest.pages, strict=True)
@@ -65,7 +66,7 @@ def measure(
                     mistakes.append(f"{task}: missed {wanted}, gave {given}")
         for kind in ("near", "far"):
             for task in labels.get(kind, ()):
-                manifest = manifest_from(index, task, Audience(project=project))
+                manifest = manifest_from(index, task, Audience(project=project), budget)
                 counts.update({kind: 1, "strangers": 1, f"{kind} gap": int(manifest.gap)})
                 counts["nothing"] += not manifest.pages
                 if not manifest.gap:
@@ -83,6 +84,7 @@ def main() -> None:
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--kb", type=Path)
     parser.add_argument("--project")
+    parser.add_argument("--closest", type=console.positive, default=CLOSEST)
     parser.add_argument("--mistakes", action="store_true")
     given = parser.parse_args()
     console.table("Relevance", "Set", *_COLUMNS, "Pages a task")
@@ -94,7 +96,9 @@ def main() -> None:
             raise console.BenchmarkError(f"{file} has no `pages`. Name a base with --kb.")
         with scratch() as folder:
             own = KnowledgeBase(load_config(given.kb.resolve()), given.kb) if given.kb else None
-            counts, missed = measure(own or base_of(labels["pages"], folder), labels, given.project)
+            counts, missed = measure(
+                own or base_of(labels["pages"], folder), labels, given.project, given.closest
+            )
         row(file.stem, counts)
         total += counts
         mistakes += missed

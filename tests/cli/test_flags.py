@@ -45,7 +45,10 @@ def test_every_command_that_may_call_a_model_takes_model_and_yes():
     def having(name):
         return {command for command, flags in COMMANDS.items() if name in flags}
 
-    assert having("--yes") - having("--model") == {"kb context", "kb lint"}  # It has one embedding model.
+    assert having("--yes") - having("--model") == {
+        "kb context",
+        "kb lint",
+    }  # It has one embedding model.
     only_look = {"show", "trend", "baseline accept", "models profile"}
     assert having("--model") - having("--yes") == only_look
 

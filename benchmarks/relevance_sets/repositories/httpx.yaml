@@ -11,7 +11,7 @@ tasks:
   Download a 10 GB file without holding it in RAM: ["/stream(ing)? responses|large downloads|large response/"]
   Fake the server in my unit tests: ["/mock/"]
   Avoid fetching the same resource twice by keeping the answer: ["/caching/"]
-  Send a JSON payload with a DELETE: ["/not supporting a request body|generic .\\.request/"]
+  Send a JSON payload with a DELETE: ["/not supporting a request body|do not support .content|generic .\\.request/"]
   Stop it from picking up HTTP_PROXY from my shell: ["/trust_env/"]
   Route my traffic through Tor: ["/SOCKS/"]
   Show a progress bar while fetching: ["/progress/"]

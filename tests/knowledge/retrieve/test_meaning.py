@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from assay.core.files.yaml_reader import read_yaml
+from assay.knowledge.store import vectors
 from assay.models.embeddings import Embedder
 from benchmarks import relevance
 
@@ -77,6 +78,7 @@ def test_closer_facts_do_not_crowd_out_a_rule(kb, rules):
     selected = kb.selected(PRICE)
     assert "cents" in selected
     assert len(selected) == 4
+    assert len(kb.selected(PRICE, None, "--closest", 6)) == 6
 
 
 def test_each_subject_of_a_long_task_finds_its_page(kb, rules):
@@ -112,6 +114,7 @@ def test_a_shared_language_is_no_likeness(kb, title, stranger):
 def test_an_edit_embeds_one_page_and_a_move_none(kb, rules, embedded):
     kb.context(PRICE)
     embedded.clear()
+    vectors._recent.clear()
     kb.page("alt", "Pictures have captions").rename("knowledge/moved.md")
     (kb.project.path / "knowledge/cents.md").rename("knowledge/money.md")
     assert kb.run("reindex").code == 0
@@ -120,10 +123,10 @@ def test_an_edit_embeds_one_page_and_a_move_none(kb, rules, embedded):
 
 def test_the_same_bytes_whatever_became_of_the_stored_vectors(kb, rules):
     first = kb.run("context", PRICE, "--json").out
-    [vectors] = (kb.project.path / ".assay/knowledge").glob("vectors-*")
-    vectors.write_bytes(b"not a database" * 100)
+    [stored] = (kb.project.path / ".assay/knowledge").glob("vectors-*")
+    stored.write_bytes(b"not a database" * 100)
     assert kb.project.spawn("kb", "context", PRICE, "--json").communicate() == (first, "")
-    assert vectors.read_bytes().startswith(b"SQLite")
+    assert stored.read_bytes().startswith(b"SQLite")
     shutil.rmtree(".assay")
     kb.project.write(".assay", "A file, where the folder would be.")
     assert kb.run("context", PRICE, "--json").out == first

@@ -26,7 +26,7 @@ from assay.core.errors import AssayError, ExitCode, InputError
 from assay.core.observer import Observer
 from assay.core.pages.record import Page, PageType, RuleType, body_of, scope_of, slug
 from assay.knowledge.retrieve import lookup
-from assay.knowledge.retrieve.budget import MAX_PAGES, ManifestBudget
+from assay.knowledge.retrieve.budget import CLOSEST, MAX_PAGES, ManifestBudget
 from assay.knowledge.retrieve.eligibility import Audience, Eligibility
 from assay.knowledge.retrieve.manifest import manifest_from
 from assay.knowledge.store.base import KnowledgeBase
@@ -239,6 +239,7 @@ class Knowledge:
         domains: Texts = (),
         max_pages: Count = MAX_PAGES,
         max_tokens: Count | None = None,
+        closest: Count = CLOSEST,
         receipt: bool = False,
         yes: bool = False,
     ) -> ContextResult:
@@ -250,7 +251,8 @@ class Knowledge:
         if yes or (base.folder.is_dir() and not self._outlet):
             offer_retrieval_model(self._observer, yes=yes)
         with open_index(base, self._observer) as index:
-            manifest = manifest_from(index, task, audience, ManifestBudget(max_pages, max_tokens))
+            budget = ManifestBudget(max_pages, max_tokens, closest)
+            manifest = manifest_from(index, task, audience, budget)
         result = ContextResult(**structs.asdict(manifest))
         if not receipt:
             return result

@@ -26,6 +26,7 @@ _domains = click.option(
 @_domains
 @flags.count("--max-pages", default=20, help="The most pages in the manifest.")
 @flags.count("--max-tokens", help="The most tokens in the manifest.")
+@flags.count("--closest", default=3, help="How many pages are delivered for their likeness alone.")
 @click.option("--receipt", is_flag=True, help="Store what was delivered.")
 @click.option("--rerank", is_flag=True, expose_value=False, hidden=True, help="Now the default.")
 @flags.yes

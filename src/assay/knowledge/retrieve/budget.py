@@ -15,6 +15,7 @@ from assay.knowledge.retrieve.wording import (
 from assay.knowledge.store.index import Index
 
 MAX_PAGES = 20
+CLOSEST = 3
 
 _PROHIBITIONS = ("anti-pattern", "constraint")
 _UNNAMED_ENTITIES = 5
@@ -24,7 +25,7 @@ _MISSES = 20  # After this many pages that are too long, the budget counts as sp
 class ManifestBudget(Struct, frozen=True):
     pages: int = MAX_PAGES
     tokens: int | None = None  # Of the whole text, by `wording.estimate_tokens`.
-    closest: int = 3  # The places for pages that merely resemble the task.
+    closest: int = CLOSEST  # The places for pages that merely resemble the task.
 
 
 def fit(

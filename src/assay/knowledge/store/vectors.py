@@ -16,6 +16,9 @@ _BATCH = 64  # An interruption loses no more than this.
 _WORTH_A_NOTICE = 200
 _BUSY_SECONDS = 5
 
+# Those of the last base, by model. An evaluation builds many bases of nearly the same pages.
+_recent: dict[str, dict[str, bytes]] = {}
+
 
 class PageVectors:
     """In 8 bits, whose products add up exactly, in whatever order a processor takes them."""
@@ -80,6 +83,7 @@ def load_vectors(
             unused = [(digest,) for digest in stored.keys() - digests.values()]
             with suppress(sqlite3.Error), db:
                 db.executemany("DELETE FROM vectors WHERE digest = ?", unused)
+    _recent[embedder.identity] = stored
     return PageVectors(list(digests), [stored[digest] for digest in digests.values()], embedder)
 
 
@@ -92,8 +96,10 @@ def _add(
     advance: Callable[[int], None],
 ) -> None:
     for start in range(0, len(missing), _BATCH):
-        batch = dict(missing[start : start + _BATCH])
-        made = dict(zip(batch, _packed([*map(text_of, batch.values())], embedder), strict=True))
+        batch, recent = dict(missing[start : start + _BATCH]), _recent.get(embedder.identity, {})
+        made = {digest: recent[digest] for digest in batch if digest in recent}
+        if new := {d: text_of(number) for d, number in batch.items() if d not in made}:
+            made |= zip(new, _packed([*new.values()], embedder), strict=True)
         stored |= made
         with suppress(sqlite3.Error), db:  # On a full disk they still serve this manifest.
             db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", made.items())
