@@ -7,6 +7,7 @@ from assay.core.errors import Cause, ExitCode
 from assay.core.views.text import percent
 from assay.evals.results.run import StoredRun
 from assay.ledger.runs import SERVE
+from assay.reports.classification import example_notes
 
 # The outcome whose colour it takes, and its word.
 VERDICTS = {
@@ -36,6 +37,7 @@ def notes(result: StoredRun) -> Iterator[str]:
     yield from (f"Warning: {warning}" for warning in result.record.warnings)
     for name, suite in summary.suites.items():
         yield from (f"{name}: {breach}" for breach in suite.breaches)
+        yield from example_notes(suite.rules)
         if suite.outcome == "pass" and suite.totals.flaky_failures:
             flaky = count_of(suite.totals.flaky_failures, "live-flaky failure")
             yield f"{name}: {flaky} did not count against the suite."

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from assay.core.errors import likely_meant
+from assay.core.errors import likely_meant, warn_of_input
 from assay.core.files.place import Place
 from assay.core.files.scalars import Name, as_text
 from assay.core.templates.errors import TemplateError
@@ -88,6 +88,10 @@ def read_classes(
         meanings = _read_labels(written.labels, place / "labels")
     if len(meanings) < 2:
         raise place.error("With fewer than two labels no answer is wrong. List them in `labels`.")
+    spellings: dict[str, str] = {}
+    for label in meanings:
+        if (other := spellings.setdefault(label.casefold(), label)) != label:
+            warn_of_input(f"{place}: {other!r} and {label!r} count as two labels.")
     lines = (f"{label}: {meaning}" if meaning else label for label, meaning in meanings.items())
     instruction = "Answer with exactly one of these labels, and nothing else:\n" + "\n".join(lines)
     classes = Classes(tuple(meanings), instruction)

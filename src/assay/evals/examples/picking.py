@@ -4,25 +4,27 @@ import random
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, zip_longest
 from typing import Any
+
+from msgspec import structs
 
 from assay.core.encoding import digest
 from assay.core.errors import AssayError
 from assay.core.files.scalars import as_text
 from assay.evals.cases.case import Case
 from assay.evals.cases.classify import answer_of
-from assay.evals.cases.prompts import History, MessageTemplate
+from assay.evals.cases.prompts import Prompt
 from assay.evals.examples.reading import Examples
 from assay.evals.examples.similarity import Similarity, by_meaning, by_spelling
 from assay.ledger.records import ExampleUse
 from assay.models.embeddings import open_embedder
-from assay.models.records import Message, as_turns
+from assay.models.records import Message
 from assay.runtime.session import Session
 
-Render = Callable[[Case, MessageTemplate | History, dict[str, Any]], list[Message]]
+Render = Callable[[Case, Prompt, dict[str, Any]], tuple[Message, ...]]
 
 # Punctuation that only ends or quotes. That within a number, or a sum's signs, changes the matter.
 _PUNCTUATION = re.compile(r"""[.,!?;:](?!\d)|['"‘’“”。、]""")  # noqa: RUF001
@@ -37,7 +39,7 @@ class ExamplePicker:
         self._cache = (
             session.config.state_dir / "examples" / f"{digest(examples.source or suite)}.npy"
         )
-        self._questions: dict[tuple[int, str | None], str] = {}
+        self._questions: dict[tuple[int, str | None], Message] = {}
         self.answers = [answer_of(row) for row in examples.rows]
         self._texts = [self._text_of(row) for row in examples.rows]
         self._copies: dict[str, list[int]] = defaultdict(list)
@@ -73,38 +75,41 @@ class ExamplePicker:
         return [rows[row].variables | {"answer": self.answers[row]} for row in picked]
 
     def as_turns(
-        self, picked: Sequence[int], case: Case, prompt: str | None, given: dict[str, Any]
-    ) -> list[Message]:
+        self, picked: Sequence[int], prompt: str | None, given: dict[str, Any]
+    ) -> Iterator[Message]:
         """`given` are the variables that Assay itself provides."""
-        pairs = ((self._question(row, case, prompt, given), self.answers[row]) for row in picked)
-        return list(as_turns(pairs))
+        for row in picked:
+            if (row, prompt) not in self._questions:
+                self._questions[row, prompt] = self._question(row, prompt, given)
+            yield self._questions[row, prompt]
+            yield Message("assistant", self.answers[row])
 
-    def _question(self, index: int, case: Case, name: str | None, given: dict[str, Any]) -> str:
-        if (index, name) in self._questions:
-            return self._questions[index, name]
+    def _question(self, index: int, name: str | None, given: dict[str, Any]) -> Message:
         row = self._examples.rows[index]
         if not row.prompts:  # Each case has a prompt of its own, which is no template for others.
-            return self._texts[index]
+            return Message("user", self._texts[index])
         variables = {"id": row.id, **given, **row.variables}
         parts = row.prompts.get(name) or next(iter(row.prompts.values()))
-        messages = [message for part in parts for message in self._render(row, part, variables)]
-        asked = [message for message in messages if message.role == "user"] or messages
-        return self._questions.setdefault((index, name), asked[-1].content)
+        messages = self._render(row, parts, variables)
+        return next((m for m in reversed(messages) if m.role == "user"), messages[-1])
 
     def _text_of(self, row: Case) -> str:
         """What it is about, without the wording that every prompt shares."""
         variables = {"id": row.id, **row.variables}
+        values = [variables[name] for name in self._examples.matched if name in variables]
         if match := self._examples.match:
-            return self._render(row, match, variables)[0].content
-        if values := [variables[name] for name in self._examples.matched if name in variables]:
+            prompt: Prompt = (match,)
+        elif values:
             return "\n".join(map(as_text, values))
-        if not row.prompts:
+        elif row.prompts:
+            prompt = next(iter(row.prompts.values()))
+        else:
             raise row.place.error(
                 "Nothing here can be compared with the examples. Name the text that both have, "
                 'like `match: "{{ text }}"` under `examples`.'
             )
-        last = next(iter(row.prompts.values()))[-1]
-        return "\n".join(message.content for message in self._render(row, last, variables))
+        bare = structs.replace(row, system=None, images=None)
+        return "\n".join(message.content for message in self._render(bare, prompt, variables))
 
     @cached_property
     def _fixed(self) -> list[int]:

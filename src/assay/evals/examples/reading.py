@@ -68,11 +68,14 @@ def read_examples(value: Any, defaults: Case, place: Place, folder: Folder) -> E
         )
     own = {k for row in rows for k, v in row.variables.items() if defaults.variables.get(k) != v}
     inputs = own - names_in(answer.text) - names_in(defaults.truth.text if defaults.truth else "")
+    matched = inputs & asked.variables_used() or inputs
+    # The paths of images say nothing of what they show, and may give their labels away.
+    has_text = match or not defaults.images or matched - names_in(defaults.images.paths)
     return Examples(
         rows,
         written.count or len(rows),
-        written.pick or (None if written.count else "fixed"),
+        written.pick or (None if written.count and has_text else "fixed"),
         match,
-        tuple(sorted(inputs & asked.variables_used() or inputs)),
+        tuple(sorted(matched)),
         written.file or "",
     )

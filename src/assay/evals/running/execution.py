@@ -221,6 +221,7 @@ class Execution:
             needed=job.needed,
             content=job.content,
             greedy=job.is_greedy,
+            predictions=job.predictions and structs.replace(job.predictions),
             source=self._sampler.source_of(job),
         )
         return CaseTally(record)

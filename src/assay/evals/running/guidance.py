@@ -80,7 +80,7 @@ class Guide:
                 (at for at, m in enumerate(added) if m.role == "user"), default=len(added)
             )
             at = min(len(list(takewhile(_leads, parts))), last_asked)
-            added[at:at] = self._picker.as_turns(guidance.picked, case, prompt, self._given)
+            added[at:at] = self._picker.as_turns(guidance.picked, prompt, self._given)
         if self._classes and "labels" not in placed:
             added = self._classes.told(added, system_varies=is_template(parts[0].text))
         return tuple(added)

@@ -53,7 +53,7 @@ class JobMaker:
         self._examined: set[Path] = set()
         self._files_seen = -1
         self._confined = UNCONFINED
-        self._guide = Guide(suite, session, _render)
+        self._guide = Guide(suite, session, self._messages)
         self._programs = ProgramModels(suite, selection.models, session)
         self.check_kinds: dict[type[Check], Check] = {}  # One example of each kind in use.
 
