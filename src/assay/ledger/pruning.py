@@ -10,6 +10,7 @@ from assay.core.encoding import to_json_text
 from assay.ledger.database import Ledger
 from assay.ledger.records import CheckResult, RunRecord
 from assay.ledger.runs import SERVE, is_running, recent_runs
+from assay.ledger.tables import CASES, RUNS
 
 _OF_RUNS = "run IN (SELECT value FROM json_each(?1))"
 _OLD = f"{_OF_RUNS} AND (at < ?2 OR run NOT IN (SELECT number FROM runs WHERE command = '{SERVE}'))"
@@ -58,14 +59,36 @@ def drop_text(
             )
             db.execute(f"UPDATE events SET data = bare_event(data) WHERE {events}", old)
             db.execute(f"DELETE FROM variables WHERE {_OF_RUNS}", old[:1])
+            for run in runs:
+                _number_labels(ledger, run)
     return sample_count, event_count
+
+
+def _number_labels(ledger: Ledger, run: RunRecord) -> None:
+    """The names of a suite's labels go, and its scores stay."""
+    for suite in (suite for suite in run.suites if suite.labels):
+        names: dict[str | None, str] = {
+            label: f"label {number}" for number, label in enumerate(suite.labels, 1)
+        }
+        for case in list(
+            ledger.select(CASES, "WHERE run = ? AND suite = ?", run.number, suite.name)
+        ):
+            if own := case.predictions:
+                own.truth, own.nearest = names[own.truth], names.get(own.nearest)
+                own.answers = tuple((names.get(label), sure) for label, sure in own.answers)
+                ledger.save(CASES, case)
+        suite.labels = tuple(names.values())
+        ledger.save(RUNS, run)
 
 
 def _bare_checks(stored: str) -> str:
     """A reason quotes the answer, and what was expected quotes the case."""
     results = msgspec.json.decode(stored, type=list[CheckResult])
     return to_json_text(
-        [structs.replace(r, expected=f"to pass its {r.check} check", reason="") for r in results]
+        [
+            structs.replace(r, expected=f"to pass its {r.check} check", reason="", label=None)
+            for r in results
+        ]
     )
 
 
