@@ -67,6 +67,7 @@ class Attempt:
             stdout=self._streams[0],
             stderr=self._streams[1],
         )
+        self._clients = workload.clients_of(self.process, self._streams[0])
 
     def wait_for(self, condition):
         """Or for the end of the process."""
@@ -86,6 +87,8 @@ class Attempt:
                     self.peak_megabytes = int(kilobytes) // 1024
 
         self.wait_for(note_memory)
+        for client in self._clients:
+            client.join()
         self.code = self.process.returncode
         self.out, self.err = map(_read_and_close, self._streams)
         assert "Traceback" not in self.err, self.err

@@ -7,7 +7,7 @@ import pytest
 from assay.testing import Scripted
 
 from .campaign import IS_FULL, Attempt, finish, needs_linux, seeded
-from .workloads import Ingest, Run, Solve, Watch
+from .workloads import Ingest, Observed, Run, Serve, Solve, Watch
 
 pytestmark = needs_linux
 
@@ -17,13 +17,12 @@ FAULTS = {
     "hangs": Scripted("ok", delay=600),
     "drips": Scripted("ok", breaks="drips", streamed=True),
 }
-KINDS = (Run, Watch, Solve, Ingest)
+KINDS = (Run, Watch, Solve, Ingest, Observed, Serve)
+SHORT_FORM = [*zip(FAULTS, KINDS, strict=False), ("dies", Observed), ("dies", Serve)]
 MOST_MEGABYTES = 400  # Four replies of 32 MB at once, and room to spare.
 
 
-@pytest.mark.parametrize(
-    ("fault", "kind"), list(product(FAULTS, KINDS) if IS_FULL else zip(FAULTS, KINDS, strict=True))
-)
+@pytest.mark.parametrize(("fault", "kind"), [*product(FAULTS, KINDS)] if IS_FULL else SHORT_FORM)
 def test_the_command_ends_and_the_next_one_finishes_the_job(begin, fault, kind):
     workload = begin(kind)
     sound_calls = workload.left() - seeded(fault, kind.__name__).randint(4, 8)
@@ -37,7 +36,7 @@ def test_the_command_ends_and_the_next_one_finishes_the_job(begin, fault, kind):
     attempt.wait()
     cause = {"never ends": "bad_reply", "dies": "unreachable"}.get(fault, "timeout")
     # A daemon's code is that of its last cycle, or 1 while a regression is open.
-    assert attempt.code in ((1, 3, 4) if kind is Watch else (3,))
+    assert attempt.code in {Watch: (1, 3, 4), Serve: (0,)}.get(kind, (3,))
     logs = [log.read_text() for log in workload.folder.glob("out/daemon.log")]
     assert cause in "".join([attempt.out, attempt.err, *logs])
     assert 0 < attempt.peak_megabytes < MOST_MEGABYTES

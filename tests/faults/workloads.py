@@ -2,10 +2,18 @@
 
 import csv
 import json
+import os
 import random
+import re
 import sqlite3
+import sys
+import threading
+import time
 from collections import Counter
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from functools import partial
+from http.client import HTTPConnection, HTTPException
 from xml.etree import ElementTree
 
 from assay.core.config import load_config
@@ -62,6 +70,10 @@ class Workload:
             return broken
         self.answered += 1
         return self.answer(call)
+
+    def clients_of(self, process, printed):
+        """The threads that call a command that is itself a server."""
+        return ()
 
     def progress(self):
         return self.answered
@@ -161,6 +173,104 @@ class RunTargets(Run):
     def check(self, *arguments):
         super().check(*arguments)
         self.project.write("calls.log", "")
+
+
+class Observed(Run):
+    """Commands and Python functions that call the model themselves, and leave a process behind."""
+
+    total = 60
+
+    def prepare(self):
+        self.project.write(
+            "mine.py",
+            """
+            import json, os, subprocess, sys, urllib.request as web
+
+            lingering = subprocess.Popen(["sleep", "600"], stdout=-3, stderr=-3)
+
+            def answer(vars):
+                body = {"messages": [{"role": "user", "content": f"p{vars['n']}"}], "stream": False}
+                url, kind = os.environ["OLLAMA_HOST"], {"Content-Type": "application/json"}
+                request = web.Request(f"{url}/api/chat", json.dumps(body).encode(), kind)
+                return json.load(web.urlopen(request))["message"]["content"]
+
+            if __name__ == "__main__":
+                print(answer(json.load(sys.stdin)))
+            """,
+        )
+        targets = [{"command": [sys.executable, "-S", "mine.py"]}, {"python": "mine.py:answer"}]
+        cases = [
+            {"id": f"c{n}", "vars": {"n": n}, "target": targets[n % 5 > 0] | {"model": "m"}}
+            for n in range(self.total // 3)
+        ]
+        self.project.suite(name=self.name, model=None, prompt=None, cases=cases, repeats=3)
+
+    def inspect(self, copy, home, printed, finished):
+        untraced = query(
+            home,
+            "SELECT 1 FROM samples s WHERE outcome = 'pass' AND NOT EXISTS (SELECT 1 FROM events "
+            "WHERE (run, position, repeat) = (s.run, s.position, s.repeat) "
+            "AND json_extract(data, '$.output') = s.output)",
+        )
+        assert not untraced, "lost: an inner call of a stored sample"
+        return super().inspect(copy, home, printed, finished)
+
+
+class Serve(Workload):
+    """Its clients ask what they have no reply to yet, half of it as streams, and then stop it."""
+
+    total = 120
+    arguments = ("serve", "-m", "m", "--port", "0")
+    answer = Run.answer
+
+    def prepare(self):
+        self._received = {}
+
+    def left(self):
+        return self.total - len(self._received)
+
+    def clients_of(self, process, printed):
+        wanted = [n for n in range(self.total) if n not in self._received]
+
+        def call_all():
+            while not (
+                found := re.search(rb"http://([\d.:]+),", os.pread(printed.fileno(), 99, 0))
+            ):
+                if process.poll() is not None:
+                    return
+                time.sleep(0.001)
+            with ThreadPoolExecutor(AT_ONCE) as pool:
+                statuses = list(pool.map(partial(self._call, found[1].decode()), wanted))
+            if 500 not in statuses:  # Then it must stop by itself.
+                process.terminate()
+
+        (thread := threading.Thread(target=call_all)).start()
+        return [thread]
+
+    def _call(self, address, number):
+        body = {"messages": [{"role": "user", "content": f"p{number}"}], "stream": number % 2 > 0}
+        with closing(HTTPConnection(address)) as link, suppress(OSError, HTTPException):
+            link.request(
+                "POST", "/api/chat", json.dumps(body), {"Content-Type": "application/json"}
+            )
+            frames = [json.loads(line) for line in link.getresponse().read().splitlines()]
+            if frames[-1].get("done"):
+                self._received[number] = "".join(frame["message"]["content"] for frame in frames)
+            return 500 if "assay_failed" in frames[-1].get("error", "") else None
+
+    def inspect(self, copy, home, printed, finished):
+        rows = query(home, "SELECT run, position, output FROM samples WHERE outcome = 'pass'")
+        outputs = [output for *_, output in rows]
+        require_once_each(outputs, "answers")
+        assert {*self._received.values()} <= {*outputs}, "lost: a reply that a client has"
+        self.require_kept(len(rows) - len(self.stored), self.answered)
+        assert not finished or not self.left(), "lost: a client has no reply"
+        assert not query(
+            home,
+            "SELECT 1 FROM runs WHERE json_extract(suites, '$[0].planned') != "
+            "(SELECT count(*) FROM cases WHERE run = runs.number)",
+        ), "counted twice or lost: a run's count is not that of its calls"
+        return {row[:2]: row[2] for row in rows}
 
 
 class Watch(Workload):
