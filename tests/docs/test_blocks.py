@@ -187,8 +187,9 @@ def test_the_page_runs(page, reader, monkeypatch):
 
 
 @pytest.mark.live
-def test_what_installs_or_needs_a_real_model(live_page, real_model, checkout, request):
+def test_what_installs_or_needs_a_real_model(live_page, real_model, checkout, request, monkeypatch):
     real_model("embedded")
+    monkeypatch.delenv("ASSAY_RETRIEVAL")
     reader = request.getfixturevalue("reader")  # Only now, so that its server is the one in use.
     listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
     for name in subprocess.check_output(listing, cwd=checkout, text=True).split("\0"):
