@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from assay.core.encoding import count_of
 from assay.core.views.blocks import Block, Heading, Table, Text, bold
 from assay.core.views.text import duration, percent, percent_range
-from assay.evals.results.decision import Candidate, Decision
+from assay.evals.results.decision import Decision, RankedCandidate
 from assay.evals.results.run import StoredRun
 from assay.evals.results.summary import Column
 from assay.reports.comparison import difference_words
@@ -13,9 +13,8 @@ from assay.reports.totals import SPEED_HEADER, speed_cells
 
 
 def decision_view(result: StoredRun) -> Iterator[Block]:
-    if result.decisions:
-        yield Heading("Which to choose")
     for decision in result.decisions:
+        yield Heading("Which to choose")
         yield decision_table(decision)
         yield decision_sentence(decision, with_suites=len(result.decisions) > 1)
 
@@ -52,7 +51,7 @@ def speed_table(result: StoredRun) -> Table:
     return Table(("model", "prompt", *SPEED_HEADER), rows)
 
 
-def standing_words(candidate: Candidate, decision: Decision) -> str:
+def standing_words(candidate: RankedCandidate, decision: Decision) -> str:
     if candidate.standing == "beaten" and decision.best not in candidate.beaten_by:
         return f"beaten by {candidate.beaten_by[0]}"
     if candidate.standing == "best" and decision.tied and not candidate.pass_rate:

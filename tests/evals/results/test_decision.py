@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 import assay
-from assay.evals.results.speed import Timings, speed_of
+from assay.evals.results.speed import TimeCounts, speed_of
 from assay.evals.statistics.paired import Rate
 from assay.evals.statistics.ranking import rank
 from assay.ledger.records import Usage
@@ -81,6 +81,26 @@ def test_none_is_called_best_when_nothing_passes(field):
     assert "none is best" in field({"a": 0, "b": 0}, count=3).json["decisions"][0]["conclusion"]
 
 
+def test_a_run_with_no_result_has_no_decision(field):
+    down = dict.fromkeys("ab", lambda number: Scripted(status=400))
+    assert field(down, count=2).json["decisions"] == []
+
+
+def test_a_classification_is_decided_and_sliced_with_its_macro_f1(project, server):
+    rows = [
+        {"vars": {"text": f"{team} {n}", "team": team, "odd": n % 2}}
+        for n in range(8)
+        for team in "xy"
+    ]
+    server.script = lambda call: call.prompt[0] if call.model == "fake" else "x"
+    keys = {"prompt": "{{ text }}", "classify": {"truth": "{{ team }}"}, "cases": rows}
+    ran = project.run("-m", "ollama:fake", "-m", "ollama:other", "--by", "odd", **keys)
+    scores = [each["macro_f1"] for each in ran.json["decisions"][0]["candidates"]]
+    assert scores == pytest.approx([1, 1 / 3])
+    sliced = ran.json["slices"][0]["suites"][0]["columns"][1]["classification"]
+    assert (sliced["samples"], sliced["accuracy"]) == (8, 0.5)
+
+
 def test_prompts_are_candidates_and_one_column_needs_no_decision(graded):
     prompts = {"short": "Short {{ n }}", "long": "Long {{ n }}"}
     ran = graded(lambda call, _: "ok" if "Long" in call.prompt else "no", prompts=prompts)
@@ -149,7 +169,7 @@ def test_a_model_that_was_loaded_already_has_no_load_time(graded):
 
 
 def test_the_95th_percentile_is_a_time_that_was_taken():
-    timings = Timings()
+    timings = TimeCounts()
     for seconds in range(1, 41):
         timings.add(Usage(seconds=seconds), 1, False)
     speed = speed_of([timings], Footprint())

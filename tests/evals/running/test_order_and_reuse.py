@@ -54,6 +54,20 @@ def test_judges_come_after_the_models_they_judge(project, server, monkeypatch):
     assert result.counts["pass"] == 3
 
 
+def test_a_race_is_judged_after_each_round(project, server, monkeypatch):
+    server.digests["judge"] = "1" * 64
+    server.script = lambda call: "ok" if call.model != "other" else "no"
+    cases, checks = [{"id": n} for n in range(200)], ["opinion", {"equals": "ok"}]
+    path = project.suite(judge_model="openai:judge", checks=checks, cases=cases)
+    known = catalogue._built_in_named
+    monkeypatch.setattr(
+        catalogue, "_built_in_named", lambda name: Opinion if name == "opinion" else known(name)
+    )
+    result = assay.run(path, model=["openai:fake", "openai:other"], race=True)
+    assert blocks(call.model for call in server.calls) == ["fake", "other", "judge"]
+    assert (result.counts["pass"], result.decisions[0].best) == (25, "openai:fake")
+
+
 @pytest.mark.parametrize(("prefix_seconds", "widest"), [(10, 1), (0.01, 2)])
 def test_a_prefix_keeps_to_one_slot_unless_a_second_pays(prefix_seconds, widest):
     active, seen = [], []

@@ -16,7 +16,7 @@ from assay.ledger.records import CaseRecord
 _ORDER: tuple[Standing, ...] = ("best", "tied", "beaten", "untested")
 
 
-class Candidate(Struct, frozen=True, kw_only=True):
+class RankedCandidate(Struct, frozen=True, kw_only=True):
     name: str  # What tells it from the others: its model, its prompt, or both.
     model: str | None
     prompt: str | None
@@ -38,7 +38,7 @@ class Decision(Struct, frozen=True, kw_only=True):
     best: str | None  # None if no candidate has a result.
     tied: list[str]
     fastest: str | None  # Of the best and those tied with it.
-    candidates: list[Candidate]  # The best first.
+    candidates: list[RankedCandidate]  # The best first.
     comparisons: int  # The pairs among which the risk of a wrong verdict is shared.
 
 
@@ -76,7 +76,7 @@ def find_contests(
             for row, count in part.rows.items():
                 rates = dict(zip(part.columns, row, strict=True))
                 whole.rows[tuple(map(rates.get, whole.columns))] += count
-    return list(contests.values())
+    return [each for each in contests.values() if any(map(any, each.rows))]
 
 
 def _outcome_of(case: CaseRecord) -> Rate:
@@ -97,7 +97,7 @@ def decision_of(
         for place, rate in enumerate(row):
             passes[place] += rate.share * count if rate else 0
     candidates = [
-        Candidate(
+        RankedCandidate(
             name=names[place],
             model=column[0],
             prompt=column[1],

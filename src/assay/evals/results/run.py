@@ -20,7 +20,7 @@ from assay.evals.results.speed import (
     FOOTPRINTS,
     Speed,
     SuiteColumn,
-    Timings,
+    TimeCounts,
     read_timings,
     speed_of,
 )
@@ -105,7 +105,7 @@ class StoredRun:
         return speed_of(parts, self.footprints.get(column[0]) or Footprint())
 
     @cached_property
-    def _timings(self) -> dict[SuiteColumn, Timings]:
+    def _timings(self) -> dict[SuiteColumn, TimeCounts]:
         with self.ledger() as ledger:
             return read_timings(ledger, self.record, self.positions)
 

@@ -40,7 +40,7 @@ class Speed(Struct, frozen=True, kw_only=True):
     memory_bytes: int | None
 
 
-class Timings:
+class TimeCounts:
     """Sums, and times counted to three figures, so that memory does not grow with the samples."""
 
     def __init__(self) -> None:
@@ -75,7 +75,7 @@ def note_footprint(ledger: Ledger, run: RunRecord, model: str, footprint: Footpr
 
 def read_timings(
     ledger: Ledger, run: RunRecord, positions: Positions = None
-) -> dict[SuiteColumn, Timings]:
+) -> dict[SuiteColumn, TimeCounts]:
     """A lost sample's time is that of its time-out or its retries, so it is left out."""
     clause, chosen = among(positions)
     query = (
@@ -86,7 +86,7 @@ def read_timings(
         f"('pass', 'fail') OR samples.cause IN ({', '.join('?' * len(NOT_PASSING))}))"
     )
     llama_cpp = {name for name, model in run.models.items() if model.server in _LLAMA_CPP}
-    found: defaultdict[SuiteColumn, Timings] = defaultdict(Timings)
+    found: defaultdict[SuiteColumn, TimeCounts] = defaultdict(TimeCounts)
     rows = ledger.decoded(_decode, query, (run.number, *chosen, *NOT_PASSING))
     for key, usage, calls in rows:
         if usage.seconds:
@@ -98,8 +98,8 @@ def _decode(row: tuple[str, str | None, str | None, str, int]) -> tuple[SuiteCol
     return row[:3], _usage_decoder.decode(row[3]), row[4]
 
 
-def speed_of(parts: Iterable[Timings], footprint: Footprint) -> Speed:
-    pooled = Timings()
+def speed_of(parts: Iterable[TimeCounts], footprint: Footprint) -> Speed:
+    pooled = TimeCounts()
     for part in parts:
         pooled.whole += part.whole
         pooled.first_token += part.first_token

@@ -17,7 +17,7 @@ from assay.ledger.queries import cases_of
 from assay.ledger.records import RunRecord
 
 
-class _Schedule:
+class _Rounds:
     """The cases that some columns share. A case's jobs stand side by side in the plan."""
 
     def __init__(self, columns: tuple[Column, ...], firsts: list[tuple[int, int]]) -> None:
@@ -50,7 +50,7 @@ class Race:
         if firsts and all(len(columns) < 2 for columns in firsts):
             raise InputError("--race needs several models or prompts. Repeat --model for each.")
         self._plan = plan
-        self._schedules = [_Schedule(*each) for each in firsts.items()]
+        self._schedules = [_Rounds(*each) for each in firsts.items()]
         self._looks = max((len(schedule.ends) for schedule in self._schedules), default=1)
         for rules in plan.suites:
             rules.partial, rules.race_rounds, rules.race_planned = True, self._looks, rules.planned
