@@ -4,6 +4,8 @@ import random
 
 import docx
 
+from assay.runtime.privacy.owners import Owners
+
 from ...documents import pdf
 
 
@@ -127,5 +129,7 @@ def test_a_private_pdf_stays_private_under_another_name(project, ingest, library
     for name in ("a.pdf", "copy.pdf"):
         project.write(name, pdf("Salaries are paid on the last Friday."))
     ingest("a.pdf", "-p", "pay")
+    owners = Owners(library.base.config, library.base)
+    assert [path.name for path in owners.within(project.path)] == ["a.pdf", "copy.pdf"]
     ingest("copy.pdf")
     assert {page.origins for page in library.base if not page.project} == {("pay",)}

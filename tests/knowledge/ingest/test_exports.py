@@ -104,6 +104,11 @@ def test_an_export_gives_what_people_said_and_who_said_it(project, ingest, name)
     assert ingest("exports") == {FACT: place}
 
 
+def test_a_packed_export_is_refused_with_the_remedy(project):
+    project.write("slack.zip", b"PK\x03\x04\0\xff")
+    assert "Unpack it" in project.assay("kb", "capture", "slack.zip").err
+
+
 def test_an_agenda_and_other_json_are_not_taken_for_chats(project, ingest):
     project.write("agenda.txt", f"[10:00] {FACT}\n[10:30] Restores take forty minutes.\n")
     project.write("locale.json", {"messages": {"body": "Hello"}})

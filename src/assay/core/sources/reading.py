@@ -23,12 +23,27 @@ _MAX_EXPORT_BYTES = 256 * 2**20
 _EXPORT_KEY = re.compile(
     r'"(?:ts|mapping|messages|chat_messages|role|createdDateTime|timestamp|body|number)"\s*:'
 )
+_UNREAD_DOCUMENT = re.compile(r"\.(?:doc|rtf|od[pt]|pptx?|pages|epub|eml|mbox|one|canvas)")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def source_in(path: Path) -> SourceText:
     """A file of no kind that is converted is read as the text that it is."""
-    return known_source_in(path) or SourceText(read_source(path).split("\n"))
+    try:
+        return known_source_in(path) or SourceText(read_source(path).split("\n"))
+    except InputError:
+        if path.is_file():
+            refuse_unread_kind(path)
+        raise
+
+
+def refuse_unread_kind(path: Path) -> None:
+    if (kind := path.suffix.lower()) == ".zip":
+        raise InputError(f"{path} is an archive. Unpack it, and name its folder.") from None
+    if _UNREAD_DOCUMENT.fullmatch(kind):
+        raise InputError(
+            f"{path} is of a kind that is not read. Export it as PDF or text."
+        ) from None
 
 
 def known_source_in(path: Path) -> SourceText | None:

@@ -16,7 +16,7 @@ from assay.core.files.documents import documents_in
 from assay.core.observer import Observer
 from assay.core.pages.captures import SourceRecord, is_file_name
 from assay.core.pages.record import Page, folded, scope_of
-from assay.core.sources.reading import known_source_in, source_in
+from assay.core.sources.reading import known_source_in, refuse_unread_kind, source_in
 from assay.core.sources.text import SourceText, Stretch
 from assay.knowledge.ingest.claims import Claims, withdraw_summaries
 from assay.knowledge.ingest.history import read_history
@@ -28,7 +28,6 @@ MAX_FILES = 20_000
 COMMITS = 500
 
 _URL = re.compile(r"https?://", re.IGNORECASE)
-_UNREAD_DOCUMENT = re.compile(r"\.(?:doc|rtf|od[pt]|pptx?|pages|epub|eml|mbox|one|canvas|zip)")
 _KINDS_SHOWN = 8
 _OF_A_RULE = ("id", "type", "title", "source", "locator", "quote")
 
@@ -135,9 +134,8 @@ class Capture:
             try:
                 if source := known_source_in(file):
                     self._add_file(file, source, was_named=False)
-                elif _UNREAD_DOCUMENT.fullmatch(file.suffix.lower()):
-                    raise InputError(f"{file} is of a kind that is not read. Export or unpack it.")
                 else:
+                    refuse_unread_kind(file)
                     self.other_files[file.suffix.lower() or "no suffix"] += 1
             except InputError as error:
                 self.skipped.append(str(error))

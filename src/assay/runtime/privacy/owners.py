@@ -42,10 +42,12 @@ class Owners:
         if (record := path.resolve().with_name(RECORD_NAME)).is_file():
             with suppress(InputError):  # Then it is not a captured copy.
                 owners.update(read_record(record).projects)
-        name, text = name_of(path, self._config.root), text or source_text_or_none(path) or ""
-        # A page or an export was once captured as it stands, and is now converted.
-        as_it_stands = self.of_text(text_or_none(path) or "")
-        return self.privacy.of_projects(owners) | self.of_source(name, text) | as_it_stands
+        plain = text_or_none(path) or ""
+        if text is None and path.suffix.lower() in self._suffixes:
+            text = source_text_or_none(path)
+        # Both forms count, since a page or an export may have been captured as it stands.
+        found = self.of_source(name_of(path, self._config.root), text or "") | self.of_text(plain)
+        return self.privacy.of_projects(owners) | found
 
     def of_source(self, name: str, text: str) -> Confinement:
         return self.privacy.of_projects(self._captors.get(name, ())) | self.of_text(text)
@@ -76,16 +78,17 @@ class Owners:
         folder = folder.resolve()
         captured = ((self._config.root / name).resolve() for name in self._captors)
         files = {path for path in captured if folder in path.parents and path.is_file()}
-        # Converting is slow, so it is tried only on the kinds of file that they have captured.
-        kinds = {Path(source.name).suffix.lower() for source in self._sources.values()} - {""}
-        files.update(
-            documents_in(
-                folder,
-                [self._pages.folder, self._config.state_dir],
-                lambda path: path.is_dir() or is_document(path) or path.suffix.lower() in kinds,
-            )
-        )
+        ours = [self._pages.folder, self._config.state_dir]
+        files.update(documents_in(folder, ours, self._may_be_theirs))
         return sorted(path for path in files if self.of_file(path).local_only)
+
+    def _may_be_theirs(self, path: Path) -> bool:
+        return path.is_dir() or is_document(path) or path.suffix.lower() in self._suffixes
+
+    @cached_property
+    def _suffixes(self) -> set[str]:
+        """Converting is slow, so it is tried only on the kinds of file that were captured."""
+        return {Path(source.name).suffix.lower() for source in self._sources.values()} - {""}
 
     @cached_property
     def _sources(self) -> dict[Path, SourceRecord]:
