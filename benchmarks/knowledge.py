@@ -87,9 +87,9 @@ def server_seconds(folder: Path, tasks: list[str]) -> list[float]:
         greet(server)
         for task in tasks:
             start = time.perf_counter()
-            result = ask(server, task)
+            manifest = ask(server, task)["structuredContent"]
             seconds.append(time.perf_counter() - start)
-            if not result["structuredContent"]["selected"]:
+            if not (manifest["selected"] or manifest["excluded"]):
                 raise console.BenchmarkError(f"No page was found for {task!r}.")
     return sorted(seconds)
 

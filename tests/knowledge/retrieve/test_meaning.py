@@ -1,10 +1,13 @@
 """With the real embedding model, whose vectors are the same on every run."""
 
+import asyncio
 import shutil
 
 import pytest
+from mcp import Client
 
 from assay.core.files.yaml_reader import read_yaml
+from assay.integrations.mcp_server import make_server
 from assay.knowledge.store import vectors
 from assay.models.embeddings import Embedder
 from benchmarks import relevance
@@ -109,6 +112,20 @@ def test_a_shared_language_is_no_likeness(kb, title, stranger):
     manifest = kb.context(stranger)
     assert (manifest["selected"], manifest["embedding_model"]) == ([], None)
     assert kb.selected(title) == ["a"]
+
+
+def test_the_mcp_server_finds_by_meaning_and_lets_no_private_page_take_a_place(kb, rules):
+    kb.project.write("assay.toml", '[projects.payroll]\nextract = "local"\n')
+    for name in "abc":
+        kb.page(name, "A price column is never a double", origins=["payroll"])
+
+    async def ask():
+        async with Client(make_server(None, None)) as client:
+            return (await client.call_tool("context", {"task": PRICE})).structured_content
+
+    manifest = asyncio.run(ask())
+    assert [(page["id"], page["possibly"]) for page in manifest["selected"]] == [("cents", False)]
+    assert (manifest["excluded"], manifest["contradictions"]) == ([], [])
 
 
 def test_an_edit_embeds_one_page_and_a_move_none(kb, rules, embedded):
