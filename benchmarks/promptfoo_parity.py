@@ -1,6 +1,6 @@
 """Run promptfoo and Assay on the same configs and replies, and require the same results.
 
-    python -m benchmarks.promptfoo_parity [--update]
+    python -m benchmarks.promptfoo_parity [--update] [CONFIG...]
 
 Results are each case's verdict, and each request's model, messages and settings. `--update`
 stores promptfoo's beside each config, where the tests hold Assay to them without Node.
@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from assay.testing import Call, FakeServer
+from assay.testing import Call, FakeServer, Scripted
 from benchmarks.console import BenchmarkError, entry_point, note, row, table
 from benchmarks.install import PROMPTFOO
 from benchmarks.process import Command, run, scratch
@@ -38,9 +38,17 @@ def _reply(prompt: str) -> str:
     return prompt.rpartition("Say: ")[2]
 
 
+def _reply_to(call: Call) -> str | Scripted:
+    text, _, calls = _reply(call.prompt).partition("Call: ")
+    return Scripted(text, tool_calls=json.loads(calls), finish="tool_calls") if calls else text
+
+
 @contextmanager
 def scripted_server() -> Iterator[FakeServer]:
-    """It answers with what follows "Say: ", or else with the whole of the last message."""
+    """It answers with what follows "Say: ", or else with the whole of the last message.
+
+    What follows "Call: " is its tool calls, as pairs of a name and arguments.
+    """
 
     def generate(body: dict[str, Any]) -> dict[str, Any]:
         prompt = body.pop("prompt")
@@ -48,7 +56,12 @@ def scripted_server() -> Iterator[FakeServer]:
         server.calls.append(Call("ollama", body | {"messages": messages}, {}))
         return {"response": _reply(prompt), "done": True, "done_reason": "stop"}
 
-    with FakeServer(lambda call: _reply(call.prompt), models=("fake", "other")) as server:
+    def application(body: dict[str, Any]) -> dict[str, Any]:
+        server.calls.append(Call("ollama", body, {}))
+        return {"reply": {"text": _reply(body["question"])}, "sources": ["a", "b"]}
+
+    with FakeServer(_reply_to, models=("fake", "other")) as server:
+        server.routes["/app"] = application
         server.routes["/api/generate"] = generate
         yield server
 
@@ -61,7 +74,9 @@ def results_of(verdicts: list[tuple[str, str, str]], calls: list[Call]) -> Resul
 
 
 def assay_results(report: dict[str, Any], calls: list[Call]) -> Results:
-    return results_of([(c["id"], c["model"], c["outcome"]) for c in report["cases"]], calls)
+    # A program's name stands with its prompt's.
+    verdicts = [(c["id"], c["model"] or c["prompt"], c["outcome"]) for c in report["cases"]]
+    return results_of(verdicts, calls)
 
 
 def _request(call: Call) -> str:
@@ -84,7 +99,8 @@ def _request(call: Call) -> str:
 
 
 def environment(server: FakeServer) -> dict[str, str]:
-    return {**server.environment, "OLLAMA_BASE_URL": server.url, "OPENAI_API_KEY": "from-outside"}
+    keys = {"OPENAI_API_KEY": "from-outside", "GROQ_API_KEY": "groq's own"}
+    return {**server.environment, "OLLAMA_BASE_URL": server.url, "APP_URL": server.url, **keys}
 
 
 def _run_promptfoo(folder: Path, server: FakeServer) -> Results:
@@ -109,7 +125,7 @@ def _run_promptfoo(folder: Path, server: FakeServer) -> Results:
         name = result["testCase"]["description"]
         if len(siblings := sorted(numbers[name])) > 1:
             name += f".{siblings.index(result['testIdx']) + 1}"
-        outcome = "pass" if result["success"] else "fail" if result["gradingResult"] else "error"
+        outcome = ("pass", "fail", "error")[result["failureReason"]]
         verdicts.append((name, result["provider"]["label"], outcome))
     return results_of(verdicts, server.calls)
 
@@ -131,18 +147,21 @@ def _differences(theirs: list[str], ours: list[str]) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--update", action="store_true", help="store promptfoo's results")
-    update = parser.parse_args().update
+    parser.add_argument("names", nargs="*", help="the configs to run, by default all")
+    arguments = parser.parse_args()
     title = f"Assay against promptfoo {PROMPTFOO.version()}"
     table(title, "Config", "Verdicts", "Of which pass", "Differ", "Requests", "Differ")
     total = 0
     for config in sorted(path.parent for path in CONFIGS.glob("*/promptfooconfig.yaml")):
+        if arguments.names and config.name not in arguments.names:
+            continue
         results = []
         for tool in (_run_promptfoo, _run_assay):
             with scratch() as folder, scripted_server() as server:
                 shutil.copytree(config, folder, dirs_exist_ok=True)
                 results.append(tool(folder, server))
         theirs, ours = results
-        if update:
+        if arguments.update:
             (config / STORED).write_text(json.dumps(theirs, indent=1, ensure_ascii=False) + "\n")
         verdicts, requests = (_differences(theirs[part], ours[part]) for part in theirs)
         passes = sum(line.endswith(": pass") for line in theirs["verdicts"])

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import tee
 from pathlib import Path
 from typing import Annotated, TypedDict, Unpack
 
@@ -122,7 +123,13 @@ async def run_async(
         setup, selection, rest = read_flags(options, observer)
         paths = [str(Path(each).resolve()) for each in suites if not isinstance(each, Suite)]
         loaded, record = _loaded(suites, setup.config.root), new_run("run", paths=paths)
-        return RunResult.of(await run_suites(setup, loaded, selection, record, rest))
+        loaded, kept = tee(loaded)
+        result = RunResult.of(await run_suites(setup, loaded, selection, record, rest))
+        for path in dict.fromkeys(path for suite in kept for path in suite.outputs):
+            from assay.api.requested_outputs import write_requested
+
+            write_requested(path, result, setup.observer)
+        return result
 
 
 def run(

@@ -22,7 +22,9 @@ _JUNIT = r"<\?xml[^>]*>\s*<testsuites name=\"RUN\""
 _MARKDOWN = r"# [^\n]*\s+Run RUN, started "
 _CSV = r"\ufeff?run,suite,id,prompt,model,repeat,outcome,"
 _JSON = r"\{\"run\":\"RUN\",\"s(?:uite|amples)\":"
-_OUTPUT = "|".join((_PAGE, _JUNIT, _MARKDOWN, _CSV, _JSON)).replace("RUN", r"[-\\0-9a-f]{20,30}")
+_PROMPTFOO = r"(?:\{\s*\"evalId\"|evalId):"
+_FORMS = (_PAGE, _JUNIT, _MARKDOWN, _CSV, _JSON, _PROMPTFOO)
+_OUTPUT = "|".join(_FORMS).replace("RUN", r"[-\\0-9a-f]{20,30}")
 
 _NAMED_FILE = re.compile(
     r"""(?:\b(?:cases|file|tests)["']?:\s*+["']?+(?!file:|//)|file://)([^\n"',{}\]#]{1,1000})"""

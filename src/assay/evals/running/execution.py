@@ -1,5 +1,6 @@
 """Carrying out a plan: draw each missing sample, grade it and store it."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from itertools import chain, count, groupby, islice, takewhile
 from typing import NamedTuple
@@ -147,6 +148,8 @@ class Execution:
         usual = turn.target_concurrency or (info.slots if info else _WORKERS_WITHOUT_A_SERVER)
         if info:  # A program's time runs while it waits for a slot.
             usual = min(usual, info.slots)
+        if pace := self._plan.paces.get(turn.model):
+            usual = min(usual, pace.at_once or usual)
         return info, self.session.setup.concurrency or usual
 
     async def revisit(self, visit: Callable[[Job, CaseRecord, DrawMore], Awaitable[None]]) -> None:
@@ -314,6 +317,8 @@ class Execution:
             return None
         sample = await self._sample(job, tally.record, repeat)
         await self._store(tally, sample)
+        if (pace := self._plan.paces.get(job.model)) and tally.record.source == "live":
+            await asyncio.sleep(pace.pause)
         return sample.usage
 
     async def _sample(self, job: Job, case: CaseRecord, repeat: int) -> SampleRecord:

@@ -23,7 +23,7 @@ from assay.models.model import with_defaults
 from assay.models.records import Request
 from assay.runtime.session import Session
 
-# Nor does a check hold which model does the grounding, or the other answers that it is held against.
+# Nor does a check hold which model does the grounding, or the answers that it competes with.
 _UNCOVERED = ("python", "javascript", "transform", "grounded", "context-relevance", "select-best")
 _RUNS_SEARCHED = 200  # A new row is in none, and would have all of history read for it.
 

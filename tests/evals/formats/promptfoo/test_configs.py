@@ -8,9 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assay.evals.formats.promptfoo import inline
-from assay.evals.formats.promptfoo.javascript import code_units
+from assay.evals.formats.promptfoo.engine import regex_finds
 from assay.evals.formats.promptfoo.json_answers import objects_in
-from assay.evals.formats.promptfoo.regexes import compile_pattern
 from assay.testing import Scripted
 
 CONFIG = {
@@ -40,40 +39,25 @@ def configured(id="openai:fake", **config):
 @pytest.mark.parametrize(
     ("keys", "named"),
     [
-        ({"scenarios": []}, "scenarios"),
-        ({"redteam": {}}, "redteam"),
-        ({"outputPath": "out.json"}, "outputPath"),
-        ({"sharing": True}, "sharing"),
-        ({"evaluateOptions": {"maxConcurrency": 2}}, "maxConcurrency"),
+        ({"redteam": {"plugins": ["a"]}}, "redteam"),
+        ({"extensions": ["file://hooks.js:hook"]}, "extensions"),
         ({"providers": ["anthropic:messages:claude"]}, "anthropic:messages:claude"),
         ({"providers": ["openai:responses:fake"]}, "openai:responses:fake"),
         ({"providers": ["file://provider.py"]}, "provider.py"),
-        ({"providers": [{"id": "openai:fake", "transform": "x"}]}, "transform"),
-        (configured(tools=[]), "tools"),
+        (configured(tools=[{"type": "web_search"}]), "web_search"),
         (configured(headers={"a": "b"}), "headers"),
         (configured(temperature=-1), "temperature"),
-        (configured("ollama:fake", max_tokens=5), "max_tokens"),
         (configured(apiBaseUrl="{{ env.NOT_SET }}"), "apiBaseUrl"),
         ({"prompts": ["file://make.js"]}, "make.js"),
         ({"prompts": ["{{ who | urlize }}"]}, "urlize"),
-        ({"prompts": ["{{ who + 1 }}"]}, "+"),
-        ({"prompts": ["{% for t in _conversation %}{{ t }}{% endfor %}a"]}, "_conversation"),
         ({"prompts": ["{% if __repeatIndex %}again{% endif %}a"]}, "__repeatIndex"),
         (asserting({"type": "not-regex", "value": "\bword\b"}), "word"),
         ({"prompts": ["{{ Who }}"]}, "Who"),
         ({"prompts": ["{{ whom | upper }}"]}, "whom"),
-        ({"tests": [{"vars": {"who": "{{ env.HOME }}"}}]}, "env"),
         ({"prompts": ["{{ env.SOME_TOKEN }}"]}, "SOME_TOKEN"),
         ({"prompts": ['[{"role": "tool", "content": "x"}]']}, "tool"),
-        ({"tests": [{"vars": {"who": "a"}, "providerOutput": "x"}]}, "providerOutput"),
         ({"tests": "https://example.com/tests.csv"}, "https://"),
-        ({"defaultTest": {"options": {"transform": "output"}}}, "transform"),
-        (asserting({"type": "javascript", "value": "true"}), "javascript"),
-        (asserting({"type": "not-is-xml"}), "not-is-xml"),
-        (asserting({"type": "contains", "value": "a", "transform": "x"}), "transform"),
-        (asserting({"type": "llm-rubric", "value": "a", "threshold": 0.5}), "threshold"),
-        (asserting({"type": "regex", "value": "(?i)a"}), "(?i"),
-        (asserting({"type": "python", "value": "Python +"}), "Python"),
+        (asserting({"type": "not-is-sql"}), "not-is-sql"),
         (asserting({"type": "is-json", "value": {"requierd": ["a"]}}), "requierd"),
     ],
 )
@@ -86,7 +70,9 @@ def test_anything_else_is_refused_by_name_with_its_line(project, server, keys, n
     assert named in " ".join(lines[line - 1 : line + 1])
 
 
-@pytest.mark.parametrize("cell", ["similar(0.8):hi", "fn:true", "not-is-sql", "file://a.py"])
+@pytest.mark.parametrize(
+    "cell", ["rouge-l(0.8):hi", "file://a.js", "fn:true", "not-is-sql", "file://a.py"]
+)
 def test_a_cell_that_is_another_assertion_is_not_taken_for_text(project, server, cell):
     project.write("tests.csv", f"who,__expected\nAl,ok\nBo,{cell}\n")
     ran = run(project, tests="tests.csv")
@@ -172,12 +158,12 @@ DIFFERING = [{"id": "ollama:fake", "label": f"t{t}", "config": {"temperature": t
         ("openai:other", configured("ollama:fake", keep_alive=0), "keep_alive"),
         ("ollama:other", configured(reasoning_effort="low"), "reasoning_effort"),
         ("ollama:other", {"providers": DIFFERING}, "temperature"),
-        ("ollama:other", {"providers": ["ollama:fake", DIFFERING[0]]}, "temperature"),
     ],
 )
-def test_another_model_drops_no_setting(project, server, model, keys, named):
+def test_a_setting_that_does_not_carry_over_is_named(project, server, model, keys, named):
     ran = run(project, "--model", model, **keys)
-    assert (ran.code, server.calls, named in ran.err) == (2, [], True)
+    assert (ran.code, f"--model leaves out `{named}`" in ran.err) == (0, True)
+    assert named not in json.dumps(server.calls[0].body)
 
 
 def test_providers_that_differ_can_be_chosen_from(project, server):
@@ -245,7 +231,7 @@ def test_a_rubric_goes_to_a_judge_that_must_qualify(project, server):
 @given(st.text(min_size=1), st.text(), st.text())
 def test_an_escaped_text_finds_itself(text, before, after):
     pattern = re.sub(r"[\\^$.*+?()[\]{}|]", r"\\\g<0>", text)
-    assert compile_pattern(pattern).search(code_units(before + text + after))
+    assert regex_finds(pattern, before + text + after)
 
 
 @given(st.dictionaries(st.text(), st.text() | st.integers()), st.text("ab \n`}"))

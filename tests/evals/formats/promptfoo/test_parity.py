@@ -3,12 +3,19 @@
 import json
 import shutil
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 
+NEED_NODE = ("modules",)
 
-@pytest.mark.parametrize("name", ["assertions", "prompts", "providers", "tables"])
+
+@pytest.mark.parametrize(
+    "name", sorted(p.name for p in Path(__file__).with_name("configs").iterdir())
+)
 def test_verdicts_and_requests_are_promptfoos(project, checkout, monkeypatch, name):
+    if name in NEED_NODE and not shutil.which("node"):
+        pytest.skip("It needs Node.js.")
     monkeypatch.syspath_prepend(checkout)
     parity = import_module("benchmarks.promptfoo_parity")
     shutil.copytree(parity.CONFIGS / name, project.path, dirs_exist_ok=True)

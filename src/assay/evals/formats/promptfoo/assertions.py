@@ -1,117 +1,241 @@
 """From a test's assertions to checks."""
 
-import re
 from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
 from typing import Any
 
+from assay.core.errors import InputError
 from assay.core.files.place import Place
 from assay.core.templates.rendering import strings_in
-from assay.evals.checks.base import Check
-from assay.evals.checks.catalogue import check_kind
-from assay.evals.checks.combined import Not
-from assay.evals.checks.counts import MaxSeconds, Range
-from assay.evals.checks.structured import Json, JsonSchema
-from assay.evals.checks.text import read_wording
+from assay.evals.checks.base import Answer, Check
+from assay.evals.checks.combined import AnyOf, Not
+from assay.evals.checks.judge import Judge
+from assay.evals.checks.similar import Similar
 from assay.evals.folder import Folder
-from assay.evals.formats.promptfoo import checks, javascript, nunjucks
-from assay.evals.formats.promptfoo.format import NO_CODE_IN_DATA, Assertion, read, unsupported
-from assay.evals.formats.promptfoo.json_answers import read_draft_7
-from assay.evals.formats.promptfoo.python import PythonAssertion, read_code
-from assay.evals.formats.promptfoo.regexes import compile_pattern
-from assay.evals.formats.promptfoo.sources import inlined, is_file, listed
-
-_CONTAINS = [f"{case}contains{count}" for case in ("", "i") for count in ("", "-any", "-all")]
-TYPES = (
-    *_CONTAINS,
-    *("equals", "starts-with", "regex", "is-json", "contains-json", "levenshtein", "word-count"),
-    *("latency", "finish-reason", "python", "llm-rubric"),
+from assay.evals.formats.promptfoo import checks, javascript, judged, nunjucks, scripts
+from assay.evals.formats.promptfoo.format import Assertion, code_in_data, read, unsupported
+from assay.evals.formats.promptfoo.outputs import Transformed
+from assay.evals.formats.promptfoo.plain import PLAIN_TYPES, Prices, one_text, plain_check
+from assay.evals.formats.promptfoo.remarks import going_on, notice
+from assay.evals.formats.promptfoo.script_checks import (
+    JavaScriptAssertion,
+    PythonAssertion,
+    ScriptAssertion,
 )
+from assay.evals.formats.promptfoo.scripts import Script, names_script, script_in_file
+from assay.evals.formats.promptfoo.sources import inlined, is_file, listed
+from assay.evals.formats.promptfoo.splicing import spliced
+from assay.ledger.records import CheckResult
+
+_ON_CRITERIA = (
+    *("llm-rubric", "g-eval", "model-graded-closedqa", "factuality", "model-graded-factuality"),
+    *("answer-relevance", "select-best"),
+)
+_ON_CONTEXT = ("context-faithfulness", "context-recall", "context-relevance")
+_SIMILAR = ("similar", "similar:cosine", "similar:dot", "similar:euclidean")
+TYPES = (*PLAIN_TYPES, *_ON_CRITERIA, *_ON_CONTEXT, *_SIMILAR, "python", "javascript")
 _SET = "assert-set"
-_KEYS_OF_SOME_TYPES = {
-    "threshold": ("levenshtein", "latency", "python", _SET),
-    "config": ("python",),
-    "provider": ("llm-rubric",),
-    "parts": (_SET,),
-}
 _TEMPLATE = "#/assertionTemplates/"
-_LEVENSHTEIN_EDITS = 5
-_LIST_ITEM = re.compile(r'[\s,]*(?:"((?:\\["\\]|""|[^"])*+)"\s*(?:,|$)|([^\s,"][^,]*))')
+_USUAL_THRESHOLDS = (
+    {"g-eval": 0.7} | dict.fromkeys(_SIMILAR, 0.75) | dict.fromkeys(_ON_CONTEXT, 0.5)
+)
 
 Written = tuple[Any, Place, Folder]  # An assertion, and the folder for the files that it names.
 
 
+class _Computed(Check, frozen=True, tag="javascript"):
+    """An assertion whose value a script works out from the answer."""
+
+    source: ScriptAssertion
+    assertion: Assertion
+
+    def expected(self) -> str:
+        return f"to pass `{self.assertion.type}` with the value from {self.source.script}"
+
+    async def grade(self, answer: Answer) -> CheckResult:
+        returned = await self.source.call(answer)
+        if problem := returned.crash or returned.assertion:
+            said = answer.session.without_keys(problem)
+            return self.undecided(said) if returned.crash else self.verdict(False, said, 0)
+        try:
+            check = plain_check(
+                self.assertion, returned.value, Place(Path(self.source.function.file))
+            )
+        except InputError as error:
+            return self.undecided(str(error))
+        return await check.grade(answer)
+
+
 @dataclass(kw_only=True)
 class AssertionReader:
-    """Reads the assertions of one case."""
+    """Reads the assertions of one test, for one prompt and one provider."""
 
     scope: nunjucks.Scope
     context: dict[str, Any]
+    prompt: str
     prompts: dict[str, str]
     templates: dict[str, Any]
     from_data: set[str]  # The variables that a file brought.
+    prices: Prices
     place: Place  # The config's.
     folder: Folder  # The config's.
-    graders: list[tuple[Any, Place]] = field(default_factory=list)  # One for each `llm-rubric`.
+    test_place: Place
+    graders: list[tuple[Any, Place]] = field(default_factory=list)  # One for each judged assertion.
+    comparisons: list[tuple[Check, Place]] = field(default_factory=list)  # They count in no score.
 
     def read(self, written: list[Written], threshold: float | None) -> tuple[Check, ...]:
-        if not written:
-            return ()
         group = self._group(written, threshold, nested=False)
         is_plain = threshold is None and all(weight == 1 for weight in group.weights)
-        return group.checks if is_plain else (group,)
+        return group.checks if is_plain or not group.checks else (group,)
 
     def _group(
         self, written: list[Written], threshold: float | None, *, nested: bool
     ) -> checks.Weighted:
         parts, weights = [], []
         for item, here, folder in written:
-            assertion, place = self._entry(item, here)
-            if place.keys[:1] == ("assertionTemplates",) and place.path == self.place.path:
-                folder = self.folder
-            if assertion.type != _SET:
-                parts.append(self._check(assertion, place, folder))
-            elif nested or not assertion.parts:
-                raise place.error(f"An `{_SET}` lists assertions, and no set, under `assert`.")
-            else:
-                inner = [(*part, folder) for part in listed(assertion.parts, place / "assert")]
-                parts.append(self._group(inner, assertion.threshold, nested=True))
-            weights.append(assertion.weight)
+            with going_on(self.test_place):
+                assertion, place = self._entry(item, here)
+                if place.keys[:1] == ("assertionTemplates",) and place.path == self.place.path:
+                    folder = self.folder
+                if assertion.type != _SET:
+                    check = self._check(assertion, place, folder)
+                elif nested or not assertion.parts:
+                    raise place.error(f"An `{_SET}` lists assertions, and no set, under `assert`.")
+                else:
+                    inner = [(*part, folder) for part in listed(assertion.parts, place / "assert")]
+                    check = self._group(inner, assertion.threshold, nested=True)
+                if assertion.type == "select-best":
+                    self.comparisons.append((check, place))
+                else:
+                    parts.append(check)
+                    weights.append(assertion.weight)
         return checks.Weighted(tuple(parts), tuple(weights), threshold)
 
     def _entry(self, item: Any, place: Place) -> tuple[Assertion, Place]:
         if isinstance(item, dict) and item.keys() == {"$ref"}:
             name = str(item["$ref"]).removeprefix(_TEMPLATE)
             if name not in self.templates:
-                raise unsupported("$ref", place, f"It can point only to {_TEMPLATE}NAME.")
+                raise unsupported("$ref", place, f"Here it can point only to {_TEMPLATE}NAME.")
             item, place = self.templates[name], self.place / "assertionTemplates" / name
         kind = str(item.get("type", _SET)) if isinstance(item, dict) else _SET
-        if kind != _SET and kind.removeprefix("not-") not in TYPES:
-            raise unsupported(kind, place / "type", choices=TYPES)
-        assertion = read(item, Assertion, place)
-        for name, kinds in _KEYS_OF_SOME_TYPES.items():
-            if getattr(assertion, name) is not None and kind.removeprefix("not-") not in kinds:
-                key = "assert" if name == "parts" else name
-                raise unsupported(key, place / key, f"Remove it from this `{kind}`.")
-        return assertion, place
+        if (
+            kind
+            and kind != _SET
+            and (kind.removeprefix("not-") not in TYPES or kind == "not-select-best")
+        ):
+            near = get_close_matches(kind, TYPES, 1, 0.88)
+            raise unsupported(kind, place / "type", f"Did you mean `{near[0]}`?" if near else "")
+        return read(item, Assertion, place), place
 
     def _check(self, assertion: Assertion, place: Place, folder: Folder) -> Check:
-        kind = assertion.type.removeprefix("not-")
-        negated, here = kind != assertion.type, place / "value"
-        if kind == "python":
-            code = self._code(_text(assertion.value, here), here, folder)
-            context = self.context | ({"config": assertion.config} if assertion.config else {})
-            function, code = read_code(code, here, folder)
-            return PythonAssertion(
-                function, code, assertion.threshold, negated, context, self.prompts
-            )
-        self._refuse_idle_cells(assertion, here)
-        value = self._value(assertion.value, here, folder)
-        if kind == "llm-rubric":
-            self.graders.append((assertion.provider, place / "provider"))
-            check = check_kind("judge", place).read(_text(value, here), here, folder)
+        kind, here = assertion.type.removeprefix("not-"), place / "value"
+        if kind in ("python", "javascript"):
+            check = self._script(assertion, here, folder)
+        elif kind in PLAIN_TYPES and is_file(assertion.value) and names_script(assertion.value):
+            script = script_in_file(assertion.value, "get_assert", here, folder, "assertion")
+            bare = Assertion(assertion.type, None, assertion.threshold)
+            check = _Computed(self._calling(script, assertion), bare)
         else:
-            check = _deterministic(kind, value, assertion.threshold, here)
-        return Not((check,)) if negated else check
+            self._refuse_idle_cells(assertion, here)
+            value = self._value(assertion.value, here, folder)
+            if kind in PLAIN_TYPES:
+                check = plain_check(assertion, value, here, self.prices)
+            else:
+                check = self._by_model(kind, assertion, value, place, folder)
+                check = check if kind == assertion.type else Not((check,))
+        if isinstance(check, checks.Broken):
+            notice(f"Every answer fails {check.what}, as in promptfoo: {check.flaw}.", here)
+        if not assertion.transform:
+            return check
+        script = scripts.read_transform(assertion.transform, place / "transform", folder)
+        return Transformed(check, (None, script), self.transform_context)
+
+    @property
+    def transform_context(self) -> dict[str, Any]:
+        return {"vars": self.context["vars"], "prompt": {"label": self.prompt, "raw": self.prompt}}
+
+    def _script(self, assertion: Assertion, place: Place, folder: Folder) -> Check:
+        is_python = assertion.type.endswith("python")
+        if folder.confined:
+            raise code_in_data("Python" if is_python else "JavaScript", place)
+        written = one_text(assertion.value, place)
+        if is_file(written) and names_script(written):
+            script = script_in_file(written, "get_assert", place, folder, "assertion")
+            return self._calling(script, assertion)
+        if is_file(written) or written.startswith("package:"):
+            raise unsupported(written, place, "Name a .py or .js file.")
+        code = spliced(written, self.scope, self.from_data, place, is_python=is_python)
+        script = scripts.written_script(code, "run" if is_python else "assertion", folder)
+        if flaw := script.flaw():
+            return checks.Broken(str(Script(script.function, written)), flaw)
+        return self._calling(script, assertion)
+
+    def _calling(self, script: Script, assertion: Assertion) -> ScriptAssertion:
+        context = self.context | ({"config": assertion.config} if assertion.config else {})
+        kind = PythonAssertion if script.is_python else JavaScriptAssertion
+        negated = assertion.type.startswith("not-")
+        return kind(
+            script.function, script.code, assertion.threshold, negated, context, self.prompts
+        )
+
+    def _by_model(
+        self, kind: str, assertion: Assertion, value: Any, place: Place, folder: Folder
+    ) -> Check:
+        here, threshold = place / "value", assertion.threshold
+        threshold = _USUAL_THRESHOLDS.get(kind, 0) if threshold is None else threshold
+        values = value if isinstance(value, list) and value else [value]
+        if kind in _SIMILAR:
+            notice("`similar` uses Assay's embedding model, whose scores are its own.", place)
+            # Between vectors of length 1, the distance follows from the cosine.
+            least = 1 - threshold**2 / 2 if kind.endswith("euclidean") else threshold
+            written = [{"text": one_text(text, here), "threshold": least} for text in values]
+            similar = tuple(Similar.read(each, here, folder) for each in written)
+            return similar[0] if len(similar) == 1 else AnyOf(similar)
+        if kind not in _ON_CONTEXT[:2]:  # Those are for the model that does the grounding.
+            self.graders.append((assertion.provider, place / "provider"))
+        if kind in _ON_CONTEXT:
+            context = self._context(kind, assertion, place, folder)
+            about = (
+                context,
+                self.transform_context if isinstance(context, Script) else {},
+                threshold,
+            )
+            if kind == "context-relevance":
+                return judged.RelevantContext(*about, self._on_query(judged.HELPS))
+            reference = one_text(value, here) if kind == "context-recall" else None
+            return judged.FollowsFromContext(*about, reference)
+        if kind == "g-eval" and len(values) > 1:
+            each = tuple(Judge((one_text(text, here).strip(),), self.prompt) for text in values)
+            return checks.Weighted(each, (1,) * len(each), threshold)
+        if assertion.threshold is not None:
+            notice(f"The judge gives no score, so `{kind}` must pass, at any `threshold`.", place)
+        return self._on_criterion(kind, values[0] if len(values) == 1 else value, here, folder)
+
+    def _on_criterion(self, kind: str, value: Any, place: Place, folder: Folder) -> Check:
+        if kind == "answer-relevance":
+            return self._on_query(judged.ADDRESSES)
+        text = one_text(
+            javascript.stringify(value) if isinstance(value, dict | list) else value, place
+        )
+        if kind == "select-best":
+            return judged.SelectBest(text)
+        if kind == "llm-rubric":
+            return Judge.read(text, place, folder)
+        text = judged.FACTUAL.format(text) if kind.endswith("factuality") else text
+        return Judge((text.strip(),), self.prompt)
+
+    def _on_query(self, criterion: str) -> Judge:
+        query = self.scope.get("query")
+        return Judge((criterion,), query if isinstance(query, str) else self.prompt)
+
+    def _context(
+        self, kind: str, assertion: Assertion, place: Place, folder: Folder
+    ) -> str | Script:
+        if written := assertion.context_transform:
+            return scripts.read_transform(written, place / "contextTransform", folder)
+        usual = self.prompt if kind == "context-recall" else None
+        return judged.require_context(self.scope.get("context") or usual, place)
 
     def _refuse_idle_cells(self, assertion: Assertion, place: Place) -> None:
         """promptfoo would pass nearly every answer, and its verdicts are not ours to change."""
@@ -125,21 +249,6 @@ class AssertionReader:
                 if is_ban and name in self.from_data and str(cell) != str(cell).strip():
                     raise place.error(f"Remove the space around {cell!r}, or this ban misses it.")
 
-    def _code(self, written: str, place: Place, folder: Folder) -> str:
-        if folder.confined:
-            raise place.error(NO_CODE_IN_DATA)
-        if is_file(written):
-            return written
-        for name in sorted(nunjucks.words_in_tags(written) & self.from_data):
-            if not re.fullmatch(
-                r"-?[0-9]+(\.[0-9]+)?", javascript.stringify(self.scope[name]).strip('"')
-            ):
-                raise place.error(
-                    f"This would run the variable {name!r}, which comes from a file, as Python. "
-                    f"Read it as context['vars'][{name!r}]."
-                )
-        return nunjucks.render(written, self.scope, place)
-
     def _value(self, value: Any, place: Place, folder: Folder) -> Any:
         """Texts are rendered, alone or in a list. Those in a mapping or a file are not."""
         if isinstance(value, list):
@@ -149,63 +258,3 @@ class AssertionReader:
         if isinstance(value, str) and value.startswith("package:"):
             raise unsupported("package:", place)
         return nunjucks.render(value, self.scope, place) if isinstance(value, str) else value
-
-
-def _deterministic(kind: str, value: Any, threshold: float | None, place: Place) -> Check:
-    match kind:
-        case "equals" if isinstance(value, list | dict):
-            return checks.EqualsJson(value)
-        case "equals":
-            return checks.EqualsAssertion("" if value == "" else _text(value, place))
-        case "starts-with":
-            return checks.StartsWithAssertion(_text(value, place))
-        case "regex":
-            return checks.RegexAssertion(_pattern(_text(value, place), place))
-        case "is-json":
-            return JsonSchema(schema) if (schema := read_draft_7(value, place)) else Json()
-        case "contains-json":
-            return checks.ContainsJson(read_draft_7(value, place))
-        case "levenshtein":
-            limit = _LEVENSHTEIN_EDITS if threshold is None else threshold
-            return checks.Levenshtein(_text(value, place), limit)
-        case "word-count":
-            return checks.WordCount(Range.read(value, place))
-        case "finish-reason":
-            return checks.FinishReason(_text(value, place))
-        case "latency" if threshold is None:
-            raise place.error("`latency` needs a `threshold`, in milliseconds.")
-        case "latency":
-            return MaxSeconds((threshold or 0) / 1000)
-    phrases = _phrases(value, place) if "-" in kind else (_text(value, place),)
-    return checks.ContainsAssertion(
-        phrases, needs_all=kind.endswith("-all"), any_case=kind[0] == "i"
-    )
-
-
-def _text(value: Any, place: Place) -> str:
-    if isinstance(value, list | dict):
-        raise place.error("This assertion takes one text as its `value`.")
-    return read_wording(javascript.text(value), place)
-
-
-def _pattern(pattern: str, place: Place) -> str:
-    try:
-        compile_pattern(pattern)
-    except ValueError as error:
-        raise place.error(f"/{pattern}/ cannot be read as a JavaScript regex: {error}.") from None
-    return pattern
-
-
-def _phrases(value: Any, place: Place) -> tuple[str, ...]:
-    """A list; or text with commas between its items, which may be in quotes."""
-    if isinstance(value, str):
-        rest, value = value, []
-        while found := _LIST_ITEM.match(rest):
-            in_quotes, bare = found.groups()
-            value.append(bare.strip() if bare else re.sub(r'\\(["\\])|"(")', r"\1\2", in_quotes))
-            rest = rest[found.end() :]
-        if rest.replace(",", "").strip():
-            raise place.error("A quoted item must be closed, with a comma after it.")
-    if not isinstance(value, list) or not value:
-        raise place.error("This assertion takes a list of texts as its `value`.")
-    return tuple(_text(item, place) for item in value)

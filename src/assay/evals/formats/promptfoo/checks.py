@@ -1,7 +1,7 @@
 """promptfoo's assertions on text, as checks. Nothing is trimmed, and case is JavaScript's."""
 
 import re
-from contextlib import suppress
+import unicodedata
 from typing import Any
 
 from msgspec import structs
@@ -11,29 +11,19 @@ from assay.core.files.bounded import PastLimit
 from assay.evals.checks.base import Answer, Check, quoted
 from assay.evals.checks.counts import Range
 from assay.evals.checks.differences import text_difference, value_difference
-from assay.evals.checks.text import REGEX_SECONDS
+from assay.evals.formats.promptfoo.engine import regex_finds
 from assay.evals.formats.promptfoo.javascript import SPACES, code_units, is_same, stringify
 from assay.evals.formats.promptfoo.json_answers import objects_in
-from assay.evals.formats.promptfoo.regexes import compile_pattern
+from assay.evals.formats.promptfoo.outputs import output_of, response_of, text_of
 from assay.ledger.records import CheckResult
 from assay.models.schemas import find_violation, parse_json
 
 
-def output_of(answer: Answer) -> Any:
-    """The answer's text; or its data, where promptfoo would have parsed it for a schema."""
-    job = answer.job
-    has_schema = job.model and job.request.settings.schema is not None
-    if has_schema and answer.session.models.get(job.model or "").spec.provider == "openai":
-        with suppress(ValueError):
-            return parse_json(answer.text)
-    return answer.text
-
-
-class _OnText(Check, frozen=True):
+class OnText(Check, frozen=True):
     async def grade(self, answer: Answer) -> CheckResult:
         output = output_of(answer)
-        try:
-            return self.judge(output if isinstance(output, str) else stringify(output))
+        try:  # For a ban, `answer.text` holds all that a program printed.
+            return self.judge(answer.text if isinstance(output, str) else text_of(output))
         except PastLimit as error:
             return self.undecided(f"The answer cannot be checked: {error}.")
 
@@ -41,7 +31,7 @@ class _OnText(Check, frozen=True):
         raise NotImplementedError
 
 
-class ContainsAssertion(_OnText, frozen=True, tag="contains"):
+class ContainsAssertion(OnText, frozen=True, tag="contains"):
     phrases: tuple[str, ...]
     needs_all: bool
     any_case: bool
@@ -60,7 +50,7 @@ class ContainsAssertion(_OnText, frozen=True, tag="contains"):
         return self.verdict(has_some)
 
 
-class EqualsAssertion(_OnText, frozen=True, tag="equals"):
+class EqualsAssertion(OnText, frozen=True, tag="equals"):
     text: str
 
     def expected(self) -> str:
@@ -70,7 +60,15 @@ class EqualsAssertion(_OnText, frozen=True, tag="equals"):
         return self.verdict(text == self.text, text_difference(self.text, text))
 
 
-class StartsWithAssertion(_OnText, frozen=True, tag="starts-with"):
+class EqualsNormalized(EqualsAssertion, frozen=True, tag="equals"):
+    form: Any
+
+    def judge(self, text: str) -> CheckResult:
+        ours, theirs = (unicodedata.normalize(self.form, each) for each in (self.text, text))
+        return self.verdict(ours == theirs)
+
+
+class StartsWithAssertion(OnText, frozen=True, tag="starts-with"):
     text: str
 
     def expected(self) -> str:
@@ -80,7 +78,7 @@ class StartsWithAssertion(_OnText, frozen=True, tag="starts-with"):
         return self.verdict(text.startswith(self.text))
 
 
-class RegexAssertion(_OnText, frozen=True, tag="regex"):
+class RegexAssertion(OnText, frozen=True, tag="regex"):
     pattern: str
 
     def expected(self) -> str:
@@ -88,13 +86,12 @@ class RegexAssertion(_OnText, frozen=True, tag="regex"):
 
     def judge(self, text: str) -> CheckResult:
         try:
-            found = compile_pattern(self.pattern).search(code_units(text), timeout=REGEX_SECONDS)
-        except (TimeoutError, MemoryError):
-            return self.undecided(f"The regex ran for more than {REGEX_SECONDS} s. Simplify it.")
-        return self.verdict(found is not None)
+            return self.verdict(regex_finds(self.pattern, text))
+        except TimeoutError:
+            return self.undecided("The regex ran past its limits of time and memory. Simplify it.")
 
 
-class Levenshtein(_OnText, frozen=True, tag="levenshtein"):
+class Levenshtein(OnText, frozen=True, tag="levenshtein"):
     text: str
     limit: float
 
@@ -108,7 +105,7 @@ class Levenshtein(_OnText, frozen=True, tag="levenshtein"):
         return self.verdict(edits <= self.limit, count_of(edits, "edit"))
 
 
-class WordCount(_OnText, frozen=True, tag="word-count"):
+class WordCount(OnText, frozen=True, tag="word-count"):
     bounds: Range
 
     def expected(self) -> str:
@@ -119,7 +116,7 @@ class WordCount(_OnText, frozen=True, tag="word-count"):
         return self.verdict(self.bounds.holds(words), count_of(words, "word"))
 
 
-class EqualsJson(_OnText, frozen=True, tag="equals"):
+class EqualsJson(OnText, frozen=True, tag="equals"):
     value: Any
 
     def expected(self) -> str:
@@ -134,7 +131,7 @@ class EqualsJson(_OnText, frozen=True, tag="equals"):
         return self.verdict(False, value_difference(self.value, found, "$", is_same))
 
 
-class ContainsJson(_OnText, frozen=True, tag="contains-json"):
+class ContainsJson(OnText, frozen=True, tag="contains-json"):
     schema: dict[str, Any] | None
 
     def expected(self) -> str:
@@ -157,6 +154,43 @@ class FinishReason(Check, frozen=True, tag="finish-reason"):
     async def grade(self, answer: Answer) -> CheckResult:
         finish = answer.sample.finish or ""
         return self.verdict(finish.lower() == self.reason.lower(), f"it was {quoted(finish)}")
+
+
+class Cost(Check, frozen=True, tag="cost"):
+    limit: float
+    prices: tuple[float, float] | None  # Of a token read and of one written.
+
+    def expected(self) -> str:
+        return f"to cost at most {self.limit:g}"
+
+    async def grade(self, answer: Answer) -> CheckResult:
+        cost, usage = response_of(answer).get("cost"), answer.sample.usage
+        if self.prices and usage.prompt_tokens is not None and usage.output_tokens is not None:
+            cost = usage.prompt_tokens * self.prices[0] + usage.output_tokens * self.prices[1]
+        elif answer.job.model and answer.session.models.get(answer.job.model).spec.provider in (
+            "local",
+            "mlx",
+        ):
+            cost = 0  # Our own engine sends no bill. A server on loopback may be a proxy.
+        if not isinstance(cost, int | float):
+            return self.undecided(
+                "The cost is not known. It needs `inputCost` and `outputCost` in the provider's "
+                "`config` and a count of tokens, or a program that returns `cost`."
+            )
+        return self.verdict(cost <= self.limit, f"it cost {cost:.3g}")
+
+
+class Broken(Check, frozen=True, tag="broken"):
+    """An assertion that does not compile. promptfoo fails every answer, even under `not-`."""
+
+    what: str
+    flaw: str
+
+    def expected(self) -> str:
+        return f"to pass {self.what}"
+
+    async def grade(self, answer: Answer) -> CheckResult:
+        return self.verdict(False, f"that does not compile: {self.flaw}", 0)
 
 
 class Weighted(Check, frozen=True, tag="assert-set"):

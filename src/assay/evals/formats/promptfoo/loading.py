@@ -1,6 +1,7 @@
 """From a promptfoo config to a suite."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 from msgspec import structs
@@ -9,82 +10,127 @@ from assay.core.config import Config
 from assay.core.errors import InputError
 from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
+from assay.core.files.writing import real_path
 from assay.evals.cases.case import Case, ModelChoice
 from assay.evals.cases.filling import is_expectation
 from assay.evals.folder import Folder
 from assay.evals.formats.promptfoo.cases import CaseMaker
-from assay.evals.formats.promptfoo.format import Evaluation, PromptfooConfig, read, unsupported
+from assay.evals.formats.promptfoo.format import Evaluation, PromptfooConfig, read
 from assay.evals.formats.promptfoo.javascript import stringify
 from assay.evals.formats.promptfoo.nunjucks import words_in_tags
 from assay.evals.formats.promptfoo.prompts import read_prompts
 from assay.evals.formats.promptfoo.provider_names import ProviderNames
 from assay.evals.formats.promptfoo.providers import read_providers
-from assay.evals.formats.promptfoo.sources import DATA_SUFFIXES, inlined, read_data
-from assay.evals.formats.promptfoo.tests import PlacedTest, read_test, read_tests
-from assay.evals.suite import LoadedSuite
+from assay.evals.formats.promptfoo.remarks import gathering, going_on, refuse
+from assay.evals.formats.promptfoo.scripts import end_reading
+from assay.evals.formats.promptfoo.sources import (
+    DATA_SUFFIXES,
+    dereferenced,
+    inlined,
+    listed,
+    read_data,
+)
+from assay.evals.formats.promptfoo.tests import (
+    PlacedTest,
+    Sourced,
+    read_scenarios,
+    read_test,
+    read_tests,
+)
+from assay.evals.suite import LoadedSuite, Pace
 from assay.ledger.records import SuiteRules
-from assay.models.references import resolve
+from assay.models.settings import UNSET, Settings
 
 
 def load_config(path: Path, project: Path) -> LoadedSuite:
+    """The rest is read once the run's models are known, since they decide what is supported."""
     if path.suffix.lower() not in DATA_SUFFIXES:
         raise InputError(f"{path}: Assay reads a promptfoo config as YAML or JSON, not as code.")
-    place, folder = Place(path), Folder(path.parent, project)
-    config = read(read_data(path, folder), PromptfooConfig, place)
-    evaluation = read(config.evaluate_options, Evaluation, place / "evaluateOptions")
-    if config.sharing:
-        raise unsupported("sharing", place / "sharing")
-    if evaluation.cache:
-        raise unsupported("cache", place / "evaluateOptions" / "cache")
+    folder, rules = (
+        Folder(path.parent, project),
+        SuiteRules(name=_name_of(path, project), path=str(path)),
+    )
+    return LoadedSuite(
+        rules, Case(place=Place(path)), (), folder.files, complete=partial(_complete, folder)
+    )
+
+
+def _complete(
+    folder: Folder, suite: LoadedSuite, models: tuple[str, ...], judge: str | None, own: Config
+) -> None:
+    try:
+        with gathering() as remarks:
+            _read(folder, suite, models, judge, own)
+    finally:
+        end_reading()
+    suite.warnings = remarks.warnings()
+
+
+def _read(
+    folder: Folder, suite: LoadedSuite, models: tuple[str, ...], judge: str | None, own: Config
+) -> None:
+    place = suite.defaults.place
+    document = dereferenced(read_data(place.path, folder), place, folder)
+    config = read(document, PromptfooConfig, place)
+    options = config.evaluate_options | config.command_line_options
+    key = "commandLineOptions" if config.command_line_options else "evaluateOptions"
+    evaluation = read(options, Evaluation, place / key)
     env = {name: as_text(value) for name, value in config.env.items()}
-    provider_names = ProviderNames(
-        read_providers(config.providers, env, place / "providers", folder), place
-    )
+    key = "targets" if config.targets else "providers"
+    providers = read_providers(config.targets or config.providers, env, place / key, folder)
+    if not (config.targets or config.providers or models):
+        refuse(place.error("This config has no `providers`. Add one, or pass --model."))
+    provider_names = ProviderNames(providers, models, own)
     prompts = read_prompts(config.prompts, place / "prompts", folder)
-    default_test = read_test(
-        *inlined(config.default_test or {}, place / "defaultTest", folder), folder
-    )
+    default_test = read_test({}, place, folder)
+    with going_on():
+        default_test = read_test(
+            *inlined(config.default_test or {}, place / "defaultTest", folder), folder
+        )
+    if evaluation.grader:
+        grader = Sourced(evaluation.grader, place / "commandLineOptions" / "grader", folder)
+        default_test.options["provider"] = grader
     templates = [stringify(default_test.test.assertions), *(p.template for p in prompts)]
-    names = {*default_test.variables}.union(*map(words_in_tags, templates))
-    tests = list(read_tests(config.tests or [{}], sorted(names), place / "tests", folder))
-    if not default_test.test.assertions:
-        _refuse_unused_expectations(tests, names)
-    defaults = Case(
+    names = sorted({*default_test.variables}.union(*map(words_in_tags, templates)))
+    has_other_tests = config.scenarios or (isinstance(document, dict) and document.get("redteam"))
+    tests = read_tests(
+        config.tests or ([] if has_other_tests else [{}]), names, place / "tests", folder
+    )
+    with going_on():
+        tests += read_scenarios(config.scenarios, names, place / "scenarios", folder)
+    if not default_test.assertions:
+        with going_on():
+            _refuse_unused_expectations(tests, set(names))
+    answerers = provider_names.answerers
+    suite.defaults = Case(
         place=place,
-        models=ModelChoice(tuple(provider_names.tested), place / "providers"),
-        settings=provider_names.settings,
+        models=ModelChoice(tuple(a.name for a in answerers if not a.program), place / key),
         repeats=evaluation.repeat,
+        settings=Settings(timeout=evaluation.timeout_ms / 1000) if evaluation.timeout_ms else UNSET,
     )
     maker = CaseMaker(
-        defaults=defaults,
+        defaults=suite.defaults,
         default_test=default_test,
         prompts={prompt.name if len(prompts) > 1 else "": prompt for prompt in prompts},
         provider_names=provider_names,
         env=env,
         templates=config.assertion_templates,
+        judge_is_given=bool(judge),
     )
-    cases = list(maker.cases(tests))  # Now, since a test may add its judge to the aliases.
-    rules = SuiteRules(
-        name=_name_of(path, project), path=str(path), prompts=list(filter(None, maker.prompts))
+    suite.cases = cases = list(maker.cases(tests))
+    suite.aliases = provider_names.aliases
+    # Prompts are rendered already, so nothing else can tell which variables they used.
+    suite.defaults = structs.replace(
+        suite.defaults, variables={n: None for c in cases for n in c.variables}
     )
-
-    def complete(suite: LoadedSuite, models: tuple[str, ...], _: object, own: Config) -> None:
-        for reference in models:
-            known = own.with_aliases(provider_names.aliases, place)
-            provider_names.require_settings_kept(resolve(reference, known))
-        if models:
-            chosen = ModelChoice(models, place)
-            suite.defaults = structs.replace(defaults, models=chosen)
-            suite.cases = [structs.replace(case, models=chosen) for case in cases]
-
-    return LoadedSuite(
-        rules,
-        defaults,
-        cases,
-        folder.files,
-        provider_names.aliases,
-        complete=complete,
-    )
+    suite.rules.prompts = [*dict.fromkeys(n for case in cases for n in case.prompts or () if n)]
+    delays = [evaluation.delay, *(a.providers[0].delay for a in answerers if not a.replaces_as)]
+    suite.pace = Pace(1 if any(delays) else evaluation.max_concurrency, max(delays) / 1000)
+    inputs = {real_path(path) for path in (place.path, *folder.files)}
+    for written, here in listed(config.output_path, place / "outputPath"):
+        if (path := real_path(Path(written))) in inputs:
+            refuse(here.error(f"`outputPath` would overwrite {written}, which this config reads."))
+        suite.outputs.append(path)
 
 
 def _refuse_unused_expectations(tests: list[PlacedTest], names: set[str]) -> None:

@@ -1,10 +1,12 @@
 """The part of Nunjucks that prompts use. Jinja parses it, and it is run by JavaScript's rules."""
 
+import math
 import operator
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
+from urllib.parse import quote
 
 import jinja2
 from jinja2 import nodes
@@ -32,6 +34,7 @@ _WEIGHT_OF_A_STEP = 64  # Towards the limit on size, which so allows a million s
 SLOT = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _TAG = re.compile(r"\{[{%#]")
 _COMPUTES = re.compile(r"\{%|\{\{(?!\s*+[\w.]++\s*+\}\})")
+_IN_A_TAG = re.compile(r"\{%[^%]*%\}")
 _RAW = re.compile(r"\{%\s*raw\s*%\}")
 _SET_BY_A_RUN = ("__evalId", "__evalStepId", "__repeatIndex")
 _parser = jinja2.Environment(keep_trailing_newline=True)
@@ -65,8 +68,10 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "string": text,
     "title": lambda value: " ".join(word.capitalize() for word in text(value).split(" ")),
     "trim": lambda value: text(value).strip(SPACES),
+    "urlencode": lambda value: quote(text(value), safe="!*'()"),
     "upper": lambda value: text(value).upper(),
 }
+_ARITHMETIC = {"-": operator.sub, "*": operator.mul, "/": operator.truediv, "%": math.fmod}
 _COMPARISONS = {
     "eq": operator.eq,
     "ne": operator.ne,
@@ -88,6 +93,15 @@ def is_left_open(template: str) -> bool:
         for line in template.split("\n")
         for opening, closing in (("{{", "}"), ("{%", "%"), ("{#", "#"))
     )
+
+
+def verbatim(value: Any) -> Any:
+    """With each text made a template that gives just that text."""
+    if isinstance(value, list):
+        return [*map(verbatim, value)]
+    if isinstance(value, dict):
+        return {key: verbatim(item) for key, item in value.items()}
+    return re.sub(r"\{(?=[{%#])", '{{ "{" }}', value) if isinstance(value, str) else value
 
 
 def words_in_tags(template: str) -> set[str]:
@@ -118,7 +132,7 @@ def _render(template: str, scope: Scope) -> str:
                 raise ValueError("it passes the limit of 64 MB or a million steps")
             pieces.append(piece)
         return "".join(pieces)
-    except (jinja2.TemplateError, TypeError, LookupError, AttributeError, OverflowError) as error:
+    except (jinja2.TemplateError, TypeError, LookupError, AttributeError, ArithmeticError) as error:
         raise ValueError(str(error)) from None
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
@@ -135,10 +149,8 @@ def render_all(value: Any, scope: Scope, place: Place) -> Any:
 
 @lru_cache(maxsize=1024)
 def _parse(template: str) -> list[nodes.Node]:
-    tree = _parser.parse(template)
+    tree = _parser.parse(_IN_A_TAG.sub(lambda tag: re.sub("([=!]=)=", r"\1", tag[0]), template))
     for name in (node.name for node in tree.find_all(nodes.Name)):
-        if name == "_conversation":
-            raise ValueError(f"`{name}` is not supported. Assay's own suites have `turns`")
         if name in _SET_BY_A_RUN:
             raise ValueError(f"`{name}` is not supported")
     return tree.body
@@ -223,6 +235,16 @@ def _operation(node: nodes.Node, scope: Scope) -> Any:
             return _value(chosen, scope) if chosen else ""
         case nodes.Compare(ops=[other]):
             return _compare(_value(node.expr, scope), other.op, _value(other.expr, scope))
+        case nodes.Add() | nodes.Concat():
+            parts = [_value(part, scope) for part in node.iter_child_nodes()]
+            is_sum = isinstance(node, nodes.Add) and all(isinstance(p, int | float) for p in parts)
+            return data(sum(parts)) if is_sum else "".join(map(text, parts))
+        case nodes.BinExpr(operator=sign) if sign in _ARITHMETIC:
+            return data(
+                _ARITHMETIC[sign](*(_number(_value(n, scope)) for n in (node.left, node.right)))
+            )
+        case nodes.Neg():
+            return data(-_number(_value(node.node, scope)))
         case nodes.Test(name="defined"):
             return _value(node.node, scope) is not UNDEFINED
     raise _unsupported(node)

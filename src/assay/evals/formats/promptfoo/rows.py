@@ -11,22 +11,23 @@ from assay.core.files.place import Place
 from assay.core.files.rows import read_rows
 from assay.core.files.text import format_of, open_text
 from assay.evals.formats.promptfoo.assertions import TYPES
-from assay.evals.formats.promptfoo.format import NO_CODE_IN_DATA, unsupported
+from assay.evals.formats.promptfoo.format import code_in_data, unsupported
 
 # A cell that starts with one of these is an assertion, though not one that Assay has.
 # Any other text is the answer that is expected.
 _OTHER_TYPES = """
-    agent-rubric answer-relevance bleu classifier contains-html contains-sql contains-xml
-    context-faithfulness context-recall context-relevance conversation-relevance cost factuality
-    g-eval gleu guardrails is-html is-refusal is-sql is-valid-function-call
-    is-valid-openai-function-call is-valid-openai-tools-call is-xml javascript meteor
-    model-graded-closedqa model-graded-factuality moderation perplexity perplexity-score pi
-    rouge-l rouge-n rouge-s ruby search-rubric similar skill-used tool-call-f1 trace-error-spans
+    agent-rubric classifier contains-sql conversation-relevance guardrails is-sql meteor moderation
+    perplexity perplexity-score pi rouge-l rouge-s ruby search-rubric skill-used trace-error-spans
     trace-span-count trace-span-duration trajectory webhook
 """.split()  # noqa: SIM905
 _SHORT_FORMS = {"fn": "javascript", "eval": "javascript", "grade": "llm-rubric"}
 _CELL = re.compile(r"(not-)?([a-z0-9-]+)(?:\(([0-9]+(?:\.[0-9]+)?)\))?(?::(.*))?", re.DOTALL)
+_THRESHOLD_COLUMN = re.compile(r"__config:__expected([0-9]{0,3}):threshold")
 _THRESHOLD_IN_A_CELL = 0.75  # promptfoo's for every type, whatever its unit.
+_WITH_A_THRESHOLD = (
+    *("latency", "levenshtein", "cost", "similar", "rouge-n"),
+    *("context-faithfulness", "context-recall", "context-relevance"),
+)
 _CHARACTERS_SEARCHED_FOR_HEADER = 64_000
 
 
@@ -48,6 +49,7 @@ def _spellings(path: Path) -> dict[str, str]:
 
 def _test(row: dict[str, str], spelling: dict[str, str], place: Place) -> dict[str, Any]:
     test: dict[str, Any] = {"vars": {}, "assert": [], "options": {}, "metadata": {}}
+    thresholds: dict[int, str] = {}
     for column, cell in row.items():
         name = spelling.get(column, column)
         if column.startswith("__expected"):
@@ -58,11 +60,14 @@ def _test(row: dict[str, str], spelling: dict[str, str], place: Place) -> dict[s
             test[column[2:]] = cell.strip()
         elif column.startswith("__metadata:"):
             test["metadata"] |= _metadata(name.partition(":")[2], cell)
+        elif found := _THRESHOLD_COLUMN.fullmatch(column):
+            thresholds[int(found[1] or 1)] = cell.strip()
         elif column.startswith(("__", "_expected")) and column != "__metric":
             raise unsupported(name, place, "Assertions go in columns named like __expected2.")
         elif column != "__metric":
             test["vars"][name] = cell
-    for assertion in test["assert"]:
+    for number, assertion in enumerate(test["assert"], 1):
+        assertion["threshold"] = thresholds.get(number) or assertion.get("threshold")
         assertion["metric"] = row.get("__metric")
     return test
 
@@ -76,15 +81,15 @@ def _metadata(key: str, cell: str) -> dict[str, Any]:
 
 
 def _assertion(cell: str, place: Place) -> dict[str, Any]:
-    if re.match(r"file://.*\.py(:|$)", cell):
-        raise place.error(NO_CODE_IN_DATA)
+    if re.match(r"file://.*\.(py|[cm]?[jt]s)(:|$)", cell):
+        raise code_in_data("Python" if ".py" in cell else "JavaScript", place)
     if found := _CELL.fullmatch(cell):
         negation, kind, threshold, value = found.groups()
         if value is not None and not negation:
             kind = _SHORT_FORMS.get(kind, kind)
         if kind in TYPES or kind in _OTHER_TYPES:
-            if kind in ("latency", "levenshtein"):
-                threshold = threshold or _THRESHOLD_IN_A_CELL
+            if kind in _WITH_A_THRESHOLD:
+                threshold = threshold or (0.8 if kind == "similar" else _THRESHOLD_IN_A_CELL)
             kind = (negation or "") + kind
             return {"type": kind, "value": value and value.strip(), "threshold": threshold}
     return {"type": "equals", "value": cell}

@@ -6,37 +6,67 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from assay.core.encoding import shorten
 from assay.core.files.place import YAML_SUFFIXES, Place
 from assay.core.files.text import read_text
 from assay.core.templates.errors import MAX_RENDERED_CHARACTERS
 from assay.evals.folder import Folder
 from assay.evals.formats.promptfoo import javascript
+from assay.evals.formats.promptfoo.environment import Environment
 from assay.evals.formats.promptfoo.format import unsupported
-from assay.evals.formats.promptfoo.nunjucks import SLOT, has_tags
-from assay.evals.formats.promptfoo.sources import files_named, is_file, read_data
-from assay.evals.formats.promptfoo.tests import PlacedTest
+from assay.evals.formats.promptfoo.nunjucks import SLOT, has_tags, render
+from assay.evals.formats.promptfoo.scripts import (
+    Script,
+    names_script,
+    read_transform,
+    script_in_file,
+)
+from assay.evals.formats.promptfoo.sources import files_named, folder_with, is_file, read_data
+from assay.evals.formats.promptfoo.tests import Sourced
 
 MAX_COMBINATIONS = 100_000
 
-_ENV_IN_A_TAG = re.compile(r"\{\{\s*env\.")
+_ENV_IN_A_TAG = re.compile(r"\{\{\s*env\.[^{}]*\}\}")
 _ROUNDS_OF_SLOTS = 5
-_MEDIA = re.compile(
-    r"\.(pdf|png|jpe?g|gif|bmp|webp|svg|tiff?|ico|avif|hei[cf]|mp[34]|webm|ogg|mov|wav|m4a|flac)"
-)
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+_OTHER_MEDIA = re.compile(r"\.(bmp|svg|tiff?|ico|avif|hei[cf]|mp[34]|webm|ogg|mov|wav|m4a|flac)")
 
 
 class Variables(NamedTuple):
     values: dict[str, Any]
     from_data: set[str]  # The names of those that hold any text from outside the config.
 
+    def stored(self) -> dict[str, Any]:
+        """For the ledger, which holds no picture."""
+        return {
+            name: shorten(value, 40)
+            if isinstance(value, str) and value.startswith("data:image/")
+            else value
+            for name, value in self.values.items()
+        }
+
+
+def transformed(written: dict[str, Sourced], code: Sourced) -> dict[str, Sourced]:
+    """By `transformVars`. What it makes is data, if any of what it was given is."""
+    script = read_transform(*code, "vars, context")
+    given = {name: item.value for name, item in written.items()}
+    made = javascript.data(script.value(code.place, given, {"prompt": {}}))
+    if not isinstance(made, dict):
+        raise code.place.error("`transformVars` must return a mapping of variables.")
+    folder = next((item.folder for item in written.values() if item.folder.confined), code.folder)
+    changed = {name: value for name, value in made.items() if given.get(name) != value}
+    return written | {name: Sourced(value, code.place, folder) for name, value in changed.items()}
+
 
 def combinations(
-    written: dict[str, tuple[Any, PlacedTest]], place: Place, *, expand: bool
+    written: dict[str, Sourced], env: Environment, place: Place, *, expand: bool
 ) -> list[Variables]:
     """A list of texts, or a glob, gives a case for each of its items."""
-    choices = [_choices(name, *written[name], expand=expand) for name in written]
+    choices = [_choices(item, env, expand=expand) for item in written.values()]
     if math.prod(map(len, choices)) > MAX_COMBINATIONS:
         raise place.error(f"These variables combine in more than {MAX_COMBINATIONS:,} ways.")
+    # Files that the config names are often parts of a prompt. Their plain slots are filled.
+    named = {n for n, item in written.items() if is_file(item.value) and not item.folder.confined}
     combined = []
     for chosen in itertools.product(*choices):
         pairs = dict(zip(written, chosen, strict=True))
@@ -44,25 +74,31 @@ def combinations(
             {name: value for name, (value, _) in pairs.items()},
             {name for name, (_, is_data) in pairs.items() if is_data},
         )
-        _refuse_slots_in_data(variables, place)
+        _run_scripts(variables.values, place)
+        _refuse_slots_in_data(variables, variables.from_data - named, place)
         _fill_slots(variables, place)
+        _fill_named_files(variables.values, named, place)
         combined.append(variables)
     return combined
 
 
-def _choices(name: str, value: Any, owner: PlacedTest, *, expand: bool) -> list[tuple[Any, bool]]:
+def _choices(written: Sourced, env: Environment, *, expand: bool) -> list[tuple[Any, bool]]:
     """Each value, and whether it is data."""
-    place, folder = owner.place / "vars" / name, owner.folder_of_variables
+    value, place, folder = written
     is_list_of_texts = isinstance(value, list) and value and isinstance(value[0], str)
     choices: list[tuple[Any, bool]] = []
     for item in value if expand and is_list_of_texts else [value]:
-        if is_file(item):
-            paths = files_named(item, place, folder)
+        if isinstance(item, str) and _ENV_IN_A_TAG.search(item):
+            if folder.confined:
+                raise place.error("A file of tests is data, and may not read `env`.")
+            item = _ENV_IN_A_TAG.sub(lambda tag: render(tag[0], {"env": env}, place), item)
+        if is_file(item) and names_script(item):
+            choices.append((script_in_file(item, "get_var", place, folder, "variable"), True))
+        elif is_file(item):
+            paths = files_named(item, place, folder_with(item, place, folder))
             choices += [(_text_of(path, place, folder), True) for path in paths]
         elif isinstance(item, str) and item.startswith("package:"):
             raise unsupported("package:", place)
-        elif isinstance(item, str) and _ENV_IN_A_TAG.search(item):
-            raise unsupported("env", place, "It can stand in a prompt, but not in a variable.")
         else:
             trimmed = item.removesuffix("\n") if isinstance(item, str) else item
             choices.append((trimmed, folder.confined))
@@ -70,16 +106,45 @@ def _choices(name: str, value: Any, owner: PlacedTest, *, expand: bool) -> list[
 
 
 def _text_of(path: Path, place: Place, folder: Folder) -> str:
-    if _MEDIA.fullmatch(path.suffix.lower()):
-        raise unsupported(path.name, place, "A variable is text. Assay's suites have `images`.")
-    if path.suffix.lower() in YAML_SUFFIXES:
+    suffix = path.suffix.lower()
+    if _OTHER_MEDIA.fullmatch(suffix):
+        raise unsupported(
+            path.name, place, "A variable is text, a PDF, or a PNG, JPEG, GIF or WebP."
+        )
+    if suffix in _IMAGES:
+        image = folder.image(str(path.absolute()), place)
+        return f"data:{image.media_type};base64,{image.data}"
+    if suffix == ".pdf":
+        from assay.core.files.reader import read_document
+
+        return "\n".join(line.text for line in read_document(path).lines)
+    if suffix in YAML_SUFFIXES:
         return javascript.stringify(read_data(path, folder))
     return read_text(path).strip(javascript.SPACES)
 
 
-def _refuse_slots_in_data(variables: Variables, place: Place) -> None:
+def _run_scripts(values: dict[str, Any], place: Place) -> None:
+    for name, script in [item for item in values.items() if isinstance(item[1], Script)]:
+        others = {key: value for key, value in values.items() if not isinstance(value, Script)}
+        match script.value(place, name, "", others):
+            case {"output": str(output)} as made if not made.get("error"):
+                values[name] = output.strip() if script.is_python else output
+            case made:
+                raise place.error(f"{script} gave no text as `output`: {shorten(str(made))}")
+
+
+def _fill_named_files(values: dict[str, Any], names: set[str], place: Place) -> None:
+    """Once, and by no template engine, so that such a file can compute nothing."""
+    known = {k: v for k, v in values.items() if isinstance(v, str | int | float)}
+    for name in names:
+        parts, slots = SLOT.split(values[name]), SLOT.finditer(values[name])
+        parts[1::2] = [javascript.text(known.get(slot[1], slot[0])) for slot in slots]
+        values[name] = _joined(parts, "", place)
+
+
+def _refuse_slots_in_data(variables: Variables, names: set[str], place: Place) -> None:
     """Such a slot was meant for promptfoo to fill, and leaving it would change the prompt."""
-    for name in sorted(variables.from_data):
+    for name in sorted(names):
         value = variables.values[name]
         for other in SLOT.findall(value) if isinstance(value, str) else ():
             if other != name and other in variables.values:

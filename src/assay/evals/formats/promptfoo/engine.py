@@ -1,0 +1,157 @@
+"""JavaScript on QuickJS, which has no files and no network, or on Node.js for a file that must."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import threading
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from assay.models.redaction import SECRET_NAME
+
+SECONDS = 10  # Of processor time.
+_MEGABYTES = 256
+_NODE_MEGABYTES = 2048
+_IMPORTS = re.compile(
+    r"\brequire\s*[(.]|\bimport\s*[(.]|^\s*import\b|^export\b.*\bfrom\s*['\"]", re.M
+)
+_EXPORT = re.compile(
+    r"^export\s+(?:(default)\b|\{([^}]*)\}|(?=(?:async\s+)?\w+[\s*]+([\w$]+)))", re.M
+)
+_own = threading.local()  # A context belongs to the thread that made it.
+
+Outcome = dict[str, Any]  # One of `value`, `error` (it threw) and `unusable` (it could not be run).
+
+
+def _context(seconds: float) -> Any:
+    import quickjs
+
+    context = quickjs.Context()
+    context.set_memory_limit(_MEGABYTES * 2**20)
+    context.set_time_limit(seconds)
+    return context
+
+
+def _evaluated(code: str) -> Any:
+    """For our own code. Raises ValueError with what it threw, or TimeoutError."""
+    import quickjs
+
+    if not hasattr(_own, "context"):
+        _own.context = _context(2)
+    try:
+        return _own.context.eval(code)
+    except quickjs.JSException as error:
+        said = str(error).partition("\n")[0]
+        raise (TimeoutError if "InternalError" in said else ValueError)(said) from None
+
+
+def regex_finds(pattern: str, text: str) -> bool:
+    return bool(_evaluated(f"new RegExp({json.dumps(pattern)}).test({json.dumps(text)})"))
+
+
+def syntax_error(function: str) -> str | None:
+    """It compiles the code, and runs none of it."""
+    try:
+        _evaluated(f"void new Function({json.dumps(function)})")
+    except (ValueError, TimeoutError) as error:
+        return str(error)
+    return None
+
+
+def needs_node(file: str, source: str) -> bool:
+    return file.endswith("ts") or bool(_IMPORTS.search(source))
+
+
+@cache
+def _bridge() -> str:
+    return Path(__file__).with_name("bridge.js").read_text("utf-8")
+
+
+@cache
+def _variables() -> str:
+    return json.dumps({k: v for k, v in os.environ.items() if not SECRET_NAME.search(k)})
+
+
+def run_inline(function: str, style: str, arguments: list[Any]) -> Outcome:
+    outcome = _on_quickjs(f"return {function}", "", style, arguments)
+    if name := outcome.get("lacks"):
+        return {"unusable": f"it uses {name}, which needs Node.js. Move the code to a .js file"}
+    return outcome
+
+
+def run_file(file: str, name: str, style: str, arguments: list[Any]) -> Outcome:
+    if (body := _as_body(file)) is not None:
+        outcome = _on_quickjs(body, name, style, arguments)
+        if "lacks" not in outcome:
+            return outcome
+    if not shutil.which("node"):
+        return {"unusable": "it needs Node.js, and there is no `node` on the PATH"}
+    order = {"name": name, "style": style, "values": json.dumps(arguments)}
+    if not (line := _node(file)(json.dumps(order))):
+        _node.cache_clear()
+        return {"unusable": "Node.js ended without an answer"}
+    return dict(json.loads(line))
+
+
+@cache
+def _as_body(file: str) -> str | None:
+    """The body of a function that returns the file's exports, unless only Node.js can load it."""
+    source, names = Path(file).read_text("utf-8-sig"), list[str]()
+
+    def without_export(found: re.Match[str]) -> str:
+        names.extend(filter(str.strip, (found[2] or found[3] or "").split(",")))
+        return "exports.default =" if found[1] else ""
+
+    lines = ["var module = {exports: {}}, exports = module.exports; {"]
+    lines.append(_EXPORT.sub(without_export, re.sub(r"\A#!.*", "", source)))
+    lines += [f";exports.{name.split()[-1]} = {name.split()[0]};" for name in names]
+    body = "\n".join([*lines, "} return module.exports"])
+    return None if needs_node(file, source) or syntax_error(body) else body
+
+
+def _on_quickjs(body: str, name: str, style: str, arguments: list[Any]) -> Outcome:
+    """Each call has a context of its own, so that no answer's grade depends on another's."""
+    import quickjs
+
+    context, deadline = _context(SECONDS), time.process_time() + SECONDS
+    given = json.dumps({"style": style, "values": json.dumps(arguments)})
+    try:
+        context.eval(
+            f"var outcome = ((load) => {{ {_bridge()}; imitateNode({_variables()});"
+            f"const found = {{lacking}}; settle(load, {json.dumps(name)}, {given})"
+            ".then((text) => found.text = text); return found })"
+            f"(new Function({json.dumps(body)}))"
+        )
+        while time.process_time() < deadline and context.execute_pending_job():
+            pass
+        lacks, text = context.eval("outcome.lacking[0]"), context.eval("outcome.text")
+    except quickjs.JSException:
+        lacks = text = None
+    if lacks or not text:
+        limits = f"it did not end within the limits of {SECONDS} s and {_MEGABYTES} MB"
+        return {"lacks": lacks} if lacks else {"unusable": limits}
+    return dict(json.loads(text))
+
+
+@cache
+def _node(file: str) -> Callable[[str], str]:
+    """It ends with this worker."""
+    script = f"{_bridge()}\nserve({json.dumps(file)})"
+    process = subprocess.Popen(
+        ["node", "--no-warnings", f"--max-old-space-size={_NODE_MEGABYTES}", "-e", script],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        encoding="utf-8",
+    )
+
+    def exchange(line: str) -> str:
+        assert process.stdin and process.stdout
+        print(line, file=process.stdin, flush=True)
+        return str(process.stdout.readline())
+
+    return exchange

@@ -1,0 +1,1 @@
+- {description: from a file, vars: {say: "file://note.txt"}, assert: [{type: equals, value: A note.}]}

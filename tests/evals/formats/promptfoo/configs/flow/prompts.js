@@ -1,0 +1,1 @@
+module.exports = ({ vars, provider }) => `${provider.label}, ${vars.tone}. Say: ${vars.say}`;

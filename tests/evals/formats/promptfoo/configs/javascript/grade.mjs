@@ -1,0 +1,4 @@
+const LENGTH = 2;
+export default function (output) {
+  return output.length === LENGTH;
+}

@@ -1,0 +1,3 @@
+export function fails() {
+  throw new Error("no");
+}

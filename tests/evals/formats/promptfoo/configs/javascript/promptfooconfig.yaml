@@ -1,0 +1,54 @@
+prompts: ["Say: {{ say }}"]
+providers: [{id: "openai:chat:fake", label: fake}]
+tests:
+  - {description: expression, vars: {say: ["Paris", "Rome"]}, assert: [{type: javascript, value: "output.includes('ris')"}]}
+  - {description: negated, vars: {say: ["Paris", "Rome"]}, assert: [{type: not-javascript, value: "output.length > 4"}]}
+  - {description: semicolon, vars: {say: a}, assert: [{type: javascript, value: "output === 'a';"}]}
+  - {description: declarations, vars: {say: ['{"a": 2, "b": [1, 2]}', text]}, assert: [{type: javascript, value: "const d = JSON.parse(output); const s = ';'; d.a === 2 && s === ';'"}]}
+  - {description: declaration alone, vars: {say: a}, assert: [{type: javascript, value: "const a = true"}]}
+  - {description: declaration and return, vars: {say: a}, assert: [{type: javascript, value: "const a = true; return a"}]}
+  - {description: return on one line, vars: {say: a}, assert: [{type: javascript, value: return true}]}
+  - {description: return in a block, vars: {say: a}, assert: [{type: javascript, value: "return true\n"}]}
+  - {description: body, vars: {say: ['{"a": 2, "b": [1, 2]}', '{"a": 1}']}, assert: [{type: javascript, value: "const { a, b = [] } = JSON.parse(output);\nreturn a === b.at(-1);"}]}
+  - {description: body with no return, vars: {say: a}, assert: [{type: javascript, value: "const a = 1;\na === 1"}]}
+  - {description: throws under not, vars: {say: a}, assert: [{type: not-javascript, value: "JSON.parse(output).a"}]}
+  - {description: syntax under not, vars: {say: a}, assert: [{type: not-javascript, value: "output =="}]}
+  - {description: number, vars: {say: ["0", "0.2", "-1"]}, assert: [{type: javascript, value: "Number(output)"}]}
+  - {description: threshold, vars: {say: ["0.4", "0.5"]}, assert: [{type: javascript, value: "Number(output)", threshold: 0.5}]}
+  - {description: not a number, vars: {say: a}, assert: [{type: javascript, value: "Number(output)"}]}
+  - {description: text, vars: {say: "true"}, assert: [{type: javascript, value: output}]}
+  - {description: match, vars: {say: a}, assert: [{type: javascript, value: "output.match(/a/)"}]}
+  - {description: "null", vars: {say: a}, assert: [{type: not-javascript, value: "null"}]}
+  - {description: grade, vars: {say: [a, b]}, assert: [{type: javascript, value: "({pass: output === 'a', score: 0.1, reason: 'why'})", threshold: 0.5}]}
+  - {description: grade with no score, vars: {say: a}, assert: [{type: javascript, value: "({pass: true, reason: 'why'})"}]}
+  - {description: grade with no reason, vars: {say: a}, assert: [{type: javascript, value: "({pass: true, score: 1})"}]}
+  - {description: promise, vars: {say: a}, assert: [{type: javascript, value: "Promise.resolve(true)"}]}
+  - {description: await, vars: {say: a}, assert: [{type: javascript, value: await true}]}
+  - {description: function, vars: {say: a}, assert: [{type: javascript, value: "(output) => true"}]}
+  - {description: called function, vars: {say: a}, assert: [{type: javascript, value: "(() => { return true })()"}]}
+  - {description: weighted, vars: {say: ["0.2", "0.9"]}, threshold: 0.7, assert: [{type: javascript, value: "Number(output)", weight: 3}, {type: contains, value: "0"}]}
+  - {description: context, vars: {say: a, n: 3}, metadata: {m: x}, assert: [{type: javascript, value: "context.vars.n === 3 && context.prompt === 'Say: a' && context.config.k === 1 && context.test.metadata.m === 'x' && context.test.vars.say === output", config: {k: 1}}]}
+  - {description: provider, vars: {say: a}, assert: [{type: javascript, value: "context.provider.label === 'fake' && context.provider.id().endsWith('fake') && context.providerResponse.tokenUsage.total > 0"}]}
+  - {description: template, vars: {say: [a, b], want: a}, assert: [{type: javascript, value: "output === '{{ want }}'"}]}
+  - {description: console, vars: {say: a}, assert: [{type: javascript, value: "console.log(output);\nreturn structuredClone({a: 1}).a"}]}
+  - {description: require, vars: {say: a}, assert: [{type: javascript, value: "require('fs') !== null"}]}
+  - {description: regex features, vars: {say: "Émile 12"}, assert: [{type: javascript, value: "/^\\p{Lu}/u.test(output) && /(?<=\\s)(?<n>\\d+)/.exec(output).groups.n === '12'"}]}
+  - {description: emoji, vars: {say: "😀"}, assert: [{type: javascript, value: "output.length === 2"}]}
+  - {description: file, vars: {say: [a, bb]}, assert: [{type: javascript, value: "file://grade.js"}]}
+  - {description: named export, vars: {say: [a, bb]}, assert: [{type: javascript, value: "file://grade.js:isLong", config: {least: 2}}]}
+  - {description: module, vars: {say: [a, bb]}, assert: [{type: javascript, value: "file://grade.mjs"}]}
+  - {description: module by name, vars: {say: a}, assert: [{type: javascript, value: "file://named.mjs:fails"}]}
+  - {description: computed value, vars: {say: ["A", a]}, assert: [{type: equals, value: "file://grade.js:upper"}]}
+  - {description: transform of an assertion, vars: {say: ['{"a": 2, "b": [1, 2]}', text]}, assert: [{type: equals, value: "2", transform: "JSON.parse(output).a"}]}
+  - {description: transform to data, vars: {say: '{"a": 2, "b": [1, 2]}'}, options: {transform: "JSON.parse(output).b"}, assert: [{type: javascript, value: "output.length === 2"}, {type: equals, value: [1, 2]}, {type: is-json}]}
+  - {description: transforms in order, vars: {say: " a ", end: x}, options: {transform: "const t = output.trim();\nreturn t.toUpperCase();"}, assert: [{type: equals, value: "Ax", transform: "output + context.vars.end"}, {type: not-contains, value: " "}]}
+  - {description: transform to nothing, vars: {say: a}, options: {transform: undefined}, assert: [{type: contains, value: a}]}
+  - {description: transform with no assertion, vars: {say: a}, options: {transform: "output.a.b"}, assert: []}
+  - {description: transform to empty, vars: {say: a}, options: {transform: "''"}, assert: [{type: equals, value: ""}]}
+  - {description: transform in files, vars: {say: a}, options: {transform: "file://grade.js:upper"}, assert: [{type: equals, value: "A!", transform: "file://change.py"}]}
+  - {description: python after a transform, vars: {say: '{"a": 2, "b": [1, 2]}'}, options: {transform: "JSON.parse(output)"}, assert: [{type: python, value: "output['a'] == 2"}]}
+  - {description: python with a default, vars: {say: a}, assert: [{type: python, value: "file://change.py:has_context"}]}
+  - {description: invalid python, vars: {say: a}, assert: [{type: python, value: "1 +"}]}
+  - {description: invalid regex, vars: {say: a}, assert: [{type: not-regex, value: "(?i)b"}]}
+  - {description: transform of variables, vars: {say: a}, options: {transformVars: "({say: vars.say.toUpperCase().repeat(2)})"}, assert: [{type: equals, value: "AA"}]}
+  - {description: unknown key, vars: {say: a}, name: x, assert: [{type: contains, value: a, note: b, threshold: 3}]}

@@ -1,0 +1,7 @@
+module.exports = (output) => {
+  try {
+    return new URL(output).protocol === "https:";
+  } catch {
+    return false;
+  }
+};
