@@ -46,6 +46,8 @@ def serve(as_json: bool, **options: Any) -> None:
             f"Start your application with OPENAI_BASE_URL={server.url}/v1 or "
             f"OLLAMA_HOST={server.url}",
         ]
+        if server.environment["OLLAMA_HOST"] != server.url:
+            lines.append("It must send the key as its API key, or put it after the port: /KEY.")
         click.echo("\n".join(lines), err=as_json)
         server.wait(seconds)
     print_result(server.result, as_json, sys.stdout)

@@ -20,7 +20,7 @@ from assay.evals.results.summary import Column, Totals
 from assay.evals.statistics.rates import Interval
 from assay.ledger.database import Ledger
 from assay.ledger.records import CaseRecord, RunRecord
-from assay.ledger.runs import run_by_number
+from assay.ledger.runs import SERVE, run_by_number
 from assay.ledger.tables import CASES
 
 MOST_RUNS = 400
@@ -65,6 +65,8 @@ class Pace:
 
 def history_of(result: StoredRun) -> list[PastRun]:
     """Oldest first, up to this run. Live samples only, of runs whose rates compare with its own."""
+    if result.record.command == SERVE:  # Its cases are those of no other run.
+        return []
     suites = [suite.name for suite in result.record.suites]
     found: list[tuple[RunRecord, list[tuple[Track, CaseRecord]]]] = []
     read, tracks = 0, CaseTracker()

@@ -20,7 +20,7 @@ from assay.evals.statistics.rates import wilson
 from assay.ledger.database import Ledger
 from assay.ledger.queries import CaseKey, samples_of
 from assay.ledger.records import CaseRecord, Tier
-from assay.ledger.runs import namesake_in, recent_runs, run_by_number
+from assay.ledger.runs import SERVE, namesake_in, recent_runs, run_by_number
 from assay.ledger.tables import CASES
 from assay.watch.decision import SHORT_BASELINE, PassCount
 from assay.watch.state import WATCHED, open_regressions
@@ -67,7 +67,8 @@ def trends(ledger: Ledger, suite: str | None = None, file: str = "") -> Iterator
     draws = dict(
         ledger.rows(
             "SELECT number, coalesce(json_extract(options, '$.draw'), 0) FROM runs "
-            "WHERE json_extract(options, '$.stop_early') IS NULL"
+            "WHERE json_extract(options, '$.stop_early') IS NULL AND command != ?",
+            (SERVE,),
         )
     )
     if suite and file:

@@ -68,6 +68,29 @@ def test_each_call_belongs_to_its_sample_and_model(project, server, program):
     assert project.assay("compare", "openai:fake", "ollama:other").code == 0
 
 
+@pytest.mark.parametrize(
+    "leaving",
+    ["threading.Timer(0.05, chat, [v['q']]).start(); return 'ok'", "return later(v['q'])"],
+)
+def test_a_call_in_the_background_stays_with_its_sample(project, server, program, leaving):
+    top = """
+        import asyncio, threading
+
+        async def later(q):
+            async def note():
+                await asyncio.sleep(0.05)
+                chat(q)
+
+            asyncio.create_task(note())
+            return "ok"
+        """
+    server.script = lambda call: call.prompt
+    program(leaving, top=top, count=3)
+    assert project.run(*ON_FAKE).code == 0
+    found = [[event["output"] for event in events] for events in traces(project).values()]
+    assert found == [["q0"], ["q1"], ["q2"]]
+
+
 def test_a_process_that_remembers_answers_serves_one_model(project, server, program):
     server.script = lambda call: call.model
     program("return remembered('q')", top="import functools\nremembered = functools.cache(chat)")

@@ -12,9 +12,12 @@ import openai
 import pydantic
 import pytest
 from aiohttp import web
+from hypothesis import given
+from hypothesis import strategies as st
 
 import assay
 from assay.core.threads import BackgroundLoop
+from assay.runtime.endpoint import openai as wire
 from assay.runtime.endpoint import server as endpoint
 from assay.testing import Scripted
 
@@ -269,6 +272,7 @@ def test_the_share_of_cut_replies_and_the_cases_made_of_them(project, serve, ser
     assert "6% of the calls (3 of 50) were cut" in project.assay("show").out
     served.running.close()
     assert project.assay("report").code == 0
+    assert "serve/" not in project.assay("trend").out
     project.run()  # The default is still the latest traffic.
     assert project.assay("export", "--format", "cases", "-o", "traffic.jsonl").code == 0
     rows = [json.loads(line) for line in (project.path / "traffic.jsonl").read_text().splitlines()]
@@ -368,6 +372,42 @@ def test_a_bad_request_gets_a_clear_error(serve, server, body, words):
     status, text = served.post(body)
     assert status == 400 and words in json.loads(text)["error"]["message"]
     assert not server.calls and served.chat().choices
+
+
+ANY_JSON = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats(allow_nan=False, allow_infinity=False)
+    | st.sampled_from(["", "none", "json", "function", "json_schema", "user", "tool"]),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from(["type", "function", "name", "schema", "seed"]), inner)
+    ),
+    max_leaves=4,
+)
+FIELDS = sorted({*wire.FIELDS, "options", "format", "think", "keep_alive", "logit_bias"})
+
+
+def test_no_request_makes_the_server_fail(serve, server, model):
+    served = serve(model)
+
+    @given(st.dictionaries(st.sampled_from(FIELDS), ANY_JSON, max_size=2), st.booleans())
+    def check(fields, is_ollama):
+        path = "/api/chat" if is_ollama else "/v1/chat/completions"
+        assert served.post({"messages": user("Hi")} | fields, path)[0] in (200, 400)
+        sent.append(fields)
+
+    sent = []
+    check()
+    assert len(served.samples()) == len(sent)
+
+
+def test_tools_that_fit_in_no_prompt_are_refused(serve, server):
+    server.capabilities.remove("tools")
+    odd = {"name": "add", "parameters": {"properties": {"n": {"type": "string, integer"}}}}
+    with pytest.raises(openai.BadRequestError, match="cannot go in the prompt"):
+        serve("ollama:fake").chat(tools=[{"type": "function", "function": odd}])
 
 
 def test_other_paths_and_large_requests(serve, monkeypatch):

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from assay.api.arguments import Concurrency, errors_explained, public, setup_of
 from assay.api.results import RunResult
-from assay.core.errors import CallError, Cause, InputError
+from assay.core.errors import CallError, Cause, InputError, LedgerError
 from assay.core.observer import Observer
 from assay.core.threads import BackgroundLoop
 from assay.evals.formats.skills import load_skill
@@ -102,7 +102,10 @@ class Server:
         self.url, self.run, self.skills = endpoint.url, session.name, list(skills)
 
     def _fail(self, error: Exception) -> None:
-        if not self._failure.done():
+        """Only what keeps every call from being recorded ends the server."""
+        if not isinstance(error, LedgerError):
+            self._session.observer.notice(f"A call failed in Assay: {error!r}")
+        elif not self._failure.done():
             self._failure.set_exception(error)
 
     async def _finish(self, endpoint: RecordingEndpoint, traffic: Traffic) -> None:

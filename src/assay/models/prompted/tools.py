@@ -5,10 +5,11 @@ from typing import Any
 from msgspec import structs
 
 from assay.core.encoding import to_json_text
+from assay.core.errors import CallError, Cause
 from assay.core.files.scalars import as_text
 from assay.ledger.records import ToolCall
 from assay.models.records import Message, ModelInfo, Reply, Request, Tool
-from assay.models.schemas import closed_object, parse_json
+from assay.models.schemas import closed_object, parse_json, validator_for
 
 _INSTRUCTIONS = """\
 You cannot look anything up yourself, so use these tools:
@@ -33,6 +34,10 @@ def with_tools_in_prompt(request: Request) -> Request:
     if messages[0].role in ("system", "developer"):
         instructions = f"{messages.pop(0).content}\n\n{instructions}"
     settings = structs.replace(request.settings, schema=_decision_schema(request))
+    try:
+        validator_for(settings.schema)
+    except ValueError as error:  # A program's tools come unchecked, as servers take them.
+        raise CallError(Cause.UNSUPPORTED, f"The tools cannot go in the prompt. {error}") from None
     return structs.replace(
         request, messages=(Message("system", instructions), *messages), settings=settings, tools=()
     )

@@ -128,7 +128,9 @@ def read_conversation(body: dict[str, Any], settings: dict[str, Any]) -> Request
 def _settings(written: dict[str, Any]) -> Settings:
     if isinstance(written.get("stop"), str):
         written = written | {"stop": [written["stop"]]}
-    settings = msgspec.convert(written, Settings)
+    if written.get("max_tokens") in (-1, -2):  # How llama.cpp and Ollama spell "no limit".
+        written = written | {"max_tokens": None}
+    settings = msgspec.convert(written, Settings, strict=False)
     if settings.schema:
         validator_for(settings.schema)
     return settings

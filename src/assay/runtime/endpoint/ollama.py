@@ -27,15 +27,14 @@ def read(body: dict[str, Any]) -> ChatCall:
     written = msgspec.convert(body, _Options)
     options = {name: value for name, value in (written.options or {}).items() if value is not None}
     settings = {name: options.pop(name) for name in SAMPLING if name in options}
-    budget = msgspec.convert(options.pop("num_predict", -1), int)
-    settings["max_tokens"] = budget if budget > 0 else None
+    settings["max_tokens"] = options.pop("num_predict", None) or None
     if written.format:
         settings["schema"] = {} if written.format == "json" else written.format
     think = written.think
     settings["effort"] = ("high" if think else "off") if isinstance(think, bool) else think
     request = read_conversation(body, settings)
     # Other servers have a fixed window, and none of Ollama's remaining options.
-    context = msgspec.convert(options.pop("num_ctx", 0), int) or None
+    context = msgspec.convert(options.pop("num_ctx", 0), int, strict=False) or None
     windowed = structs.replace(request.settings, context=context)
     stay = written.keep_alive
     native = structs.replace(

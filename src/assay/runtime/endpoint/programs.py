@@ -22,6 +22,7 @@ from assay.runtime.endpoint.recovery import InnerCall
 from assay.runtime.endpoint.relay import EMBEDDINGS, Relay
 from assay.runtime.endpoint.server import RecordingEndpoint, variables_for
 from assay.runtime.session import PROGRAM, PROGRAMS, Session
+from assay.runtime.workers.child import OBSERVED
 from assay.runtime.workers.pool import Workers
 
 _SEED_RANGE = 2**31 - 1
@@ -196,6 +197,7 @@ class Programs:
     def _new_address(self) -> _Address:
         key = f"assay-{secrets.token_hex(16)}"
         own = dict.fromkeys(self._keys, key) | variables_for(self._endpoint.url, key)
+        own[OBSERVED] = "1"
         self._endpoint.admit(key, address := _Address(own | _without_a_proxy()))
         return address
 

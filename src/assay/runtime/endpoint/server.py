@@ -92,6 +92,8 @@ class RecordingEndpoint:
         response = _Response(request, dialect)
         try:
             recipient = self._recipient_of(request, key)
+            if path == "v1/" and request.method != "POST":  # Clients ask so whether Ollama is up.
+                return web.Response(text="Assay is running")
             try:
                 answer = await self._read(request, path, recipient, response)
             except Refusal as refusal:
