@@ -11,5 +11,5 @@ if __name__ == "__main__":
         for sample in read_eval_log(log).samples or []:
             if sample.scores and sample.output.completion:
                 answers += 1
-                passes += sample.scores["includes"].value == CORRECT
+                passes += all(score.value == CORRECT for score in sample.scores.values())
     print(json.dumps({"answers": answers, "passes": passes}))

@@ -1,0 +1,124 @@
+"""Choosing a classifier among the models of the Ollama at $OLLAMA_HOST, beside the peers.
+
+The peers get the very messages that Assay sent, so picking the examples costs them no time.
+"""
+
+import argparse
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from assay.models.engine.cache import cache_folder
+from benchmarks import console, ollama
+from benchmarks.install import INSPECT
+from benchmarks.measure import print_setup
+from benchmarks.process import Command, run, scratch
+from benchmarks.real_jobs import MODELS
+from benchmarks.tools import Assay, Inspect, Promptfoo
+from benchmarks.tools.assay import assay_command
+from benchmarks.tools.base import DRIVERS, Tally, write_yaml
+from benchmarks.tools.promptfoo import promptfoo_command
+
+LEAD = 2
+PEERS_MAX_TOKENS = 24  # The longest label of Banking77 fits.
+
+Conversation = dict[str, Any]  # `input` holds the messages, and `target` the right label.
+
+
+class Result(NamedTuple):
+    seconds: float
+    tally: Tally
+
+
+def with_assay(
+    data: Path, cases: int, count: int, url: str, folder: Path
+) -> tuple[Result, list[Conversation]]:
+    suite = {
+        "models": [f"ollama:{model}" for model in MODELS],
+        "prompt": "{{ text }}",
+        "classify": {"truth": "{{ category }}"},
+        "examples": {"file": str(data / "train.csv"), "count": count, "pick": "meaning"},
+        "cases": str(data / "test.csv"),
+    }
+    write_yaml(suite, folder / "suite.yaml")
+    command = assay_command(folder, "run", "suite.yaml", "--limit", str(cases), "--json")
+    env = {**command.env, "OLLAMA_HOST": url, "ASSAY_CACHE": str(cache_folder())}
+    cost = run(replace(command, env=env, exit_codes=(0, 1)), folder)
+    result = Result(cost.seconds, Assay().tally(folder))
+    run(assay_command(folder, "export"), folder)
+    rows = map(json.loads, (folder / "stdout").read_bytes().splitlines())
+    asked = {r["id"]: {"input": r["request"]["messages"], "target": r["category"]} for r in rows}
+    return result, list(asked.values())
+
+
+def with_promptfoo(asked: list[Conversation], url: str, folder: Path) -> Result:
+    settings = {"temperature": 0, "num_predict": PEERS_MAX_TOKENS, "repeat_penalty": 1}
+    config = {
+        "providers": [{"id": f"ollama:chat:{model}", "config": settings} for model in MODELS],
+        "prompts": ["{{ messages }}"],
+        "defaultTest": {"assert": [{"type": "equals", "value": "{{ label }}"}]},
+        "tests": [
+            {"vars": {"messages": json.dumps(case["input"]), "label": case["target"]}}
+            for case in asked
+        ],
+    }
+    write_yaml(config, folder / "promptfooconfig.yaml")
+    return Result(run(promptfoo_command(url, folder), folder).seconds, Promptfoo().tally(folder))
+
+
+def with_inspect(asked: list[Conversation], url: str, folder: Path) -> Result:
+    (folder / "cases.jsonl").write_text("".join(json.dumps(case) + "\n" for case in asked))
+    task = Path(shutil.copy(DRIVERS / "inspect_labels.py", folder)).name
+    models = ",".join(f"ollama/{model}" for model in MODELS)
+    flags = ["--display", "none", "--temperature", "0", "--max-tokens", str(PEERS_MAX_TOKENS)]
+    command = Command(
+        argv=[INSPECT.program("inspect"), "eval", task, "--model", models, *flags],
+        env={"OLLAMA_BASE_URL": f"{url}/v1"},
+    )
+    return Result(run(command, folder).seconds, Inspect().tally(folder))
+
+
+def compare(data: Path, cases: int, count: int, url: str) -> None:
+    results: dict[str, Result] = {}
+    ollama.unload(url, MODELS)
+    with scratch() as folder:
+        results["Assay"], asked = with_assay(data, cases, count, url, folder)
+    for name, peer in (("promptfoo", with_promptfoo), ("Inspect", with_inspect)):
+        ollama.unload(url, MODELS)
+        with scratch() as folder:
+            results[name] = peer(asked, url, folder)
+    calls, ours = len(asked) * len(MODELS), results["Assay"].seconds
+    title = f"{len(MODELS)} models x {len(asked)} cases, with {count} examples"
+    console.table(title, "Tool", "Right", "Time", "Time over Assay")
+    for name, (seconds, tally) in results.items():
+        if tally.answers != calls:
+            raise console.BenchmarkError(f"{name} graded {tally.answers} answers of {calls}.")
+        right = f"{tally.passes} of {calls}"
+        console.row(name, right, f"{seconds:.1f} s", console.ratio(seconds, ours))
+    lead = min(results[name].seconds for name in ("promptfoo", "Inspect")) / ours
+    print(
+        f"\n- {console.target(f'{LEAD}x as fast as the faster peer ({lead:.2f}x)', lead >= LEAD)}"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks.classification", description=__doc__
+    )
+    parser.add_argument("data", type=Path, help="a folder with Banking77's train.csv and test.csv")
+    parser.add_argument("--cases", type=console.positive, default=40)
+    parser.add_argument("--counts", type=console.positives, default=[8], help="of examples")
+    options = parser.parse_args()
+    url = ollama.address()
+    ollama.prepare(url, MODELS)
+    print_setup([Assay(), Promptfoo(), Inspect()])
+    print(f"\nServer: Ollama {ollama.version(url)}")
+    for count in options.counts:
+        compare(options.data.resolve(), options.cases, count, url)
+    ollama.unload(url, MODELS)
+
+
+if __name__ == "__main__":
+    console.entry_point(main)
