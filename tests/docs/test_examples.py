@@ -16,6 +16,7 @@ def test_each_example_has_a_test_here():
 
     assert names("examples") == {  # docs/applications.md runs those.
         "quickstart.yaml",
+        "choosing",
         "skills",
         "agent",
         "applications",
@@ -33,6 +34,15 @@ def all_pass(count):
 def test_the_quickstart(project):
     ran = project.assay("run", "examples/quickstart.yaml", *MODEL, "--json")
     assert ran.json["counts"] == all_pass(8)
+
+
+def test_the_tickets(project, scripted):
+    scripted.script = lambda call: call.body["messages"][-2]["content"]  # The last example's.
+    ran = project.assay("run", "examples/choosing/tickets.yaml", *MODEL, "--json")
+    [suite] = ran.json["suites"]
+    scores = suite["classification"]
+    assert (scores["samples"], len(scores["labels"]), suite["examples"]["overlap"]) == (60, 6, 0)
+    assert scores["accuracy"] == scores["nearest_neighbours"]
 
 
 def test_the_skills(project):

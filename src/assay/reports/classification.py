@@ -34,8 +34,11 @@ def classification_view(summary: Summary) -> Iterator[Block]:
         if scored := scores_by_column(suite):
             best = _most_accurate(scored)
             title = bold(f"{name} by label"), _named(best) and f"for {_named(best)}"
-            yield Section(title, [*_by_label(scored[best]), *_confusion(scored[best])])
-            yield Section(bold(f"{name} over all labels"), list(overall_view(suite)))
+            yield Section(title, list(_by_label(scored[best])))
+            yield from _confusion(scored[best])
+            overall, *by_confidence = overall_view(suite)
+            yield Section(bold(f"{name} over all labels"), [overall])
+            yield from by_confidence
 
 
 def scores_by_column(suite: SuiteSummary) -> dict[Column, Classification]:

@@ -154,6 +154,11 @@ def test_an_outage_that_may_be_why_a_bar_is_missed_leaves_it_undecided(run, serv
     assert (ran.code, scores(ran)["samples"], scores(ran)["errors"]) == (0, 4, 0)
 
 
+def test_an_outage_does_not_earn_a_bar_on_precision(run, server):
+    server.script = lambda c: Scripted(status=500) if c.prompt == "pay me" else TRUTH[c.prompt]
+    assert run(classify={"min_precision": 1}).code == assay.ExitCode.UNDECIDED
+
+
 def test_the_figures_follow_a_regrade_a_reuse_and_a_replay(run, server, project):
     server.script = lambda call: Scripted(TRUTH[call.prompt], tokens=[{TRUTH[call.prompt]: 1.0}])
     first = scores(run("--record", model="ollama:fake"))

@@ -146,9 +146,11 @@ class SuiteSummary(Struct):
     def _hold_to_bars(self, column: Column, totals: Totals) -> Outcome:
         if not (self.rules.bars and (scores := totals.classification)):
             return "skip"
+        met_an_outage = totals.counts["error"] > totals.model_errors
         if not (misses := list(missed_bars(scores, self.rules.bars))):
-            return "pass"
-        if totals.counts["error"] > totals.model_errors:  # The lost answers may have been right.
+            # Precision knows nothing of lost answers, which may have been its false alarms.
+            return "error" if met_an_outage and "precision" in self.rules.bars else "pass"
+        if met_an_outage:  # The lost answers may have been right.
             at_best = classification_of([*map(without_errors, totals.predictions)])
             if at_best and not any(missed_bars(at_best, self.rules.bars)):
                 return "error"
