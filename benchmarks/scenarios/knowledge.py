@@ -61,7 +61,8 @@ def edited_documents(project: Project) -> None:
 def labelled_sources(project: Project) -> None:
     writer = project.writer("labels")
     for number in range(LABELLED * project.scale):
-        text = f"Hello, and thanks for reading this.\n\n{writer.document()}\nWhat a week it was!\n"
+        hello, end = f"Hello, and thanks for reading part {number}!", f"What a week {number} was!"
+        text = f"{hello}\n\n{writer.document()}\n{end}\n"
         claims = [{"statement": line, "quote": line} for line in sentences_of(text)]
         project.write(f"labels/{number}.yaml", json.dumps({"text": text, "claims": claims}))
 

@@ -4,6 +4,10 @@ import pytest
 
 import assay
 
+from ..knowledge.conftest import library
+
+__all__ = ["library"]
+
 FACT = "Access tokens expire after 15 minutes."
 
 
@@ -58,10 +62,9 @@ def test_lint_fails_on_a_broken_page(project):
     assert knowledge.lint().exit_code == assay.ExitCode.FAILED
 
 
-def test_an_evaluation_logs_a_command_that_repeats_it(project, document):
+def test_an_evaluation_logs_a_command_that_repeats_it(project, library):
     project.write("assay.toml", '[roles]\ncompiler = "ollama:fake"\n')
-    labels = {"text": f"Hello there. {FACT}", "claims": [{"statement": FACT, "quote": FACT}]}
-    project.write("labels.yaml", labels)
+    project.write("labels.yaml", library.labelled())
     result = assay.evaluate_golden(sources="labels.yaml", record=True)
     assert result.passed and result.metrics and result.rows()
     command = "eval golden --record --sources labels.yaml --model ollama:fake"

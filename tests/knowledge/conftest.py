@@ -1,11 +1,16 @@
 import json
 import re
+from types import SimpleNamespace
 
 import pytest
 
 from assay.core.config import load_config
+from assay.judge.calibration.roles import GROUNDING
 from assay.knowledge.store.base import KnowledgeBase
-from assay.qualify.golden.sources import shipped_sources
+from assay.ledger.records import Usage
+from assay.models.entailment.backend import Entailment
+from assay.models.records import ModelInfo, Reply, Token
+from assay.qualify.golden.sources import LEAST_FACTS, LEAST_FILLER, shipped_sources
 
 
 class Knowledge:
@@ -63,14 +68,20 @@ class Library:
         self.server.script = earlier
         return ran
 
+    def labelled(self):
+        """The least that is accepted as a corpus, which is quicker than the shipped one."""
+        facts = [f"Queue {number} holds jobs." for number in range(LEAST_FACTS)]
+        filler = [f"Hello there{'e' * number}!" for number in range(LEAST_FILLER)]
+        claims = [{"statement": fact, "quote": fact} for fact in facts]
+        return {"text": "\n".join([*facts, *filler]), "claims": claims}
+
     def qualify(self, model="ollama:fake", *, passes=True):
-        """On one source, which is quicker than the shipped ten."""
-        claim = {"statement": "Ferry retries a part twice.", "quote": "Ferry retries a part twice."}
-        self.project.write(
-            "labels.yaml", {"text": f"Hello there. {claim['quote']}", "claims": [claim]}
-        )
-        reply = json.dumps({"claims": [claim] if passes else []})
-        ran = self.evaluate("--sources", "labels.yaml", model=model, script=lambda _: reply)
+        def script(call):
+            claims = [c for c in self.labelled()["claims"] if passes and c["quote"] in call.prompt]
+            return json.dumps({"claims": claims})
+
+        self.project.write("labels.yaml", self.labelled())
+        ran = self.evaluate("--sources", "labels.yaml", model=model, script=script)
         assert ran.code == (0 if passes else 1), ran.err
         self.server.calls.clear()
 
@@ -126,5 +137,31 @@ class Library:
 
 
 @pytest.fixture
-def library(project, server):
+def library(project, server, monkeypatch):
+    monkeypatch.setenv("ASSAY_GROUNDING_MODEL", "nli:./absent")  # Whatever this machine has.
     return Library(project, server)
+
+
+@pytest.fixture
+def entailment(library, monkeypatch):
+    """A model whose `labels` a test sets by statement. Any other statement does not follow."""
+    shipped = GROUNDING.shipped().drafts
+    model = SimpleNamespace(labels={}, asked=[])
+    known = {draft.work: "entailment" for draft in shipped if draft.verdict == "pass"}
+
+    async def probe(self):
+        return ModelInfo(identity="sha256:scripted", verified=True, on_this_machine=True)
+
+    async def loaded(self):
+        pass
+
+    async def send(self, request, body):
+        text, statement = (message.content for message in request.messages)
+        model.asked.append((text, statement))
+        label = (known | model.labels).get(statement, "neutral")
+        top = {"entailment": 0.7 if label == "unsure" else 0.0} | {label: 1.0}
+        return Reply(text=label, tokens=(Token(label, 1, top),), finish="stop", usage=Usage())
+
+    for name, method in (("probe", probe), ("_loaded", loaded), ("send", send)):
+        monkeypatch.setattr(Entailment, name, method)
+    return model

@@ -92,3 +92,8 @@ def reader(server):
 @pytest.fixture
 def figures():
     return lambda ran: {name: metric["value"] for name, metric in ran.json["metrics"].items()}
+
+
+@pytest.fixture(autouse=True)
+def no_entailment_model(monkeypatch):
+    monkeypatch.setenv("ASSAY_GROUNDING_MODEL", "nli:./absent")  # Whatever this machine has.

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from assay.api.arguments import Duration, public, seconds
 from assay.core.config import load_config
+from assay.knowledge.ingest.checking import GROUNDED_STATEMENTS
 from assay.knowledge.ingest.running import PASSAGE_REPLIES
 from assay.ledger.database import Ledger
 from assay.ledger.pruning import drop_text, runs_to_prune
@@ -38,6 +39,7 @@ def prune(older_than: Duration = "30d", *, dry_run: bool = False) -> Pruned:
         with ledger.transaction():
             PRECOOKED.forget_before(ledger, before)
             PASSAGE_REPLIES.forget_before(ledger, before)
+            GROUNDED_STATEMENTS.forget_before(ledger, before)
             drop_quoted_answers(ledger, before)
         for path in reports:
             path.unlink(missing_ok=True)

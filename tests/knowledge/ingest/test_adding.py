@@ -41,3 +41,18 @@ def test_superseding_marks_the_old_page_unless_others_still_need_it(kb):
     assert "superseded" not in old.read_text()
     kb.run("add", "pattern", "Use Argon2id", "--scope", "global", "--supersedes", "old")
     assert "status: superseded" in old.read_text()
+
+
+def test_a_quote_that_stands_twice_is_placed_by_the_title_and_never_in_a_comment(library):
+    quote = "It retries twice."
+    text = f"<!-- {quote} Logs stay. -->\n\n# Uploads\n\n{quote}\n\n# Mail\n\n{quote}\n"
+    library.project.write("doc.md", text)
+
+    def add(title, quote):
+        flags = ("-p", "auth", "--source", "doc.md", "--quote", quote)
+        return library.kb("add", "claim", title, *flags, model=None)
+
+    for title, locator in (("Mail retries twice", "L9-L9"), ("Two retries", "L5-L5")):
+        assert add(title, quote).code == 0
+        assert library.pages()[title].locator == locator
+    assert "commented out" in add("Logs stay", "Logs stay.").err

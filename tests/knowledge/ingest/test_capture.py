@@ -2,6 +2,7 @@ import hashlib
 
 import pytest
 
+from assay.knowledge.ingest import following
 from assay.knowledge.store.sources import Sources
 
 EXPIRY, ROTATION = "Access tokens expire after 15 minutes.", "Signing keys rotate daily."
@@ -71,19 +72,63 @@ def test_a_claim_that_a_person_marked_stale_stays_so(library):
 
 
 @pytest.mark.parametrize(
-    "now", ["Workers never share the cache for 15 minutes.", "Workers share the cache for 15 days."]
+    "now",
+    [
+        "Workers never share the cache.",
+        "Workers share the cache in tests alone.",
+        "It is a myth that Workers share the cache.",
+        "Workers share the cache?",
+        "~~Workers share the cache.~~",
+        "<!--\nWorkers share the cache.\n-->",
+        "These are false:\n\n- Workers share the cache.",
+    ],
 )
 def test_a_quote_that_outlives_its_meaning_is_stale(library, now):
-    library.proposes(("Workers share the cache for 15 minutes.", "share the cache for 15"))
-    library.ingest("Workers share the cache for 15 minutes.")
+    library.ingest("Workers share the cache.")
     library.project.write("doc.md", now)
     assert len(library.capture("doc.md").json["stale"]) == 1
 
 
+@pytest.mark.parametrize("edit", ["", "# Keys\n\n"])
+@pytest.mark.parametrize("status", ["retracted", "stale", "superseded"])
+def test_a_renamed_file_brings_no_retired_claim_back(library, entailment, status, edit):
+    path = library.project.write("docs/a.md", DOC)
+    library.ingest(name="docs")
+    library.edit(library.pages()[EXPIRY], "status: active", f"status: {status}")
+    path.unlink()
+    library.project.write("docs/b.md", edit + DOC)
+    entailment.labels[reworded := "Access tokens last 15 minutes."] = "entailment"
+    library.proposes((reworded, EXPIRY))
+    assert library.ingest(None, "--fresh", name="docs").code == 0
+    active = [(page.title, page.source) for page in library.base if page.status == "active"]
+    assert active == [(ROTATION, "docs/b.md")]
+
+
+def test_pages_follow_a_renamed_file_with_their_ids_and_edits(library):
+    path = library.project.write("docs/a.md", DOC)
+    library.ingest(name="docs")
+    library.edit(library.pages()[ROTATION], f"# {ROTATION}", "# Keys change each day.")
+    before = {page.id: page.title for page in library.base}
+    for name in ("b.md", "c.md", "a.md"):
+        path = path.rename(path.with_name(name))
+        assert library.ingest(name="docs").json["stale"] == []
+        assert {page.id: page.title for page in library.base} == before
+        assert {page.source for page in library.base} == {f"docs/{name}"}
+    assert library.kb("lint", "--strict", model=None).code == 0
+
+
+def test_a_text_that_is_wrapped_anew_is_not_searched_for_each_claim(library, monkeypatch):
+    text = "".join(f"Queue {number} holds jobs.\n" for number in range(40))
+    library.ingest(text, "--verbatim", model=None)
+    monkeypatch.setattr(following, "find_quote", None)
+    library.project.write("doc.md", text.replace(" holds", "\nholds"))
+    assert len(library.capture("doc.md").json["relocated"]) == 40
+
+
 def test_a_repeated_quote_is_followed_by_its_surroundings(library):
-    library.ingest(f"Web\n{EXPIRY}\nThat is for browsers\n")
+    library.ingest(f"Web.\n{EXPIRY}\nThat is for browsers\n")
     library.project.write(
-        "doc.md", f"Robots\n{EXPIRY}\n{'Lorem ' * 60}\nWeb\n{EXPIRY}\nThat is for browsers\n"
+        "doc.md", f"Robots.\n{EXPIRY}\n{'Lorem ' * 60}.\nWeb.\n{EXPIRY}\nThat is for browsers\n"
     )
     library.capture("doc.md")
     assert library.pages()[EXPIRY].locator == "L5-L5"

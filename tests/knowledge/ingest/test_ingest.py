@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from assay.testing import Scripted
@@ -15,7 +13,7 @@ The `token_cache` is not shared between sessions.
 """
 EXPIRY = "Access tokens expire after 15 minutes."
 LONG = "".join(
-    f"## Queue {n}\n\nQueue {n} holds {n + 100} jobs.\n{'Lorem ipsum dolor ' * 12}\n\n"
+    f"## Queue {n}\n\nQueue {n} holds {n + 100} jobs.\nWhy {'lorem ipsum dolor ' * 12}?\n\n"
     for n in range(6)
 )
 
@@ -48,47 +46,25 @@ def test_settings_are_sent_and_each_claim_says_what_made_it(library, model):
 
 def test_joined_lines_and_scripts_without_spaces(library):
     library.proposes(("令牌在15分钟后过期。", "令牌在15分钟后过期。"))
-    [claim] = library.ingest("# 令牌\n\n缓存不共享。令牌在**15分钟**\n后过期。\n").json["claims"]
+    [_, claim] = library.ingest("# 令牌\n\n缓存不共享。令牌在**15分钟**\n后过期。\n").json["claims"]
     assert (claim["quote"], claim["locator"]) == ("令牌在**15分钟**\n后过期。", "L3-L4")
 
 
-def test_bad_claims_fall_singly_and_are_counted(library):
-    library.proposes(
-        (EXPIRY, "expire after **15** minutes"),
-        ("Access tokens expire after 30 minutes.", "Access tokens expire after 30 minutes."),
-        ("Access tokens expire after 30 minutes.", EXPIRY),
-        ("The token_cache is shared between sessions.", "shared between sessions"),
-    )
-    ran = library.ingest(DOC)
-    assert list(library.pages()) == [EXPIRY]
-    assert [entry["reason"] for entry in ran.json["readings"][0]["rejected"]] == [
-        "The quote is not in the passage. Copy exactly.",
-        "The text lacks the number 30.",
-        "The statement drops a negation.",
-    ]
-    assert ran.json["quotes"] == {"proposed": 4, "verbatim": 2, "repaired": 1}
-
-
-def test_a_passage_whose_claims_all_fail_is_asked_for_once_more(library):
-    library.says(*({"claims": [{"statement": EXPIRY, "quote": q}]} for q in ("made up", EXPIRY)))
-    ran = library.ingest(DOC)
-    assert "not in the passage" in library.server.calls[1].prompt
-    assert (ran.code, ran.json["quotes"]["proposed"], len(ran.json["claims"])) == (0, 2, 1)
-
-
-@pytest.mark.parametrize("text", [DOC, "", "# Only a heading\n"])
-def test_zero_claims_is_a_failure_that_is_not_remembered(library, text):
-    library.proposes()
+@pytest.mark.parametrize("text", ["", "# Only a heading\n", "```\nrun it now\n```\n"])
+def test_a_text_without_a_fact_is_a_failure_that_costs_no_call(library, text):
     ran = library.ingest(text)
-    assert ran.code == 1
+    assert (ran.code, library.server.calls) == (1, [])
     assert "gave no claims" in ran.err
-    library.server.script = library.copy_sentences
-    assert library.ingest(DOC).code == 0
+
+
+def test_an_empty_reply_is_not_remembered(library):
+    library.proposes()
+    assert [library.ingest(DOC).json["calls"] for _ in range(2)] == [1, 1]
 
 
 def test_a_stub_in_a_folder_is_named_but_fails_nothing(library):
     library.project.write("docs/a.md", DOC)
-    library.project.write("docs/b.md", "Coming soon")
+    library.project.write("docs/b.md", "TODO")
     ran = library.ingest(name="docs")
     assert ran.code == 0
     assert "docs/b.md gave no claims" in ran.err
@@ -100,6 +76,7 @@ def test_a_cut_reply_gets_a_larger_budget_up_to_16000(library):
     budgets = [call.body["max_tokens"] for call in library.server.calls]
     assert (budgets[:3], max(budgets), ran.code) == ([2048, 8192, 16000], 16000, 1)
     assert "L4-L7 was not read (output_truncated)" in ran.err
+    assert len(ran.json["claims"]) == 2
 
 
 def test_a_long_source_resumes_where_the_server_failed(library):
@@ -125,19 +102,6 @@ def test_only_what_changed_is_read_again(library):
     assert (ran.json["calls"], len(ran.json["stale"])) == (1, 1)
     library.server.digests["fake"] = "f" * 64
     assert library.ingest().json["calls"] == 6
-
-
-def test_a_sentence_in_two_sections_is_located_in_the_one_that_was_read(library):
-    def by_section(call):
-        name = "Uploads" if "## Uploads" in call.prompt else "Downloads"
-        return json.dumps({"claims": [{"statement": f"{name} retry 3 times.", "quote": quote}]})
-
-    quote = "It retries 3 times."
-    library.server.script = by_section
-    text = "".join(
-        f"## {name}\n\n{quote}\n{'Lorem ' * 30}\n\n" for name in ("Uploads", "Downloads")
-    )
-    assert [claim["locator"] for claim in library.ingest(text).json["claims"]] == ["L3-L3", "L8-L8"]
 
 
 def test_a_retracted_claim_does_not_come_back(library):

@@ -21,14 +21,15 @@ def claim(library):
     return library.pages()[EXPIRY]
 
 
-def ask(library, answer, *citations):
+def ask(library, answer, *citations, question=QUESTION):
     library.says({"answer": answer, "citations": [{"id": i, "quote": q} for i, q in citations]})
-    return library.kb("ask", QUESTION, "-p", "auth")
+    return library.kb("ask", question, "-p", "auth")
 
 
-def test_an_answer_comes_with_where_its_proof_is(library, claim):
-    ran = ask(library, "No. They expire after 15 minutes.", (claim.id, "expire after 15 minutes"))
-    assert ran.json["answer"] == "They expire after 15 minutes."
+def test_an_answer_comes_with_where_its_proof_is(library, claim, entailment):
+    entailment.labels[said := "They expire after 15 minutes."] = "entailment"
+    ran = ask(library, said, (claim.id, "expire after 15 minutes"))
+    assert (ran.json["answer"], ran.json["verbatim"]) == (said, False)
     [citation] = ran.json["citations"]
     assert (ran.code, ran.json["known"]) == (0, True)
     assert (citation["source"], citation["locator"]) == ("doc.md", "L1-L1")
@@ -45,9 +46,32 @@ def test_an_answer_comes_with_where_its_proof_is(library, claim):
         (EXPIRY, None),
     ],
 )
-def test_an_unproven_answer_is_never_shown(library, claim, answer, quote):
+def test_an_unproven_answer_is_never_shown(library, claim, entailment, answer, quote):
     ran = ask(library, answer, *([(claim.id, quote)] if quote else []))
     assert (ran.code, ran.json["answer"], ran.json["citations"]) == (1, "I do not know.", [])
+
+
+@pytest.mark.parametrize(
+    ("answer", "shown"),
+    [
+        (f"Yes, {EXPIRY}", f"Yes. {EXPIRY}"),
+        ("**Yes**", f"Yes. {EXPIRY}"),
+        (f"No. {EXPIRY}", "I do not know."),
+        (f"No - {EXPIRY}", "I do not know."),
+    ],
+)
+def test_a_leading_yes_or_no_is_checked(library, claim, entailment, answer, shown):
+    question = "Do access tokens expire?"
+    entailment.labels[f"{question} No."] = "contradiction"
+    assert ask(library, answer, (claim.id, EXPIRY), question=question).json["answer"] == shown
+
+
+def test_without_the_entailment_model_the_pages_speak_for_themselves(library, claim):
+    ran = ask(library, "No. Access tokens never expire.", (claim.id, EXPIRY))
+    assert (ran.code, ran.json["answer"], ran.json["verbatim"]) == (0, EXPIRY, True)
+    assert ran.err.count("own words are used") == 1
+    points = synthesize(library, claim, texts=["Access tokens never expire."]).json["points"]
+    assert points == [{"text": EXPIRY, "cites": [claim.id]}]
 
 
 def test_a_page_outside_the_manifest_cannot_be_cited(library, claim):
@@ -285,6 +309,19 @@ def test_status_tells_each_roles_standing(library):
     standing = {row["role"]: row["qualification"] for row in rows}
     assert standing["compiler"].startswith("passed the golden evaluation")
     assert standing["local"] == "has had no golden evaluation"
+
+
+def test_a_persons_doubt_outlasts_every_ingest_and_verdict(library):
+    library.qualify()
+    library.ingest(EXPIRY)
+    library.edit(library.pages()[EXPIRY], "\nvetted: true", "\nvetted: false")
+    library.ingest(None, "--fresh")
+    for passes in (True, False, True):
+        library.qualify(passes=passes)
+        assert library.pages()[EXPIRY].vetted is False
+    assert library.kb("mine").json["unvetted"] == 1
+    [again] = library.ingest(f"\n# Moved\n\n{EXPIRY}", name="other.md").json["claims"]
+    assert again["vetted"] is False
 
 
 def test_a_failed_models_claim_is_labelled_whatever_its_file_says(library, claim):

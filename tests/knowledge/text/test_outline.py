@@ -68,6 +68,11 @@ def test_a_correction_stands_and_code_hides_nothing():
     assert facts("Title\n~~~~~\n\nKeys rotate.\n\nNext\n~~~~\n\n~~Logs stay.~~") == ["Keys rotate."]
 
 
+def test_a_topic_holds_the_headings_above_it_and_no_sibling():
+    text = "# Log\n\n## 2.0\n\n### Fixed\n\nKeys rotate.\n\n## 1.0\n\nLocks expire."
+    assert [fact.topic for fact in Outline(text).facts] == ["Log > 2.0 > Fixed", "Log > 1.0"]
+
+
 PARTS = [
     "Keys rotate. ",
     "It is so:",

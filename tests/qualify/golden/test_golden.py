@@ -34,6 +34,7 @@ def test_a_model_that_finds_the_facts_passes(library, model):
 def test_a_model_that_returns_nothing_fails_every_gate_that_counts_claims(library):
     ran = library.evaluate(script='{"claims": []}')
     assert (ran.code, failed(ran)) == (1, {"recall", "exact_locators", "verbatim_quotes"})
+    assert (values(ran)["recall"], values(ran)["facts_quoted"]) == (0, 1)
     assert values(ran)["exact_locators"] is None
 
 
@@ -125,8 +126,8 @@ def test_recording_leaves_a_tape_and_an_entry_with_its_command(library):
     ("labels", "said"),
     [
         ("text: Rain falls.\nclaims:\n- {statement: Snow falls., quote: Snow}\n", "labels.yaml:3"),
-        ("text: Rain falls.\nclaims: []\n", "expects no claim"),
-        ("text: Rain falls.\nclaims: [{statement: Rain falls., quote: Rain}]", "copies them all"),
+        ("text: Rain falls.\nclaims: []\n", "0 distinct expected claims"),
+        ("text: Rain falls.\nclaims: [{statement: Rain falls., quote: Rain}]", "at least 30"),
         ("claims: []\n", "`text`, or its path as `file`"),
         ("file: gone.md\nclaims: []\n", "gone.md"),
         ("", "labels.yaml"),
@@ -139,17 +140,27 @@ def test_mistakes_in_own_sources_are_refused_before_any_call(library, labels, sa
     assert said in ran.err
 
 
+@pytest.mark.parametrize(("facts", "said"), [(29, "29 distinct expected"), (30, "copies them all")])
+def test_copies_do_not_make_a_small_corpus_large(library, facts, said):
+    claims = library.labelled()["claims"][:facts]
+    text = " ".join(claim["quote"] for claim in claims) + " Hello there." * 20
+    for name in "abc":
+        library.project.write(f"labels/{name}.yaml", {"text": text, "claims": claims})
+    ran = library.evaluate("--sources", "labels")
+    assert (ran.code, said in ran.err, library.server.calls) == (2, True, [])
+
+
 def test_a_private_source_goes_to_no_model_elsewhere(library):
     project = library.project
     project.write("assay.toml", '[projects.auth]\nextract = "local"\n')
-    library.ingest("Hello there.\nSalaries are paid on the 25th.\n")
-    claim = {"statement": "Salaries are paid on the 25th.", "quote": "Salaries are paid"}
-    project.write("labels.yaml", {"file": "doc.md", "claims": [claim]})
+    text, claims = library.labelled().values()
+    library.ingest(text)
+    project.write("labels.yaml", {"file": "doc.md", "claims": claims})
     library.server.calls.clear()
     ran = library.evaluate("--sources", "labels.yaml", model="openai:fake")
     assert (ran.code, library.server.calls) == (2, [])
     assert "must stay on this machine" in ran.err
-    project.write("labels.yaml", {"text": "Hi all. Salaries are paid soon.", "claims": [claim]})
+    project.write("labels.yaml", {"text": text.replace("\n", " Hi. "), "claims": claims})
     ran = library.evaluate("--sources", "labels.yaml", "-p", "auth", model="openai:fake")
     assert "must stay on this machine" in ran.err
 
@@ -164,18 +175,19 @@ def test_compare_shows_both_runs_metrics(library):
     library.qualify()
     library.qualify(passes=False)
     out = library.project.assay("compare", "previous", "latest").out
-    assert re.search(r"recall +1.00 \(1 of 1\) +0.00 \(0 of 1\)", out)
+    assert re.search(r"recall +1.00 \(30 of 30\) +0.00 \(0 of 30\)", out)
 
 
 @pytest.mark.live
 def test_a_real_model_is_measured(project, real_model):
-    source = shipped_sources().sources[0]
-    claims = [{"statement": c.statement, "quote": c.quote} for c in source.claims]
-    project.write("labels.yaml", {"text": source.text, "claims": claims})
+    for number, source in enumerate(shipped_sources().sources[:5]):
+        claims = [{"statement": c.statement, "quote": c.quote} for c in source.claims]
+        project.write(f"labels/{number}.yaml", {"text": source.text, "claims": claims})
     model = real_model("ollama")
-    ran = project.assay("eval", "golden", "--sources", "labels.yaml", "-m", model, "--json")
+    ran = project.assay("eval", "golden", "--sources", "labels", "-m", model, "--yes", "--json")
     print(values(ran))
     assert ran.code in (0, 1)
     assert values(ran)["exact_locators"] in (1, None)
-    [entry] = json.loads((project.path / "assay.lock").read_text())["qualifications"]
+    entries = json.loads((project.path / "assay.lock").read_text())["qualifications"]
+    [entry] = (entry for entry in entries if entry["role"] == "extractor")
     assert entry["qualified"] is (ran.code == 0)

@@ -138,7 +138,7 @@ def test_g3_reads_twice_with_different_seeds_and_reuses_nothing(stability, extra
 
 
 def test_g3_fails_when_the_extractions_differ(stability, extracts, server):
-    extracts(lambda call: [RETRIES] if len(server.calls) <= 2 else [LOGS])
+    extracts(lambda call: [RETRIES] if len(server.calls) == 1 else [LOGS])
     ran = stability("--model", "ollama:fake")
     assert (ran.code, outcomes(ran)["G3"], figures(ran)["G3_fuzzy ollama:fake"]) == (1, "fail", 0)
 

@@ -54,6 +54,8 @@ def ingested(done: "Ingested") -> Iterator[Block]:
         f"Of {count_of(quotes.proposed, 'quote')} proposed, {quotes.verbatim:,} verbatim and "
         f"{quotes.repaired:,} repaired."
     )
+    if rescued := sum(reading.rescued for reading in done.readings):
+        yield f"{count_of(rescued, 'sentence')} kept verbatim, for want of a statement that passed."
     unvetted = [page for page in done.claims.values() if page.vetted is False]
     authors = sorted({page.extracted_by.model for page in unvetted if page.extracted_by})
     if authors:

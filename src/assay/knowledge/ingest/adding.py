@@ -11,7 +11,8 @@ from assay.core.pages.record import GLOBAL, Page, may_override
 from assay.knowledge.ingest.capture import Capture
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.page_writing import render_page
-from assay.runtime.quotes.finding import Locator, find_quote
+from assay.knowledge.text.outline import Outline, likeliest
+from assay.runtime.quotes.finding import Locator, find_quotes
 
 
 def add_page(base: KnowledgeBase, page: Page, source: Path | None, observer: Observer) -> Page:
@@ -52,8 +53,13 @@ def _checked(page: Page) -> Page:
 def _with_proof(base: KnowledgeBase, page: Page, path: Path, observer: Observer) -> Page:
     capture = Capture(base, [path], page.project, observer)
     [document] = capture.documents
-    if not (span := find_quote(page.quote or "", document.text)):
+    if not (spans := list(find_quotes(page.quote or "", document.text))):
         raise InputError(f"The quote is not in {path}. Copy it from there as it stands.")
+    outline = Outline.of(document.text, document.name)
+    if not (spans := [span for span in spans if outline.text[span.start : span.end].strip()]):
+        raise InputError(f"The quote is struck out or commented out in {path}, so it is no proof.")
+    places = {s: span for span in reversed(spans) for s in outline.within(span.start, span.end)}
+    span = places[likeliest(page.title, [*reversed(places)])] if places else spans[0]
     [source] = capture.store()
     return structs.replace(
         page,

@@ -1,6 +1,6 @@
 """Which model does a step, given whose text it will read."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self, TypeVar
 
@@ -9,6 +9,7 @@ from msgspec import structs
 from assay.core.config import Route
 from assay.core.errors import MODEL_CAUSES, AssayError, CallError, Cause, ExitCode, InputError
 from assay.core.pages.record import Extractor
+from assay.knowledge.ingest.checking import StatementChecker
 from assay.knowledge.ingest.extraction.prompt import SETTINGS
 from assay.knowledge.ingest.vetting import signature
 from assay.knowledge.store.base import KnowledgeBase
@@ -67,12 +68,16 @@ class RoutedModel:
             )
         return cls(session, model, info, confinement)
 
+    @property
+    def checker(self) -> StatementChecker:
+        return StatementChecker(self.session, self.confinement)
+
     async def decide(
         self,
         purpose: str,
         prompt: tuple[str, str],
         schema: dict[str, Any],
-        verify: Callable[[Any], T],
+        verify: Callable[[Any], Awaitable[T]],
         examples: Sequence[tuple[str, str]] = (),
     ) -> Accepted[T] | Refused:
         """`prompt` is the instructions and the text. Raises CallError if the server fails."""

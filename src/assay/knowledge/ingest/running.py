@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
@@ -18,17 +19,18 @@ from assay.core.pages.record import Extractor, Page
 from assay.knowledge.ingest.capture import Capture, SourceFile
 from assay.knowledge.ingest.claims import draft_of
 from assay.knowledge.ingest.extraction import prompt
-from assay.knowledge.ingest.extraction.task import (
+from assay.knowledge.ingest.extraction.findings import (
     Extracted,
-    Extraction,
+    Findings,
     ProvenClaim,
     QuoteCounts,
     RejectedClaim,
-    Reply,
     quoted,
 )
+from assay.knowledge.ingest.extraction.task import Extraction, Reply
 from assay.knowledge.ingest.routing import RoutedModel, Router
 from assay.knowledge.ingest.vetting import GoldenGate, shaping_settings
+from assay.knowledge.store.verdicts import PASSED_GOLDEN
 from assay.knowledge.text.outline import Outline
 from assay.ledger.facts import Facts
 from assay.solve import Report, run_job
@@ -36,6 +38,8 @@ from assay.solve.checkpoint import RESULT_FILE
 
 # By the extractor's fingerprint and the passage. They are checked afresh at each use.
 PASSAGE_REPLIES = Facts("passage replies", list[Reply])
+
+_NO_SENTENCE = "it has no sentence that states a fact"
 
 
 class SourceReading(Struct, kw_only=True):
@@ -46,6 +50,7 @@ class SourceReading(Struct, kw_only=True):
     settings: dict[str, Any]
     passages: int
     claims: int
+    rescued: int  # Sentences kept as they stand, for which the model gave nothing that passed.
     quotes: QuoteCounts
     rejected: list[RejectedClaim]
     passed_over: list[str]
@@ -129,7 +134,7 @@ def ingest_verbatim(capture: Capture) -> Ingested:
     for document, source in zip(capture.documents, capture.store(), strict=True):
         outline = Outline.of(document.text, source.name)
         if not done.keep(source, [quoted(outline, sentence) for sentence in outline.facts]):
-            done.note_no_claims(document, "it has no sentence that states a fact")
+            done.note_no_claims(document, _NO_SENTENCE)
     return done.finished()
 
 
@@ -146,7 +151,8 @@ class _Run:
         by = routed.signature(prompt.VERSION, prompt.PROMPT)
         task = Extraction(source.name, document.text, routed.confinement)
         report = await self._work(task, source, routed, by)
-        findings = task.findings(report.state)
+        is_vetted = self.gate.has_passed(by.fingerprint)
+        findings = await _findings(task, report, routed, is_vetted=is_vetted)
         settings = msgspec.to_builtins(shaping_settings(routed.model.spec))
         reading = SourceReading(
             source=source.name,
@@ -157,9 +163,10 @@ class _Run:
                 source,
                 findings.claims,
                 extracted_by=by,
-                vetted=self.gate.has_passed(by.fingerprint),
-                extra={"extraction_settings": settings},
+                vetted=is_vetted,
+                extra={"extraction_settings": settings, PASSED_GOLDEN: is_vetted},
             ),
+            rescued=len(findings.rescued),
             quotes=findings.quotes,
             rejected=findings.rejected,
             passed_over=findings.passed_over,
@@ -191,7 +198,7 @@ class _Run:
             report = await run_job(session, task, routed.model, folder, task.options)
         if is_live and report.status != "error":
             # A source that gave nothing is asked for again next time.
-            if task.findings(report.state).claims:
+            if any(report.state.values()):
                 with ledger.transaction():
                     for key in task.passages.keys() & report.state.keys():
                         PASSAGE_REPLIES.put(
@@ -213,19 +220,29 @@ class _Run:
             detail = f"{name} {task.lines_of(stuck.step)} was not read ({stuck.cause})"
             problems.append((ExitCode.FAILED, f"{detail}: {stuck.reason}"))
         if report.status == "complete" and not reading.claims:
-            if not task.passages:
-                why = "it has no text to read"
-            elif reading.rejected:
-                why = f"all that were proposed were rejected. {reading.rejected[0].reason}"
-            else:
-                why = "the model proposed none"
+            why = "the model took it all for small talk" if task.passages else _NO_SENTENCE
             self.done.note_no_claims(document, why)
+
+
+async def _findings(
+    task: Extraction, report: Report, routed: RoutedModel, *, is_vetted: bool
+) -> Extracted:
+    """A passage that the model failed on is kept verbatim. One that it has not seen yet waits."""
+    findings = Findings(task.outline, routed.checker, is_vetted)
+    stuck = {step.step for step in report.stuck}
+    with routed.session.observer.progress(f"Checking {task.name}", len(task.passages)) as advance:
+        for key, passage in task.passages.items():
+            if (replies := task.replies(key, report.state)) or key in stuck:
+                await findings.add(passage, chain.from_iterable(replies))
+            advance(1)
+    findings.found.unread = [step.cause for step in report.stuck if step.cause]
+    return findings.found
 
 
 async def read_afresh(
     routed: RoutedModel, name: str, text: str, seed: int | None = None
 ) -> Extracted:
-    """A passage that the model fails to read gives no claim. Raises CallError if the server fails.
+    """The claims that a vetted model would give. Raises CallError if the server fails.
 
     Without a `seed`, the calls are the very ones that an ingest would make.
     """
@@ -234,6 +251,4 @@ async def read_afresh(
         report = await run_job(routed.session, task, routed.model, Path(folder), task.options)
     if report.status == "error" and report.cause:
         raise CallError(report.cause, report.detail)
-    findings = task.findings(report.state)
-    findings.unread = [stuck.cause for stuck in report.stuck if stuck.cause]
-    return findings
+    return await _findings(task, report, routed, is_vetted=True)

@@ -15,7 +15,7 @@ from assay.core.fingerprints import fingerprint
 from assay.core.pages.record import Extractor, Page
 from assay.knowledge.ingest.extraction.prompt import PROMPT, SETTINGS, VERSION
 from assay.knowledge.store.base import KnowledgeBase
-from assay.knowledge.store.verdicts import ROLE, Verdicts
+from assay.knowledge.store.verdicts import PASSED_GOLDEN, ROLE, Verdicts
 from assay.models.lockfile import Lockfile, Qualification
 from assay.models.records import ModelInfo
 from assay.models.references import ModelSpec
@@ -111,15 +111,18 @@ def record(
     Lockfile(config).put(entry)
 
 
-def relabel(base: KnowledgeBase) -> str | None:
+def relabel(base: KnowledgeBase, before: Verdicts) -> str | None:
     """Bring the pages of evaluated models in line with their verdicts. Says what changed."""
     gate, changed = GoldenGate(base.config), 0
     # Claims come first, since what cites an unvetted one is unvetted.
     for page in sorted(base, key=lambda page: page.type != "claim"):
         if page.extracted_by and (entry := gate.verdict(page.extracted_by.evaluated_as)):
             cited = (other for name in page.cites for other in base.all_with(name))
-            if (vetted := entry.qualified and are_vetted(cited)) != page.vetted:
-                base.save(structs.replace(page, vetted=vetted))
+            if before.is_doubted(page):
+                base.save(structs.replace(page, extra=page.extra | {PASSED_GOLDEN: True}))
+            elif (vetted := entry.qualified and are_vetted(cited)) != page.vetted:
+                extra = page.extra | {PASSED_GOLDEN: vetted}
+                base.save(structs.replace(page, vetted=vetted, extra=extra))
                 changed += 1
     return f"Changed `vetted` in {count_of(changed, 'page')} to match." if changed else None
 

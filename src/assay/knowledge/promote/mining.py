@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 from assay.core.encoding import digest
 from assay.core.errors import ExitCode
 from assay.core.pages.record import Page, body_of, slug
+from assay.knowledge.ingest.checking import StatementChecker
 from assay.knowledge.ingest.routing import RoutedModel, Router
 from assay.knowledge.ingest.vetting import GoldenGate
 from assay.knowledge.promote.groups import recurring
@@ -16,7 +17,7 @@ from assay.knowledge.promote.prompt import EXAMPLES, INSTRUCTIONS, VERSION, ques
 from assay.knowledge.store import evidence
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.evidence import TEXT, id_among, list_of, record_of
-from assay.knowledge.text.support import why_unsupported
+from assay.knowledge.text.support import content_stems, exact_flaw, wording
 from assay.runtime.loop import Refused, Rejected
 
 # No project is in this domain, so a lesson reaches no agent before a person has approved it.
@@ -107,7 +108,9 @@ async def _mine_group(
     kind = TEXT | {"enum": ["pattern", "anti-pattern"]}
     schema = record_of(lesson=TEXT, kind=kind, supporting=ids, opposing=ids)
     prompt = (INSTRUCTIONS, question_for(evidence.listed(group)))
-    decision = await routed.decide("dossier", prompt, schema, partial(_verified, group), EXAMPLES)
+    decision = await routed.decide(
+        "dossier", prompt, schema, partial(_verified, routed.checker, group), EXAMPLES
+    )
     if isinstance(decision, Refused):
         mined.problems.append(f"No dossier on {group[0].id} could be verified. {decision.reason}")
     elif decision.value is None:
@@ -117,7 +120,9 @@ async def _mine_group(
         mined.dossiers.append(structs.replace(decision.value, id=page.id, path=page.path))
 
 
-def _verified(group: Sequence[Page], reply: dict[str, Any]) -> Lesson | None:
+async def _verified(
+    checker: StatementChecker, group: Sequence[Page], reply: dict[str, Any]
+) -> Lesson | None:
     supporting = [page for page in group if page.id in reply["supporting"]]
     opposing = [page for page in group if page.id in reply["opposing"]]
     if both := [page.id for page in supporting if page in opposing]:
@@ -127,8 +132,14 @@ def _verified(group: Sequence[Page], reply: dict[str, Any]) -> Lesson | None:
     lesson, cited = " ".join(reply["lesson"].split()), evidence.wording_of(supporting)
     # "It caused an outage" rightly becomes "never do it", so a ban may bring its own negation.
     is_ban = reply["kind"] == "anti-pattern"
-    if flaw := why_unsupported(lesson, cited, cited, check_negation=not is_ban):
+    if flaw := exact_flaw(lesson, cited):
         raise Rejected(flaw)
+    # A lesson generalises, so it need not follow from its notes. A person reads it before it binds.
+    if not content_stems(lesson) & content_stems(cited):
+        raise Rejected("The lesson is not about what the notes say.")
+    is_copied = wording(lesson) in (wording(page.title) for page in supporting)
+    if not (is_ban or is_copied) and await checker.contradiction(lesson, cited) > 0.5:
+        raise Rejected("The supporting notes contradict the lesson.")
     ids = [tuple(page.id for page in pages) for pages in (supporting, opposing)]
     return Lesson(lesson, reply["kind"], ids[0], ids[1], projects)
 

@@ -11,6 +11,7 @@ from assay.core.errors import AssayError, ExitCode, InputError
 from assay.core.observer import Observer
 from assay.core.pages.record import Page, body_of, folded, scope_of, slug
 from assay.core.views import markdown
+from assay.knowledge.ingest.checking import StatementChecker
 from assay.knowledge.ingest.routing import RoutedModel, Router
 from assay.knowledge.ingest.vetting import GoldenGate, are_vetted
 from assay.knowledge.retrieve.relevance import find_matches
@@ -18,7 +19,7 @@ from assay.knowledge.store import evidence
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.evidence import TEXT, id_among, list_of, record_of
 from assay.knowledge.store.index import open_index
-from assay.knowledge.text.support import why_unsupported
+from assay.knowledge.store.verdicts import PASSED_GOLDEN
 from assay.runtime.loop import Refused, Rejected
 
 VERSION = "synthesize-1"
@@ -58,7 +59,8 @@ async def synthesize(
     claims = _claims_on(base, topic, project, router.session.observer)
     name = topic or project or "global claims"
     page_id = f"summary-{slug(name, 48)}-{digest((scope, folded(topic)))[:8]}"
-    if not replace and (present := base.get(page_id)) and _was_edited(present):
+    present = base.get(page_id)
+    if not replace and present and _was_edited(present):
         raise InputError(f"{present.path} was edited or retired. --replace overwrites it.")
     confinement = router.privacy.of_pages(claims, base.all_with)
     routed = await router.route("synthesize", [project], confinement)
@@ -70,17 +72,20 @@ async def synthesize(
     body = body_of(f"Summary: {name}", "\n".join(lines))
     by = routed.signature(VERSION, _INSTRUCTIONS)
     cited = (claim for claim in claims if claim.id in cites)
+    gate = GoldenGate(base.config)
+    is_doubted = bool(present and gate.is_doubted(present))
+    is_vetted = gate.has_passed(by.evaluated_as) and are_vetted(cited)
     page = base.save(
         Page(
             id=page_id,
             type="entity",  # A description of its subject. Only a person makes policy.
             scope=scope,
             extracted_by=by,
-            vetted=GoldenGate(base.config).has_passed(by.evaluated_as) and are_vetted(cited),
+            vetted=is_vetted and not is_doubted,
             cites=cites,
             origins=tuple(sorted(confinement.projects)),
             body=body,
-            extra={"written": _text_digest(body)},
+            extra={"written": _text_digest(body), PASSED_GOLDEN: is_vetted or is_doubted},
         )
     )
     uncited = [claim.id for claim in claims if claim.id not in cites]
@@ -133,7 +138,8 @@ async def _points(routed: RoutedModel, claims: list[Page]) -> list[SummaryPoint]
             point = record_of(cites=list_of(id_among(batch), len(batch)), text=_POINT)
             schema = record_of(points=list_of(point, len(batch) + 1))
             prompt = (_INSTRUCTIONS, f"Claims:\n{evidence.listed(batch)}")
-            decision = await routed.decide("summary", prompt, schema, partial(_verified, batch))
+            verify = partial(_verified, routed.checker, batch)
+            decision = await routed.decide("summary", prompt, schema, verify)
             if isinstance(decision, Refused):
                 refusal = decision
             else:
@@ -144,20 +150,24 @@ async def _points(routed: RoutedModel, claims: list[Page]) -> list[SummaryPoint]
     return points
 
 
-def _verified(claims: Sequence[Page], reply: dict[str, Any]) -> list[SummaryPoint]:
-    """The points that their claims bear out. A reply is rejected only if it has none."""
+async def _verified(
+    checker: StatementChecker, claims: Sequence[Page], reply: dict[str, Any]
+) -> list[SummaryPoint]:
+    """Claims stand in for a point that they do not bear out. A reply fails if all points do."""
     by_id = {claim.id: claim for claim in claims}
     points: dict[str, SummaryPoint] = {}
-    flaw = "It has no point that cites a claim."
+    is_usable, flaw = False, "It has no point that cites a claim."
     for given in reply["points"]:
         point = SummaryPoint(" ".join(given["text"].split()), tuple(dict.fromkeys(given["cites"])))
         if not (point.text and point.cites):
             continue
-        cited = evidence.wording_of(by_id[cited] for cited in point.cites)
-        if problem := why_unsupported(point.text, cited, cited):
-            flaw = problem
-        else:
+        cited = [by_id[cited] for cited in point.cites]
+        support = await checker.check(point.text, evidence.wording_of(cited))
+        if support.verdict == "pass":
             points.setdefault(point.text, point)
-    if not points:
+        else:
+            points |= {page.title: SummaryPoint(page.title, (page.id,)) for page in cited}
+        is_usable, flaw = is_usable or support.verdict != "fail", support.reason
+    if not is_usable:
         raise Rejected(flaw)
     return list(points.values())

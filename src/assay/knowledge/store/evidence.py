@@ -10,6 +10,8 @@ from assay.core.pages.record import Page, folded, is_overdue
 from assay.core.views import markdown
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.sources import Sources
+from assay.knowledge.text.support import content_stems
+from assay.knowledge.text.withdrawn import standing_text
 from assay.models.schemas import closed_object
 from assay.runtime.denials import denies
 
@@ -52,7 +54,13 @@ def gist(page: Page, longest: int | None = _LONGEST_DETAILS) -> str:
 
 def wording_of(pages: Iterable[Page]) -> str:
     """All that the pages say, to hold a statement against."""
-    return "\n\n".join(f"{gist(page, None)}\n\n{page.quote or ''}" for page in pages)
+    parts = []
+    for page in pages:
+        parts.append(said := gist(page, None))
+        # Without the words that introduce it, an item of a list can say the opposite.
+        if content_stems(page.quote or "") - content_stems(said):
+            parts.append(standing_text(page.quote or "", page.source or ""))
+    return "\n\n".join(dict.fromkeys(parts))
 
 
 def listed(pages: Iterable[Page]) -> str:

@@ -7,6 +7,7 @@ from assay.core.pages.record import Page
 from assay.models.lockfile import Lockfile, Qualification, latest
 
 ROLE = "extractor"
+PASSED_GOLDEN = "passed_golden"  # What Assay made of `vetted`, which tells a person's edit from it.
 
 
 class Verdicts:
@@ -22,10 +23,15 @@ class Verdicts:
     def has_passed(self, fingerprint: str | None) -> bool:
         return (entry := self.verdict(fingerprint)) is not None and entry.qualified
 
+    def is_doubted(self, page: Page) -> bool:
+        """Whether a person has set `vetted: false`, which no verdict undoes."""
+        ours = not page.extracted_by or self.has_passed(page.extracted_by.evaluated_as)
+        return page.vetted is False and bool(page.extra.get(PASSED_GOLDEN, ours))
+
     def admits(self, page: Page) -> bool:
         """Whether a page may be evidence for policy. One that no model wrote is a person's word."""
         if page.type == "claim" and page.extracted_by:
-            return self.has_passed(page.extracted_by.evaluated_as)
+            return self.has_passed(page.extracted_by.evaluated_as) and not self.is_doubted(page)
         return page.vetted is not False
 
     def labelled(self, page: Page) -> Page:

@@ -2,14 +2,15 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import zip_longest
 
 from assay.core.sentences import sentences
 from assay.knowledge.text.notes import note_title
-from assay.knowledge.text.passages import Block, blocks_of, has_words, topic_of
-from assay.knowledge.text.support import is_filler
+from assay.knowledge.text.passages import Block, blocks_of, bounded, has_words
+from assay.knowledge.text.support import content_stems, is_filler, wording
 from assay.knowledge.text.withdrawn import standing_text
 
 _LONGEST_CONTEXT = 400
@@ -46,6 +47,9 @@ class Sentence:
     def statement(self) -> str:
         return " ".join(filter(None, (self.lead_in, self.earlier, self.text)))
 
+    def introduces(self, other: "Sentence") -> bool:
+        return self.text.endswith(":") and other.lead_in.endswith(self.text)
+
 
 class Outline:
     def __init__(self, source: str, name: str = "") -> None:
@@ -71,6 +75,19 @@ class Outline:
         return [self.sentences[number] for number in self.numbers_within(start, end)]
 
 
+def likeliest(statement: str, named: list[Sentence], others: Iterable[Sentence] = ()) -> Sentence:
+    """The sentence that a statement is about: a quote can stand twice, or beside the right one."""
+    said = content_stems(statement)
+
+    def fit(sentence: Sentence) -> tuple[bool, int, bool, int]:
+        around = content_stems(f"{sentence.topic} {sentence.statement}")
+        is_same = wording(statement) == wording(sentence.text)
+        own = len(said & content_stems(sentence.text))
+        return is_same, len(said & around) if own else 0, sentence in named, own
+
+    return max([*named, *others], key=fit)
+
+
 def plain(written: str) -> str:
     def shown(found: re.Match[str]) -> str:
         return found[0] if found[1] else found[2] or found[3] or ""
@@ -83,7 +100,9 @@ class _Reader:
     def __init__(self, text: str, name: str) -> None:
         self._text = text
         first_heading = next((block.heading for block in blocks_of(text) if block.heading), "")
-        self._title, self._heading = note_title(text, name, first_heading), ""
+        self._title = note_title(text, name, first_heading)
+        self._headings: list[tuple[int, str]] = []  # Those above this place, with their levels.
+        self._underlines: list[str] = []
         self._last: Sentence | None = None
         self._leads: list[tuple[int, str]] = []  # What introduces the next item, by its indent.
         self._columns: list[str] = []
@@ -93,8 +112,7 @@ class _Reader:
         for block in blocks_of(self._text):
             text = self._text[block.start : block.end]
             if block.heading:
-                self._heading = block.heading
-                self._last, self._leads = None, []
+                self._enter(block.heading, text)
             if block.heading or block.is_code:
                 whole = self._sentence(block.start, text, may_be_fact=False)
                 found.append(self._with_code(found.pop(), whole) if self._is_led(block) else whole)
@@ -108,11 +126,31 @@ class _Reader:
                     found.append(self._next(block.start + start, text[start:end], start == 0))
                     self._last = found[-1]
             self._columns = []
-        return found
+        # What introduces a list is no fact by itself: it is a part of each item.
+        return [
+            replace(one, may_be_fact=False) if after and one.introduces(after) else one
+            for one, after in zip_longest(found, found[1:])
+        ]
+
+    @property
+    def _heading(self) -> str:
+        return self._headings[-1][1] if self._headings else ""
+
+    def _enter(self, heading: str, written: str) -> None:
+        level = len(written) - len(written.lstrip("#"))
+        if not level:  # Underlines rank in the order in which they first appear.
+            self._underlines = [*dict.fromkeys([*self._underlines, written.rstrip()[-1]])]
+            level = self._underlines.index(written.rstrip()[-1]) + 1
+        self._headings = [
+            *(above for above in self._headings if above[0] < level),
+            (level, heading),
+        ]
+        self._last, self._leads = None, []
 
     def _sentence(self, at: int, written: str, *, may_be_fact: bool) -> Sentence:
         start, end = at + len(written) - len(written.lstrip()), at + len(written.rstrip())
-        topic = topic_of(self._title, self._heading)
+        above = (self._title, *(heading for _, heading in self._headings))
+        topic = " > ".join(filter(None, dict.fromkeys(above)))
         return Sentence(start, end, plain(written), topic, may_be_fact, start)
 
     def _is_led(self, block: Block) -> bool:
@@ -140,7 +178,7 @@ class _Reader:
         else:
             found = self._prose(found, opens_block and not before)
         is_fact = has_words(found.statement) and not is_filler(found.text, found.lead_in)
-        return replace(found, may_be_fact=is_fact and not found.text.endswith(":"))
+        return replace(found, may_be_fact=is_fact)
 
     def _prose(self, found: Sentence, opens_paragraph: bool) -> Sentence:
         last = self._last
@@ -151,7 +189,7 @@ class _Reader:
         elif last:
             found = replace(found, lead_in=last.lead_in)
         if found.text.endswith(":"):
-            self._leads.append((self._leads[-1][0] if self._leads else -1, found.text))
+            self._leads[-1:] = [(self._leads[-1][0] if self._leads else -1, found.text)]
         if not _REFERS_BACK.match(found.text) or (last and found.lead_in == last.text):
             return found
         if last is None:
@@ -179,7 +217,7 @@ def _pieces(text: str) -> Iterator[tuple[int, int]]:
         opened = 0
         for _, end in [(0, len(part))] if is_row else sentences(part):
             if not _ITEM.fullmatch(part[opened:end].lstrip()):  # "1." ends no sentence.
-                yield at + opened, at + end
+                yield from bounded(text, at + opened, at + end)
                 opened = end
         at += len(part)
 

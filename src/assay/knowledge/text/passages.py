@@ -41,11 +41,7 @@ class Passage:
 
     @property
     def topic(self) -> str:
-        return topic_of(self.title, self.heading)
-
-
-def topic_of(title: str, heading: str) -> str:
-    return " > ".join(filter(None, dict.fromkeys((title, heading))))
+        return " > ".join(filter(None, dict.fromkeys((self.title, self.heading))))
 
 
 def split_passages(source: str) -> list[Passage]:
@@ -101,14 +97,14 @@ def _grouped(source: str) -> Iterator[list[Block]]:
 
 
 def _short_blocks(source: str) -> Iterator[Block]:
-    for block in blocks_of(source):
+    for block in blocks_of(source, code_apart=False):
         for start, end in _pieces(source, block.start, block.end):
             yield replace(block, start=start, end=end)
 
 
-def blocks_of(source: str) -> Iterator[Block]:
+def blocks_of(source: str, *, code_apart: bool = True) -> Iterator[Block]:
     """The headings, paragraphs and fenced code after the front matter."""
-    for start, end in _paragraphs(source):
+    for start, end in _paragraphs(source, code_apart):
         if not _FENCE.match(source, start) and (found := _HEADING.match(source, start, end)):
             words = (found[1] or found[2]).strip("# \t")
             if len(words) <= _SHORT_SECTION:
@@ -119,7 +115,7 @@ def blocks_of(source: str) -> Iterator[Block]:
             yield Block(start, end, "", is_code, is_code and end - start > _LONG_LISTING)
 
 
-def _paragraphs(source: str) -> Iterator[tuple[int, int]]:
+def _paragraphs(source: str, code_apart: bool) -> Iterator[tuple[int, int]]:
     """Runs of lines between blank ones. A fenced block is one run, whatever it holds."""
     front_matter = _FRONT_MATTER.match(source)
     start: int | None = None
@@ -135,13 +131,12 @@ def _paragraphs(source: str) -> Iterator[tuple[int, int]]:
         if marks := _FENCE.match(text):
             # Tildes under a line of text are a reStructuredText heading.
             underlines = marks[1][0] == "~" and start != line.start()
-            if fence and marks[1].startswith(fence) and start is not None:
-                yield start, line.end()
-                start, fence = None, ""
-            elif not fence and not underlines:
-                if start is not None and start < line.start():
-                    yield start, line.start()
-                start, fence = line.start(), marks[1]
+            opens, closes = not fence and not underlines, fence and marks[1].startswith(fence)
+            fence = marks[1] if opens else "" if closes else fence
+            cut = line.start() if opens else line.end()
+            if code_apart and (opens or closes) and start is not None and start < cut:
+                yield start, cut
+                start = cut if opens else None
     if start is not None:
         yield start, len(source)
 
@@ -152,13 +147,17 @@ def _pieces(source: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         yield start, end
         return
     for first, last in sentences(source[start:end]):
-        first, last = first + start, last + start
-        while last - first > 2 * PASSAGE_CHARS:
-            window = source[first : first + PASSAGE_CHARS]
-            cut = first + (window.rfind("\n") + 1 or window.rfind(" ") + 1 or PASSAGE_CHARS)
-            yield first, cut
-            first = cut
-        yield first, last
+        yield from bounded(source, first + start, last + start)
+
+
+def bounded(source: str, first: int, last: int) -> Iterator[tuple[int, int]]:
+    """A sentence whole, or in pieces if it is far too long for one."""
+    while last - first > 2 * PASSAGE_CHARS:
+        window = source[first : first + PASSAGE_CHARS]
+        cut = first + (window.rfind("\n") + 1 or window.rfind(" ") + 1 or PASSAGE_CHARS)
+        yield first, cut
+        first = cut
+    yield first, last
 
 
 class SentenceIndex:

@@ -1,7 +1,7 @@
 """`eval golden`: whether a model extracts the facts of a text, with proof, and little else."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,16 +12,17 @@ from assay.core.errors import Cause, ExitCode
 from assay.evals.results.metrics import Metric
 from assay.evals.results.run import StoredRun
 from assay.knowledge.ingest import vetting
-from assay.knowledge.ingest.extraction.prompt import PROMPT
-from assay.knowledge.ingest.extraction.task import (
+from assay.knowledge.ingest.extraction.findings import (
     Extracted,
     ProvenClaim,
     QuoteCounts,
     RejectedClaim,
 )
+from assay.knowledge.ingest.extraction.prompt import PROMPT
 from assay.knowledge.ingest.routing import RoutedModel
 from assay.knowledge.ingest.running import read_afresh
 from assay.knowledge.store.base import KnowledgeBase
+from assay.knowledge.store.verdicts import Verdicts
 from assay.knowledge.text.numbers import in_figures, numbers_in, quantities_in
 from assay.knowledge.text.passages import SentenceIndex
 from assay.knowledge.text.support import content_stems
@@ -47,6 +48,8 @@ class SourceScore(Struct, kw_only=True):
     source: str
     matched: list[tuple[str, str]]  # An expected statement, and the model's.
     missed: list[str]
+    lost: list[str]  # Expected facts whose sentence no kept claim quotes.
+    matched_with_rescued: int
     unexpected: list[str]  # Kept claims that match no expected one.
     rejected: list[RejectedClaim]
     misplaced: list[str]  # Kept claims whose locator is not exact.
@@ -67,16 +70,26 @@ class SourceScore(Struct, kw_only=True):
 def score(source: LabelledSource, findings: Extracted) -> SourceScore:
     text = source.text
     sentences = SentenceIndex(text)
-    # One statement is one page, however often it is proposed.
-    kept = list({claim.statement.casefold(): claim for claim in findings.claims}.values())
-    pairs = one_to_one([_candidates(fact, kept, sentences) for fact in source.claims])
+
+    def distinct(claims: Iterable[ProvenClaim]) -> list[ProvenClaim]:
+        """One statement is one page, however often it is proposed."""
+        return list({claim.statement.casefold(): claim for claim in claims}.values())
+
+    def matches(claims: list[ProvenClaim]) -> dict[int, int]:
+        return one_to_one([_candidates(fact, claims, sentences) for fact in source.claims])
+
+    kept = distinct(findings.own)
+    pairs = matches(kept)
+    quoted = sentences.holding(claim.quote for claim in findings.claims)
     filler = source.filler
-    proposed = sentences.holding(claim.quote for claim in findings.claims)
+    proposed = sentences.holding(claim.quote for claim in kept)
     proposed |= sentences.holding(claim.quote for claim in findings.rejected)
     return SourceScore(
         source=source.name,
         matched=[(source.claims[f].statement, kept[c].statement) for f, c in sorted(pairs.items())],
         missed=[fact.statement for f, fact in enumerate(source.claims) if f not in pairs],
+        lost=[f.statement for f in source.claims if not quoted & sentences.holding([f.quote])],
+        matched_with_rescued=len(matches(distinct(findings.claims))),
         unexpected=[claim.statement for c, claim in enumerate(kept) if c not in pairs.values()],
         rejected=findings.rejected,
         misplaced=[claim.statement for claim in kept if not claim.locator.holds(claim.quote, text)],
@@ -200,12 +213,14 @@ class Golden(KnowledgeEval):
         quotes = sum((scored.quotes for scored in self._scored), QuoteCounts())
         matched, kept = total(lambda s: len(s.matched)), total(lambda s: s.kept)
         causes = Counter(cause for scored in self._scored for cause in scored.unread)
-        filler = total(lambda s: s.filler)
+        filler, expected = total(lambda s: s.filler), total(lambda s: s.expected)
         return [
-            gate("recall", matched, total(lambda s: s.expected)),
+            gate("recall", matched, expected),
             gate("exact_locators", kept - total(lambda s: len(s.misplaced)), kept),
             gate("verbatim_quotes", quotes.verbatim + quotes.repaired, quotes.proposed),
             gate("filler_left_out", filler - total(lambda s: len(s.filler_proposed)), filler),
+            Metric.share("recall_with_rescued", total(lambda s: s.matched_with_rescued), expected),
+            Metric.share("facts_quoted", expected - total(lambda s: len(s.lost)), expected),
             Metric.share("precision", matched, kept),
             Metric.share("verbatim_before_repair", quotes.verbatim, quotes.proposed),
             Metric(name="unread_passages", value=causes.total(), note=_in_words(causes)),
@@ -237,6 +252,7 @@ class Golden(KnowledgeEval):
         spec, labelled = self._routed.model.spec, self._labelled
         gates = [metric for metric in result.metrics if metric.bar]
         figures = ", ".join(f"{gate.name} {gate.shown}" for gate in gates)
+        before = Verdicts(self._base.config)
         vetting.record(
             self._base.config,
             spec,
@@ -248,7 +264,7 @@ class Golden(KnowledgeEval):
         )
         leave = "may" if passed else "may not"
         say(f"assay.lock now says that {spec.reference} {leave} mine and promote.")
-        if changes := vetting.relabel(self._base):
+        if changes := vetting.relabel(self._base, before):
             say(changes)
 
 

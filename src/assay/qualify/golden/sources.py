@@ -1,19 +1,23 @@
 """Sources whose facts are known: the shipped ones, or a user's own."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
-from assay.core.encoding import digest
+from assay.core.encoding import count_of, digest
 from assay.core.errors import InputError
 from assay.core.files.place import YAML_SUFFIXES, Place
 from assay.core.files.scalars import as_text
 from assay.core.files.text import read_text
 from assay.core.files.yaml_reader import read_yaml
 from assay.knowledge.text.passages import SentenceIndex
+from assay.knowledge.text.support import wording
 from assay.runtime.quotes.finding import find_quote
+
+LEAST_FACTS, LEAST_FILLER = 30, 10
 
 _FOLDER = Path(__file__).with_name("shipped")
 # A heading, a table's row and a list's number are none.
@@ -79,14 +83,26 @@ def read_sources(path: Path, name: str | None = None) -> LabelledSources:
         source = _read_source(label, files)
         if sources.setdefault(source.name, source) is not source:
             raise InputError(f"{label}: Another source is named {source.name!r} too. Rename one.")
-    if not any(source.claims for source in sources.values()):
-        raise InputError(f"{path} expects no claim, so there is no recall to measure.")
-    if not any(source.filler for source in sources.values()):
-        raise InputError(
-            f"Every sentence of {path} states an expected fact, so a model that copies them all "
-            "would pass. Add some that hold none, such as greetings or opinions."
-        )
+    _require_enough(path, sources.values())
     return LabelledSources(name or path.resolve().name, tuple(sources.values()), tuple(files))
+
+
+def _require_enough(path: Path, sources: Collection[LabelledSource]) -> None:
+    """A copy of a fact, or of a sentence, is counted once."""
+    facts = {wording(claim.statement) for source in sources for claim in source.claims}
+    quotes = {wording(claim.quote) for source in sources for claim in source.claims}
+    if (count := min(len(facts), 2 * len(quotes))) < LEAST_FACTS:
+        raise InputError(
+            f"{path} has {count_of(count, 'distinct expected claim')}, so a model could pass by "
+            f"luck. Label at least {LEAST_FACTS}, with {LEAST_FACTS // 2} or more different quotes."
+        )
+    filler = {wording(s.text[start:end]) for s in sources for start, end in s.filler}
+    if len(filler) < LEAST_FILLER:
+        raise InputError(
+            f"{path} has {count_of(len(filler), 'distinct sentence')} without an expected fact, so "
+            f"a model that copies them all could pass. It takes {LEAST_FILLER}, such as greetings "
+            "or opinions."
+        )
 
 
 def _read_source(label: Path, files: list[Path]) -> LabelledSource:

@@ -11,8 +11,8 @@ from assay.core.encoding import digest
 from assay.core.errors import InputError
 from assay.core.observer import Observer
 from assay.evals.results.metrics import Metric
+from assay.knowledge.ingest.extraction.findings import QuoteCounts
 from assay.knowledge.ingest.extraction.prompt import PROMPT
-from assay.knowledge.ingest.extraction.task import QuoteCounts
 from assay.knowledge.store.base import KnowledgeBase
 from assay.models.retrieval.obtaining import offer_retrieval_model
 from assay.qualify.evaluation import KnowledgeEval, measured_gate

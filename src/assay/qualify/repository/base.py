@@ -15,7 +15,7 @@ from assay.core.pages.captures import SourceRecord
 from assay.core.pages.record import Extractor, Page, scope_of
 from assay.evals.results.metrics import Metric
 from assay.knowledge.ingest.claims import Claims, draft_of
-from assay.knowledge.ingest.extraction.task import ProvenClaim, QuoteCounts
+from assay.knowledge.ingest.extraction.findings import ProvenClaim, QuoteCounts
 from assay.knowledge.ingest.routing import RoutedModel
 from assay.knowledge.ingest.running import read_afresh
 from assay.knowledge.retrieve.eligibility import Audience
@@ -149,5 +149,5 @@ class Reader:
         routed = await RoutedModel.reach(session, session.model(self.reference), self.confinement)
         text = opening.text[: opening.passages[-1].end]
         findings = await read_afresh(routed, opening.name, text)
-        into.keep_claims(opening, findings.claims, Extractor(model=self.reference))
+        into.keep_claims(opening, findings.own, Extractor(model=self.reference))
         return findings.quotes

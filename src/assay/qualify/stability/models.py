@@ -17,8 +17,8 @@ from assay.core.config import Config
 from assay.core.encoding import count_of, digest
 from assay.core.errors import CallError, InputError
 from assay.evals.results.metrics import Metric
+from assay.knowledge.ingest.extraction.findings import ProvenClaim
 from assay.knowledge.ingest.extraction.prompt import PROMPT
-from assay.knowledge.ingest.extraction.task import ProvenClaim
 from assay.knowledge.ingest.routing import RoutedModel
 from assay.knowledge.ingest.running import read_afresh
 from assay.knowledge.store.base import KnowledgeBase
@@ -222,7 +222,7 @@ class ModelGates:
         with session.observer.progress(f"{model}, seed {seed}", len(sample)) as advance:
             for text in sample:
                 routed = await RoutedModel.reach(session, session.model(model), text.confinement)
-                reading[text.name] = (await read_afresh(routed, text.name, text.text, seed)).claims
+                reading[text.name] = (await read_afresh(routed, text.name, text.text, seed)).own
                 advance(1)
         return reading
 

@@ -158,6 +158,10 @@ class Locator:
         starts = _line_starts(source)
         return cls(bisect_left(starts, start + 1), bisect_left(starts, max(end, start + 1)))
 
+    def start_in(self, source: str) -> int:
+        starts = _line_starts(source)
+        return starts[self.first - 1] if self.first <= len(starts) else len(source)
+
     def read(self, source: str) -> str | None:
         """The text of these lines, or None if the source is shorter."""
         starts = _line_starts(source)

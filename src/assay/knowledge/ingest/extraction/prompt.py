@@ -1,7 +1,6 @@
 """What a model is asked about one passage. Any change of wording needs a new VERSION."""
 
 import json
-from collections.abc import Sequence
 from typing import Any
 
 from assay.core.sentences import sentences
@@ -124,8 +123,5 @@ def schema_for(passage: Passage) -> dict[str, Any]:
     return record_of(claims=list_of(_CLAIM, most))
 
 
-def question_for(passage: Passage, complaints: Sequence[str] = ()) -> str:
-    question = _question(passage.topic, passage.text)
-    if complaints:
-        return f"{question}\n\nYour last claims were all rejected. {' '.join(complaints)}"
-    return question
+def question_for(passage: Passage) -> str:
+    return _question(passage.topic, passage.text)
