@@ -71,6 +71,11 @@ def test_other_spellings_of_the_label_count_for_it():
     assert confidence_of("refund_request", LABELS, written) == pytest.approx(0.8)
 
 
+def test_a_token_that_could_begin_either_label_counts_half():
+    written = tokens({"refund": 0.6, "re": 0.4})
+    assert confidence_of("refund", ("refund", "repair"), written) == pytest.approx(0.8)
+
+
 def test_a_label_that_begins_another_is_decided_where_it_ends():
     written = tokens({'"': 0.01, "top": 0.99}, {"top": 1.0}, {'"': 0.3, "_up": 0.7})
     assert confidence_of("top", LABELS, written) == pytest.approx(0.3)

@@ -145,6 +145,9 @@ def confidence_of(label: str, labels: Labels, tokens: Sequence[Token]) -> float 
 
 
 def _share(token: Token, lead: str, said: str, wanted: str, rivals: set[str]) -> float:
+    def bare(text: str) -> str:
+        return (text if said else text.removeprefix(lead).lstrip()).casefold()
+
     def leads_to(label: str, text: str) -> bool:
         rest = label[len(said) :]
         if not rest:  # Only what ends the answer.
@@ -157,13 +160,18 @@ def _share(token: Token, lead: str, said: str, wanted: str, rivals: set[str]) ->
     own = others = 0.0
     next_character = slice(len(said), len(said) + 1)
     unseen = {rival[next_character] for rival in rivals} - {wanted[next_character]}
+    ruled_out = [rival for rival in rivals if not leads_to(rival, bare(token.text))]
     for text, probability in listed.items():
-        bare = (text if said else text.removeprefix(lead).lstrip()).casefold()
-        if text == token.text or leads_to(wanted, bare):
+        piece = bare(text)
+        if text == token.text:
             own += probability
-        elif any(leads_to(rival, bare) for rival in rivals):
+        elif leads_to(wanted, piece):
+            # A shorter token, such as "re" beside "refund", may begin a rival just as well.
+            share = 0.5 if any(leads_to(rival, piece) for rival in ruled_out) else 1
+            own, others = own + probability * share, others + probability * (1 - share)
+        elif any(leads_to(rival, piece) for rival in rivals):
             others += probability
-            unseen.discard(bare[:1])
+            unseen.discard(piece[:1])
     # A rival that is not among the likeliest tokens may be just below the last of them.
     unlisted = max(0.0, 1 - sum(listed.values()))
     others += min(unlisted, len(unseen) * least)

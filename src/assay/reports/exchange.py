@@ -28,7 +28,9 @@ def exchange_view(case: CaseRecord, sample: SampleRecord) -> Iterator[Block]:
     earlier = [entry.reasoning for entry in sample.transcript if entry.role == "assistant"][:-1]
     yield from _section("Reasoning in earlier replies", "\n\n".join(filter(None, earlier)))
     yield from _section("Reasoning", sample.reasoning)
-    yield from _section("Answer", sample.output)
+    yield from _section(
+        ", ".join(filter(None, ("Answer", how_sure(sample.confidence)))), sample.output
+    )
     yield from _section("Tool calls", "\n".join(map(str, sample.tool_calls)))
     checks = [
         (badge(c.outcome), f"{c.check}: {describe_check(c)}", dim(how_sure(c.confidence)))
