@@ -158,3 +158,10 @@ def test_a_newer_record_is_refused_untouched(library):
     before, ran = library.files(), library.capture("doc.md")
     assert (ran.code, library.files()) == (2, before)
     assert "Upgrade Assay" in ran.err
+
+
+def test_an_edit_around_a_quote_withholds_it_before_any_capture(library):
+    text = "Signing keys rotate ~~weekly~~ daily.\n\nDo these:\n\n- Share signing keys.\n"
+    library.ingest(text, "--verbatim", model=None)
+    library.project.write("doc.md", text.replace("Do these", "Never do these"))
+    assert [page.title for page in library.context("signing keys", "auth").pages] == [ROTATION]

@@ -61,6 +61,19 @@ def test_withdrawn_text_is_no_fact(name, withdrawn):
     assert facts(text, name) == ["Keys rotate daily.", "Locks expire hourly."]
 
 
+@pytest.mark.parametrize(
+    "fact",
+    [
+        "They are in Japan.",
+        "Welcome emails go out hourly.",
+        "Thanks to caching, builds are quick.",
+        "Feel free to use up to 5 workers.",
+    ],
+)
+def test_a_fact_that_opens_like_small_talk_is_kept(fact):
+    assert facts(f"{fact} Thanks for reading. Welcome to the guide!") == [fact]
+
+
 def test_a_correction_stands_and_code_hides_nothing():
     assert facts("Jobs wait ~~30~~ 60 seconds.") == ["Jobs wait 60 seconds."]
     shown = "Comments open with `<!--` and close with `-->` here."

@@ -110,7 +110,9 @@ def _claims_on(
     claims = [p for p in evidence.in_force(base) if p.type == "claim" and p.scope == scope]
     if topic:
         with open_index(base) as index:
-            relevant = {header.id for header in index.headers(find_matches(index, topic, project))}
+            matches = find_matches(index, topic, project)
+            sure = [number for number, match in matches.items() if not match.is_weak]
+            relevant = {header.id for header in index.headers(sure or matches)}
         claims = [claim for claim in claims if claim.id in relevant]
     claims = evidence.with_sound_proof(base, claims, observer)
     if not claims:

@@ -24,6 +24,7 @@ from assay.knowledge.store.evidence import (
     wording_of,
 )
 from assay.knowledge.text.support import content_stems, wording
+from assay.models.retrieval.obtaining import offer_retrieval_model
 from assay.runtime.loop import Refused, Rejected
 from assay.runtime.quotes.finding import find_quote
 
@@ -68,11 +69,12 @@ async def answer(
     base: KnowledgeBase, router: Router, question: str, project: str | None, budget: ManifestBudget
 ) -> CitedAnswer:
     base.require_folder()
-    manifest = build_manifest(base, question, project, budget)
     observer = router.session.observer
+    offer_retrieval_model(observer, yes=router.session.models.yes)
+    manifest = build_manifest(base, question, project, budget)
     for warning in (*manifest.warnings, *(problem.message for problem in manifest.problems)):
         observer.notice(warning)
-    if manifest.gap:
+    if manifest.gap and not any(page.possibly for page in manifest.selected):
         return CitedAnswer(reason="Nothing relevant is known. Escalate to a person.")
     if not manifest.pages:
         raise InputError("No relevant page fits the budget. Raise --max-tokens.")

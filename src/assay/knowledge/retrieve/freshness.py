@@ -41,9 +41,8 @@ class Freshness:
         )
         if stamp and proof.exists():
             return False
+        from assay.knowledge.ingest.following import place_of
         from assay.knowledge.store.sources import Sources
-        from assay.knowledge.text.withdrawn import standing_text
-        from assay.runtime.quotes.finding import find_quote
 
         sources = Sources(self._base)
         if (now := sources.current(page.source)) is None:
@@ -53,4 +52,4 @@ class Freshness:
                 proof.parent.mkdir(exist_ok=True)
                 proof.touch()
             return False
-        return find_quote(page.quote, standing_text(now, page.source)) is None
+        return place_of(page, sources.text_of(page) or "", now) is None

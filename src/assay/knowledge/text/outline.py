@@ -177,7 +177,9 @@ class _Reader:
             self._leads.append((len(before), found.text))
         else:
             found = self._prose(found, opens_block and not before)
-        is_fact = has_words(found.statement) and not is_filler(found.text, found.lead_in)
+        is_fact = has_words(found.statement) and not is_filler(
+            found.text, f"{found.lead_in} {found.earlier}"
+        )
         return replace(found, may_be_fact=is_fact)
 
     def _prose(self, found: Sentence, opens_paragraph: bool) -> Sentence:

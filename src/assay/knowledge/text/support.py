@@ -22,14 +22,16 @@ _HEDGE = re.compile(r"\b(?:may|might|could)\b")
 _MODAL = re.compile(r"\b(?:may|might|could|can|cannot|must|allowed|possible)\b")
 _FILLER = re.compile(
     r"""(?ix)
-      ^\W*(?: welcome\b | thank(?:s|\ you)\b | (?:we|i)\ hope | feel\ free | enjoy\b | let['\u2019]s
+      ^\W*(?: (?:welcome|thanks|thank\ you|enjoy)(?:\W*$|[,!]|\ (?:for|to)\b[^,]*$)
+            | (?:we|i)\ hope | feel\ free | let['\u2019]s
             | here(?:['\u2019]s|\ is|\ are)\b | (?:please\ )?(?:see|check\ out|refer\ to)\s
             | for\ more\ (?:information|details)
             | (?:in\ )?this\ (?:document|page|section|guide|tutorial)
               ,?\ (?:describes|explains|covers|shows|we|you\ will) )
-    | [?\uff1f]\W*$
     """
 )
+_QUESTION = re.compile(r"[?\uff1f]\W*$")
+_SIGN_OF_A_FACT = re.compile(r"(?i)[\d`]|\b(?:never|always|must|do not|decided)\b")
 _ADDRESS = re.compile(r"https?://\S+")
 
 
@@ -38,11 +40,19 @@ def content_stems(text: str) -> frozenset[str]:
     return frozenset(stems(_ADDRESS.sub("", text)))
 
 
-def is_filler(text: str, lead_in: str = "") -> bool:
+def is_filler(text: str, context: str = "") -> bool:
     """Whether it is a greeting, a question, a pointer elsewhere, or too short to say anything."""
-    whole = f"{lead_in} {text}".strip()
-    is_short = (whole.isascii() and " " not in whole) or len(content_stems(whole)) < 2
-    return is_short or not any(map(str.isalnum, text)) or bool(_FILLER.search(text))
+    whole = f"{context} {text}".strip()
+    least = 1 if whole.count(" ") > 1 else 2
+    is_short = (whole.isascii() and " " not in whole) or len(content_stems(whole)) < least
+    if is_short or not any(map(str.isalnum, text)) or _QUESTION.search(text):
+        return True
+    return bool(_FILLER.search(text)) and may_be_small_talk(text)
+
+
+def may_be_small_talk(text: str) -> bool:
+    """Not with a number, code or a rule. Even a good model takes a short rule for small talk."""
+    return not _SIGN_OF_A_FACT.search(text)
 
 
 @lru_cache(maxsize=1024)

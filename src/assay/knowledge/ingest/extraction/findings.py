@@ -13,7 +13,7 @@ from assay.knowledge.ingest.extraction.task import ProposedClaim
 from assay.knowledge.text.numbers import numbers_in
 from assay.knowledge.text.outline import Outline, Sentence, likeliest
 from assay.knowledge.text.passages import Passage
-from assay.knowledge.text.support import content_stems, is_filler, wording
+from assay.knowledge.text.support import content_stems, is_filler, may_be_small_talk, wording
 from assay.runtime.quotes.finding import Locator, find_quotes
 
 NO_FACT = "It states no fact."
@@ -26,8 +26,6 @@ _LABEL = re.compile(r"^\w+: ")
 _FRAGMENT = re.compile(
     r"(?:and|or|but|that|which|from|with|as|to|of|so|such|is|are|when|where|because) |.*[:,]$"
 )
-# Even a good model takes a short rule for small talk.
-_NO_SMALL_TALK = re.compile(r"(?i)[\d`]|\b(?:never|always|must|do not|decided)\b")
 
 
 class ProvenClaim(Struct, frozen=True):
@@ -127,7 +125,7 @@ class Findings:
                 small_talk.difference_update(named)
         for sentence in sentences:
             is_small_talk = self.is_vetted and sentence in small_talk and sentence not in stated
-            if is_small_talk and not _NO_SMALL_TALK.search(sentence.text):
+            if is_small_talk and may_be_small_talk(sentence.text):
                 continue
             if sentence.may_be_fact and not await self._covers(stated[sentence], sentence):
                 claims[whole := quoted(self.outline, sentence)] = sentence.start
