@@ -113,7 +113,7 @@ def _tables(result: StoredRun) -> Iterator[Block]:
     yield suite_table(result)
     yield _skill_table(result)
     yield speed_table(result)
-    yield from tag_table(result.summary)
+    yield from _tag_table(result.summary)
     yield from slices_view(result)
     if result.gate:
         yield from gate_view(result.gate)
@@ -147,7 +147,7 @@ def _skill_table(result: StoredRun) -> Table:
     return Table(("", "skill", "model", "markers", "passed", "time", "length"), rows)
 
 
-def tag_table(summary: Summary, most: int = _TAG_ROWS_SHOWN) -> Iterator[Block]:
+def _tag_table(summary: Summary) -> Iterator[Block]:
     models, prompts = ({key[index] for key in summary.tags} for index in (1, 2))
     by_name = sorted(summary.tags.items(), key=lambda item: item[0][0])
     rows = [
@@ -157,10 +157,10 @@ def tag_table(summary: Summary, most: int = _TAG_ROWS_SHOWN) -> Iterator[Block]:
             prompt if len(prompts) > 1 else "",
             *totals_cells(totals),
         ]
-        for (tag, model, prompt), totals in by_name[:most]
+        for (tag, model, prompt), totals in by_name[:_TAG_ROWS_SHOWN]
     ]
     yield Table(("tag", "model", "prompt", *TOTALS_HEADER), rows)
-    yield and_more(len(by_name) - most)
+    yield and_more(len(by_name) - _TAG_ROWS_SHOWN)
 
 
 def _causes(summary: Summary) -> Iterator[Block]:

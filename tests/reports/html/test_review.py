@@ -6,6 +6,7 @@ import shlex
 
 import pytest
 
+from assay.reports.html import texts
 from assay.testing import Scripted
 
 from ...judge import conftest as judging
@@ -142,3 +143,15 @@ def test_with_no_judge_the_person_says_what_good_means(project, server, open_rep
     rows = rows_in(save_marks(page))
     assert {(row["criterion"], row["task"]) for row in rows} == {("Is polite", "Say it.")}
     assert {row["work"] for row in rows} == {"Hello.", "Go away."}
+
+
+def test_a_page_that_must_cut_keeps_the_most_doubtful_whole(
+    judged_run, open_report, save_marks, monkeypatch
+):
+    monkeypatch.setattr(texts, "BUDGET", 6000)
+    answers = [f"A refund {n}{' and more' * 100}" for n in range(10)]
+    judged_run(answers, sure={answers[6]: 0.985})
+    page = open_report(at="#review=1")
+    assert page.locator("#review-place").text_content() == "1 of 1"
+    page.keyboard.press("g")
+    assert [row["work"] for row in rows_in(save_marks(page))] == [answers[6]]

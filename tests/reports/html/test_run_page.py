@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 from assay.ledger.database import Ledger
 from assay.testing import Scripted
 
+from ...evals.targets.test_observed import CLIENT
+
 pytestmark = pytest.mark.live
 
 BOTH = ("-m", "ollama:fake", "-m", "ollama:other")
@@ -303,11 +305,9 @@ def test_checks_are_searched_and_tags_and_slices_have_tables(project, server, op
     page.get_by_role("searchbox").fill("max_words")
     assert listed(page) == ["a"]
     tags = page.get_by_role("region", name="By tag")
-    assert tags.locator("tbody tr").first.locator("td").all_text_contents()[:4] == [
+    assert tags.locator("tbody tr").first.locator("td").all_text_contents() == [
         "easy",
-        "1",
-        "1",
-        "50%",
+        "50% (9% to 91%) 1 pass, 1 fail",
     ]
     tags.get_by_role("button", name="easy").click()
     assert listed(page) == ["b", "a"]
@@ -337,3 +337,47 @@ def test_an_answers_parts_are_shown_and_searched(project, open_report):
     assert (
         page.locator("details", has=page.get_by_text("days", exact=True)).text_content() == "days5"
     )
+
+
+def test_a_cell_of_the_confusion_matrix_opens_its_cases(project, server, open_report, out_of_reach):
+    said = {"a": "cat", "b": "dog", "c": "dog", "d": "A fish, perhaps", "e": "dog", "f": ""}
+
+    def reply(call):
+        label = said[call.prompt] if call.model == "fake" else "cat"
+        sure = 0.95 if call.prompt in "ae" else 0.65
+        return Scripted(label, tokens=[{label: sure, "cat" if label == "dog" else "dog": 1 - sure}])
+
+    server.script = reply
+    cases = [{"id": n, "vars": {"kind": "dog" if n in "ef" else "cat"}} for n in said]
+    project.run(*BOTH, prompt="{{ id }}", classify={"truth": "{{ kind }}"}, cases=cases)
+    page = open_report(width=360)
+    assert page.locator(".matrix td button").all_text_contents() == ["4", "2"]
+    page.get_by_role("group", name="Matrix of").get_by_role("button", name="fake").click()
+    expect(
+        page.get_by_role("img", name="Accuracy against coverage").locator("circle")
+    ).to_have_count(2)
+    assert out_of_reach(page) == []
+    for cell, opened in {
+        "cat answered cat: 1 sample": ["a"],
+        "cat answered dog: 2 samples": ["b", "c"],
+        "cat answered (outside): 1 sample": ["d"],
+        "dog answered (error): 1 sample": ["f"],
+    }.items():
+        page.get_by_role("button", name=cell).click()
+        assert listed(page) == opened
+    page.reload()
+    assert (listed(page), page.locator("#confused").text_content()) == (
+        ["f"],
+        "truth dog, answered with an error",
+    )
+
+
+def test_a_programs_inner_calls_are_shown_with_their_faults(project, server, open_report):
+    project.write("app.py", CLIENT + "def answer(v): return chat('Plan', chat('Plan'), 'Go on')")
+    server.script = [Scripted("A plan", reasoning="Hm."), Scripted("The first ha", finish="length")]
+    project.run("-m", "openai:fake", model=None, prompt=None, target={"python": "app.py:answer"})
+    page = open_report(at="#search=a plan&case=suite/a")
+    first, second = page.locator(".calls > li").all()
+    assert first.locator(".step").all_text_contents() == ["userPlan", "thinkingHm.", "replyA plan"]
+    assert second.locator(".text").all_text_contents() == ["Go on", "The first ha"]
+    assert "output_truncated" in second.locator(".problem").text_content()

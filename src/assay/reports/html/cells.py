@@ -57,7 +57,7 @@ class Grid:
         cell = {
             "column": self.columns.setdefault((case.model, case.prompt), len(self.columns)),
             "passed": case.passed,
-            "samples": [shown_sample(sample, self._events(sample), self.texts) for sample in kept],
+            "samples": [shown_sample(case, s, self._events(s), self.texts) for s in kept],
         }
         cell |= without_blanks(
             outcome=case.outcome,

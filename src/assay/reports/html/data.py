@@ -21,15 +21,13 @@ from assay.reports.comparison import comparison_view, conclusion
 from assay.reports.decision import decision_sentence, decision_table, speed_table, standing_words
 from assay.reports.history import PastRun, history_of, short_identity
 from assay.reports.html.blocks import as_page_block, as_page_blocks
+from assay.reports.html.breakdowns import breakdowns, slices_by_position
 from assay.reports.html.cells import Grid
 from assay.reports.html.labels import classified_suites
 from assay.reports.metrics import metric_line
-from assay.reports.run import suite_table, tag_table
-from assay.reports.slices import slices_view
-from assay.reports.wording import VERDICTS, counts_in_words, notes, value_words
+from assay.reports.wording import VERDICTS, counts_in_words, notes
 
 MOST_CASES = 200_000
-_MOST_TAG_ROWS = 2000
 _PLOTTED = ("cases", "passed", "trials", "interval", "seconds")
 
 
@@ -42,7 +40,7 @@ def page_data(result: StoredRun) -> dict[str, Any]:
         )
     comparison = result.gate and result.gate.comparison
     sums: defaultdict[Column, Totals] = defaultdict(Totals)
-    slices = _slices_by_position(result)
+    slices = slices_by_position(result)
     with result.ledger() as ledger:
         grid = Grid(ledger, count, comparison.changes if comparison else [])
         for case in result.cases():
@@ -76,7 +74,7 @@ def page_data(result: StoredRun) -> dict[str, Any]:
         "cards": [_card(result, column, totals) for column, totals in sums.items()],
         "decisions": [_decision(result, decision, columns) for decision in result.decisions],
         "classified": list(classified_suites(result.summary, columns)),
-        "breakdowns": [each for each in _breakdowns(result) if each["blocks"]],
+        "breakdowns": [each for each in breakdowns(result) if each["blocks"]],
         "speed": as_page_block(speed_table(result)),
         "causes": [
             {"cause": c, "samples": n, "ofModel": c in NOT_PASSING, "remedy": REMEDIES[c]}
@@ -94,7 +92,7 @@ def _card(result: StoredRun, column: Column, totals: Totals) -> dict[str, Any]:
     model = result.record.models.get(column[0] or "")
     seconds = result.speed(result.summary.suites, column).seconds
     standings = [
-        (each.standing, one_line(standing_words(each, decision)))
+        (each.pass_rate and each.standing, one_line(standing_words(each, decision)))
         for decision in result.decisions
         for each in decision.candidates
         if (each.model, each.prompt) == column
@@ -132,27 +130,6 @@ def _decision(result: StoredRun, decision: Decision, columns: list[Column]) -> d
             for each in decision.candidates
         ],
     }
-
-
-def _breakdowns(result: StoredRun) -> Iterator[dict[str, Any]]:
-    """Tables whose column `by` names some cases. `filter` is how the page shows just those."""
-    for variable, table in zip(result.slices, slices_view(result), strict=True):
-        by = one_line(variable)
-        yield {"by": by, "filter": "slice", "blocks": as_page_blocks([table])}
-    tags = as_page_blocks(tag_table(result.summary, _MOST_TAG_ROWS))
-    yield {"by": "tag", "filter": "tag", "blocks": tags}
-    if len(result.record.suites) > 1 or result.pass_at_k:
-        yield {"by": "suite", "filter": "suite", "blocks": as_page_blocks([suite_table(result)])}
-
-
-def _slices_by_position(result: StoredRun) -> dict[int, list[str]]:
-    found: dict[int, list[str]] = {}
-    for variable, parts in result.slices.items():
-        for value, part in parts.items():
-            for case in part.cases():
-                name = one_line(f"{variable}: {value_words(value)}")
-                found.setdefault(case.position, []).append(name)
-    return found
 
 
 def _review(result: StoredRun) -> dict[str, Any]:

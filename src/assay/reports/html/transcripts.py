@@ -18,11 +18,16 @@ _OF_A_JUDGE = ("word", "issue", "reason", "thinking", "comparison", "grounding")
 Shown = dict[str, Any]
 
 
-def transcript_of(sample: SampleRecord, texts: Texts) -> tuple[list[Shown], list[Shown]]:
+def entries_of(sample: SampleRecord) -> Sequence[TranscriptEntry]:
+    return sample.transcript or _from_request(sample)
+
+
+def prompt_and_steps(
+    entries: Sequence[TranscriptEntry], turn_count: int, texts: Texts
+) -> tuple[list[Shown], list[Shown]]:
     """The prompt, and all that followed it. The reply that ends a turn has the turn's number."""
-    entries = sample.transcript or _from_request(sample)
     asked = [at for at, entry in enumerate(entries) if entry.role == "user"]
-    turns = asked[-1 - len(sample.earlier_turns) :]
+    turns = asked[-turn_count:]
     shown = [_shown(entry, texts) for entry in entries]
     if len(turns) > 1:
         for turn, end in enumerate([*turns[1:], len(entries)], 1):

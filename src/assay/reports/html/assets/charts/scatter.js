@@ -6,7 +6,7 @@ import { duration, percent, percentRange } from "../shared/format.js";
 import { chart, frame, shareAxis, timeAxis } from "./frame.js";
 import { pointLabels } from "./labels.js";
 
-const HEIGHT = 270;
+const HEIGHT = 240;
 
 const axisAround = (intervals) =>
   shareAxis(
@@ -27,7 +27,7 @@ function dot({ x, y }, at, value, [low, high], attributes, description) {
 export function qualityAgainstSpeed(candidates) {
   const timed = candidates.filter((each) => each.seconds && each.interval);
   if (timed.length < 2) return null;
-  const caption = "Passing, with its 95% interval. A hollow point is shown to be worse.";
+  const caption = "Quality against speed, with 95% intervals. A hollow point is beaten.";
   return chart(caption, (width) => {
     const across = timeAxis(Math.max(...timed.map((each) => each.seconds)));
     const up = axisAround(timed.map((each) => each.interval));
@@ -48,7 +48,7 @@ export function qualityAgainstSpeed(candidates) {
       );
     const about = { role: "img", "aria-label": "Quality against speed" };
     const named = labelled(({ column }) => columnName(column));
-    if (named.every(Boolean)) return fill(box.picture, about, named, dots);
+    if (named.every(Boolean)) return fill(box.picture, about, dots, named);
     // With no room for the names, the points are numbered.
     const legend = el(
       "ol",
@@ -59,8 +59,8 @@ export function qualityAgainstSpeed(candidates) {
       fill(
         box.picture,
         about,
-        labelled((_, at) => String(at + 1)),
         dots,
+        labelled((_, at) => String(at + 1)),
       ),
       legend,
     ];
@@ -89,6 +89,6 @@ export function accuracyAgainstCoverage(points, column) {
       role: "img",
       "aria-label": "Accuracy against coverage",
     };
-    return fill(box.picture, about, line, pointLabels(places, box), dots);
+    return fill(box.picture, about, line, dots, pointLabels(places, box));
   });
 }

@@ -2,20 +2,16 @@
 
 import { data } from "../shared/data.js";
 import { el } from "../shared/dom.js";
+import { withShortNames } from "../shared/models.js";
 
 const SERIES_COLOURS = 10;
 
-// `local:owner/name` is shown as `name`, unless two models would then look the same.
-const modelNames = (() => {
-  const models = [...new Set(data.columns.map((column) => column.model).filter(Boolean))];
-  const short = models.map((model) => model.split("/").at(-1) || model);
-  const names = new Set(short).size === models.length ? short : models;
-  return new Map(models.map((model, index) => [model, names[index]]));
-})();
-
 export function columnName(index) {
   const { model, prompt } = data.columns[index];
-  return [modelNames.get(model), prompt && `[${prompt}]`].filter(Boolean).join(" ") || "No model";
+  return (
+    [model && withShortNames(model), prompt && `[${prompt}]`].filter(Boolean).join(" ") ||
+    "No model"
+  );
 }
 
 export const seriesClass = (index) => `series-${index % SERIES_COLOURS}`;

@@ -1,11 +1,13 @@
 // Tables and lines, as Python describes them for the terminal too.
 
 import { el } from "./dom.js";
+import { withShortNames } from "./models.js";
 import { badge, link } from "./parts.js";
 
 const FIGURE = /^[-+\d]/;
 
-function styled([words, style]) {
+function styled([whole, style]) {
+  const words = withShortNames(whole);
   if (style === "dim") return el("span", { class: "quiet" }, words);
   if (style === "bold") return el("strong", {}, words);
   return style ? badge(style, words.toLowerCase()) : el("bdi", {}, words);
@@ -35,7 +37,7 @@ export function blockView({ heading, lines, header, rows }, linked) {
   if (heading) return el("h3", {}, heading);
   if (lines) return lines.map((line) => el("p", {}, spansOf(line)));
   const holdsFigures = header.map((_, at) =>
-    rows.every((row) => !row[at].length || FIGURE.test(wordsOf(row[at]))),
+    rows.every((row) => !row[at].length || (row[at].length === 1 && FIGURE.test(wordsOf(row[at])))),
   );
   const named = linked ? header.findIndex((name) => name.length) : -1;
   const cell = (spans, at) =>

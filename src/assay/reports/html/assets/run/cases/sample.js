@@ -91,7 +91,8 @@ export function partsView({ parts = [] }, pattern) {
 }
 
 export function sampleView(sample, pattern) {
-  const { checks = [], judged = [], steps } = sample;
+  const { checks = [], questions = [], steps } = sample;
+  const judged = questions.filter((asked) => asked.criterion);
   const turns = new Set(steps.map((entry) => entry.turn).filter(Boolean));
   const ofTurn = (turn) =>
     checksView(

@@ -1,11 +1,11 @@
 // Which cases the filters leave, and in what order.
 
-import { data, hitsOf } from "../../shared/data.js";
+import { data, hitsOf, text } from "../../shared/data.js";
 import { patternOf } from "../../shared/passage.js";
 
 const BADNESS = { fail: 3, error: 2, skip: 1, pass: 0 };
 
-export const isMixed = (cell) => cell.passed > 0 && cell.passed < cell.repeats;
+const isMixed = (cell) => cell.passed > 0 && cell.passed < cell.repeats;
 export const disagree = (cells) => cells.some((cell) => cell.outcome !== cells[0].outcome);
 const anyIs = (outcome) => (cells) => cells.some((cell) => cell.outcome === outcome);
 
@@ -40,7 +40,10 @@ function textsOf({ prompt = [], steps = [], checks = [], calls = [], parts = [],
 }
 
 // How a sample of a suite with `classify` came to have no label.
-const lackOf = (sample) => !sample.label && (sample.outcome === "fail" ? "outside" : "error");
+function lackOf({ label, outcome, checks = [] }) {
+  if (label || outcome === "skip") return null;
+  return checks.some(({ name }) => text(name) === "classify") ? "outside" : "error";
+}
 
 // What the grid needs to draw itself under the filters.
 export function select(filters) {

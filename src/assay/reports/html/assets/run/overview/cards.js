@@ -4,7 +4,8 @@ import { qualityAgainstSpeed } from "../../charts/scatter.js";
 import { blockView } from "../../shared/blocks.js";
 import { data } from "../../shared/data.js";
 import { byId, el, fill } from "../../shared/dom.js";
-import { factList, folded, quiet } from "../../shared/parts.js";
+import { withShortNames } from "../../shared/models.js";
+import { factList, quiet } from "../../shared/parts.js";
 import { columnLabel } from "../columns.js";
 
 const hasRepeats = data.rows.some((row) => row.cells.some((cell) => cell.repeats > 1));
@@ -27,7 +28,7 @@ function card(index) {
       "div",
       { class: "title-line" },
       el("h2", {}, columnLabel(index)),
-      standing && el("span", { class: `chip ${standing[0]}` }, standing[1]),
+      standing && el("span", { class: `chip ${standing[0] || ""}` }, standing[1]),
     ),
     el(
       "p",
@@ -41,30 +42,32 @@ function card(index) {
   );
 }
 
-function decisionView({ sentence, table, candidates }, isFirst) {
+const plotOf = ({ candidates }) => qualityAgainstSpeed(candidates);
+
+function decisionView(decision, withPlot) {
   const method = "In this table, a case with repeats counts by the share of them that pass.";
-  const figures = el(
-    "div",
-    { class: "stack" },
-    blockView(table),
-    hasRepeats && el("p", { class: "quiet" }, method),
-  );
-  const details = el("div", { class: "figures" }, figures, qualityAgainstSpeed(candidates));
   return el(
     "div",
-    { class: "card decision" },
-    el("h2", {}, sentence),
-    folded("Quality and speed", isFirst, details),
+    { class: "card stack decision" },
+    el("h2", {}, withShortNames(decision.sentence)),
+    blockView(decision.table),
+    hasRepeats && el("p", { class: "quiet" }, method),
+    withPlot && plotOf(decision),
   );
 }
 
+// A lone decision is about the cards' own columns, so it orders them and its plot stands by them.
 export function showCards() {
-  const ranked = data.decisions.flatMap(({ candidates }) => candidates.map((each) => each.column));
-  const order = new Set([...(data.decisions.length === 1 ? ranked : []), ...data.cards.keys()]);
+  const only = data.decisions.length === 1 ? data.decisions[0] : null;
+  const order = new Set([
+    ...(only?.candidates ?? []).map((each) => each.column),
+    ...data.cards.keys(),
+  ]);
   fill(
     byId("decisions"),
     {},
-    data.decisions.map((each, at) => decisionView(each, at === 0)),
+    data.decisions.map((each) => decisionView(each, !only)),
   );
   fill(byId("cards"), {}, [...order].map(card));
+  fill(byId("plot"), {}, only && plotOf(only));
 }

@@ -10,7 +10,7 @@ import { nameOf } from "../cases/answers.js";
 import { checksView, judgedView, partsView } from "../cases/sample.js";
 import { promptView, stepsView } from "../cases/transcript.js";
 import { columnName } from "../columns.js";
-import { allQuestions, questionsOf } from "./questions.js";
+import { allQuestions, hasQuestions } from "./questions.js";
 
 const USUAL_CRITERION = "The answer does what the task asks, correctly.";
 const FILE_NAME = `marks-${data.run}.jsonl`;
@@ -74,9 +74,7 @@ export const answerReview = {
     .filter(Boolean)
     .join(" "),
   marks: answerMarks,
-  isEmpty: !data.rows.some((row) =>
-    row.cells.some((cell) => cell.samples.some((each) => questionsOf(each).length)),
-  ),
+  isEmpty: !hasQuestions,
   items: allQuestions,
   subject: answerToRead,
   question: ({ asked }, mark) => [

@@ -1,41 +1,36 @@
-// What a person is asked of a run: each question that its judge was put, and each other answer.
+// The questions of a run's review, the most doubtful first.
 
-import { data, isCut, original } from "../../shared/data.js";
-import { disagree, isMixed } from "../cases/selection.js";
-
-const lastAsked = ({ prompt = [], steps }) =>
-  [...prompt, ...steps].findLast((entry) => entry.role === "user")?.text ?? prompt[0]?.text;
+import { data, isCut, original, text } from "../../shared/data.js";
+import { disagree } from "../cases/selection.js";
 
 // Nobody can mark a text that the page does not hold whole.
-export const questionsOf = (sample) =>
-  (sample.judged ?? (sample.work ? [{ work: sample.work, task: lastAsked(sample) }] : [])).filter(
-    ({ criterion, work, task }) => ![criterion, work, task].some(isCut),
-  );
+const isWhole = ({ criterion, work, task }) => ![criterion, work, task].some(isCut);
 
-// Higher comes first. It owes nothing to which way a judge went, so the order gives nothing away.
-function doubtOf({ criterion, verdict, confidence }, sample, cell, row) {
-  const disputed = isMixed(cell) ? 0.4 : disagree(row.cells) ? 0.2 : 0;
-  if (criterion) return 2 + (verdict ? 1 - (confidence ?? 1 - disputed) : 1);
-  if (sample.outcome === "error") return 1;
-  const known = [sample, ...(sample.checks ?? [])].map((each) => 1 - (each.confidence ?? 1));
-  return Math.max(disputed, ...known);
+function* wholeQuestions() {
+  for (const row of data.rows) {
+    for (const cell of row.cells) {
+      for (const sample of cell.samples) {
+        for (const [at, asked] of (sample.questions ?? []).entries()) {
+          const key = JSON.stringify([row.suite, row.id, cell.column, sample.repeat, at]);
+          if (isWhole(asked)) yield { key, asked, sample, cell, row };
+        }
+      }
+    }
+  }
 }
+
+export const hasQuestions = !wholeQuestions().next().done;
+
+const byDoubt = (a, b) =>
+  (b.asked.doubt ?? 0) - (a.asked.doubt ?? 0) || disagree(b.row.cells) - disagree(a.row.cells);
 
 // The same question of the same answer is asked once, as `models qualify` counts it once.
 export function allQuestions() {
   const distinct = new Map();
-  for (const row of data.rows) {
-    for (const cell of row.cells) {
-      for (const sample of cell.samples) {
-        questionsOf(sample).forEach((asked, at) => {
-          const same = `${asked.criterion} ${asked.task} ${original(asked.work).trim()}`;
-          const key = JSON.stringify([row.suite, row.id, cell.column, sample.repeat, at]);
-          const doubt = doubtOf(asked, sample, cell, row);
-          if (!(distinct.get(same)?.doubt >= doubt))
-            distinct.set(same, { key, asked, doubt, sample, cell, row });
-        });
-      }
-    }
+  for (const question of [...wholeQuestions()].sort(byDoubt)) {
+    const { criterion, task, work } = question.asked;
+    const same = JSON.stringify([text(criterion).trim(), task, original(work).trim()]);
+    if (!distinct.has(same)) distinct.set(same, question);
   }
-  return [...distinct.values()].sort((a, b) => b.doubt - a.doubt);
+  return [...distinct.values()];
 }
