@@ -20,7 +20,7 @@ from benchmarks.tools.assay import assay_command
 SAMPLES = 10_000
 MODELS = ("first", "second")
 ANSWER_LENGTHS = (300, 20_000)
-OPEN_SECONDS = 2
+OPEN_SECONDS = 1
 WORDS = ("the", "order", "left", "our", "workshop", "today", "and", "should", "arrive", "soon")
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 

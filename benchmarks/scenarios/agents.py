@@ -24,6 +24,7 @@ def workspace(project: Project) -> None:
 def bills(project: Project) -> None:
     writer = project.writer("bills")
     project.write("bill.json", json.dumps({"properties": {"total": {"type": "number"}}}))
+    project.write("marks.jsonl", '{"source": "bills/0.txt", "field": "total", "value": 9}')
     for number in range(FILES * project.scale):
         project.write(f"bills/{number}.txt", f"{writer.paragraph(6)}\nTotal: {number}.50\n")
 
@@ -68,6 +69,13 @@ QUALIFY = Scenario(
     sizes={"examples": EXAMPLES},
     needs=[drafts],
 )
+EXTRACT = Scenario(
+    "solve extract",
+    "bills --schema bill.json --dir table",
+    prints="COMPLETE.* 0 to review",
+    sizes={"documents": FILES},
+    needs=[bills],
+)
 GENERATE = Scenario(
     "solve generate", "data --cases {chains}", prints="Wrote", sizes=_CHAINS, needs=[chains]
 )
@@ -95,12 +103,13 @@ SCENARIOS = [
         sizes={"files": FILES},
         needs=[workspace],
     ),
+    EXTRACT,
     Scenario(
-        "solve extract",
-        "bills --schema bill.json --dir table",
-        prints="COMPLETE.* 0 to review",
+        "solve settle",
+        "table marks.jsonl",
+        prints="1 settled by a person",
         sizes={"documents": FILES},
-        needs=[bills],
+        needs=[EXTRACT],
     ),
     GENERATE,
     AUDIT,

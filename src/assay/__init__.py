@@ -19,7 +19,7 @@ if TYPE_CHECKING:
         evaluate_real,
         evaluate_stability,
     )
-    from assay.api.extraction import ExtractResult, extract
+    from assay.api.extraction import ExtractResult, extract, settle_fields
     from assay.api.judging import critique, grounded, qualify_judge
     from assay.api.knowledge.base import Knowledge, open_knowledge
     from assay.api.model import ModelClient, model
@@ -68,7 +68,7 @@ _HOMES = {
         "evaluate_real",
         "evaluate_stability",
     ),
-    "assay.api.extraction": ("ExtractResult", "extract"),
+    "assay.api.extraction": ("ExtractResult", "extract", "settle_fields"),
     "assay.api.judging": ("critique", "grounded", "qualify_judge"),
     "assay.api.knowledge.base": ("Knowledge", "open_knowledge"),
     "assay.api.model": ("ModelClient", "model"),
@@ -163,6 +163,7 @@ __all__ = [
     "run_agent",
     "run_async",
     "serve",
+    "settle_fields",
     "solve",
     "status",
     "testing",

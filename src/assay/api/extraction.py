@@ -7,9 +7,12 @@ from typing import Any, Literal, Unpack
 from assay.api.arguments import PathLike, SessionFlags, Texts, public, setup_of, several
 from assay.core.threads import block_on
 from assay.solve.extract.job import ExtractResult, plan_extraction, run_extraction
+from assay.solve.extract.results import Counts
+from assay.solve.extract.settling import settle
+from assay.solve.extract.stored import StoredExtraction
 from assay.solve.options import Options
 
-__all__ = ["ExtractResult", "extract"]
+__all__ = ["ExtractResult", "extract", "settle_fields"]
 
 
 @public
@@ -35,3 +38,9 @@ def extract(
         [each for each in (dates, decimal) if each],
     )
     return block_on(run_extraction(setup, task, model, options or Options()))
+
+
+@public
+def settle_fields(dir: PathLike, marks: PathLike) -> Counts:
+    """Record a person's values for an extraction's fields, from the file that its page saves."""
+    return settle(StoredExtraction(Path(dir)), Path(marks))

@@ -6,6 +6,7 @@ from typing import Literal, TextIO
 
 from assay.api.arguments import PathLike, Texts, public
 from assay.api.notebook import observer_or_default
+from assay.core.errors import InputError
 from assay.core.observer import Observer
 from assay.core.views.markdown import as_markdown
 from assay.evals.results.run import StoredRun, load_run, load_suite_run
@@ -14,6 +15,7 @@ from assay.reports.html.page import save_page
 from assay.reports.junit import write_junit
 from assay.reports.outputs import open_output
 from assay.reports.run import report_view
+from assay.solve.extract.stored import StoredExtraction
 
 _SUFFIXES = {"html": ".html", "markdown": ".md", "junit": ".xml"}
 _WRITERS = {
@@ -26,12 +28,20 @@ _WRITERS = {
 @public
 def write_report(
     path: PathLike | None = None,
-    run: str | StoredRun | None = None,
+    run: str | StoredRun | Path | None = None,
     *,
     format: Literal["html", "markdown", "junit"] = "html",
     by: Texts | None = None,
 ) -> Path:
-    """Write a run, by default the latest, to `path` or else to reports/ in the state folder."""
+    """Write a run, by default the latest, to `path` or else to reports/ in the state folder.
+
+    A Path as `run` is the folder of an extraction. Its page goes there by default.
+    """
+    if isinstance(run, Path):
+        if format != "html" or by:
+            raise InputError("An extraction is reported only as a page, and has no slices.")
+        save_page(out := Path(path or run / "report.html"), StoredExtraction(run))
+        return out
     result = run if isinstance(run, StoredRun) else load_suite_run(run)
     result = result.by(by) if by else result
     out = Path(path or result.state_dir / "reports" / f"{result.name}{_SUFFIXES[format]}")

@@ -8,7 +8,7 @@ import click
 
 import assay
 from assay.cli.common import flags
-from assay.cli.common.output import Output, prints_output
+from assay.cli.common.output import Output, print_output, prints_output
 
 
 @click.command()
@@ -29,17 +29,25 @@ def report(
     """Write a run as one page that works offline.
 
     RUN is a name from `assay runs`, by default the latest run of suites. Without --out, the page
-    goes in reports/ in the state folder, and Markdown goes to standard output.
+    goes in reports/ in the state folder, and Markdown goes to standard output. RUN may also be
+    the folder of an extraction, whose page marks each field in its document.
     """
-    from assay.cli.common.console import Console, print_view
+    from assay.cli.common.console import print_view
     from assay.core.views.markdown import as_markdown
     from assay.evals.results.run import load_suite_run
     from assay.reports.documents import write_run
     from assay.reports.history import history_of
     from assay.reports.run import report_view
+    from assay.solve.checkpoint import has_job
 
     if launch and form != "html":
         raise click.UsageError("--open goes with the format html.")
+    if run_name and has_job(Path(run_name)):
+        path = assay.write_report(out, Path(run_name), format=form, by=by)
+        if launch:
+            _open(path)
+        print_output(Output({"report": path}, [str(path)]), as_json)
+        return
     result = load_suite_run(run_name).by(by)
     if form == "markdown" and not (out or as_json):
         click.echo(as_markdown(report_view(result)), nl=False)
@@ -50,10 +58,16 @@ def report(
     else:
         print_view([str(path)])
     if launch:
-        import webbrowser
+        _open(path)
 
-        if not webbrowser.open(path.resolve().as_uri()):
-            Console().notice("No browser was found. Open the file yourself.")
+
+def _open(page: Path) -> None:
+    import webbrowser
+
+    from assay.cli.common.console import Console
+
+    if not webbrowser.open(page.resolve().as_uri()):
+        Console().notice("No browser was found. Open the file yourself.")
 
 
 @click.command()

@@ -99,6 +99,22 @@ def extract(
     return Output(result.document(), extraction_view(result), result.exit_code)
 
 
+@solve.command()
+@click.argument("folder", metavar="DIR", type=flags.FOLDER)
+@click.argument("marks", type=flags.EXISTING_FILE)
+@prints_output
+def settle(folder: Path, marks: Path) -> Output:
+    """Record your values for an extraction's doubtful fields.
+
+    MARKS is the file that you saved from the page of `assay report DIR`.
+    """
+    from assay.api.extraction import settle_fields
+    from assay.solve.extract.view import settled_view
+
+    counts = settle_fields(folder, marks)
+    return Output(counts, settled_view(folder, counts))
+
+
 @solve.command("graph-audit")
 @click.argument("corpus", type=flags.EXISTING_FILE)
 @click.option("--sha256", metavar="HEX", help="Refuse a corpus whose bytes have another digest.")
