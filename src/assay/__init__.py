@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from assay.evals.checks.base import Answer, Check
     from assay.evals.formats.python import Suite
     from assay.evals.results.comparison import Comparison, Gate
+    from assay.evals.results.decision import Decision
     from assay.integrations.serving.server import Server, serve
     from assay.ledger.records import CaseRecord, SampleRecord
     from assay.models.records import Reply
@@ -94,6 +95,7 @@ _HOMES = {
     "assay.evals.checks.base": ("Answer", "Check"),
     "assay.evals.formats.python": ("Suite",),
     "assay.evals.results.comparison": ("Comparison", "Gate"),
+    "assay.evals.results.decision": ("Decision",),
     "assay.integrations.serving.server": ("Server", "serve"),
     "assay.ledger.records": ("CaseRecord", "SampleRecord"),
     "assay.models.records": ("Reply",),
@@ -112,6 +114,7 @@ __all__ = [
     "Check",
     "Comparison",
     "CycleResult",
+    "Decision",
     "ExitCode",
     "ExtractResult",
     "Gate",
