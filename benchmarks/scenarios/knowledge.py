@@ -2,6 +2,9 @@
 
 import json
 
+from assay.core.observer import Observer
+from assay.models.embeddings import open_embedder
+from assay.models.engine.cache import cache_folder
 from benchmarks.scenarios.model import sentences_of
 from benchmarks.scenarios.project import Preparation, Project, Scenario
 from benchmarks.tools.base import DRIVERS
@@ -71,6 +74,13 @@ def distractors(project: Project) -> None:
     project.names["distractors"] = DISTRACTORS * project.scale
 
 
+def embedding_model(project: Project) -> None:
+    """The small one alone, so that the other scenarios go on by words."""
+    open_embedder(Observer(), yes=True)
+    project.write("cache/embeddings", (cache_folder() / "embeddings").read_text("utf-8"))
+    project.environment["ASSAY_CACHE"] = str(project.folder / "cache")
+
+
 def a_dossier(project: Project) -> None:
     project.names["dossier"] = min(project.folder.glob("knowledge/**/dossier-*.md")).stem
 
@@ -91,7 +101,7 @@ INGEST = Scenario(
 )
 REINDEX = _on_base("kb reindex", "", prints="pages")
 RECEIPT = _on_base("kb context --receipt", f"{_TASK} -p shop", REINDEX, prints="P1")
-MINE = _on_base("kb mine", "", prints="dossier-")
+MINE = _on_base("kb mine", "", embedding_model, prints="dossier-")
 
 SCENARIOS = [
     GOLDEN,

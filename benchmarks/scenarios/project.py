@@ -50,6 +50,7 @@ class Project:
     def __init__(self, folder: Path, scale: int, server: FakeServer) -> None:
         self.folder, self.scale, self.server = folder, scale, server
         self.names: dict[str, object] = {}
+        self.environment = dict(server.environment)
         self._measured: dict[Scenario, Measured] = {}
         self._prepared: set[Preparation] = set()
         self.write("assay.toml", f'[roles]\ndefault = "ollama:{MODEL}"\njudge = "ollama:{JUDGE}"\n')
@@ -90,9 +91,7 @@ class Project:
 
     def _command(self, line: str, exit_codes: tuple[int, ...]) -> Command:
         command = assay_command(self.folder, *shlex.split(line))
-        return replace(
-            command, env={**command.env, **self.server.environment}, exit_codes=exit_codes
-        )
+        return replace(command, env={**command.env, **self.environment}, exit_codes=exit_codes)
 
     def _run(self, scenario: Scenario) -> Measured:
         line = f"{scenario.name} {scenario.arguments.format(**self.names)}"

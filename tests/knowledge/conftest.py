@@ -2,10 +2,12 @@ import json
 import re
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from assay.core.config import load_config
 from assay.judge.calibration.roles import GROUNDING
+from assay.knowledge.promote import groups
 from assay.knowledge.store.base import KnowledgeBase
 from assay.ledger.records import Usage
 from assay.models.entailment.backend import Entailment
@@ -45,6 +47,15 @@ class Knowledge:
 @pytest.fixture
 def kb(project):
     return Knowledge(project)
+
+
+class SharedWords:
+    """Stands in for the embedding model, which only live tests may download."""
+
+    def embed(self, texts):
+        bags = [set(re.findall(r"\w{4,}", text.lower())) for text in texts]
+        rows = np.array([[word in bag for word in sorted(set().union(*bags))] for bag in bags])
+        return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
 class Library:
@@ -139,6 +150,7 @@ class Library:
 @pytest.fixture
 def library(project, server, monkeypatch):
     monkeypatch.setenv("ASSAY_GROUNDING_MODEL", "nli:./absent")  # Whatever this machine has.
+    monkeypatch.setattr(groups, "downloaded_embedder", SharedWords)
     return Library(project, server)
 
 

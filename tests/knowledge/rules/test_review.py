@@ -58,6 +58,18 @@ def test_a_verdict_outlasts_another_ingest_and_a_new_file_name(project, ingest, 
     assert [page.source for page in knowledge.review().waiting] == ["docs/new.md"]
 
 
+def test_rules_follow_their_source(kb, ingest, library):
+    _, ban, _ = ingest()
+    kb.run("review", ban.id, "--accept")
+    kb.project.write("docs/adr.md", TEXT.replace(DECISION, "").replace(BAN, ""))
+    kb.run("capture", "docs", "-p", "auth")
+    assert statuses(library) == {BAN: "stale", DUTY: "proposed"}
+    ingest()
+    assert statuses(library) == {DECISION: "proposed", BAN: "active", DUTY: "proposed"}
+    ingest(TEXT.replace("accepted", "superseded by the next record"))
+    assert statuses(library) == {BAN: "stale"}
+
+
 def test_at_a_terminal_each_answer_is_kept(project, ingest, library):
     ingest()
     ours, theirs = pty.openpty()

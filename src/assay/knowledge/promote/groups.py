@@ -1,29 +1,29 @@
-"""Finding pages of different projects that speak of the same thing. No model takes part."""
+"""Finding pages of different projects that mean much the same. No language model takes part."""
 
-import math
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from assay.core.pages.record import Page
-from assay.knowledge.text.words import content_words, stemmed, weight
+from assay.models.embeddings import Embedder, downloaded_embedder
+from assay.models.retrieval.obtaining import retrieval_embedder
+from assay.runtime.session import Session
 
 MAX_GROUP = 10
 
-_ALIKE = 0.4  # The cosine at which two projects may have learned the same lesson.
-_RELATED = 0.25  # Such pages are weighed too, since evidence against is worded otherwise.
-_TOO_COMMON = 300  # A word in more pages than this finds no pair, though it counts in one.
-
-_Vector = dict[str, float]
+_ALIKE = 0.35  # The cosine at which two projects may have learned the same lesson.
+_RELATED = 0.3  # Such pages are weighed too, since evidence against is worded otherwise.
+_BLOCK = 512  # Rows of cosines at a time, so that memory does not grow with the square.
 
 
-def recurring(pages: Sequence[Page]) -> list[list[Page]]:
+async def recurring(pages: Sequence[Page], session: Session) -> list[list[Page]]:
     """Groups that span projects, each around one page, the widest first."""
-    vectors = [_vector(page) for page in pages]
-    holders: dict[str, set[int]] = defaultdict(set)
-    for number, vector in enumerate(vectors):
-        for stem in vector:
-            holders[stem].add(number)
-    neighbours = [_neighbours(number, vectors, holders) for number in range(len(pages))]
+    if len({page.project for page in pages}) < 2:
+        return []
+    # The two models pair lessons equally well, so neither is fetched if the other is here.
+    embedder = downloaded_embedder() or retrieval_embedder() or await session.embedder()
+    neighbours = list(_neighbours(pages, embedder))
 
     def reach(number: int, taken: set[int]) -> set[str]:
         alike = (n for near, n in neighbours[number] if near >= _ALIKE and n not in taken)
@@ -40,33 +40,20 @@ def recurring(pages: Sequence[Page]) -> list[list[Page]]:
     return groups
 
 
-def _vector(page: Page) -> _Vector:
-    # A project's own name is what two tellings of one lesson do not share.
-    own_name = content_words(page.project or "")
-    found = [word for word in content_words(page.title) if word not in own_name]
-    vector = dict(zip(stemmed(found), map(weight, found), strict=True))
-    length = math.hypot(*vector.values())
-    return {stem: value / length for stem, value in vector.items()}
-
-
-def _neighbours(
-    number: int, vectors: list[_Vector], holders: dict[str, set[int]]
-) -> list[tuple[float, int]]:
-    """The pages that share two words with this one and are near enough, the nearest first."""
-    own = vectors[number]
-    with_one: set[int] = set()
-    with_two: set[int] = set()
-    for pages in sorted((holders[stem] for stem in own), key=len):
-        with_two |= with_one & pages
-        if len(pages) <= _TOO_COMMON:
-            with_one |= pages
-    found = []
-    for other in with_two - {number}:
-        shared = own.keys() & vectors[other].keys()
-        nearness = math.fsum(own[stem] * vectors[other][stem] for stem in shared)
-        if nearness >= _RELATED:
-            found.append((nearness, other))
-    return sorted(found, key=lambda pair: (-pair[0], pair[1]))
+def _neighbours(pages: Sequence[Page], embedder: Embedder) -> Iterator[list[tuple[float, int]]]:
+    """For each page, the nearest of every project that are near enough, the nearest first."""
+    vectors = embedder.embed([page.title for page in pages])
+    for start in range(0, len(pages), _BLOCK):
+        for own, row in enumerate(vectors[start : start + _BLOCK] @ vectors.T, start):
+            row[own] = 0
+            near = np.flatnonzero(row >= _RELATED)
+            seen: Counter[str] = Counter()
+            kept = []
+            for other in near[np.argsort(-row[near].round(3), kind="stable")].tolist():
+                seen[pages[other].scope] += 1
+                if seen[pages[other].scope] < MAX_GROUP:
+                    kept.append((float(row[other]), other))
+            yield kept
 
 
 def _fair_share(numbers: list[int], pages: Sequence[Page]) -> list[int]:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct, structs
 
 from assay.core.encoding import digest
-from assay.core.errors import ExitCode
+from assay.core.errors import ExitCode, InputError
 from assay.core.pages.record import Page, body_of, slug
 from assay.knowledge.ingest.checking import StatementChecker
 from assay.knowledge.ingest.routing import RoutedModel, Router
@@ -63,7 +63,12 @@ async def mine(base: KnowledgeBase, router: Router, limit: int | None = None) ->
     pages = [p for p in evidence.in_force(base) if p.project and p.type in _EVIDENCE_TYPES]
     gate = GoldenGate(base.config)
     admitted = list(filter(gate.admits, pages))
-    groups = recurring(evidence.with_sound_proof(base, admitted, router.session.observer))
+    sound = evidence.with_sound_proof(base, admitted, router.session.observer)
+    try:
+        groups = await recurring(sound, router.session)
+    except InputError:  # There is no embedding model, and a closed gate is the greater obstacle.
+        await vetted_model(base, router, gate, pages)
+        raise
     dossiers = {page.path: page for page in base if page.type == "dossier"}
     weighed = [set(page.cites) for page in dossiers.values() if not _cannot_be_promoted(page, gate)]
     due = [g for g in groups if not any({page.id for page in g} <= ids for ids in weighed)]

@@ -1,0 +1,31 @@
+import pytest
+
+from assay.core.errors import InputError
+from assay.knowledge.promote import groups
+
+
+@pytest.fixture
+def lessons(kb, library, monkeypatch):
+    monkeypatch.setattr(groups, "downloaded_embedder", lambda: None)
+    kb.page("a", "Do not deploy on Fridays", scope="project:auth")
+    kb.page("b", "Avoid releases just before the weekend", scope="project:shop")
+    kb.page("c", "Hash passwords with argon2", scope="project:blog")
+
+
+def test_one_lesson_in_wholly_different_words_is_one_group(library, lessons, by_meaning):
+    library.qualify()
+    library.says({"lesson": "", "kind": "pattern", "supporting": [], "opposing": []})
+    assert library.kb("mine").json["groups"] == 1
+    [call] = library.server.calls
+    assert "Fridays" in call.prompt and "weekend" in call.prompt and "argon2" not in call.prompt
+
+
+def test_without_an_embedding_model_the_gate_still_speaks_first(library, lessons, monkeypatch):
+    def refuse(*_, **__):
+        raise InputError("Add --yes to download it.")
+
+    monkeypatch.setattr("assay.models.embeddings.open_embedder", refuse)
+    assert "assay eval golden" in library.kb("mine").err
+    library.qualify()
+    ran = library.kb("mine")
+    assert (ran.code, "--yes" in ran.err) == (2, True)
