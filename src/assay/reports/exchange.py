@@ -51,7 +51,10 @@ def trace_view(events: Iterable[Event]) -> Iterator[Block]:
         line = dim(f"  {event.at - started:6.1f} s  {event.kind:<8}"), str(summary)
         if event.data.get("purpose") == PROGRAM and "output" in event.data:  # Else it is pruned.
             messages = (event.data["request"] or {}).get("messages", [])
-            yield Section(line, [*_messages(_added(messages, seen)), _inner_reply(event.data)])
+            # The calls that a message repeats have just been shown, as the reply before.
+            said = [{"role": m["role"], "content": m["content"]} for m in _added(messages, seen)]
+            said = [message for message in said if message["content"]]
+            yield Section(line, [*_messages(said), _inner_reply(event.data)])
             seen = messages
         else:
             yield line
@@ -102,7 +105,7 @@ def _request(sent: str) -> Iterator[Block]:
 
 
 def _messages(messages: list[Any]) -> Iterator[Block]:
-    for message in map(dict, messages):
+    for message in messages:
         role, content = message.pop("role"), as_text(message.pop("content"))
         rest = to_json_text(message) if message else ""
         yield Section(dim(f"{role}:"), [Verbatim(content + rest)])

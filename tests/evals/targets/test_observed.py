@@ -257,6 +257,11 @@ def test_targets_that_no_model_reaches(project, server):
         assay.run(assay.Suite(name="app", target=target, cases=[{"q": 1}]))
 
 
+def test_a_model_beside_the_target_is_not_ignored_silently(project, server):
+    ran = project.run(target={"command": ["echo", "ok"]})
+    assert ran.case["model"] is None and "Put it under `target`" in ran.err
+
+
 def test_a_bad_model_in_a_target_is_refused_at_its_place(project, program):
     program(target={"model": "gpt-4"})
     ran = project.assay("run", "suite.yaml")

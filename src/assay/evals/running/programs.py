@@ -16,7 +16,7 @@ class ProgramModels:
     """`chosen` are those of `--model`."""
 
     def __init__(self, suite: LoadedSuite, chosen: tuple[str, ...], session: Session) -> None:
-        self._suite, self._session = suite, session
+        self._suite, self._session, self._has_told = suite, session, False
         self._chosen = () if suite.complete else chosen  # That format has applied them itself.
 
     def observed(
@@ -26,6 +26,8 @@ class ProgramModels:
         assert isinstance(program, OutsideTarget)
         kind, own = str(program.__struct_config__.tag), written.written.get("model")
         models = self._chosen or ((own,) if own else ())
+        if not models and kind in ("python", "command"):
+            self._tell_of_idle_model(written)
         if not (models or self._history):
             return program, (None,)
         if kind not in ("python", "command"):
@@ -53,6 +55,15 @@ class ProgramModels:
         if not own:
             rules.models = list(models)
         return ObservedTarget(program, shorten(as_text(written.written[kind]), 80)), models
+
+    def _tell_of_idle_model(self, written: TargetTemplate) -> None:
+        defaults = self._suite.defaults
+        if defaults.models and defaults.target is written and not self._has_told:
+            self._has_told = True
+            self._session.observer.notice(
+                f"{self._suite.rules.name}: `model` beside a target is not used. Put it under "
+                "`target` to lead the program's calls to it."
+            )
 
     def _unreached(
         self, program: Target, models: tuple[str, ...], why: str
