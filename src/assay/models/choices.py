@@ -36,11 +36,33 @@ def choosing(request: Request, labels: Labels, model_name: str) -> Request:
     return structs.replace(request, settings=settings, choices=labels, top_tokens=_ALTERNATIVES)
 
 
-def without_needless_thought(request: Request, info: ModelInfo) -> Request:
-    thinks = "thinking" in (info.capabilities or ())
-    if request.settings.effort or not thinks or {*(request.settings.extra or ())} & _THINKING_KEYS:
+def for_server(request: Request, info: ModelInfo, *, can_skip_thought: bool) -> Request:
+    """`request` without needless thought, and showing the form in which the label must come.
+
+    A small model that is forced into quotes or JSON which it did not expect gets far less right.
+    """
+    settings = request.settings
+    is_open = not (settings.effort or _THINKING_KEYS & {*(settings.extra or ())})
+    if is_open and can_skip_thought and "thinking" in (info.capabilities or ()):
+        request = structs.replace(request, settings=structs.replace(settings, effort="off"))
+    if _takes_grammar(request, info):
         return request
-    return structs.replace(request, settings=structs.replace(request.settings, effort="off"))
+
+    def written(label: str) -> str:
+        return json.dumps(
+            label if info.server == "ollama" else {"label": label}, ensure_ascii=False
+        )
+
+    messages = [
+        structs.replace(message, content=written(message.content))
+        if message.role == "assistant" and message.content in request.choices
+        else message
+        for message in request.messages
+    ]
+    if (first := messages[0]).role in ("system", "developer"):
+        content = f"{first.content}\n\nWrite the label as {written('...')}."
+        messages[0] = structs.replace(first, content=content)
+    return structs.replace(request, messages=tuple(messages))
 
 
 @lru_cache(maxsize=64)

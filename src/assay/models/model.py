@@ -16,7 +16,7 @@ from assay.ledger.database import Ledger
 from assay.ledger.records import Usage
 from assay.models.backends.base import Backend, always_thinks
 from assay.models.budget import Budget
-from assay.models.choices import read_choice, without_needless_thought
+from assay.models.choices import for_server, read_choice
 from assay.models.pacing import Pacer, default_deadline
 from assay.models.prompted import tools as prompted_tools
 from assay.models.proof.replies import prove, was_held_to_schema
@@ -114,8 +114,9 @@ class LiveModel:
                 self._tell_of_prompted_tools(request)
                 # The reply is a decision in JSON, which is of no use in pieces.
                 request = prompted_tools.with_tools_in_prompt(_unheard(request))
-            if request.choices and not always_thinks(self.spec.name):
-                request = without_needless_thought(request, server.info)
+            if request.choices:
+                can_skip_thought = not always_thinks(self.spec.name)
+                request = for_server(request, server.info, can_skip_thought=can_skip_thought)
             if request.render_only:
                 return await self._send(server, request, trace)
             result = await self._answer(server, request, trace)

@@ -76,6 +76,15 @@ def test_examples_give_their_labels_and_their_own_score_to_classify(run, server)
     assert (found["accuracy"], found["nearest_neighbours"]) == (0, 1)
 
 
+@pytest.mark.parametrize(
+    ("model", "form"), [("ollama:fake", '"%s"'), ("openai:fake", '{"label": "%s"}')]
+)
+def test_examples_show_the_form_that_the_server_will_demand(run, server, model, form):
+    run(model=model, classify={"truth": "{{ category }}"})
+    assert said(server)[0].endswith(f"Write the label as {form % '...'}.")
+    assert said(server)[2::2] == [form % "delivery"] * 2
+
+
 def test_examples_follow_the_messages_that_never_change(run, server):
     messages = [{"user": "Ready?"}, {"assistant": "Yes"}, {"user": "Long words: {{ text }}"}]
     run(prompt=None, messages=messages, examples={"count": 1, "prompt": "{{ text }}"})
