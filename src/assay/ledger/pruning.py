@@ -61,6 +61,10 @@ def drop_text(
             db.execute(f"DELETE FROM variables WHERE {_OF_RUNS}", old[:1])
             for run in runs:
                 _number_labels(ledger, run)
+                db.executemany(
+                    "UPDATE cases SET tags = '[]' WHERE run = ? AND suite = ?",
+                    [(run.number, suite.name) for suite in run.suites if suite.fills_tags],
+                )
     return sample_count, event_count
 
 

@@ -100,6 +100,7 @@ class SuiteRules(Struct, kw_only=True):
     sampled: tuple[int, int] | None = None  # The cases that --limit chose, and of how many.
     race_rounds: int = 0  # With --race, the most that there could have been...
     race_planned: int = 0  # ...and what `planned` was before the race left cases out.
+    fills_tags: bool = False  # Its tags hold values of variables, and are pruned with those.
     skill: bool = False
     tape: Literal["record", "replay"] | None = None
     labels: tuple[str, ...] = ()

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import random
 from collections import Counter
@@ -142,7 +143,7 @@ def test_ollamas_figures_are_told_apart(project, server, graded):
     def reply(call, number):
         return timed(
             prompt_eval_count=100,
-            prompt_eval_duration=25e7,
+            prompt_eval_duration=5e7 if number else 25e7,  # The later calls find a cached prefix.
             eval_count=20,
             eval_duration=2e9,
             load_duration=3e9 * (number == 0),
@@ -152,7 +153,7 @@ def test_ollamas_figures_are_told_apart(project, server, graded):
     assert speed | dict.fromkeys(("seconds", "median_seconds", "p95_seconds")) == {
         **dict.fromkeys(("seconds", "median_seconds", "p95_seconds")),
         "samples": 12,
-        "first_token_seconds": 0.25,
+        "first_token_seconds": 0.05,
         "prompt_tokens_per_second": 400,
         "generation_tokens_per_second": 10,
         "load_seconds": 3,
@@ -163,15 +164,28 @@ def test_ollamas_figures_are_told_apart(project, server, graded):
     assert "400 tok/s  10 tok/s  3.0 s  4.0 GB  5.0 GB" in project.assay("show").out
 
 
-def test_a_model_that_was_loaded_already_has_no_load_time(graded):
-    ran = graded(lambda *_: timed(load_duration=1e4), model="ollama:fake")
-    assert ran.json["suites"][0]["columns"][0]["speed"]["load_seconds"] is None
+def test_a_model_that_was_loaded_already_has_no_load_time_and_no_sure_prompt_speed(graded):
+    reply = timed(load_duration=1e4, prompt_eval_count=100, prompt_eval_duration=1e6)
+    speed = graded(lambda *_: reply, model="ollama:fake").json["suites"][0]["columns"][0]["speed"]
+    assert (speed["load_seconds"], speed["prompt_tokens_per_second"]) == (None, None)
+
+
+def test_a_comparison_does_not_hold_loading_against_a_model(project, graded):
+    def loading(call, number):
+        wait = 0.3 if number == 0 else 1e-5
+        return dataclasses.replace(timed(load_duration=wait * 1e9), delay=wait)
+
+    ran = graded(loading, model="ollama:fake", count=2)
+    graded(lambda *_: timed(), model="ollama:fake", count=2)
+    compared = project.assay("compare", "previous", "latest", "--json").json
+    spent = sum(case["seconds"] for case in ran.json["cases"])
+    assert compared["measures"]["seconds"]["a"] == pytest.approx((spent - 0.3) / 2, abs=1e-3)
 
 
 def test_the_95th_percentile_is_a_time_that_was_taken():
     timings = TimeCounts()
     for seconds in range(1, 41):
-        timings.add(Usage(seconds=seconds), 1, False)
+        timings.add(Usage(seconds=seconds), 1, None)
     speed = speed_of([timings], Footprint())
     assert (speed.seconds, speed.median_seconds, speed.p95_seconds) == (20.5, 20, 38)
 

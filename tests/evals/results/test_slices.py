@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 import assay
@@ -68,6 +70,14 @@ def test_tags_are_templates(project, server, topics):
     assert tags == [["a", "{{ b }}", "all"], ["all"]]
     ran = project.run(cases=[{"vars": {"text": "1"}}], **keys)
     assert ran.code == 2 and "product_area" in ran.err
+
+
+def test_filled_tags_are_pruned_with_the_variables(project, topics):
+    project.run(prompt="{{ text }}", cases="cases.csv", tags="{{ product_area }}")
+    project.run(prompt="{{ text }}", cases="cases.csv", tags="written")
+    assay.prune(older_than="0s")
+    kept = b"".join(file.read_bytes() for file in Path(".assay").glob("ledger.sqlite*"))
+    assert b"written" in kept and b"refund" not in kept
 
 
 def test_a_sample_is_the_same_for_every_model_and_run(project, server, topics):

@@ -19,7 +19,7 @@ from assay.evals.results.comparison import (
 )
 from assay.evals.results.metrics import METRICS, Metric
 from assay.evals.results.slices import positions_by_value
-from assay.evals.results.speed import FOOTPRINTS, Speed, read_timings, speed_of
+from assay.evals.results.speed import FOOTPRINTS, Speed, read_timings, speed_of, without_loading
 from assay.evals.statistics.paired import RISK, Paired, evidence_of, is_beyond_chance, weigh
 from assay.evals.statistics.rates import mean_interval
 from assay.ledger.database import Ledger
@@ -72,7 +72,9 @@ def compare_sides(ledger: Ledger, a: Side, b: Side, by: Iterable[str] = ()) -> C
     if not pairs:
         raise NothingInCommon(why_nothing_pairs(a, b.label, pairing.ambiguous))
     paired = [Paired((new.suite, new.id), evidence_of(old), evidence_of(new)) for old, new in pairs]
-    olds, news = zip(*pairs, strict=True)
+    olds = without_loading(ledger, a.run, [old for old, _ in pairs])
+    news = without_loading(ledger, b.run, [new for _, new in pairs])
+    pairs = list(zip(olds, news, strict=True))
     # A run's metrics are of all its cases, so those of a subset do not compare with another's.
     is_subset = a.run.partial_suites or b.run.partial_suites
     has_other_cases = bool(is_subset and (pairing.only_in_a or pairing.only_in_b))

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
 import msgspec
@@ -12,7 +12,7 @@ from assay.core.errors import NOT_PASSING
 from assay.ledger.database import Ledger
 from assay.ledger.facts import Facts
 from assay.ledger.queries import Positions, among
-from assay.ledger.records import RunRecord, Usage
+from assay.ledger.records import CaseRecord, RunRecord, Usage
 from assay.models.serving import Footprint
 
 SuiteColumn = tuple[str, str | None, str | None]  # A suite, a model and a prompt.
@@ -22,6 +22,12 @@ FOOTPRINTS = Facts("footprint", Footprint)  # By the run's name and the model.
 # These time the steps after the first token, which reading the prompt has already given.
 _LLAMA_CPP = ("embedded", "llama-server")
 _LOAD_OVER_WAIT = 3  # A wait that stands out less found the model loaded already.
+_SHORTEST_LOAD_SECONDS = 0.25
+_SAMPLES_OF_CASES = (
+    "cases CROSS JOIN samples ON samples.run = coalesce(origin_run, cases.run) "
+    "AND samples.position = coalesce(origin_position, cases.position) "
+    "WHERE cases.run = ? AND repeat <= repeats"
+)
 _usage_decoder = msgspec.json.Decoder(Usage)
 
 
@@ -33,7 +39,7 @@ class Speed(Struct, frozen=True, kw_only=True):
     median_seconds: float | None
     p95_seconds: float | None
     first_token_seconds: float | None  # The median time that the server took to read a prompt.
-    prompt_tokens_per_second: float | None  # Without cached tokens, where the server counts them.
+    prompt_tokens_per_second: float | None  # Without cached tokens.
     generation_tokens_per_second: float | None
     load_seconds: float | None
     disk_bytes: int | None
@@ -48,20 +54,26 @@ class TimeCounts:
         self.first_token: Counter[float] = Counter()
         self.sums: defaultdict[str, float] = defaultdict(float)
         self.longest_wait, self.shortest_wait = 0.0, math.inf  # For the model to be loaded.
+        self.read_after_longest_wait: float | None = None  # Tokens a second.
 
-    def add(self, usage: Usage, calls: int, is_llama_cpp: bool) -> None:
+    def add(self, usage: Usage, calls: int, server: str | None) -> None:
         sums, seconds = self.sums, max(0.0, usage.answering_seconds)
         sums["seconds"] += seconds
         self.whole[float(f"{seconds:.3g}")] += 1
-        self.longest_wait = max(self.longest_wait, usage.load_seconds or 0)
+        reading = usage.prompt_seconds or 0
+        read = (usage.prompt_tokens or 0) - (usage.cached_tokens or 0)
+        if (wait := usage.load_seconds or 0) > self.longest_wait:
+            self.longest_wait = wait
+            self.read_after_longest_wait = _per(read, reading) if read and calls == 1 else None
         self.shortest_wait = min(self.shortest_wait, usage.seconds - seconds)
-        if (reading := usage.prompt_seconds or 0) > 0:
+        if reading > 0:
             self.first_token[float(f"{reading / calls:.3g}")] += 1
-            if (read := (usage.prompt_tokens or 0) - (usage.cached_tokens or 0)) > 0:
+            # Ollama counts cached tokens as read. Only the call that loads a model has none.
+            if read > 0 and server != "ollama":
                 sums["read"] += read
                 sums["reading"] += reading
         if (writing := usage.output_seconds or 0) > 0 and (usage.output_tokens or 0) > calls:
-            sums["written"] += (usage.output_tokens or 0) - calls * is_llama_cpp
+            sums["written"] += (usage.output_tokens or 0) - calls * (server in _LLAMA_CPP)
             sums["writing"] += writing
 
 
@@ -79,19 +91,39 @@ def read_timings(
     """A lost sample's time is that of its time-out or its retries, so it is left out."""
     clause, chosen = among(positions)
     query = (
-        "SELECT suite, model, prompt, usage, 1 + json_array_length(earlier_turns) FROM cases "
-        "CROSS JOIN samples ON samples.run = coalesce(origin_run, cases.run) "
-        "AND samples.position = coalesce(origin_position, cases.position) "
-        f"WHERE cases.run = ? {clause} AND repeat <= repeats AND (samples.outcome IN "
+        "SELECT suite, model, prompt, usage, 1 + json_array_length(earlier_turns) "
+        f"FROM {_SAMPLES_OF_CASES} {clause} AND (samples.outcome IN "
         f"('pass', 'fail') OR samples.cause IN ({', '.join('?' * len(NOT_PASSING))}))"
     )
-    llama_cpp = {name for name, model in run.models.items() if model.server in _LLAMA_CPP}
+    servers = {name: model.server for name, model in run.models.items()}
     found: defaultdict[SuiteColumn, TimeCounts] = defaultdict(TimeCounts)
     rows = ledger.decoded(_decode, query, (run.number, *chosen, *NOT_PASSING))
     for key, usage, calls in rows:
         if usage.seconds:
-            found[key].add(usage, calls, key[1] in llama_cpp)
+            found[key].add(usage, calls, servers.get(key[1] or ""))
     return dict(found)
+
+
+def without_loading(
+    ledger: Ledger, run: RunRecord, cases: Sequence[CaseRecord]
+) -> list[CaseRecord]:
+    """`cases`, with no longer a wait for their model than every one of its calls had."""
+    wait = "json_extract(usage, '$.load_seconds')"
+    query = f"SELECT cases.position, model, {wait} FROM {_SAMPLES_OF_CASES} AND {wait} > 0"
+    waits: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
+    for position, model, seconds in ledger.rows(query, (run.number,)):
+        waits[model].append((position, seconds))
+    loading: defaultdict[int, float] = defaultdict(float)
+    for own in waits.values():
+        usual = min(seconds for _, seconds in own) if len(own) > 1 else 0
+        for position, seconds in own:
+            loading[position] += seconds - usual
+    return [
+        structs.replace(case, seconds=max(0.0, case.seconds - loading[case.position]))
+        if case.position in loading
+        else case
+        for case in cases
+    ]
 
 
 def _decode(row: tuple[str, str | None, str | None, str, int]) -> tuple[SuiteColumn, Usage, int]:
@@ -103,14 +135,19 @@ def speed_of(parts: Iterable[TimeCounts], footprint: Footprint) -> Speed:
     for part in parts:
         pooled.whole += part.whole
         pooled.first_token += part.first_token
-        pooled.longest_wait = max(pooled.longest_wait, part.longest_wait)
+        if part.longest_wait > pooled.longest_wait:
+            pooled.longest_wait = part.longest_wait
+            pooled.read_after_longest_wait = part.read_after_longest_wait
         pooled.shortest_wait = min(pooled.shortest_wait, part.shortest_wait)
         for name, amount in part.sums.items():
             pooled.sums[name] += amount
     sums, samples = pooled.sums, pooled.whole.total()
     # Ollama calls a part of every call loading. What every call waits is a part of its time.
     usual_wait = pooled.shortest_wait if samples > 1 else 0
-    load = pooled.longest_wait if pooled.longest_wait > _LOAD_OVER_WAIT * usual_wait else None
+    was_loaded = pooled.longest_wait > max(_LOAD_OVER_WAIT * usual_wait, _SHORTEST_LOAD_SECONDS)
+    load, first_read = (
+        (pooled.longest_wait, pooled.read_after_longest_wait) if was_loaded else (None, None)
+    )
 
     def with_wait(seconds: float | None) -> float | None:
         return None if seconds is None else seconds + usual_wait
@@ -121,7 +158,7 @@ def speed_of(parts: Iterable[TimeCounts], footprint: Footprint) -> Speed:
         median_seconds=with_wait(_percentile(pooled.whole, 50)),
         p95_seconds=with_wait(_percentile(pooled.whole, 95)),
         first_token_seconds=with_wait(_percentile(pooled.first_token, 50)),
-        prompt_tokens_per_second=_per(sums["read"], sums["reading"]),
+        prompt_tokens_per_second=_per(sums["read"], sums["reading"]) or first_read,
         generation_tokens_per_second=_per(sums["written"], sums["writing"]),
         load_seconds=footprint.load_seconds or load,
         disk_bytes=footprint.disk_bytes,

@@ -159,6 +159,7 @@ class Plan:
 
     def _rows(self, suite: LoadedSuite, maker: JobMaker) -> Iterator[tuple[object, ...]]:
         for case in self._selected(suite):
+            suite.rules.fills_tags |= case.fills_tags
             try:
                 for job in maker.jobs(case):
                     if suite.only is not None and job.key not in suite.only:
