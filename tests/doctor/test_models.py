@@ -4,6 +4,8 @@ import pytest
 from huggingface_hub import constants
 
 from assay.cli.common.console import Console
+from assay.core.observer import Observer
+from assay.models.engine.cache import CacheEntry, Record
 
 ROLES = """
     [roles]
@@ -56,6 +58,17 @@ def test_list_shows_the_projects_models_and_those_on_offer(project, server):
     server.stop()
     ran = project.assay("models", "list", "--json")
     assert (ran.code, set(states(ran).values())) == (0, {"unreachable"})
+
+
+def test_list_shows_each_quantization_that_is_prepared(project, server, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(project.path / "hub"))
+    (project.path / "hub/models--acme--tiny").mkdir(parents=True)
+    facts = {"parameters": 1, "trained_context": 1, "chat_template": "", "served": {}}
+    for kind in ("default", "Q4_0"):
+        entry = CacheEntry(f"acme/tiny-{kind}", key="acme/tiny")
+        entry.get([], lambda: Record(path="tiny.gguf", digest="sha256:1", **facts), Observer())
+    listed = [name for name in states(project.assay("models", "list", "--json")) if "acme" in name]
+    assert listed == ["local:acme/tiny", "local:acme/tiny:Q4_0"]
 
 
 def test_check_neither_asks_nor_fetches(project, server, pulled, monkeypatch):

@@ -137,9 +137,17 @@ async def _on_offer(provider: str, config: Config) -> list[str]:
 def _downloaded() -> list[str]:
     from huggingface_hub import constants
 
+    from assay.models.engine.cache import prepared_records
+
     folders = sorted(Path(constants.HF_HUB_CACHE).glob("models--*--*"))
     names = ["/".join(folder.name.split("--")[1:]) for folder in folders]
-    return [f"{provider}:{name}" for name in names for provider in ("local", "mlx")]
+    labels, found = sorted(label for label, _ in prepared_records()), []
+    for name in names:
+        # Some of these are another repository's, and are then not found ready.
+        start = f"{name.replace('/', '-')}-"
+        quantizations = (label.removeprefix(start) for label in labels if label.startswith(start))
+        found += [f"local:{name}", *(f"local:{name}:{q}" for q in quantizations), f"mlx:{name}"]
+    return found
 
 
 async def ensure(
