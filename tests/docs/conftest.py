@@ -41,6 +41,7 @@ class Block:
 class Page:
     def __init__(self, path):
         self.path = path
+        self.name = f"reference/{path.stem}" if path.parent.name == "reference" else path.stem
         self.tokens = MarkdownIt().enable("table").parse(path.read_text("utf-8"))
         self.blocks = [Block.read(t) for t in self.tokens if t.type in ("fence", "code_block")]
         self.spans = [child for token in self.tokens for child in token.children or ()]
@@ -58,7 +59,7 @@ def _pages():
 
 def pytest_generate_tests(metafunc):
     def each(name, pages):
-        metafunc.parametrize(name, pages, ids=lambda page: page.path.stem)
+        metafunc.parametrize(name, pages, ids=lambda page: page.name)
 
     if "page" in metafunc.fixturenames:
         each("page", _pages())

@@ -1,6 +1,7 @@
 """What the manual names must exist: pages, headings, commands, flags and files."""
 
 import re
+import runpy
 from types import SimpleNamespace
 from urllib.parse import unquote, urlsplit
 
@@ -106,18 +107,23 @@ def test_files_and_benchmarks_exist(page, checkout):
 
 
 def test_the_readme_leads_to_every_page(checkout, read_page):
-    linked = {checkout / link.path for link in _links(read_page(checkout / "README.md"))}
-    assert set(checkout.glob("docs/*.md")) - linked == set()
+    def linked_from(*paths):
+        return {(p.parent / link.path).resolve() for p in paths for link in _links(read_page(p))}
+
+    readme, guides = checkout / "README.md", set(checkout.glob("docs/*.md"))
+    assert guides - linked_from(readme) == set()
+    assert set(checkout.glob("docs/reference/*.md")) - linked_from(readme, *guides) == set()
+
+
+def test_the_generated_pages_are_current(checkout):
+    pages = runpy.run_path(str(checkout / "scripts/reference"))["pages"]()
+    stale = [path.name for path, text in pages.items() if path.read_text("utf-8") != text]
+    assert stale == [], "Run .venv/bin/python scripts/reference"
 
 
 def test_only_a_handful_of_blocks_are_not_run(checkout, read_page):
-    pages = map(read_page, [checkout / "README.md", *checkout.glob("docs/*.md")])
+    pages = map(read_page, [checkout / "README.md", *checkout.glob("docs/**/*.md")])
     assert sum(bool(block.unrun) for page in pages for block in page.blocks) <= 8
-
-
-def test_every_command_is_in_the_manual(checkout):
-    manual = " ".join(path.read_text("utf-8") for path in checkout.glob("docs/*.md"))
-    assert [name for name in _below(assay) if f"assay {name}" not in manual] == []
 
 
 @pytest.mark.parametrize(

@@ -9,45 +9,80 @@ ADD_YES = "Run the same command again and add --yes to agree."
 
 
 class ExitCode(IntEnum):
-    PASSED = 0
-    FAILED = 1
+    """Every command ends with one of these. Where several apply, the first wins."""
+
     BAD_INPUT = 2
-    UNDECIDED = 3
-    NOTHING_RAN = 4
-    PAUSED = 10
+    """The command or one of its files is wrong, and nothing was called."""
     INTERRUPTED = 130
+    """The command was interrupted. The results so far are kept."""
+    FAILED = 1
+    """A suite or a gate failed, a gate refused, or a job is stuck."""
+    UNDECIDED = 3
+    """Errors leave the result undecided."""
+    PAUSED = 10
+    """The job is paused. Run the same command to resume it."""
+    NOTHING_RAN = 4
+    """Nothing ran, or cases were skipped because no server answered."""
+    PASSED = 0
+    """It passed."""
 
 
 class Cause(StrEnum):
     """Why a sample could not be graded."""
 
     CONTEXT_OVERFLOW = "context_overflow"
+    """The prompt does not fit in the window, or the server cut it silently."""
     OUTPUT_TRUNCATED = "output_truncated"
+    """The token budget or the window ended the answer or the tool call."""
     REASONING_EXHAUSTED = "reasoning_exhausted"
+    """The model spent its token budget on thinking, and never began the answer."""
     INCOMPLETE_REPLY = "incomplete_reply"
+    """The reply broke off, or ended for a reason such as `content_filter`."""
     EMPTY_REPLY = "empty_reply"
+    """The reply holds nothing, or reasoning alone."""
     SCHEMA_IGNORED = "schema_ignored"
+    """The reply does not fit the schema that the call asked for."""
     TOOL_CALL_LEAKED = "tool_call_leaked"
+    """A tool call came back as text, or too garbled to use."""
     INVALID_DECISION = "invalid_decision"
+    """Assay asked the model for a decision twice, and could read neither reply."""
     TARGET_ERROR = "target_error"
+    """Your target crashed."""
 
     UNREACHABLE = "unreachable"
+    """No server answered. Cases skip if it never did, and are errors if it was lost later."""
     MODEL_MISSING = "model_missing"
+    """The server lacks the model, or answered with another."""
     AUTH = "auth"
+    """The server refused the key, or its certificate's issuer is not in `SSL_CERT_FILE`."""
     UNSUPPORTED = "unsupported"
+    """The model or its server cannot honour a setting."""
     TIMEOUT = "timeout"
+    """The call ran past its deadline."""
     RATE_LIMITED = "rate_limited"
+    """The server still asked for fewer calls after the retries."""
     SERVER_ERROR = "server_error"
+    """The server still reported an error after the retries."""
     BAD_REPLY = "bad_reply"
+    """What the server sent is not a model's reply."""
     CHECK_ERROR = "check_error"
+    """Your check crashed on the answer, or gave no verdict."""
     JUDGE_UNQUALIFIED = "judge_unqualified"
+    """The judge has not passed calibration."""
     JUDGE_UNSURE = "judge_unsure"
+    """The judge stayed in doubt."""
     TAPE_MISSING = "tape_missing"
+    """There is no tape to replay."""
     TAPE_MISMATCH = "tape_mismatch"
+    """The tape has no recording of this request."""
     NO_TEST_INPUT = "no_test_input"
+    """A skill has no input to be tested with, so it is skipped."""
     NOT_STORED = "not_stored"
+    """`regrade` found no stored answer to this request."""
     MODEL_NOT_CALLED = "model_not_called"
+    """Your program never called the model that it was given."""
     CANCELLED = "cancelled"
+    """A client of `assay serve` hung up before its reply was whole."""
 
 
 # The model, its prompt or the target is to blame for these.

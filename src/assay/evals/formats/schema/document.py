@@ -13,6 +13,7 @@ from assay.evals.cases.prompts import ROLES
 from assay.evals.cases.reading import WrittenRows
 from assay.evals.checks.catalogue import check_names
 from assay.evals.examples.reading import WrittenExamples
+from assay.evals.formats.schema.descriptions import CHECKS, KEYS
 from assay.evals.formats.schema.parts import (
     FILE,
     TEMPLATE,
@@ -28,37 +29,6 @@ from assay.evals.formats.schema.values import check_value, target_of
 from assay.models.schemas import violation
 from assay.models.settings import Settings
 
-_DESCRIPTIONS = {
-    "name": "The suite's name in results and history. By default, the file's.",
-    "description": "A note for people. Nothing reads it.",
-    "id": "The case's name. By default, its number.",
-    "model": "ollama:NAME, openai:NAME, local:REPO, mlx:REPO or an alias. --model overrides it.",
-    "models": "Several models, each of which gets every case.",
-    "judge_model": "The model for `judge` checks.",
-    "tier": "A live-flaky failure does not fail the suite. A quarantined case does not run.",
-    "profile": "--profile selects suites by it. Under ci-live, flaky failures and skips fail.",
-    "tags": "Words or templates, for -k and for rates by tag. A case's add to the suite's.",
-    "settings": "Settings of each call. A case's merge with the suite's.",
-    "repeats": "Samples of each case.",
-    "min_pass_rate": "The share of a case's repeats that must pass, like 0.8, 80% or 4/5.",
-    "min_cases_passed": "The share of the cases that must pass, like 0.95 or 95%.",
-    "vars": "Values for {{ name }} in prompts and checks.",
-    "system": "The system message.",
-    "prompt": "The user's message, as a template.",
-    "prompts": "Prompts by name, each of which gets every case.",
-    "messages": "A conversation so far, in place of `prompt`.",
-    "turns": "The user's messages, each sent after the model's live reply to the one before.",
-    "images": "Files to attach to the last message.",
-    "tools": "Tools that the model may call, with canned results.",
-    "manifest": "Add the knowledge that is relevant to the prompt.",
-    "target": "A function, command, URL or recipe to test in place of a model.",
-    "checks": "What an answer must satisfy. A case's add to the suite's.",
-    "classify": "Hold each answer to some labels, and score it against the true one.",
-    "examples": "Labelled rows to show before each case: the most similar, or a fixed set.",
-    "tape": "replay: answer from the suite's tape, and call nothing.",
-    "budget": "The suite fails if it uses more than this.",
-    "cases": "The cases, or the path of a .csv, .xlsx, .jsonl, .parquet or other file of rows.",
-}
 _SHARE = either(
     {"type": "number", "exclusiveMinimum": 0, "maximum": 1},
     {"type": "string", "pattern": r"^ *[0-9.]+(%|/[0-9]+)? *$"},
@@ -106,10 +76,10 @@ def suite_schema() -> Schema:
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "Assay suite",
-        **_described(suite),
+        **_described(suite, KEYS),
         "required": ["cases"],
         "definitions": {
-            "case": _described(record(WrittenCase, **_FORMS)),
+            "case": _described(record(WrittenCase, **_FORMS), KEYS),
             "settings": settings,
             "messages": list_of(_message(), 1),
             "target": target_of(),
@@ -118,11 +88,11 @@ def suite_schema() -> Schema:
     }
 
 
-def _described(schema: Schema) -> Schema:
+def _described(schema: Schema, descriptions: dict[str, str]) -> Schema:
     def described(key: str, value: Schema) -> Schema:
         if "$ref" in value:  # Draft 7 skips what is beside one.
             value = {"allOf": [value]}
-        return {"description": _DESCRIPTIONS[key], **value} if key in _DESCRIPTIONS else value
+        return {"description": descriptions[key], **value} if key in descriptions else value
 
     return schema | {"properties": {k: described(k, v) for k, v in schema["properties"].items()}}
 
@@ -146,4 +116,4 @@ def _check() -> Schema:
         for name, value in values.items()
         if violation({**value, "definitions": {"check": False}}, "") is None
     ]
-    return either(_one_key_of(values), {"enum": bare})
+    return either(_described(_one_key_of(values), CHECKS), {"enum": bare})
