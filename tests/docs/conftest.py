@@ -30,6 +30,7 @@ class Block:
     exit: str = "0"
     live: bool = False
     unrun: str = ""
+    seen: str = ""
 
     @classmethod
     def read(cls, token):

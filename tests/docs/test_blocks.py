@@ -70,7 +70,7 @@ class Reader:
                 path = self.write(block)
                 if block.unrun:
                     self.check_syntax(block, path)
-                elif is_taken and not is_named:
+                elif is_taken and not is_named and not (is_output and block.seen):
                     self.run(block, path)
             except Exception as error:
                 error.add_note(f"In the block at {page.path}:{block.line}")
