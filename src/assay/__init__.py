@@ -19,7 +19,8 @@ if TYPE_CHECKING:
         evaluate_real,
         evaluate_stability,
     )
-    from assay.api.extraction import ExtractResult, extract, settle_fields
+    from assay.api.extraction import ExtractResult, extract, extraction_job, settle_fields
+    from assay.api.jobs import Job, audit_job, code_job, generate_audit, score_audit, task_job
     from assay.api.judging import critique, grounded, qualify_judge
     from assay.api.knowledge.base import Knowledge, open_knowledge
     from assay.api.model import ModelClient, model
@@ -69,7 +70,8 @@ _HOMES = {
         "evaluate_real",
         "evaluate_stability",
     ),
-    "assay.api.extraction": ("ExtractResult", "extract", "settle_fields"),
+    "assay.api.extraction": ("ExtractResult", "extract", "extraction_job", "settle_fields"),
+    "assay.api.jobs": ("Job", "audit_job", "code_job", "generate_audit", "score_audit", "task_job"),
     "assay.api.judging": ("critique", "grounded", "qualify_judge"),
     "assay.api.knowledge.base": ("Knowledge", "open_knowledge"),
     "assay.api.model": ("ModelClient", "model"),
@@ -119,6 +121,7 @@ __all__ = [
     "ExtractResult",
     "Gate",
     "InputError",
+    "Job",
     "Knowledge",
     "LedgerError",
     "ModelClient",
@@ -135,8 +138,10 @@ __all__ = [
     "accept_baselines",
     "ask",
     "ask_async",
+    "audit_job",
     "baselines",
     "choose_recipe",
+    "code_job",
     "compare",
     "critique",
     "diagnose",
@@ -148,6 +153,8 @@ __all__ = [
     "evaluate_stability",
     "export",
     "extract",
+    "extraction_job",
+    "generate_audit",
     "grounded",
     "init",
     "list_models",
@@ -165,10 +172,12 @@ __all__ = [
     "run",
     "run_agent",
     "run_async",
+    "score_audit",
     "serve",
     "settle_fields",
     "solve",
     "status",
+    "task_job",
     "testing",
     "trend",
     "tune_engine",

@@ -30,7 +30,8 @@ def test_a_name_has_one_short_form_and_one_kind_of_value():
         for name, flag in flags.items():
             assert name.startswith("--"), command
             assert flag.help, f"{command} {name}"
-            forms[name].add((*flag.opts, type(flag.type), flag.metavar if name != "--repo" else ""))
+            value = "" if name in ("--repo", "--by") else flag.metavar  # kb's --by is a person.
+            forms[name].add((*flag.opts, type(flag.type), value))
             for short in flag.opts[1:]:
                 meanings[short].add(name)
     assert {name: found for name, found in (forms | meanings).items() if len(found) > 1} == {}

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import assay
 from assay.testing import Scripted
 
 pytestmark = pytest.mark.skipif(not shutil.which("bwrap"), reason="there is no sandbox")
@@ -66,6 +67,14 @@ def test_failures_are_fed_back_until_the_tests_pass(write_code, server, project,
     assert "1 of 2 tests failed" in server.calls[3].prompt
     assert "AssertionError" in server.calls[3].prompt
     assert Path("job/doubling.py").read_text() == RIGHT
+
+
+def test_code_is_written_from_python(project, server):
+    project.write("spec.md", "Double a number.")
+    project.write("test_it.py", TESTS["unittest"])
+    server.script = [WRONG, RIGHT]
+    job = assay.code_job("spec.md", tests="test_it.py", model="ollama:fake", strategy="direct")
+    assert job.run().files["default"].read_text() == RIGHT
 
 
 def test_passing_takes_running_the_tests_as_written(write_code, server):

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import assay
 from assay.core.errors import InputError
 from assay.solve import Rejected
 from assay.solve.graph.generator import generate
@@ -34,6 +35,19 @@ def test_a_right_model_needs_one_call_a_hop(audit, server, model, project):
     assert audit.is_solved()
     assert not any(re.search("NOTE|EVENT", call.prompt) for call in server.calls)
     assert project.assay("score", "job", "--oracle", "data/oracle.json").code == 0
+
+
+def test_an_audit_is_checked_paused_resumed_and_scored_from_python(project, server, players):
+    server.script = players.right
+    written = assay.generate_audit("data", cases=2)
+    flags = {"sha256": written.sha256, "model": "ollama:fake", "dir": "job"}
+    job = assay.audit_job(written.corpus, max_rounds=1, time_budget="1m", **flags)
+    assert server.calls == []
+    assert (job.check().exit_code, Path("job").exists()) == (0, False)
+    assert job.run().status == "paused"
+    report = assay.audit_job(written.corpus, **flags).run()
+    assert 0 < report.right_by_chance < len(report.state)
+    assert assay.score_audit("job", oracle=written.oracle).is_perfect
 
 
 def test_a_random_model_gets_no_wrong_step_accepted(audit, server, players):

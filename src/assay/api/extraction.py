@@ -4,40 +4,49 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Unpack
 
-from assay.api.arguments import PathLike, SessionFlags, Texts, public, setup_of, several
-from assay.core.threads import block_on
+from assay.api.arguments import PathLike, Texts, public, setup_of, several
+from assay.api.jobs import Job, JobFlags, options_of
 from assay.solve.extract.job import ExtractResult, plan_extraction, run_extraction
 from assay.solve.extract.results import Counts
 from assay.solve.extract.settling import settle
 from assay.solve.extract.stored import StoredExtraction
 from assay.solve.options import Options
 
-__all__ = ["ExtractResult", "extract", "settle_fields"]
+__all__ = ["ExtractResult", "extract", "extraction_job", "settle_fields"]
+
+Schema = PathLike | Mapping[str, Any]
+
+
+class ExtractionFlags(JobFlags, total=False):
+    rules: Texts
+    dates: Literal["day-first", "month-first"] | None
+    decimal: Literal["point", "comma"] | None
 
 
 @public
-def extract(
-    *paths: PathLike,
-    schema: PathLike | Mapping[str, Any],
-    model: str | None = None,
-    dir: PathLike | None = None,
-    rules: Texts = (),
-    dates: Literal["day-first", "month-first"] | None = None,
-    decimal: Literal["point", "comma"] | None = None,
-    options: Options | None = None,
-    **flags: Unpack[SessionFlags],
-) -> ExtractResult:
+def extract(*paths: PathLike, schema: Schema, **flags: Unpack[ExtractionFlags]) -> ExtractResult:
     """Fill a JSON Schema's fields from each document, with proof. The same call resumes."""
-    setup = setup_of(flags)
+    return extraction_job(*paths, schema=schema, **flags).run()
+
+
+@public
+def extraction_job(
+    *paths: PathLike, schema: Schema, **flags: Unpack[ExtractionFlags]
+) -> Job[ExtractResult]:
+    """What `extract` runs, with its documents read and no model called yet."""
+    # Only a reply of the wrong form is ever rejected, and neither drafts nor many tries mend that.
+    tries = (flags.get("escalate_after") or Options.escalate_after) + 1
+    options = options_of(flags, strategy="direct", max_tries=tries, label="Extracting")
+    setup, folder = setup_of(flags), flags.get("dir")
     task = plan_extraction(
         setup,
         [*map(Path, paths)],
         schema if isinstance(schema, Mapping) else Path(schema),
-        None if dir is None else Path(dir),
-        several(rules),
-        [each for each in (dates, decimal) if each],
+        None if folder is None else Path(folder),
+        several(flags.get("rules") or ()),
+        [each for each in (flags.get("dates"), flags.get("decimal")) if each],
     )
-    return block_on(run_extraction(setup, task, model, options or Options()))
+    return Job(task, task.folder, setup, flags.get("model"), options, run_extraction)
 
 
 @public

@@ -19,12 +19,9 @@ from assay.core.errors import InputError
 @prints_output
 def runs(limit: int) -> Output:
     """List the latest runs."""
-    from assay.core.config import load_config
-    from assay.ledger.database import Ledger
-    from assay.reports.run_list import run_rows, run_table
+    from assay.reports.run_list import run_table
 
-    with Ledger(load_config().state_dir, create=False) as ledger:
-        rows = run_rows(ledger, limit)
+    rows = assay.list_runs(limit)
     return Output({"runs": rows}, [run_table(rows)])
 
 

@@ -37,6 +37,7 @@ class Report:
     stuck: tuple[Unsolved, ...] = ()
     # For each step that was tried: whether its first proposal was accepted.
     first_tries: Mapping[str, bool] = field(default_factory=dict)
+    right_by_chance: float | None = None  # The first tries that guessing would get right.
 
     @property
     def exit_code(self) -> ExitCode:
@@ -45,8 +46,8 @@ class Report:
         codes = {"complete": ExitCode.PASSED, "paused": ExitCode.PAUSED, "stuck": ExitCode.FAILED}
         return codes[self.status]
 
-    def document(self, by_chance: float | None = None) -> dict[str, Any]:
-        """What `--json` prints. `by_chance` is how many first tries guessing would get right."""
+    def document(self) -> dict[str, Any]:
+        """What `--json` prints."""
         return {
             "status": self.status,
             "detail": self.detail,
@@ -61,7 +62,7 @@ class Report:
             "first_try": {
                 "right": sum(self.first_tries.values()),
                 "of": len(self.first_tries),
-                "by_chance": by_chance and round(by_chance, 2),
+                "by_chance": self.right_by_chance and round(self.right_by_chance, 2),
             },
             "this_run": self.this_run,
             "models": self.models,

@@ -19,8 +19,8 @@ _MOST_SHOWN = 10
 _MISSES_SHOWN = 20
 
 
-def job_view(report: Report, by_chance: float | None = None) -> Iterator[Block]:
-    total = report.total
+def job_view(report: Report) -> Iterator[Block]:
+    total, by_chance = report.total, report.right_by_chance
     kinds = ", ".join(f"{kind}: {count:,}" for kind, count in total.rejected_as.items())
     yield (
         badge(COLOURS[report.status], report.status.upper()),

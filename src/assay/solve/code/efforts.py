@@ -1,19 +1,20 @@
 """Code jobs, alone or once for each effort level, counted by how each proposal ended."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct, structs
 
-from assay.core.errors import CallError, InputError
+from assay.core.errors import CallError, ExitCode, InputError, worst_of
 from assay.core.files.writing import refuse_overwrite, replacing
 from assay.models.effort import effort_control
 from assay.models.model import Model
 from assay.models.settings import Effort
 from assay.runtime.session import Session
-from assay.solve.checkpoint import RESULT_FILE, has_job
+from assay.solve.checkpoint import RESULT_FILE, Tally, has_job
 from assay.solve.code.task import BadSyntax, CodeTask, FailedTests
 from assay.solve.options import Options
 from assay.solve.report import Report
@@ -40,7 +41,55 @@ def outcomes_of(report: Report) -> Outcomes:
     )
 
 
-async def write_code(
+@dataclass(frozen=True)
+class CodeResult:
+    task: CodeTask
+    reports: Mapping[str, Report]  # By effort level, or under "default".
+
+    @property
+    def exit_code(self) -> ExitCode:
+        return worst_of(report.exit_code for report in self.reports.values())
+
+    @property
+    def files(self) -> dict[str, Path]:
+        """The file that passed the tests, for each level that has one."""
+        done = (each for each in self.reports.items() if each[1].status == "complete")
+        return {level: report.folder / self.task.file for level, report in done}
+
+    def document(self) -> dict[str, Any]:
+        by_level = {
+            level: {
+                **report.document(),
+                "file": self.files.get(level),
+                "tests": len(self.task.expected),
+                "outcomes": outcomes_of(report),
+            }
+            for level, report in self.reports.items()
+        }
+        if len(by_level) == 1:
+            return next(iter(by_level.values()))
+        total = Tally()
+        for report in self.reports.values():
+            total.add(report.total)
+        return {**structs.asdict(total), "efforts": by_level}
+
+
+async def run_code_job(
+    session: Session,
+    task: CodeTask,
+    model: Model,
+    folder: Path,
+    options: Options,
+    levels: Sequence[Effort],
+) -> CodeResult:
+    if levels:
+        reports = await _compare_efforts(session, task, model, folder, options, levels)
+    else:
+        reports = {"default": await _write_code(session, task, model, folder, options)}
+    return CodeResult(task, reports)
+
+
+async def _write_code(
     session: Session, task: CodeTask, model: Model, folder: Path, options: Options
 ) -> Report:
     """Run the job, and leave the accepted file in its folder."""
@@ -55,7 +104,7 @@ async def write_code(
     return report
 
 
-async def compare_efforts(
+async def _compare_efforts(
     session: Session,
     task: CodeTask,
     model: Model,
@@ -74,7 +123,7 @@ async def compare_efforts(
         if len(levels) > 1 and not (control := await effort_control(model)).differs:
             session.observer.notice(f"The effort levels may be the same here. {control.detail}")
     return {
-        level: await write_code(
+        level: await _write_code(
             session,
             replace(task, settings=structs.replace(task.settings, effort=level)),
             model,

@@ -1,7 +1,7 @@
 """An extraction from its arguments to its result."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,9 @@ from assay.core.files.scalars import as_data
 from assay.core.files.text import format_of
 from assay.core.files.yaml_reader import read_yaml
 from assay.ledger.moves import origin_of
+from assay.models.model import Model
 from assay.models.schemas import read_schema
-from assay.runtime.session import Setup, open_session
+from assay.runtime.session import Session, Setup
 from assay.solve.extract.documents import files_in
 from assay.solve.extract.fields import fields_of
 from assay.solve.extract.results import ROWS_FILE, Counts
@@ -80,23 +81,9 @@ def plan_extraction(
 
 
 async def run_extraction(
-    setup: Setup, task: ExtractTask, model: str | None, options: Options
+    session: Session, task: ExtractTask, model: Model, folder: Path, options: Options
 ) -> ExtractResult:
-    # Only a reply of the wrong form is ever rejected, and neither drafts nor many tries mend that.
-    options = replace(
-        options,
-        strategy="direct" if options.strategy == "escalate" else options.strategy,
-        max_tries=options.escalate_after + 1
-        if options.max_tries == Options.max_tries
-        else options.max_tries,
-        concurrency=options.concurrency or setup.concurrency,
-        label="Extracting",
-    )
-    async with open_session("solve", setup) as session:
-        report = await run_job(session, task, session.model(model), task.folder, options)
-        result = ExtractResult(report, task.counts)
-        session.exit_code = result.exit_code
-    return result
+    return ExtractResult(await run_job(session, task, model, folder, options), task.counts)
 
 
 def _read_schema(schema: Path | Mapping[str, Any]) -> dict[str, Any]:
