@@ -28,7 +28,7 @@ _QUESTIONS = {
         "report:compare",
         "tape:tape",
     ),
-    "Do they still?": (
+    "Do they still work?": (
         "watch:watch",
         "watch:trend",
         "watch:baseline",

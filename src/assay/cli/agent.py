@@ -13,11 +13,18 @@ from assay.cli.kb import flags as kb_flags
 @click.command()
 @click.argument("instruction")
 @click.option(
-    "--workspace", "-w", type=flags.EXISTING_FOLDER, help="The one folder that the agent may see."
+    "--workspace",
+    "-w",
+    type=flags.EXISTING_FOLDER,
+    help="Work in this folder. The agent can see no other.",
 )
-@click.option("--recipe", metavar="NAME", help="A recipe or its file. By default, it is routed.")
 @click.option(
-    "--verify", metavar="COMMAND", help="A command that must pass. If not, the work is taken back."
+    "--recipe",
+    metavar="NAME",
+    help="Follow this recipe, by name or file. By default the instruction decides which.",
+)
+@click.option(
+    "--verify", metavar="COMMAND", help="Keep the work only if this command passes afterwards."
 )
 @click.option("--explain-route", is_flag=True, help="Show each recipe's score, and run nothing.")
 @click.option(

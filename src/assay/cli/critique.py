@@ -20,11 +20,13 @@ from assay.cli.common.output import Output, prints_output
     multiple=True,
     required=True,
     metavar="TEXT...",
-    help="What the work must do. Each is judged apart.",
+    help="Say what the work must do. Each criterion is judged on its own.",
 )
-@click.option("--task", metavar="TEXT", help="What the work was written for.")
+@click.option("--task", metavar="TEXT", help="Tell the judge what the work was written for.")
 @click.option(
-    "--advisory", is_flag=True, help="Show the opinion of any model, qualified or not. No verdict."
+    "--advisory",
+    is_flag=True,
+    help="Show the opinion of a model that need not be qualified, and give no verdict.",
 )
 @flags.count("--repeats", most=100, help="Ask this many times. Three in four must agree.")
 @flags.model

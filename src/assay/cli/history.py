@@ -15,7 +15,7 @@ from assay.core.errors import InputError
 
 
 @click.command()
-@flags.limit("The most runs to list.", 20)
+@flags.limit("List at most this many runs.", 20)
 @prints_output
 def runs(limit: int) -> Output:
     """List the latest runs."""
@@ -29,8 +29,8 @@ def runs(limit: int) -> Output:
 @click.argument("first", metavar="[RUN]", required=False)
 @click.argument("second", metavar="[CASE]", required=False)
 @flags.only_model
-@click.option("--prompt", metavar="NAME", help="Only those of the prompt with this name.")
-@flags.count("--repeat", help="Only this repeat.")
+@click.option("--prompt", metavar="NAME", help="Show only this prompt's samples.")
+@flags.count("--repeat", help="Show only the repeat with this number.")
 @flags.by
 @flags.as_json
 def show(
@@ -44,7 +44,8 @@ def show(
 ) -> None:
     """Show a run, or a case's exact requests, answers and checks.
 
-    RUN is a name from `assay runs`, `previous`, or by default `latest`. CASE is an id, or SUITE/ID.
+    RUN is a name from `assay runs`, its last six characters, `previous`, or by default `latest`.
+    CASE is an id, or SUITE/ID.
     """
     from assay.cli.common.console import print_view
     from assay.evals.results.run import find_case

@@ -17,7 +17,10 @@ from assay.cli.common.output import Output, prints_output
 @click.option("--yes", "-y", is_flag=True, help="Take the first model on offer without asking.")
 @prints_output
 def init(path: Path, model: str | None, yes: bool) -> Output:
-    """Write a starter suite."""
+    """Write a starter suite.
+
+    PATH defaults to suite.yaml. Without --model, it offers the models that it finds.
+    """
     import shlex
 
     from assay.cli.common.console import Console

@@ -28,7 +28,13 @@ def list_models() -> Output:
 
 @models.command()
 @click.argument("names", metavar="[MODEL | PATH]...", nargs=-1)
-@click.option("--model", "-m", multiple=True, metavar="MODEL", help="The same as MODEL.")
+@click.option(
+    "--model",
+    "-m",
+    multiple=True,
+    metavar="MODEL",
+    help="Name a model, as the argument MODEL does.",
+)
 @click.option("--check", is_flag=True, help="Fetch nothing, and exit with 1 if any is not ready.")
 @flags.yes
 @prints_output

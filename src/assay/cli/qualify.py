@@ -15,15 +15,21 @@ from assay.cli.common.output import Output, prints_output
     "--role",
     type=click.Choice(["judge", "grounding"]),
     default="judge",
-    help="The role to try it for.",
+    help="Try it for this role. The default is judge.",
 )
 @click.option(
     "--examples",
     type=flags.PATH,
     metavar="FILE",
-    help="Your own rows of criterion, work and verdict, to qualify it for those criteria.",
+    help="Qualify it for your own criteria, on a file with the columns criterion, work and "
+    "verdict.",
 )
-@click.option("--all", "grade_all", is_flag=True, help="Go on after the model is refused.")
+@click.option(
+    "--all",
+    "grade_all",
+    is_flag=True,
+    help="Grade every example, even once the model can no longer qualify.",
+)
 @flags.model
 @flags.session_options
 @prints_output

@@ -32,13 +32,18 @@ def ask(skill: str, text: str, **options: Any) -> Output:
 
 @click.command()
 @flags.paths
-@click.option("--input", "inputs", multiple=True, help="Precook this too, beside the test input.")
+@click.option(
+    "--input",
+    "inputs",
+    multiple=True,
+    help="Also store an answer to this input, besides the skill's test inputs.",
+)
 @flags.count("--pool", default=5, help="Keep up to this many answers to an input, if they vary.")
 @flags.model
 @flags.yes
 @prints_output
 def precook(paths: tuple[Path, ...], **options: Any) -> Output:
-    """Store answers of the skills that history proves stable.
+    """Store the answers of stable skills, for `ask` to give at once.
 
     PATHS are skills, or folders of them; by default, skills/.
     """

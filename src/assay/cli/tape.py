@@ -32,6 +32,9 @@ def list_tapes(paths: tuple[Path, ...]) -> Output:
 @flags.paths
 @prints_output
 def promote(paths: tuple[Path, ...]) -> Output:
-    """Make a passing recording the tape that --replay plays."""
+    """Make a passing recording the tape that --replay plays.
+
+    PATHS are suites, tapes or folders; by default, this folder.
+    """
     golden = assay.promote_tapes(*paths)
     return Output({"golden": golden}, [f"Wrote {path}." for path in golden])

@@ -43,7 +43,7 @@ class Folder:
 
     def _existing(self, path: Path, place: Place) -> Path:
         if not path.is_file():
-            beside = [found.name for found in path.parent.glob("*")]
+            beside = [found.name for found in path.parent.glob("[!.]*")]
             advice = likely_meant(path.name, beside) if beside else ""
             raise place.error(f"There is no file {path}. {advice}".strip())
         self.files.add(path)

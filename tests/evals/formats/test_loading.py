@@ -15,6 +15,8 @@ CASE = "cases:\n- id: a\n  vars: {word: x}\n"
     [
         (HEAD + "repeets: 2\n" + CASE, 3, "Did you mean 'repeats'?"),
         (HEAD + "settings:\n  top_p: 1\n  temprature: 0\n" + CASE, 5, "'temperature'"),
+        (HEAD + "temperature: 0\n" + CASE, 3, "Put 'temperature' under `settings`."),
+        (HEAD + "cases: [{contains: x}]\n", 3, "Put 'contains' under `checks`."),
         (HEAD + "settings: {effort: most}\n" + CASE, 3, "Choose from: high, low, max, medium"),
         (HEAD + "settings: {timeout: soon}\n" + CASE, 3, "not a duration"),
         (HEAD + "settings: {schema: {type: text}}\n" + CASE, 3, "not a valid JSON Schema"),

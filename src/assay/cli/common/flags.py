@@ -21,9 +21,17 @@ Flag = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 def count(*names: str, help: str, default: int | None = None, most: int | None = None) -> Flag:
     """A flag that takes a whole number from 1."""
+
+    def whole_number(written: str) -> int:  # click's own range is worded as `1<=x<=1024`.
+        try:
+            return int(click.IntRange(1, most).convert(written, None, None))
+        except click.BadParameter:
+            upper = f"to {most:,}" if most else "up"
+            raise click.BadParameter(f"Give a whole number from 1 {upper}.") from None
+
     return click.option(
         *names,
-        type=click.IntRange(1, most),
+        type=whole_number,
         default=default,
         show_default=True,
         metavar="N",
@@ -50,7 +58,7 @@ def form(*choices: str) -> Flag:
         type=click.Choice(choices),
         default=choices[0],
         show_default=True,
-        help="The form to write.",
+        help="Write it in this format.",
     )
 
 
@@ -70,33 +78,53 @@ def duration(written: str) -> float:
 paths = click.argument("paths", nargs=-1, type=PATH)
 required_paths = click.argument("paths", nargs=-1, required=True, type=PATH)
 run_name = click.argument("run_name", metavar="[RUN]", required=False)
-as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
-yes = click.option("--yes", "-y", is_flag=True, help="Agree to download a model.")
-model = click.option(
-    "--model", "-m", metavar="MODEL", help="ollama:NAME, openai:NAME, local:REPO or an alias."
+as_json = click.option(
+    "--json", "as_json", is_flag=True, help="Print the result as one JSON document."
 )
-only_model = click.option("--model", "-m", metavar="MODEL", help="Only those of this model.")
+yes = click.option("--yes", "-y", is_flag=True, help="Download any missing model without asking.")
+model = click.option(
+    "--model",
+    "-m",
+    metavar="MODEL",
+    help="Use this model: ollama:NAME, openai:NAME, local:REPO or an alias.",
+)
+only_model = click.option("--model", "-m", metavar="MODEL", help="Take only this model's samples.")
 judge_model = click.option(
-    "--judge-model", metavar="MODEL", help="The judge, instead of the one in the role `judge`."
+    "--judge-model",
+    metavar="MODEL",
+    help="Judge with this model instead of the one in the role `judge`.",
 )
 concurrency = count(
     "--concurrency",
     "-j",
     most=1024,
-    help="Calls at once. By default, as many as the server can serve.",
+    help="Make this many calls at once. The default is as many as the server can serve.",
 )
 junit = click.option("--junit", type=OUTPUT_FILE, help="Also write JUnit XML to this file.")
 html = click.option("--html", type=OUTPUT_FILE, help="Also write the report page to this file.")
 by = click.option(
-    "--by", multiple=True, metavar="VARIABLE", help="Give the figures for each of its values too."
+    "--by",
+    multiple=True,
+    metavar="VARIABLE",
+    help="Also give the figures for each value of this variable.",
 )
 allow_offline = click.option(
-    "--allow-offline", is_flag=True, help="Exit 0 though cases skip for want of a server."
+    "--allow-offline",
+    is_flag=True,
+    help="Exit with 0 even if cases are skipped because no server answers.",
 )
-record = click.option("--record", is_flag=True, help="Record the calls to a tape.")
-replay = click.option("--replay", is_flag=True, help="Answer from a tape, and call nothing.")
+record = click.option(
+    "--record",
+    is_flag=True,
+    help="Record the calls to a tape, which --replay can play with no model.",
+)
+replay = click.option(
+    "--replay", is_flag=True, help="Take the answers from a tape, and call no model."
+)
 out = click.option("--out", "-o", type=OUTPUT_FILE, help="Write to this file.")
-_tape = click.option("--tape", type=OUTPUT_FILE, help="The tape, instead of one under tapes/.")
+_tape = click.option(
+    "--tape", type=OUTPUT_FILE, help="Use this file as the tape instead of one under tapes/."
+)
 
 
 _TIERS = click.Choice(["smoke", "stable", "live-flaky", "quarantined"])
@@ -109,17 +137,24 @@ _SELECTION = (
         help="Use this model instead of those in the suites. Repeat it for several.",
     ),
     judge_model,
-    count("--repeats", most=100_000, help="Samples of each case."),
+    count(
+        "--repeats", most=100_000, help="Ask each case this many times, whatever its suite says."
+    ),
     click.option(
         "--keyword",
         "-k",
         multiple=True,
         metavar="WORD",
-        help="Only cases with this in their id or tags.",
+        help="Run only the cases with this word in their SUITE/ID or a tag, in any letter case. "
+        "`*` and `?` are wildcards. Repeat it to match any of several.",
     ),
-    click.option("--tier", multiple=True, type=_TIERS, help="Only cases of this tier."),
+    click.option("--tier", multiple=True, type=_TIERS, help="Run only the cases of this tier."),
     click.option("--include-quarantined", is_flag=True, help="Run quarantined cases too."),
-    click.option("--profile", metavar="NAME", help="Only this group of suites."),
+    click.option(
+        "--profile",
+        metavar="NAME",
+        help="Run only this group of suites: those whose key `profile` is NAME.",
+    ),
     concurrency,
     yes,
 )

@@ -1,11 +1,15 @@
 """The keys of a suite file, as they are written."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from msgspec import UNSET, Meta, Struct
 
+from assay.core.errors import InputError
+from assay.core.files.place import Place
 from assay.core.files.scalars import Name
+from assay.evals.checks.catalogue import check_names
 from assay.ledger.records import Tier
+from assay.models.settings import Settings
 
 Positive = Annotated[int, Meta(ge=1)]
 Repeats = Annotated[int, Meta(ge=1, le=100_000)]
@@ -51,6 +55,22 @@ class WrittenSuite(Inheritable, kw_only=True):
     classify: dict[str, Any] | None = None
     examples: dict[str, Any] | None = None
     cases: Any = None
+
+
+Keys = TypeVar("Keys", bound=Inheritable)
+
+
+def read_keys(written: object, kind: type[Keys], place: Place) -> Keys:
+    """A setting or a check that stands one level too high is told where it belongs."""
+    try:
+        return place.read(written, kind)
+    except InputError:
+        homes = dict.fromkeys(Settings.__struct_fields__, "settings")
+        homes |= dict.fromkeys(check_names(), "checks")
+        for key in written if isinstance(written, dict) else ():
+            if key in homes:
+                raise (place / key).error(f"Put {key!r} under `{homes[key]}`.") from None
+        raise
 
 
 class WrittenBudget(Struct, forbid_unknown_fields=True):

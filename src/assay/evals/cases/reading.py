@@ -17,7 +17,7 @@ from assay.core.files.rows import Row, is_table, read_rows
 from assay.core.files.scalars import NO_VALUE, as_text
 from assay.core.files.text import format_of
 from assay.evals.cases.case import Case, inherit, read_variables
-from assay.evals.cases.keys import WrittenCase
+from assay.evals.cases.keys import WrittenCase, read_keys
 from assay.evals.cases.logs import LOG_SUFFIXES, RECORDED, is_logged, read_logged
 from assay.evals.cases.prompts import History
 from assay.evals.cases.tools import Tools
@@ -85,7 +85,7 @@ class CaseReader:
         if isinstance(item, dict) and (strays := (item.keys() - _CASE_KEYS) & {*self._wanted}):
             stray = min(strays)
             raise (place / stray).error(f"Unknown key {stray!r}. Put variables under `vars`.")
-        written = place.read(item, WrittenCase)
+        written = read_keys(item, WrittenCase, place)
         case = inherit(self._defaults, written, place, folder)
         return structs.replace(case, id=as_text(written.id).strip())
 

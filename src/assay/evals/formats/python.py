@@ -9,7 +9,7 @@ from typing import Any, Literal, TypedDict, Unpack
 from assay.core.errors import InputError
 from assay.core.files.formats.frames import as_plain, rows_of
 from assay.core.files.place import Place
-from assay.evals.cases.keys import WrittenSuite
+from assay.evals.cases.keys import WrittenSuite, read_keys
 from assay.evals.checks.base import Check
 from assay.evals.formats.suite_file import build_suite
 from assay.evals.suite import LoadedSuite
@@ -67,7 +67,7 @@ class Suite:
         if isinstance(examples := keys.get("examples"), Mapping) and "rows" in examples:
             keys["examples"] = {**examples, "rows": _rows_at(examples["rows"], self._place)}
         self._keys = self._written({**keys, "name": self.name}, self._place)
-        self._place.read(self._keys, WrittenSuite)
+        read_keys(self._keys, WrittenSuite, self._place)
 
     def __repr__(self) -> str:
         return f"<Suite {self.name}>"

@@ -17,7 +17,7 @@ from assay.core.files.scalars import as_text
 from assay.core.files.yaml_reader import read_yaml
 from assay.evals.cases.case import Case, inherit, read_share
 from assay.evals.cases.classify import WrittenClassify, read_classes
-from assay.evals.cases.keys import WrittenBudget, WrittenSuite
+from assay.evals.cases.keys import WrittenBudget, WrittenSuite, read_keys
 from assay.evals.cases.prompts import MessageTemplate
 from assay.evals.cases.reading import CaseReader
 from assay.evals.examples.reading import read_examples
@@ -55,7 +55,7 @@ def load_suite(path: Path, project: Path) -> LoadedSuite:
 def build_suite(document: Any, place: Place, project: Path) -> LoadedSuite:
     if not isinstance(document, dict):
         raise place.error("A suite is a mapping with `prompt` and `cases`. See `assay init`.")
-    written = place.read(document, WrittenSuite)
+    written = read_keys(document, WrittenSuite, place)
     folder = Folder(place.path.parent, project)
     defaults = inherit(Case(place=place), written, place, folder)
     budget = (place / "budget").read(written.budget, WrittenBudget)

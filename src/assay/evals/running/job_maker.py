@@ -356,4 +356,4 @@ def _images(case: Case, images: Images, variables: Variables) -> tuple[Image, ..
 
 
 def _blame(case: Case, template: Place, error: TemplateError) -> InputError:
-    return case.place.error(f"In the case {case.id!r}, for the template at {template}: {error}")
+    return case.place.error(f"The case {case.id!r} cannot fill the template at {template}. {error}")
