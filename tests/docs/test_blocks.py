@@ -60,7 +60,7 @@ class Reader:
         self.is_live, is_taken = live, False
         for index, block in enumerate(page.blocks):
             is_output = block.language == "text" and not block.file
-            is_taken = is_taken if is_output else block.live == live
+            is_taken = is_taken if is_output else block.live == live and not block.unrun
             is_named = block.file and any(
                 Path(block.file).parts[0] in later.text and not later.unrun
                 for later in page.blocks[index + 1 :]
