@@ -31,6 +31,18 @@ def test_a_running_header_does_not_cut_into_a_sentence(project, ingest):
     )
 
 
+def test_a_header_with_the_pages_number_and_a_table_of_contents_are_no_facts(project, ingest):
+    pages = ["How refunds are paid . . . . . . . . 8", "Refunds are paid only", "if Ana agrees."]
+    project.write("a.pdf", pdf(*(f"Chapter 2: Refunds {n}\n{p}" for n, p in enumerate(pages, 7))))
+    assert list(ingest("a.pdf")) == ["Refunds are paid only if Ana agrees."]
+
+
+def test_a_stray_carriage_return_in_a_pdf_leaves_its_copy_sound(project, ingest, kb):
+    project.write("a.pdf", pdf(r"The manual is copyright \rc of the foundation."))
+    assert ingest("a.pdf")
+    assert kb.run("lint").code == 0
+
+
 def test_word_keeps_its_structure_and_drops_what_is_struck_out(project, ingest):
     document = docx.Document()
     document.add_heading("Billing", 1)

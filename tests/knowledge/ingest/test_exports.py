@@ -28,6 +28,13 @@ def test_pull_requests_name_their_number_and_author(project, ingest):
     assert sum(ingest.ran.json["left_out"].values()) == 3
 
 
+def test_a_quoted_remark_and_an_unticked_box_are_nobodys_claim(project, ingest):
+    request = {"number": 7, "title": "Backups", "body": "- [ ] The restore has been tested."}
+    reply = "> Backups never fail at night.\n\nTwo runs failed in May.\n\n> [!NOTE]\n> " + FACT
+    project.write("prs.json", [request | {"comments": [{"author": "bo", "body": reply}]}])
+    assert list(ingest("prs.json")) == ["Two runs failed in May.", FACT]
+
+
 def _node(parent, role, text):
     message = {"author": {"role": role}, "content": {"parts": [text]}, "create_time": 0.5}
     return {"parent": parent, "message": message}

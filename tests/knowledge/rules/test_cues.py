@@ -69,8 +69,35 @@ def test_a_record_is_read_by_its_sections():
     ]
 
 
+def test_a_rule_and_its_list_are_one_rule_with_one_quote():
+    text = "Each host must do one of these:\n\n- use the proxy\n- stay offline\n\nIt is cheap."
+    [(kind, rule)] = rules_in(Outline(text), "a.md")
+    assert rule.statement == "Each host must do one of these: use the proxy; stay offline"
+    assert (kind, text[rule.quote_start : rule.end]) == ("constraint", text.rpartition("\n\n")[0])
+
+
+def test_the_items_of_a_long_list_are_rules_each():
+    items = "".join(f"- deploy the service number {n} by hand\n" for n in range(30))
+    assert len(rules(f"Never do these:\n\n{items}")) == 30
+    assert len(rules(f"You must do one of these:\n\n{items}")) == 1
+
+
+def test_a_chosen_option_stands_without_its_list_of_reasons():
+    text = '# Names\n\n## Decision Outcome\n\nChosen option: "Dashes", because\n\n* They sort well.'
+    assert rules(text) == [("decision", 'Chosen option: "Dashes"')]
+    assert rules(text, "docs/adr-template.md") == []
+    assert rules("# Decisions\n\nAll our records are listed below.") == []
+
+
 @pytest.mark.parametrize(
-    "status", ["Superseded by 7", "**Rejected**", "Accepted\n\nSuperceded by 9"]
+    "status",
+    [
+        "Superseded by 7",
+        "**Rejected**",
+        "Accepted\n\nSuperceded by 9",
+        "Reverted by 8",
+        "Old\nSuperseded: 2019-12-19",
+    ],
 )
 def test_a_retired_record_has_no_rule_and_its_decision_is_no_fact(status):
     assert rules(RECORD.format(status)) == []

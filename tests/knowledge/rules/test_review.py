@@ -41,6 +41,13 @@ def test_a_rule_binds_only_after_review_and_then_replaces_its_claim(kb, ingest):
     assert kb.run("lint", "--strict").code == 0
 
 
+def test_a_rule_with_a_list_replaces_the_claims_of_its_items(kb, ingest):
+    [ban] = ingest("# Logs\n\nLogs must never contain:\n\n- card numbers\n- session cookies\n")
+    kb.run("review", ban.id, "--accept")
+    assert kb.selected("Put card numbers and session cookies in the logs", "auth") == [ban.id]
+    assert kb.run("lint", "--strict").code == 0
+
+
 def test_a_models_ingest_proposes_them_too(library):
     proposed = library.ingest(TEXT).json["proposed"]
     assert [rule["type"] for rule in proposed] == ["decision", "anti-pattern", "constraint"]

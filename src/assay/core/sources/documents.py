@@ -11,6 +11,8 @@ from assay.core.files.text import format_of
 from assay.core.sources.text import SourceText
 
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page )?\d{1,4}(?: ?(?:of|/) ?\d+)?\W*")
+_NUMBERED_HEADER = re.compile(r"(\d{1,4}) .*[^.]|.* (\d{1,4})")
+_CONTENTS_ENTRY = re.compile(r"(?:\. ?){6} *\d+ *$")
 _BULLET = re.compile("^ *[\u2022\u25aa\u25cf\u25e6\uf0b7] *")
 _ENDED = re.compile(r"[.!?:\u3002]\W*$")
 _FULL_LINE = 0.75  # Of the longest on its page. A shorter line ends a paragraph, or is a heading.
@@ -44,15 +46,26 @@ def _pdf_paragraphs(lines: list[Line]) -> Iterator[Line]:
     shown = (line for line in lines if line.text.strip())
     pages = [list(page) for _, page in groupby(shown, lambda line: line.page)]
     edges = Counter(line.text for page in pages for line in {*page[:2], *page[-2:]})
+    numbered = Counter(_header_of(line) for page in pages for line in {page[0], page[-1]})
     for page in pages:
         longest = max(len(line.text) for line in page)
         for line in page:
-            is_number = line in (page[0], page[-1]) and _PAGE_NUMBER.fullmatch(line.text)
+            is_number = line in (page[0], page[-1]) and (
+                _PAGE_NUMBER.fullmatch(line.text)
+                or ((header := _header_of(line)) and numbered[header] > 2)
+            )
             # A running header is kept on the first page, and elsewhere would cut into a sentence.
             is_running = edges[line.text] > max(len(pages) // 2, 2) and page is not pages[0]
-            if is_number or is_running:
+            if is_number or is_running or _CONTENTS_ENTRY.search(line.text):
                 continue
             text = _BULLET.sub("- ", line.text.strip())
             is_open = not _ENDED.search(before) and not text.startswith("- ")
             yield line._replace(text=text, runs_on=text[0].islower() or (is_open and was_full))
             before, was_full = text, len(text) >= _FULL_LINE * longest
+
+
+def _header_of(line: Line) -> tuple[str, int] | None:
+    """What stays the same from page to page in a header such as `Chapter 4: Backups 17`."""
+    if not (found := _NUMBERED_HEADER.fullmatch(line.text.strip())):
+        return None
+    return found[0].strip("0123456789"), int(found[1] or found[2]) - (line.page or 0)

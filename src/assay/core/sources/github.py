@@ -10,6 +10,8 @@ Item = dict[str, Any]
 BOT = re.compile(
     r"(?i)^app/|\[bot\]$|^(?:dependabot|renovate|github-actions|codecov|pre-commit-ci)\b"
 )
+_UNTICKED = re.compile(r"(?m)^[ \t]*[-*+] \[ \] .*")
+_QUOTED = re.compile(r"(?m)^(> ?\[!\w+\].*(?:\n>.*)*)|^>.*")  # A callout is no quotation.
 _OF_A_REQUEST = {"mergedAt", "merged_at", "headRefName", "isDraft", "reviews", "pull_request"}
 _OF_GITHUB = {"number", "comments", "reviews", "mergedAt", "diff_hunk", "issue_url"}
 
@@ -73,4 +75,7 @@ def _add(source: SourceText, said: Item, where: str) -> None:
     elif said.get("isMinimized") or said.get("state") == "DISMISSED":
         source.left_out["hidden or dismissed comment"] += 1
     else:
-        source.add_message(said.get("body") or "", f"{where} by {login}" if login else where)
+        body = _UNTICKED.sub("", said.get("body") or "")
+        if "title" not in said:  # A reply quotes someone else's words, often to dispute them.
+            body = _QUOTED.sub(lambda found: found[1] or "", body)
+        source.add_message(body, f"{where} by {login}" if login else where)

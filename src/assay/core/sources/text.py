@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from msgspec import Struct, field
 
 _FENCE = re.compile(r"^[ \t]*(`{3,}(?!.*`)|~{3,})", re.MULTILINE)
-_NOT_TEXT = re.compile("[\0\ufeff\ud800-\udfff]")
+# A PDF can hold a stray carriage return, which would be read back from the copy as a line's end.
+_NOT_TEXT = re.compile("[\0\r\ufeff\ud800-\udfff]")
 
 
 class Stretch(Struct, frozen=True, array_like=True):

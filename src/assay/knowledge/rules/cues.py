@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from assay.core.pages.record import PageType
 from assay.knowledge.text.outline import Outline, Sentence
@@ -49,7 +50,13 @@ _ADVICE = re.compile(rf"(?i)\bshould\b(?! have)|^avoid\b|\bnever\s(?!{_PAST})")
 _NOT_ADOPTED = re.compile(
     r"(?i)\b(?:alternatives?|options?|pros and cons|rejected|timeline|open questions|licen[sc]e)\b"
 )
-_NO_RULES = re.compile(r"(?i)(?:^|/)(?:licen[sc]e|copying|notice|change(?:log|s))[^/]*$")
+_NO_RULES = re.compile(
+    r"(?i)(?:^|/)(?:licen[sc]e|copying|notice|change(?:log|s)|(?:adr|\d+|x+)-template|template\.)"
+    r"[^/]*$"
+)
+_ALTERNATIVES = re.compile(r"(?i)\b(?:one of|either)\b")
+_BEFORE_REASONS = re.compile(r",? because:?$")
+_LONGEST_LIST = 600  # Characters. The items of a longer one are rules each.
 _HEADING = re.compile(r"(#+) |.*\n([=~^-])\2")
 
 
@@ -57,17 +64,43 @@ def rules_in(outline: Outline, name: str) -> Iterator[tuple[PageType, Sentence]]
     if _NO_RULES.search(name) or is_retired_record(outline.source):
         return
     headings: dict[int, str] = {}
-    opens_section = False
-    for sentence in outline.sentences:
+    opens_section, read_to = False, 0
+    for number, sentence in enumerate(outline.sentences):
+        if sentence.start < read_to:
+            continue
         written = outline.text[sentence.start : sentence.end]
         if not sentence.may_be_fact and (found := _HEADING.match(written)):
             level = len(found[1]) if found[1] else "=-~^".index(found[2]) + 1
             headings = {above: text for above, text in headings.items() if above < level}
             headings[level], opens_section = written.split("\n")[0].strip("# "), True
-        elif sentence.may_be_fact:
-            if kind := _kind_of(sentence, headings, opens_section):
-                yield kind, sentence
-            opens_section = False
+            continue
+        leads = sentence.text.endswith(":") and _kind_of(sentence, headings, opens_section)
+        rule = _with_its_list(outline, number) if leads else sentence
+        if rule.may_be_fact:
+            # A remark on the list before it is no rule by the force of that list's lead.
+            own = replace(rule, lead_in="") if rule.quote_start < read_to else rule
+            if kind := _kind_of(own, headings, opens_section):
+                yield kind, replace(rule, text=_BEFORE_REASONS.sub("", rule.text))
+            opens_section, read_to = False, read_to if rule is sentence else rule.end
+
+
+def _with_its_list(outline: Outline, number: int) -> Sentence:
+    """A rule that introduces a list is one rule with it: the items may be choices, or reasons."""
+    lead, items = outline.sentences[number], list[Sentence]()
+    if _BEFORE_REASONS.search(lead.text):
+        return replace(lead, may_be_fact=True)
+    for at in range(number + 1, len(outline.sentences)):
+        item = outline.sentences[at]
+        if lead.text not in item.lead_in or (
+            items and outline.text.endswith("\n\n", 0, item.start)
+        ):
+            break
+        items.append(item)
+    listed = " ".join(i.text if i.text[-1:] in ".:;,!?" else f"{i.text};" for i in items)
+    if not items or (len(listed) > _LONGEST_LIST and not _ALTERNATIVES.search(lead.text)):
+        return lead
+    text = f"{lead.text} {listed.removesuffix(';')}"
+    return replace(lead, end=items[-1].end, text=text, may_be_fact=True)
 
 
 def _kind_of(sentence: Sentence, headings: dict[int, str], opens_section: bool) -> PageType | None:
@@ -91,7 +124,9 @@ def _kind_of(sentence: Sentence, headings: dict[int, str], opens_section: bool) 
         return "anti-pattern"
     if ban or duty:
         return "constraint"
+    # A page that is called "Decisions" opens as an index does.
     is_outcome = opens_section and decides and _DECIDING.fullmatch(sections[-1])
+    is_outcome = is_outcome and headings != {1: "Decisions"}
     if (decides and _INTENT.search(said)) or (is_outcome and not _NARRATES.match(said)):
         return "decision"
     if (decides or any(map(_PRESCRIBING.search, sections))) and _ADVICE.search(said):

@@ -71,6 +71,14 @@ def _first_line(page: Page) -> int:
     return lines.first if (lines := Locator.parse(page.locator or "")) else 0
 
 
+def _is_part(claim: Page, rule: Page) -> bool:
+    """Whether the claim is the rule's sentence, or an item of the rule's list."""
+    lines = Locator.parse(rule.locator or "")
+    is_item = lines and lines.first < _first_line(claim) <= lines.last
+    quote, whole = claim.quote or "", rule.quote or ""
+    return quote == whole or bool(is_item and quote in whole)
+
+
 def described(page: Page) -> Iterator[str]:
     """All that an agent would be told of it."""
     yield f"{'ban' if page.type == 'anti-pattern' else page.type}: {page.title}"
@@ -97,8 +105,8 @@ class RuleReviewer:
     def accept(self, page: Page, kind: RuleType | None = None, title: str | None = None) -> None:
         approval = {"approved": date.today().isoformat()}
         approval |= {"approved_by": self._by} if self._by else {}
-        # Its sentence is a claim too, and an agent need not be told it twice.
-        twins = [c.id for c in self._claims[page.scope, page.source] if c.quote == page.quote]
+        # Its sentences are claims too, and an agent need not be told them twice.
+        twins = [c.id for c in self._claims[page.scope, page.source] if _is_part(c, page)]
         rule = structs.replace(
             page,
             type=kind or page.type,

@@ -23,7 +23,9 @@ _BY_SUFFIX = {
 # As a field, a row, or the first words under a heading.
 _RETIRED = re.compile(
     r"(?im)^[-*#|> \t]*status\b[\s*_:|=\"'>-]*"
-    r"(?:accepted\b[^\n]*\s+)?(?:super[sc]eded|rejected|deprecated|withdrawn|obsolete)\b"
+    r"(?:accepted\b[^\n]*\s+)?"
+    r"(?:super[sc]eded|rejected|deprecated|withdrawn|obsolete|reverted|replaced)\b"
+    r"|^[-*> \t]*super[sc]eded\**(?::| by\b)[^\n]*\d"
 )
 _DECISION = re.compile(r"(?im)^(?:#+ *(?:\d\W+)*)?decisions?(?: outcome)?[ \t]*$")
 
