@@ -6,6 +6,7 @@ import shlex
 
 import pytest
 
+from assay.ledger.database import Ledger
 from assay.reports.html import texts
 from assay.testing import Scripted
 
@@ -155,3 +156,28 @@ def test_a_page_that_must_cut_keeps_the_most_doubtful_whole(
     assert page.locator("#review-place").text_content() == "1 of 1"
     page.keyboard.press("g")
     assert [row["work"] for row in rows_in(save_marks(page))] == [answers[6]]
+
+
+def test_the_command_never_names_a_file_that_lacks_a_mark(judged_run, open_report, save_marks):
+    judged_run(["A refund.", "No."])
+    page = open_report(at="#review=1")
+    command = page.locator("#review-command")
+    for second, key in enumerate("gb"):
+        page.clock.set_fixed_time(f"2030-01-02T03:04:0{second}")
+        page.keyboard.type(f"{key}j")
+        assert not command.is_visible()
+        path = save_marks(page)
+        assert re.fullmatch(rf"marks-2030010\d-\d+0{second}\.jsonl", path.name)
+        assert (path.name in command.inner_text(), len(rows_in(path))) == (True, second + 1)
+
+
+def test_a_mark_stays_with_its_answer_when_the_run_goes_on(
+    project, server, open_report, save_marks
+):
+    server.script = ["One.", "Two."]
+    project.run("-j", 1, repeats=2)
+    open_report(at="#review=1").keyboard.type("gjb")
+    with Ledger(project.path / ".assay") as ledger, ledger.transaction() as db:
+        db.execute("UPDATE samples SET output = 'Asked again.' WHERE output = 'One.'")
+    rows = rows_in(save_marks(open_report(at="#review=1")))
+    assert [(row["work"], row["verdict"]) for row in rows] == [("Two.", "fail")]

@@ -300,8 +300,12 @@ def test_checks_are_searched_and_tags_and_slices_have_tables(project, server, op
         {"id": "b", "tags": ["easy", "long"], "vars": {"land": "SE"}, "checks": [{"regex": "x"}]},
         {"id": "c", "vars": {"land": "SE"}, "checks": [{"contains": "it"}]},
     ]
-    project.run(cases=cases)
-    page = open_report("--by", "land")
+    project.run("--by", "land", cases=cases)
+    assert (
+        project.run("--resume").json["run"]
+        == project.assay("runs", "--json").json["runs"][-1]["run"]
+    )
+    page = open_report()
     page.get_by_role("searchbox").fill("max_words")
     assert listed(page) == ["a"]
     tags = page.get_by_role("region", name="By tag")
@@ -330,6 +334,7 @@ def test_an_answers_parts_are_shown_and_searched(project, open_report):
     project.run(model=None, target=target, checks=[{"retrieved": "a.md"}])
     page = open_report(at="#search=sundays")
     page.locator("button.case").click()
+    assert page.locator(".conversation").text_content() == "varsid: a"
     assert page.locator(".passages li").all_text_contents() == [
         "a.mdRefunds take 5 days.",
         "Open on Sundays.",
@@ -357,6 +362,7 @@ def test_a_cell_of_the_confusion_matrix_opens_its_cases(project, server, open_re
         page.get_by_role("img", name="Accuracy against coverage").locator("circle")
     ).to_have_count(2)
     assert out_of_reach(page) == []
+    assert max(box["x"] + box["width"] for box in boxes(page.locator(".matrix td button"))) < 360
     for cell, opened in {
         "cat answered cat: 1 sample": ["a"],
         "cat answered dog: 2 samples": ["b", "c"],

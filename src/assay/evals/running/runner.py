@@ -59,6 +59,8 @@ async def run_suites(
         if answers_of:
             sampler = StoredSampler(session, answers_of, plan.jobs())
         await _describe(session, record, plan, selection, sampler)
+        if options.by:
+            record.options["by"] = list(options.by)  # For the run's page.
         earlier = _earlier_run(session, record, baseline) if options.resume else None
         if earlier and plan.has_local_target:
             raise InputError(

@@ -6,6 +6,7 @@ Every figure and claim is made here, by the code that the terminal uses. The scr
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from assay.core.encoding import count_of
@@ -38,6 +39,9 @@ def page_data(result: StoredRun) -> dict[str, Any]:
             f"The run {result.name} has {count:,} cases, and a page holds {MOST_CASES:,}. "
             "Use `assay report --format markdown` or `assay export`."
         )
+    if not result.slices:
+        with suppress(InputError):  # Its variables may have been pruned since.
+            result = result.by(record.options.get("by"))
     comparison = result.gate and result.gate.comparison
     sums: defaultdict[Column, Totals] = defaultdict(Totals)
     slices = slices_by_position(result)

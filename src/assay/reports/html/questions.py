@@ -7,6 +7,7 @@ gives no verdict away.
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from assay.core.encoding import digest
 from assay.ledger.records import CaseRecord, Event, SampleRecord
 from assay.reports.html.blocks import without_blanks
 from assay.reports.html.texts import Texts
@@ -50,4 +51,6 @@ def _judged(events: Sequence[Event], disputed: float, texts: Texts) -> Iterator[
 
 def _question(doubt: float, texts: Texts, **asked: str) -> dict[str, Any]:
     numbers = {name: texts.add_to_spare(text, doubt) for name, text in asked.items()}
-    return without_blanks(doubt=round(doubt, 6), **numbers)
+    # A mark is kept under what was read. A later page of the run may have another answer there.
+    key = digest([text.strip() for text in asked.values()])[:12]
+    return without_blanks(key=key, doubt=round(doubt, 6), **numbers)

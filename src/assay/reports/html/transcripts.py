@@ -78,9 +78,13 @@ def _arguments(call: ToolCall) -> str:
     if isinstance(arguments, str):  # As Chat Completions sends them.
         with suppress(msgspec.DecodeError, RecursionError):
             arguments = msgspec.json.decode(arguments, type=dict[str, Any])
-    if not isinstance(arguments, dict):
-        return as_text(arguments)
-    return "\n".join(f"{name}: {as_text(value)}" for name, value in arguments.items())
+    return _as_lines(arguments)
+
+
+def _as_lines(values: Any) -> str:
+    if not isinstance(values, dict):
+        return as_text(values)
+    return "\n".join(f"{name}: {as_text(value)}" for name, value in values.items())
 
 
 def _from_request(sample: SampleRecord) -> Sequence[TranscriptEntry]:
@@ -96,7 +100,7 @@ def _from_request(sample: SampleRecord) -> Sequence[TranscriptEntry]:
 def _messages(body: dict[str, Any]) -> list[TranscriptEntry]:
     """Only what was said: settings can hold a credential, and images would swell the page."""
     if not isinstance(messages := body.get("messages"), list):
-        return [TranscriptEntry(key, as_text(body[key])) for key in _TARGET_INPUTS if body.get(key)]
+        return [TranscriptEntry(k, _as_lines(body[k])) for k in _TARGET_INPUTS if body.get(k)]
     entries, tools = [], dict[str, str]()
     for message in (each for each in messages if isinstance(each, dict)):
         calls = tuple(map(_call, message.get("tool_calls") or ()))

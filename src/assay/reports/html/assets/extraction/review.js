@@ -10,7 +10,6 @@ import { documentView } from "./document.js";
 import { stateBadge } from "./states.js";
 import { asTyped, valueInput } from "./typing.js";
 
-const SETTLED_FILE = "settled-fields.jsonl";
 const MOST_CHOICES = 9;
 
 export const fieldMarks = openMarks(data.key);
@@ -43,8 +42,8 @@ function fieldChoices({ field }) {
 
 export const fieldReview = {
   title: "Review fields",
-  fileName: SETTLED_FILE,
-  command: `assay solve settle ${data.folder} ${SETTLED_FILE}`,
+  fileStem: "settled-fields",
+  command: (file) => `assay solve settle ${data.folder} ${file}`,
   marks: fieldMarks,
   isEmpty: !readable.length,
   items: allFields,
@@ -68,7 +67,7 @@ export const fieldReview = {
     const settled = marked.filter(([{ field }]) => isDoubtful(field)).length;
     return `${number(settled)} of ${countOf(doubts, "doubtful field")} marked`;
   },
-  advice: () => "The command below puts your values in the table, as a person's and not as proven.",
+  advice: () => "Save your values to put them in the table, as a person's and not as proven.",
   line({ source, at }, { value, note }) {
     const about = {
       source: source.source,

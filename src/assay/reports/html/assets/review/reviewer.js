@@ -1,7 +1,8 @@
 // Going through items by keyboard, marking each, and saving the marks as a file.
 //
 // What is reviewed is told by an object with:
-//   title, fileName, command   the button's words, the file, and the command that takes it
+//   title, fileStem            the button's words, and how the file's name begins
+//   command(file)              the command that takes the saved file
 //   marks                      from `openMarks`
 //   isEmpty                    whether there is nothing to review
 //   items()                    each with a `key`, in the order of review
@@ -23,8 +24,13 @@ const markOf = (item) => review.of.marks.get(item.key);
 const isMarked = (item) => markOf(item).value !== undefined;
 const markedItems = () => review.items.filter(isMarked).map((item) => [item, markOf(item)]);
 
-function setMark(changes) {
+function keepMark(changes) {
   review.of.marks.update(currentItem().key, changes);
+  byId("review-saved").hidden = true; // The saved file no longer has every mark.
+}
+
+function setMark(changes) {
+  keepMark(changes);
   showMark();
   byId("review-subject").focus({ preventScroll: true });
 }
@@ -63,7 +69,12 @@ function saveMarks() {
   const lines = markedItems().map(([item, mark]) => `${review.of.line(item, mark)}\n`);
   if (!lines.length) return;
   const href = URL.createObjectURL(new Blob(lines, { type: "application/jsonl" }));
-  el("a", { href, download: review.of.fileName }).click();
+  // A browser renames a second file of the same name, and the command would then read the first.
+  const time = new Date().toLocaleString("sv").replace(/[-:]/g, "").replace(" ", "-");
+  const file = `${review.of.fileStem}-${time}.jsonl`;
+  el("a", { href, download: file }).click();
+  byId("review-command").textContent = review.of.command(file);
+  byId("review-saved").hidden = false;
 }
 
 export const reviewItems = () => (review.items ??= review.of.items());
@@ -112,16 +123,13 @@ function onReviewKey(event) {
 
 export function setUpReview(of) {
   review.of = of;
-  byId("review-command").textContent = of.command;
   byId("review-title").textContent = of.title;
   byId("switch").hidden = of.isEmpty;
   listen("switch", "click", () => (address.review ? leaveReview() : enterReview()));
   listen("review-previous", "click", REVIEW_KEYS.k);
   listen("review-next", "click", REVIEW_KEYS.j);
   listen("review-save", "click", saveMarks);
-  listen("review-note", "input", ({ target }) =>
-    of.marks.update(currentItem().key, { note: target.value }),
-  );
+  listen("review-note", "input", ({ target }) => keepMark({ note: target.value }));
   addEventListener("keydown", onReviewKey);
   follow(() => {
     const isReviewing = Boolean(address.review) && !of.isEmpty;

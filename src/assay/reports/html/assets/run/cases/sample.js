@@ -8,7 +8,7 @@ import { marked, passage } from "../../shared/passage.js";
 import { promptView, stepsView } from "./transcript.js";
 
 const tokensOf = ({ tokensIn = 0, tokensOut }) =>
-  tokensOut && `${number(tokensIn)} tokens in, ${number(tokensOut)} out`;
+  tokensOut && `${countOf(tokensIn, "token")} in, ${number(tokensOut)} out`;
 
 function verdictLine(outcome = "error", confidence, ...words) {
   const sure = confidence != null && el("span", { class: "chip" }, howSure(confidence));

@@ -51,12 +51,17 @@ export function confusionMatrix(all, open) {
   const labels = mostMistaken(all);
   const columns = answerColumns(labels);
   const heading = (name, kind) => el("th", { scope: "col", class: kind }, el("span", {}, name));
+  const isDense = labels.length > LABELS_UPRIGHT;
+  // The counts come first, so that a phone shows them, unless they would push the scores far away.
+  const inOrder = (counts, scores) => (isDense ? [scores, counts] : [counts, scores]);
   const head = el(
     "tr",
     {},
     heading("truth ↓  answer →"),
-    SCORE_NAMES.map((name) => heading(name, "score")),
-    columns.map(([name]) => heading(name, "said")),
+    inOrder(
+      columns.map(([name]) => heading(name, "said")),
+      SCORE_NAMES.map((name) => heading(name, "score")),
+    ),
   );
   const rows = labels.map((label) =>
     el(
@@ -67,14 +72,13 @@ export function confusionMatrix(all, open) {
         { scope: "row" },
         link(label.name, () => open({ truth: label.name })),
       ),
-      label.scores.map((score) => el("td", { class: "score" }, score)),
-      columns.map((column) => matrixCell(label, column, open)),
+      inOrder(
+        columns.map((column) => matrixCell(label, column, open)),
+        label.scores.map((score) => el("td", { class: "score" }, score)),
+      ),
     ),
   );
-  const attributes = {
-    class: labels.length > LABELS_UPRIGHT ? "dense" : null,
-    "aria-label": "Confusion matrix",
-  };
+  const attributes = { class: isDense ? "dense" : null, "aria-label": "Confusion matrix" };
   return [
     el(
       "div",

@@ -13,7 +13,6 @@ import { columnName } from "../columns.js";
 import { allQuestions, hasQuestions } from "./questions.js";
 
 const USUAL_CRITERION = "The answer does what the task asks, correctly.";
-const FILE_NAME = `marks-${data.run}.jsonl`;
 const answerMarks = openMarks(data.run);
 
 // For answers that no judge was asked about, the person says what good means.
@@ -69,10 +68,11 @@ function tally(marked) {
 
 export const answerReview = {
   title: "Review answers",
-  fileName: FILE_NAME,
-  command: ["assay models qualify", data.review.judge, `--examples ${FILE_NAME} --all`]
-    .filter(Boolean)
-    .join(" "),
+  fileStem: "marks",
+  command: (file) =>
+    ["assay models qualify", data.review.judge, "--examples", file, "--all"]
+      .filter(Boolean)
+      .join(" "),
   marks: answerMarks,
   isEmpty: !hasQuestions,
   items: allQuestions,
@@ -105,7 +105,7 @@ export const answerReview = {
     const { good, bad } = tally(marked);
     const { fewestBad, fewestGood } = data.review;
     const isEnough = bad >= fewestBad && good >= fewestGood;
-    return `The command below tells how far a judge agrees with your marks${
+    return `Save your marks to learn how far a judge agrees with them${
       isEnough
         ? ", and whether it qualifies."
         : `. To qualify it, mark at least ${fewestBad} bad and ${fewestGood} good.`

@@ -1,6 +1,6 @@
 // The questions of a run's review, the most doubtful first.
 
-import { data, isCut, original, text } from "../../shared/data.js";
+import { data, isCut } from "../../shared/data.js";
 import { disagree } from "../cases/selection.js";
 
 // Nobody can mark a text that the page does not hold whole.
@@ -10,9 +10,8 @@ function* wholeQuestions() {
   for (const row of data.rows) {
     for (const cell of row.cells) {
       for (const sample of cell.samples) {
-        for (const [at, asked] of (sample.questions ?? []).entries()) {
-          const key = JSON.stringify([row.suite, row.id, cell.column, sample.repeat, at]);
-          if (isWhole(asked)) yield { key, asked, sample, cell, row };
+        for (const asked of sample.questions ?? []) {
+          if (isWhole(asked)) yield { key: asked.key, asked, sample, cell, row };
         }
       }
     }
@@ -28,9 +27,7 @@ const byDoubt = (a, b) =>
 export function allQuestions() {
   const distinct = new Map();
   for (const question of [...wholeQuestions()].sort(byDoubt)) {
-    const { criterion, task, work } = question.asked;
-    const same = JSON.stringify([text(criterion).trim(), task, original(work).trim()]);
-    if (!distinct.has(same)) distinct.set(same, question);
+    if (!distinct.has(question.key)) distinct.set(question.key, question);
   }
   return [...distinct.values()];
 }
