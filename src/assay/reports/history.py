@@ -16,6 +16,7 @@ from assay.evals.comparison.pairing import (
     with_content,
 )
 from assay.evals.results.run import StoredRun
+from assay.evals.results.speed import without_loading
 from assay.evals.results.summary import Column, Totals
 from assay.evals.statistics.rates import Interval
 from assay.ledger.database import Ledger
@@ -78,6 +79,7 @@ def history_of(result: StoredRun) -> list[PastRun]:
                 break
             clause = "WHERE run = ? AND source = 'live' AND outcome NOT NULL"
             stored = with_content(ledger, ledger.select(CASES, clause, run.number))
+            stored = without_loading(ledger, run, stored)
             read += len(stored)
             track_of = tracks.follow(stored, run.partial_suites)
             lacking = {suite for suite, _ in wanted.difference(track_of.values())}

@@ -180,6 +180,8 @@ def test_a_comparison_does_not_hold_loading_against_a_model(project, graded):
     compared = project.assay("compare", "previous", "latest", "--json").json
     spent = sum(case["seconds"] for case in ran.json["cases"])
     assert compared["measures"]["seconds"]["a"] == pytest.approx((spent - 0.3) / 2, abs=1e-3)
+    first = project.assay("report", "--json").json["history"][0]["points"][0]
+    assert first["seconds"] == pytest.approx((spent - 0.3) / 2, abs=1e-3)
 
 
 def test_the_95th_percentile_is_a_time_that_was_taken():

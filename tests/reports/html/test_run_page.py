@@ -334,7 +334,7 @@ def test_an_answers_parts_are_shown_and_searched(project, open_report):
     project.run(model=None, target=target, checks=[{"retrieved": "a.md"}])
     page = open_report(at="#search=sundays")
     page.locator("button.case").click()
-    assert page.locator(".conversation").text_content() == "varsid: a"
+    assert page.locator(".conversation").text_content() == "varsid: a\nprompt: Say it."
     assert page.locator(".passages li").all_text_contents() == [
         "a.mdRefunds take 5 days.",
         "Open on Sundays.",

@@ -54,13 +54,28 @@ def _own_task(reference: str, arguments: tuple[str, ...], **options: Any) -> Job
 @solve.command()
 @flags.required_paths
 @click.option(
-    "--schema", required=True, type=flags.EXISTING_FILE, help="A JSON Schema: the fields."
+    "--schema",
+    required=True,
+    type=flags.EXISTING_FILE,
+    help="A JSON Schema of the fields to extract.",
 )
-@click.option("--rule", "rules", multiple=True, metavar="RULE", help="Like 'net + tax == total'.")
 @click.option(
-    "--dates", type=click.Choice(["day-first", "month-first"]), help="How to read 03/04/2025."
+    "--rule",
+    "rules",
+    multiple=True,
+    metavar="RULE",
+    help="A rule that the values must keep, like 'net + tax == total'.",
 )
-@click.option("--decimal", type=click.Choice(["point", "comma"]), help="How to read 1.250.")
+@click.option(
+    "--dates",
+    type=click.Choice(["day-first", "month-first"]),
+    help="How to read 03/04/2025 where its document does not show it.",
+)
+@click.option(
+    "--decimal",
+    type=click.Choice(["point", "comma"]),
+    help="How to read 1.250 where its document does not show it.",
+)
 @runs_job
 def extract(paths: tuple[Path, ...], **options: Any) -> JobAndView:
     """Fill a table from documents, with proof of each value.
@@ -100,13 +115,22 @@ def graph_audit(corpus: Path, **options: Any) -> JobAndView:
 
 @solve.command()
 @click.argument("spec", type=flags.EXISTING_FILE)
-@click.option("--tests", required=True, type=flags.EXISTING_PATH, help="A test file, or a folder.")
-@click.option("--file", metavar="NAME.py", help="What to write. By default, what the tests import.")
+@click.option(
+    "--tests",
+    required=True,
+    type=flags.EXISTING_PATH,
+    help="A file of tests, or a folder of them with their data.",
+)
+@click.option(
+    "--file",
+    metavar="NAME.py",
+    help="The file to write. By default, the missing module that the tests import.",
+)
 @click.option(
     "--include",
     multiple=True,
     type=flags.EXISTING_PATH,
-    help="A module or package to put beside it.",
+    help="Put this module or package of yours beside the new file.",
 )
 @click.option(
     "--effort",
@@ -114,8 +138,10 @@ def graph_audit(corpus: Path, **options: Any) -> JobAndView:
     type=click.Choice(["off", "low", "medium", "high"]),
     help="Work at this effort, with no drafts. Repeat it to compare levels.",
 )
-@flags.count("--max-tokens", help="The most tokens in a proposal. A cut one gets no more.")
-@flags.time("--test-timeout", default="60s", help="For one run of all the tests.")
+@flags.count(
+    "--max-tokens", help="Give each proposal this many tokens, and no more if it is cut short."
+)
+@flags.time("--test-timeout", default="60s", help="The time limit for one run of all the tests.")
 @runs_job
 def code(spec: Path, **options: Any) -> JobAndView:
     """Write a Python file that passes your tests.
@@ -130,10 +156,17 @@ def code(spec: Path, **options: Any) -> JobAndView:
 @solve.command()
 @click.argument("folder", type=flags.FOLDER)
 @click.option(
-    "--seed", type=int, default=1, show_default=True, metavar="N", help="Decides the corpus."
+    "--seed",
+    type=int,
+    default=1,
+    show_default=True,
+    metavar="N",
+    help="The same seed gives the same corpus.",
 )
-@flags.count("--cases", default=12, most=10_000, help="The chains to follow.")
-@click.option("--flaw", type=_FLAWS, help="Put this in the way of the last case.")
+@flags.count("--cases", default=12, most=10_000, help="The number of chains to follow.")
+@click.option(
+    "--flaw", type=_FLAWS, help="Give the last case this flaw, so that the corpus is refused."
+)
 @prints_output
 def generate(folder: Path, **options: Any) -> Output:
     """Write a graph-audit corpus and its oracle into FOLDER."""
@@ -144,7 +177,12 @@ def generate(folder: Path, **options: Any) -> Output:
 
 @click.command()
 @click.argument("result", type=flags.EXISTING_PATH)
-@click.option("--oracle", required=True, type=flags.EXISTING_FILE, help="The right answers.")
+@click.option(
+    "--oracle",
+    required=True,
+    type=flags.EXISTING_FILE,
+    help="The file of right answers, from `solve generate`.",
+)
 @flags.as_json
 def score(result: Path, oracle: Path, as_json: bool) -> None:
     """Score a graph audit's result against its oracle.

@@ -20,15 +20,32 @@ _STRATEGIES = click.Choice(["escalate", "draft-first", "direct", "monolith"])
 # Named as in `JobFlags`, but for --check-only.
 _OF_THE_JOB = (
     click.option("--dir", type=flags.FOLDER, help="The folder for the checkpoint and the result."),
-    click.option("--check-only", is_flag=True, help="Check inputs and server; solve nothing."),
-    click.option("--strategy", type=_STRATEGIES, help="When to draft. By default, escalate."),
-    flags.count("--max-rounds", help="Pause after this many rounds."),
+    click.option(
+        "--check-only", is_flag=True, help="Check the inputs and the server, and solve nothing."
+    ),
+    click.option(
+        "--strategy",
+        type=_STRATEGIES,
+        help="When the model drafts before it answers. By default, after a rejection.",
+    ),
+    flags.count(
+        "--max-rounds",
+        help="Pause after this many rounds. In a round, each pending step gets one try.",
+    ),
     flags.count("--token-budget", help="Pause after generating this many tokens."),
     flags.time("--time-budget", help="Pause after this long, like 90s or 10m."),
-    flags.count("--max-tries", help="Rejections that make a step stuck. By default, 20."),
+    flags.count(
+        "--max-tries",
+        help="Give up on a step after N rejections: by default 20, or 4 in an extraction.",
+    ),
     flags.count("--draft-tokens", help="The most tokens that a draft may take."),
-    click.option("--escalate-to", metavar="MODEL", help="A bigger model, for hard steps."),
-    flags.count("--escalate-after", help="Rejections before a step goes to it. By default, 3."),
+    click.option(
+        "--escalate-to", metavar="MODEL", help="Give the hard steps to this bigger model."
+    ),
+    flags.count(
+        "--escalate-after",
+        help="Give a step to the bigger model after N rejections. By default, 3.",
+    ),
 )
 
 
