@@ -1,7 +1,8 @@
 """Writes the published weights of MPNet as an 8-bit ONNX model, which is several times quicker.
 
-Values are scaled in blocks. One scale for a whole tensor, as is usual, ruins this model: the
-cosine with its true vectors falls to 0.91, against 0.999 here.
+A few of its values are far larger than the rest, so the usual one scale for a whole tensor ruins
+it: the cosine with its true vectors falls to 0.91. Here each token has its own scale, and a
+rotation, which the weights undo, first spreads each large value over its neighbours.
 """
 
 from pathlib import Path
@@ -15,14 +16,16 @@ from safetensors.numpy import load_file
 from assay.models.embeddings import WINDOW
 
 _LAYERS = _HEADS = 12
-_BLOCK = 128
+_BLOCK = 64  # Values that are rotated together.
+_LEVELS = 63  # Of a weight. With more, sums overflow on processors that have only AVX2.
 _SIGNATURE = """
 <ir_version: 8, opset_import: ["": 17, "com.microsoft": 1]>
 mpnet (int64[1, n] input_ids, int64[1, n] attention_mask, int64[1, n] token_type_ids)
 => (float[1, n, width] states)
 """
 # Attention has a bias for each head, by how far the key is from the query.
-_START = """
+_START = f"""
+in_blocks = Constant<value_ints = [-1, {_BLOCK}]>()
 half_words = Gather(word_table, input_ids)
 words = Cast<to = 1>(half_words)
 one = Constant<value_int = 1>()
@@ -38,11 +41,14 @@ def convert(weights: Path, target: Path) -> None:
     graph = _Graph(load_file(weights))
     states = graph.norm("words", "places", "embeddings")
     for layer in (f"encoder.layer.{number}" for number in range(_LAYERS)):
-        parts = ", ".join(graph.dense(states, f"{layer}.attention.attn.{part}") for part in "qkv")
-        attended = graph.add(f"MultiHeadAttention<num_heads = {_HEADS}>({parts}, , , bias)")
+        parts = graph.dense(states, *(f"{layer}.attention.attn.{part}" for part in "qkv"))
+        graph.nodes.append(f"{parts}q, {parts}k, {parts}v = Split<axis = 2>({parts})")
+        attention = f"com.microsoft.MultiHeadAttention<num_heads = {_HEADS}>"
+        attended = graph.add(f"{attention}({parts}q, {parts}k, {parts}v, , , bias)")
         attended = graph.dense(attended, f"{layer}.attention.attn.o")
         states = graph.norm(attended, states, f"{layer}.attention")
-        wide = graph.add(f"Gelu({graph.dense(states, f'{layer}.intermediate.dense')})")
+        wide = graph.dense(states, f"{layer}.intermediate.dense")
+        wide = graph.add(f"com.microsoft.Gelu({wide})")
         states = graph.norm(graph.dense(wide, f"{layer}.output.dense"), states, f"{layer}.output")
     nodes = "\n".join([_START, *graph.nodes, f"states = Identity({states})"])
     model = onnx.parser.parse_model(f"{_SIGNATURE} {{ {nodes} }}")
@@ -62,35 +68,51 @@ class _Graph:
             "word_table": weights["embeddings.word_embeddings.weight"].astype(np.float16),
             "place_table": weights["embeddings.position_embeddings.weight"][2:],
             "bias_table": weights["encoder.relative_attention_bias.weight"][_buckets()].T[None],
+            "rotation": _rotation(),
         }
 
     def add(self, call: str) -> str:
         name = f"node{len(self.nodes)}"
-        self.nodes.append(f"{name} = com.microsoft.{call}")
+        self.nodes.append(f"{name} = {call}")
         return name
 
     def norm(self, first: str, second: str, layer: str) -> str:
         kept = (self._keep(self._weights[f"{layer}.LayerNorm.{p}"]) for p in ("weight", "bias"))
-        return self.add(
-            f"SkipLayerNormalization<epsilon = 0.00001>({first}, {second}, {', '.join(kept)})"
-        )
+        inputs = ", ".join([first, second, *kept])
+        return self.add(f"com.microsoft.SkipLayerNormalization<epsilon = 0.00001>({inputs})")
 
-    def dense(self, states: str, layer: str) -> str:
-        weight, bias = (self._weights[f"{layer}.{part}"] for part in ("weight", "bias"))
-        rows, columns = weight.shape
-        blocks = weight.reshape(rows, -1, _BLOCK)
-        scales = abs(blocks).max(axis=2) / 127
-        levels = (np.rint(blocks / scales[..., None]) + 128).astype(np.uint8)
-        return self.add(
-            f"MatMulNBits<K = {columns}, N = {rows}, bits = 8, block_size = {_BLOCK}, "
-            f"accuracy_level = 4>({states}, {self._keep(levels)}, {self._keep(scales)}, , , "
-            f"{self._keep(bias)})"
+    def dense(self, states: str, *layers: str) -> str:
+        """The outputs of several layers stand side by side."""
+        weight, bias = (
+            np.concatenate([self._weights[f"{layer}.{part}"] for layer in layers])
+            for part in ("weight", "bias")
         )
+        weight = (weight.reshape(-1, _BLOCK) @ _rotation()).reshape(weight.shape).T
+        scales = abs(weight).max(axis=0) / _LEVELS
+        kept = f"{self._keep(np.rint(weight / scales).astype(np.int8))}, {self._keep(scales)}"
+        blocks = self.add(f"Reshape({states}, in_blocks)")
+        rotated = self.add(f"MatMul({blocks}, rotation)")
+        shape = self.add(f"Shape({states})")
+        rotated = self.add(f"Reshape({rotated}, {shape})")
+        sizes = self.add(f"Abs({rotated})")
+        peaks = self.add(f"ReduceMax<axes = [2]>({sizes})")
+        scaled = self.add(f"Div({rotated}, {peaks})")
+        product = self.add(f"com.microsoft.DynamicQuantizeMatMul({scaled}, {kept})")
+        product = self.add(f"Mul({product}, {peaks})")
+        return self.add(f"Add({product}, {self._keep(bias)})")
 
     def _keep(self, tensor: NDArray[Any]) -> str:
         name = f"tensor{len(self.tensors)}"
         self.tensors[name] = tensor
         return name
+
+
+def _rotation() -> NDArray[np.float32]:
+    """A Hadamard matrix, whose rows are at right angles and of length 1."""
+    matrix = np.ones((1, 1))
+    while len(matrix) < _BLOCK:
+        matrix = np.kron(matrix, [[1, 1], [1, -1]])
+    return np.asarray(matrix / np.sqrt(_BLOCK), dtype=np.float32)
 
 
 def _buckets() -> NDArray[np.intp]:

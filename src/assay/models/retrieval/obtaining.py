@@ -19,10 +19,11 @@ REPOSITORY = "sentence-transformers/all-mpnet-base-v2"
 _FILES = ("tokenizer.json", "model.safetensors")
 _QUESTION = f"Download {REPOSITORY} (438 MB), to find pages by meaning as well as by words?"
 _DIMENSIONS = 768
+_CONVERSION = 2  # Another conversion gives other vectors, so it takes another number.
 
 
 def _folder() -> Path:
-    return cache_folder() / "retrieval-1"  # Another conversion takes another number.
+    return cache_folder() / f"retrieval-{_CONVERSION}"
 
 
 def is_wanted() -> bool:
@@ -86,4 +87,4 @@ def _prepare(observer: Observer) -> None:
         with weights.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
         with replacing(folder / "identity") as identity:  # Last, as the sign that all is there.
-            identity.write(f"{REPOSITORY}@{digest[:12]}")
+            identity.write(f"{REPOSITORY}@{digest[:12]}.{_CONVERSION}")
