@@ -161,6 +161,11 @@ class Capture:
 
     def _read_commits(self, repository: Path) -> None:
         history = read_history(repository, self.sources.root, self.commits)
+        if not self.paths and repository.resolve() != Path.cwd():  # As in `--git docs`.
+            self.observer.notice(
+                f"Only the commits of {repository} are read. For its documents too, name it "
+                "before --git."
+            )
         for name, message in history.messages.items():
             self._add(name, SourceText(message.split("\n")), was_named=False)
         self.left_out.update(history.left_out)
