@@ -10,7 +10,9 @@ from assay.cli.common.output import Output, prints_output
 @click.command()
 @click.argument("named", metavar="[MODEL]", required=False)
 @flags.model
-@click.option("--thorough", is_flag=True, help="Try longer prompts, however long they take.")
+@click.option(
+    "--thorough", is_flag=True, help="Try prompts of up to 160,000 tokens, however long they take."
+)
 @flags.yes
 @prints_output
 def doctor(named: str | None, model: str | None, thorough: bool, yes: bool) -> Output:

@@ -22,6 +22,7 @@ def ask(skill: str, text: str, **options: Any) -> Output:
     """Get a verified answer from a skill.
 
     SKILL is a file, or a name in skills/. TEXT is its input; - reads standard input.
+    It exits with 1 for a wrong answer, 3 for a broken call and 4 if there is no server.
     """
     from assay.core.views.blocks import Verbatim
 
@@ -45,7 +46,7 @@ def ask(skill: str, text: str, **options: Any) -> Output:
 def precook(paths: tuple[Path, ...], **options: Any) -> Output:
     """Store the answers of stable skills, for `ask` to give at once.
 
-    PATHS are skills, or folders of them; by default, skills/.
+    PATHS are skills, or folders of them; by default, skills/. It exits with 4 if it stored none.
     """
     from assay.cli.common.console import Console
     from assay.core.views.blocks import Table

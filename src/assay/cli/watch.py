@@ -16,22 +16,43 @@ from assay.cli.common.output import Output, prints_output
 @flags.required_paths
 @flags.time("--every", help="From the start of one cycle to the next. By default, 30m.")
 @click.option(
-    "--at", metavar="WHEN", multiple=True, help="Start at a time of day (03:30) or by a cron line."
+    "--at",
+    metavar="WHEN",
+    multiple=True,
+    help="Start each cycle at this local time of day (03:30), or by this cron line. Repeat it "
+    "for several.",
 )
-@flags.count("--cycles", help="Stop after this many.")
+@flags.count(
+    "--cycles",
+    help="Stop after this many cycles, with the last one's exit code, or 1 if a regression is "
+    "open.",
+)
 @click.option("--on-change", is_flag=True, help="Also run when a suite or its files change.")
 @click.option(
     "--out",
     "-o",
     type=flags.FOLDER,
-    help="Write to this folder. By default, watch/ in the state folder.",
+    help="Write each cycle's report, trend.csv and daemon.log to this folder. By default, it is "
+    "watch/ in the state folder.",
 )
-@click.option("--on-alert", metavar="COMMAND", help="Run this, with the alert on standard input.")
-@click.option("--webhook", metavar="URL", envvar="ASSAY_WEBHOOK", help="Post each notice here.")
+@click.option(
+    "--on-alert",
+    metavar="COMMAND",
+    help="Run this shell command for each alert, with the text on standard input.",
+)
+@click.option(
+    "--webhook",
+    metavar="URL",
+    envvar="ASSAY_WEBHOOK",
+    help="Post each alert and recovery here, as JSON. By default, $ASSAY_WEBHOOK.",
+)
 @flags.selection
 @flags.as_json
 def watch(paths: tuple[Path, ...], as_json: bool, **options: Any) -> None:
-    """Run suites again and again, and alert when one has got worse."""
+    """Run suites again and again, and alert when one has got worse.
+
+    Each cycle reads the suites again and draws new seeds. SIGTERM ends it with exit code 0.
+    """
     from collections import deque
 
     from assay.cli.common.console import Console, print_json, print_view
@@ -111,13 +132,15 @@ def accept(cases: tuple[str, ...], model: str | None) -> Output:
 
 
 @click.command()
-@flags.time("--older-than", default="30d", help="Spare whatever is newer.")
-@click.option("--dry-run", is_flag=True, help="Only count.")
+@flags.time("--older-than", default="30d", help="Drop only what is older than this.")
+@click.option("--dry-run", is_flag=True, help="Count what would be dropped, and change nothing.")
 @prints_output
 def prune(older_than: float, dry_run: bool) -> Output:
     """Drop the text of old answers from the state folder, and keep their outcomes.
 
-    Old reports in that folder go too. Those that were written elsewhere stay.
+    Prompts, variables, traces, precooked answers, replies that `kb ingest` saved and reports in
+    that folder go too, and the ledger is rewritten so that none of it stays in the file. Scores,
+    timings, baselines, knowledge pages, tapes, `solve` jobs and unfinished runs stay.
     """
 
     pruned = assay.prune(older_than, dry_run=dry_run)

@@ -52,6 +52,7 @@ def test_fewer_commits_or_a_subfolder_leave_the_others_in_force(git, ingest, lib
     assert list(ingest("--git", "--commits", "1")) == ["Uploads are limited to 5 MB"]
     assert "1 older commit. --commits N" in ingest.ran.err
     assert list(ingest("--git", "code")) == ["Sessions are cached in memory"]
+    assert "name it before --git" in ingest.ran.err
     ingest("web/b.py", "code/a.py")
     assert {page.status for page in library.base} == {"active"}
 

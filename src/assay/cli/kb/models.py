@@ -29,9 +29,10 @@ def _sources(command: Callable[..., None]) -> Callable[..., None]:
         is_flag=False,
         flag_value=".",
         metavar="[REPOSITORY]",
-        help="Read commit messages too; by default, those of this folder.",
+        help="Read the commit messages of this repository, or those that touch this folder. "
+        "By default, it is the current folder.",
     )
-    commits = flags.count("--commits", help="How many of the latest commits.  [default: 500]")
+    commits = flags.count("--commits", help="Read this many of the latest commits.  [default: 500]")
     return flags.with_flags(command, (click.argument("paths", nargs=-1), git, commits))
 
 

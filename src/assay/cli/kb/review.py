@@ -15,18 +15,18 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("names", metavar="[ID | SOURCE]...", nargs=-1)
-@click.option("--accept", is_flag=True, help="You have read the named rules, and they shall bind.")
+@click.option("--accept", is_flag=True, help="Accept the named rules, so that they bind agents.")
 @click.option("--reject", is_flag=True, help="Turn the named rules down, for good.")
-@click.option("--all", is_flag=True, help="With --accept or --reject: every rule that waits.")
-@click.option("--list", "only_list", is_flag=True, help="List them, and ask nothing.")
+@click.option("--all", is_flag=True, help="Accept or reject every rule that waits.")
+@click.option("--list", "only_list", is_flag=True, help="List the waiting rules, and ask nothing.")
 @click.option(
     "--as",
     "type",
     type=click.Choice(["decision", "constraint", "anti-pattern", "pattern"]),
-    help="With --accept: another type than the one proposed.",
+    help="Accept the rules as this type instead of the proposed one.",
 )
-@click.option("--title", help="With --accept: your own wording of one rule.")
-@click.option("--by", metavar="NAME", help="Who accepts, for the record.")
+@click.option("--title", help="Accept one rule in these words of your own.")
+@click.option("--by", metavar="NAME", help="Record this name as the one who accepted.")
 @kb_flags.project
 @kb_flags.folder
 @prints_output
