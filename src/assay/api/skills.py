@@ -32,7 +32,7 @@ async def ask_async(
     fresh: bool = False,
     **flags: Unpack[SessionFlags],
 ) -> SkillAnswer:
-    """A verified answer from a skill, given by file or name. Raises NoVerifiedAnswer."""
+    """`ask`, for a coroutine."""
     setup = setup_of(flags)
     found = find_skill(skill if isinstance(skill, str) else Path(skill), setup.config.root)
     async with open_session("ask", setup, f"{found.name} {digest(text)[:8]}") as session:
@@ -49,7 +49,7 @@ def ask(
     fresh: bool = False,
     **flags: Unpack[SessionFlags],
 ) -> SkillAnswer:
-    """`ask_async`, blocking."""
+    """A verified answer from a skill, given by file or name. Raises NoVerifiedAnswer."""
     return block_on(ask_async(skill, text, model=model, fresh=fresh, **flags))
 
 

@@ -114,7 +114,7 @@ def _loaded(sources: Sequence[PathLike | Suite], project: Path) -> Iterator[Load
 async def run_async(
     *suites: PathLike | Suite, observer: Observer | None = None, **options: Unpack[RunFlags]
 ) -> RunResult:
-    """Run suites, and those in files and folders. A failing suite is a result, not an exception."""
+    """`run`, for a coroutine."""
     if not suites or not all(isinstance(each, str | os.PathLike | Suite) for each in suites):
         raise InputError(
             "Give each Suite, suite file or folder as an argument: run(a, b), or run(*paths)."
@@ -135,7 +135,7 @@ async def run_async(
 def run(
     *suites: PathLike | Suite, observer: Observer | None = None, **options: Unpack[RunFlags]
 ) -> RunResult:
-    """`run_async`, blocking."""
+    """Run suites, files and folders. A failing suite is a result, not an exception."""
     calls_back = any(isinstance(each, Suite) for each in suites)
     return block_on(run_async(*suites, observer=observer, **options), calls_back=calls_back)
 
