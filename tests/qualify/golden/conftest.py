@@ -1,3 +1,3 @@
-from ...knowledge.conftest import library
+from ...knowledge.conftest import entailment, library
 
-__all__ = ["library"]
+__all__ = ["entailment", "library"]

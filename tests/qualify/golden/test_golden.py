@@ -38,6 +38,26 @@ def test_a_model_that_returns_nothing_fails_every_gate_that_counts_claims(librar
     assert values(ran)["exact_locators"] is None
 
 
+@pytest.mark.parametrize("has_entailment", [True, False])
+@pytest.mark.parametrize("said", ["A queue exists.", "Queue {} drops jobs."])
+def test_what_the_fallback_makes_up_for_is_not_the_models_work(
+    library, request, has_entailment, said
+):
+    if has_entailment:
+        request.getfixturevalue("entailment").labels["A queue exists."] = "entailment"
+    library.project.write("own.yaml", labels := library.labelled())
+
+    def misread(call):
+        quotes = (claim["quote"] for claim in labels["claims"] if claim["quote"] in call.prompt)
+        claims = [{"quote": quote, "statement": said.format(quote.split()[1])} for quote in quotes]
+        return json.dumps({"claims": claims})
+
+    found = values(library.evaluate("--sources", "own.yaml", script=misread))
+    assert (found["recall"], found["recall_with_rescued"]) == (0, 1)
+    assert found["sentences_rescued"] >= 30
+    assert bool(found["statements_unchecked"]) != has_entailment
+
+
 def test_a_model_that_copies_every_sentence_fails(library):
     def copy(call):
         passage = call.prompt.partition(":\n")[2]

@@ -50,6 +50,8 @@ class SourceScore(Struct, kw_only=True):
     missed: list[str]
     lost: list[str]  # Expected facts whose sentence no kept claim quotes.
     matched_with_rescued: int
+    rescued: list[str]  # Sentences kept as they stand, since the model's claims did not cover them.
+    unchecked: int  # Statements that no entailment model could check.
     unexpected: list[str]  # Kept claims that match no expected one.
     rejected: list[RejectedClaim]
     misplaced: list[str]  # Kept claims whose locator is not exact.
@@ -76,7 +78,9 @@ def score(source: LabelledSource, findings: Extracted) -> SourceScore:
         return list({claim.statement.casefold(): claim for claim in claims}.values())
 
     def matches(claims: list[ProvenClaim]) -> dict[int, int]:
-        return one_to_one([_candidates(fact, claims, sentences) for fact in source.claims])
+        return one_to_one(
+            [_candidates(fact, claims, sentences, findings.unchecked) for fact in source.claims]
+        )
 
     kept = distinct(findings.own)
     pairs = matches(kept)
@@ -90,6 +94,8 @@ def score(source: LabelledSource, findings: Extracted) -> SourceScore:
         missed=[fact.statement for f, fact in enumerate(source.claims) if f not in pairs],
         lost=[f.statement for f in source.claims if not quoted & sentences.holding([f.quote])],
         matched_with_rescued=len(matches(distinct(findings.claims))),
+        rescued=[claim.statement for claim in findings.rescued],
+        unchecked=len(findings.unchecked),
         unexpected=[claim.statement for c, claim in enumerate(kept) if c not in pairs.values()],
         rejected=findings.rejected,
         misplaced=[claim.statement for claim in kept if not claim.locator.holds(claim.quote, text)],
@@ -141,8 +147,17 @@ def _without_borrowed_numbers(statement: str, sentence: str) -> str:
     return " ".join(word for word in statement.split() if numbers_in(word) <= own)
 
 
+def _adds_no_word(claim: ProvenClaim, fact: ExpectedClaim) -> bool:
+    """Without the entailment model, a new word may as well be an opposite as a synonym."""
+    known = f"{fact.statement} {claim.quote} {claim.topic}"
+    return content_stems(in_figures(claim.statement)) <= content_stems(in_figures(known))
+
+
 def _candidates(
-    fact: ExpectedClaim, kept: Sequence[ProvenClaim], sentences: SentenceIndex
+    fact: ExpectedClaim,
+    kept: Sequence[ProvenClaim],
+    sentences: SentenceIndex,
+    unchecked: Sequence[ProvenClaim],
 ) -> list[int]:
     """A claim must rest on the fact's own sentence, or a like one beside it could pass for it."""
     home = sentences.holding([fact.quote])
@@ -152,6 +167,7 @@ def _candidates(
         for number, claim in enumerate(kept)
         if (fit := likeness(statement, claim.statement))
         if home & sentences.holding([claim.quote])
+        if claim not in unchecked or _adds_no_word(claim, fact)
     }
     return sorted(fits, key=fits.__getitem__, reverse=True)
 
@@ -223,6 +239,8 @@ class Golden(KnowledgeEval):
             Metric.share("facts_quoted", expected - total(lambda s: len(s.lost)), expected),
             Metric.share("precision", matched, kept),
             Metric.share("verbatim_before_repair", quotes.verbatim, quotes.proposed),
+            Metric(name="sentences_rescued", value=total(lambda s: len(s.rescued))),
+            Metric(name="statements_unchecked", value=total(lambda s: s.unchecked)),
             Metric(name="unread_passages", value=causes.total(), note=_in_words(causes)),
         ]
 
