@@ -165,3 +165,21 @@ def test_an_edit_around_a_quote_withholds_it_before_any_capture(library):
     library.ingest(text, "--verbatim", model=None)
     library.project.write("doc.md", text.replace("Do these", "Never do these"))
     assert [page.title for page in library.context("signing keys", "auth").pages] == [ROTATION]
+
+
+def test_an_edited_fact_does_not_live_on_through_its_twin_under_another_heading(library):
+    text = f"# Keys\n\n## Staging\n\n{ROTATION}\n\n## Production\n\n{ROTATION}\n"
+    library.ingest(text, "--verbatim", model=None)
+    library.project.write("doc.md", text.removesuffix("daily.\n") + "hourly.\n")
+    assert [page.locator for page in library.context("signing keys", "auth").pages] == ["L5-L5"]
+    assert len(library.capture("doc.md").json["stale"]) == 1
+
+
+@pytest.mark.parametrize(("heading", "stale"), [("Downloads", 1), ("Large uploads", 0)])
+def test_a_claim_falls_with_the_heading_that_named_its_subject(library, entailment, heading, stale):
+    text = "# Ferry\n\n## Uploads\n\nThe limit is 5 MB.\n"
+    entailment.labels[said := "The limit of uploads is 5 MB."] = "entailment"
+    library.proposes((said, "The limit is 5 MB."))
+    library.ingest(text)
+    library.project.write("doc.md", text.replace("Uploads", heading))
+    assert len(library.capture("doc.md").json["stale"]) == stale

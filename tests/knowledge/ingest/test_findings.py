@@ -116,3 +116,11 @@ def test_a_verdict_is_not_asked_for_twice_and_replays_from_a_tape(library, entai
     library.ingest(None, "--record")
     entailment.labels.clear()
     assert [c["statement"] for c in library.ingest(None, "--replay").json["claims"]] == [said]
+
+
+def test_a_repeated_passage_is_read_once_and_claimed_at_each_place(library):
+    section = f"### Limits\n\nThe limit is 5 MB.\nWhy {'lorem ' * 30}?\n\n"
+    parts = (f"## {name}\n\nWhat {'ipsum ' * 30}?\n\n{section}" for name in ("Uploads", "Mail"))
+    ran = library.ingest("# Ferry\n\n" + "".join(parts))
+    assert [claim["locator"] for claim in ran.json["claims"]] == ["L9-L9", "L18-L18"]
+    assert len(library.server.calls) == 1

@@ -66,12 +66,33 @@ def test_a_leading_yes_or_no_is_checked(library, claim, entailment, answer, show
     assert ask(library, answer, (claim.id, EXPIRY), question=question).json["answer"] == shown
 
 
+def test_a_yes_about_another_matter_is_not_confirmed(library, claim, entailment):
+    question = "Do refresh tokens expire?"
+    entailment.labels[f"{question} No."] = "contradiction"
+    ran = ask(library, f"Yes. {EXPIRY}", (claim.id, EXPIRY), question=question)
+    assert (ran.json["answer"], ran.json["unconfirmed"]) == (EXPIRY, "yes")
+    assert "could not confirm" in ran.err
+
+
 def test_without_the_entailment_model_the_pages_speak_for_themselves(library, claim):
     ran = ask(library, "No. Access tokens never expire.", (claim.id, EXPIRY))
     assert (ran.code, ran.json["answer"], ran.json["verbatim"]) == (0, EXPIRY, True)
     assert ran.err.count("own words are used") == 1
     points = synthesize(library, claim, texts=["Access tokens never expire."]).json["points"]
     assert points == [{"text": EXPIRY, "cites": [claim.id]}]
+
+
+def test_claims_keep_the_headings_that_tell_them_apart(library):
+    text = "# Backups\n\n## Staging\n\nBackups last 7 days.\n\n## Live\n\nBackups last 90 days."
+    library.ingest(text, "--verbatim", model=None)
+    pages = sorted(library.base, key=lambda page: page.title)
+    said = ["Staging: Backups last 7 days.", "Live: Backups last 90 days."]
+    cited = ((page.id, page.quote) for page in pages)
+    ran = ask(library, "Backups stay a while.", *cited, question="How long do backups last?")
+    assert ran.json["answer"] == " ".join(said)
+    assert "(Backups > Live) Backups last 90 days." in library.server.calls[-1].prompt
+    library.says({"points": [{"text": "Backups stay a while.", "cites": [pages[0].id]}]})
+    assert library.kb("synthesize", "-p", "auth").json["points"][0]["text"] == said[0]
 
 
 def test_a_page_outside_the_manifest_cannot_be_cited(library, claim):

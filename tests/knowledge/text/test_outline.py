@@ -32,6 +32,19 @@ def facts(text, name="doc.md"):
             "| Option | Notes |\n|---|---|\n| `ttl` | In seconds. Not cached. |",
             ["Option: `ttl`; Notes: In seconds. Not cached."],
         ),
+        (
+            "Rejected:\n\n- Use floats.\n\n| Key | Default |\n|---|---|\n| `ttl` | 5 |",
+            ["Rejected: Use floats.", "Key: `ttl`; Default: 5"],
+        ),
+        (
+            "Removed:\n\n| Key |\n|---|\n| `a` |\n| `b` |",
+            ["Removed: Key: `a`", "Removed: Key: `b`"],
+        ),
+        ("Is the ledger replicated? No.", ["Is the ledger replicated? No."]),
+        ("## May I reuse tokens?\n\nYes, once.", ["May I reuse tokens? Yes, once."]),
+        ("Run `sync ./Pipx.toml. Now` daily.", ["Run `sync ./Pipx.toml. Now` daily."]),
+        ("For the path, call\n```\nbat -p\n```", ["For the path, call `bat -p`"]),
+        ('<p>\n<a href="#a">Key Features</a> • <a href="#b">How To Use</a>\n</p>', []),
         ("Run the tests with:\n```sh\nmake test\n```\n", ["Run the tests with: `make test`"]),
         ("```\nthe code is no fact.\n```\nKeys rotate daily", ["Keys rotate daily"]),
         ("![[a.png]]\n\n[[Key|Keys]] rotate [daily](a.md).", ["Keys rotate daily."]),
@@ -81,6 +94,60 @@ def test_a_correction_stands_and_code_hides_nothing():
     assert facts("Title\n~~~~~\n\nKeys rotate.\n\nNext\n~~~~\n\n~~Logs stay.~~") == ["Keys rotate."]
 
 
+RESTRUCTURED = """\
+#######
+ Ferry
+#######
+
+.. _setup:
+
+Setup
+*****
+
+Install `the client <https://example.org/a.B>`_ with:
+
+.. code-block:: console
+    :caption: Not a fact at all
+
+    $ pip install ferry
+
+Start the server::
+
+    ferry up
+
+.. toctree::
+
+    some other page
+
+.. deprecated:: 2.1
+
+    Uploads use FTP.
+
+.. list-table::
+    :header-rows: 1
+
+    * - Key
+      - Meaning
+    * - ``ttl``
+      - In seconds.
+        Not cached.
+
+#. Keys rotate daily.
+"""
+
+
+def test_restructured_text_is_read_as_its_markdown_would_be():
+    found = Outline(RESTRUCTURED, "a.rst").facts
+    assert {fact.topic for fact in found} == {"Ferry > Setup"}
+    assert [(fact.statement, RESTRUCTURED[fact.start : fact.end][-9:]) for fact in found] == [
+        ("Install the client with: `$ pip install ferry`", "all ferry"),
+        ("Start the server: `ferry up`", " ferry up"),
+        ("deprecated 2.1: Uploads use FTP.", " use FTP."),
+        ("Key: ``ttl``; Meaning: In seconds. Not cached.", "t cached."),
+        ("Keys rotate daily.", "te daily."),
+    ]
+
+
 def test_a_topic_holds_the_headings_above_it_and_no_sibling():
     text = "# Log\n\n## 2.0\n\n### Fixed\n\nKeys rotate.\n\n## 1.0\n\nLocks expire."
     assert [fact.topic for fact in Outline(text).facts] == ["Log > 2.0 > Fixed", "Log > 1.0"]
@@ -99,13 +166,15 @@ PARTS = [
     "---",
     "~~",
     "é",
+    "::\n\n  a",
+    ".. list-table::\n\n  * - a",
 ]
 
 
-@given(st.lists(st.sampled_from(PARTS)))
-def test_sentences_are_in_order_and_within_the_text(parts):
+@given(st.lists(st.sampled_from(PARTS)), st.sampled_from(["a.md", "a.rst"]))
+def test_sentences_are_in_order_and_within_the_text(parts, name):
     text, end = "".join(parts), 0
-    for sentence in Outline(text).sentences:
+    for sentence in Outline(text, name).sentences:
         assert sentence.quote_start <= sentence.start <= sentence.end <= len(text)
         assert end <= sentence.start
         end = sentence.end

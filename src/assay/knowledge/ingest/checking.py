@@ -1,5 +1,6 @@
 """Whether a model's statement may stand for the text that it was drawn from."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import regex
@@ -12,7 +13,7 @@ from assay.judge.grounded import grounded
 from assay.judge.grounding.entailment import VERSION
 from assay.judge.opinion import Verdict
 from assay.judge.trust import trust_in
-from assay.knowledge.text.support import exact_flaw, wording
+from assay.knowledge.text.support import content_stems, exact_flaw, wording
 from assay.ledger.facts import Facts
 from assay.models.model import Model
 from assay.models.records import Fault, Message, Request
@@ -23,7 +24,7 @@ from assay.runtime.session import Session
 GROUNDED_STATEMENTS = Facts("grounded statement", bool)
 
 _OTHER_SCRIPT = regex.compile(r"(?V1)[\p{L}--\p{Latin}]{2}")  # The model knows English.
-_RULED_OUT, _LEFT_OPEN = 0.9, 0.5
+_RULED_OUT, _LEFT_OPEN, _SUGGESTED = 0.9, 0.5, 0.3
 
 
 class Support(NamedTuple):
@@ -73,18 +74,26 @@ class StatementChecker:
 
         The model is seldom sure that a question with its answer follows, but sure when it cannot.
         """
-        yes, no = [await self.contradiction(f"{question} {word}.", text) for word in ("Yes", "No")]
+        said = [await self._chances(f"{question} {word}.", text) for word in ("Yes", "No")]
+        yes, no = (chances.get("contradiction", 0) for chances in said)
         if max(yes, no) < _RULED_OUT or min(yes, no) >= _LEFT_OPEN:
             return None
-        return "yes" if yes < no else "no"
+        if yes > no:
+            return "no"
+        # To the model, "Backups are encrypted" also rules out "Are backups compressed? No."
+        is_same_matter = content_stems(question) <= content_stems(text)
+        return "yes" if is_same_matter or said[0].get("entailment", 0) >= _SUGGESTED else None
 
     async def contradiction(self, statement: str, text: str) -> float:
         """The probability that `text` rules `statement` out. It is 0 if nothing can tell."""
+        return (await self._chances(statement, text)).get("contradiction", 0)
+
+    async def _chances(self, statement: str, text: str) -> Mapping[str, float]:
         if _OTHER_SCRIPT.search(f"{statement} {text}") or not (model := await self._model()):
-            return 0
+            return {}
         request = Request((Message("user", text), Message("user", statement)), top_tokens=3)
         reply = await self._session.ask(model, request, "grounding")
-        return 0 if isinstance(reply, Fault) else reply.tokens[0].top.get("contradiction", 0)
+        return {} if isinstance(reply, Fault) else reply.tokens[0].top
 
     async def _model(self) -> Model | None:
         return await self._session.once("entailment for knowledge", self._reach)

@@ -12,6 +12,7 @@ from assay.core.pages.captures import SourceRecord, is_file_name
 from assay.core.pages.record import Page, body_of, folded, slug
 from assay.knowledge.ingest.following import place_of
 from assay.knowledge.store.base import KnowledgeBase
+from assay.knowledge.store.evidence import SECTION, section_of
 from assay.knowledge.store.sources import Sources
 from assay.knowledge.store.verdicts import PASSED_GOLDEN, Verdicts
 from assay.knowledge.text.outline import Outline
@@ -22,7 +23,6 @@ from assay.runtime.quotes.finding import Locator, Span
 
 # It tells a claim that may come back by itself from one that a person marked stale.
 _GONE = "\n\nThe source no longer says this."
-_SECTION = "Section: "
 _FIRST_SOURCE = "first_source"  # Its file's name before any rename, which its id was made from.
 
 
@@ -164,7 +164,7 @@ class Claims:
         elif locator != claim.locator:
             self.changes.relocated.append(claim.id)
         held = Outline.of(text, source.name).within(span.start, span.end)
-        if held and claim.details.startswith(_SECTION) and "\n" not in claim.details:
+        if held and claim.details.startswith(SECTION) and "\n" not in claim.details:
             claim = structs.replace(claim, body=_body(claim.title, held[-1].topic))
         self._save(claim, quote=span.text, locator=locator, source_digest=source.digest)
 
@@ -205,7 +205,7 @@ def withdraw_summaries(base: KnowledgeBase, stale: Iterable[str]) -> list[str]:
 
 
 def _body(statement: str, topic: str) -> str:
-    return body_of(statement, f"{_SECTION}{topic}" if topic else "")
+    return body_of(statement, f"{SECTION}{topic}" if topic else "")
 
 
 def _is_anothers(old: Page, new: Page) -> bool:
@@ -251,5 +251,5 @@ def _rests_on_the_same(new: Page, old: Page) -> bool:
 
 def _heading(claim: Page) -> str:
     """Not the document's title, which may be its file's name."""
-    line = claim.details.partition("\n")[0]
-    return line.rpartition(" > ")[2] if line.startswith(_SECTION) and " > " in line else ""
+    above, _, heading = section_of(claim).rpartition(" > ")
+    return heading if above else ""

@@ -6,8 +6,9 @@ from functools import lru_cache
 from rapidfuzz import fuzz
 
 from assay.core.pages.record import Page
+from assay.knowledge.text.numbers import numbers_in
 from assay.knowledge.text.outline import Outline, Sentence
-from assay.knowledge.text.support import wording
+from assay.knowledge.text.support import content_stems, wording
 from assay.runtime.quotes.finding import Locator, Span, find_quote
 
 _NEARBY = 200
@@ -31,18 +32,32 @@ def place_of(page: Page, before: str, now: str) -> Span | None:
     meanings = [*map(_meaning, held)]
     runs = (new.sentences[at : at + len(held)] for at in _by_meaning(new).get(meanings[0], ()))
     around = _surroundings(old, held)
+    # The same words under another heading were about something else, and still are.
+    taken = {old.sentences[at].topic for at in _by_meaning(old)[meanings[0]]} - {held[0].topic}
     run = max(
-        (run for run in runs if [*map(_meaning, run)] == meanings),
+        (run for run in runs if [*map(_meaning, run)] == meanings and run[0].topic not in taken),
         key=lambda run: fuzz.ratio(around, _surroundings(new, run)),
         default=None,
     )
-    if run is None:
+    if run is None or _has_lost_its_subject(page, held[-1], run[-1]):
         return None
     start, end = run[0].start, run[-1].end
     if was.start > held[0].start or was.end < held[-1].end:
         part = find_quote(standing, new.text[start:end])
         start, end = (start + part.start, start + part.end) if part else (start, end)
     return Span(start=start, end=end, text=now[start:end], exact=True)
+
+
+def _has_lost_its_subject(page: Page, was: Sentence, now: Sentence) -> bool:
+    """Whether its statement took words from a heading that no longer stands above it."""
+    if was.topic == now.topic:
+        return False
+    borrowed = (_terms(page.title) & _terms(was.topic)) - _terms(was.statement)
+    return bool(borrowed - _terms(now.topic))
+
+
+def _terms(text: str) -> frozenset[str]:
+    return content_stems(text) | numbers_in(text)
 
 
 def _span_of(page: Page, text: str) -> Span | None:

@@ -39,6 +39,7 @@ from assay.solve.checkpoint import RESULT_FILE
 # By the extractor's fingerprint and the passage. They are checked afresh at each use.
 PASSAGE_REPLIES = Facts("passage replies", list[Reply])
 
+_NAMES_SHOWN = 3
 _NO_SENTENCE = "it has no sentence that states a fact"
 
 
@@ -50,7 +51,7 @@ class SourceReading(Struct, kw_only=True):
     settings: dict[str, Any]
     passages: int
     claims: int
-    rescued: int  # Sentences kept as they stand, for which the model gave nothing that passed.
+    rescued: int  # Sentences kept as they stand, since the model's claims did not cover them.
     quotes: QuoteCounts
     rejected: list[RejectedClaim]
     passed_over: list[str]
@@ -65,6 +66,7 @@ class Ingested:
     new: set[str] = field(default_factory=set)
     readings: list[SourceReading] = field(default_factory=list)
     problems: list[tuple[ExitCode, str]] = field(default_factory=list)
+    without_claims: list[str] = field(default_factory=list)  # Sources that the user did not name.
 
     @property
     def exit_code(self) -> ExitCode:
@@ -88,11 +90,16 @@ class Ingested:
         return len(ids)
 
     def note_no_claims(self, document: SourceFile, why: str) -> None:
-        # A folder may well hold an index or a stub among its documents.
-        code = ExitCode.FAILED if document.was_named else ExitCode.PASSED
-        self.problems.append((code, f"{document.name} gave no claims: {why.rstrip('.')}."))
+        if document.was_named:
+            self.problems.append((ExitCode.FAILED, f"{document.name} gave no claims: {why}."))
+        else:  # A folder may well hold an index or a stub among its documents.
+            self.without_claims.append(document.name)
 
     def finished(self) -> Self:
+        if names := self.without_claims:
+            more = f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
+            shown = ", ".join(names[:_NAMES_SHOWN])
+            self.problems.append((ExitCode.PASSED, f"{shown}{more} gave no claims."))
         if self.capture.documents and not self.claims and not self.exit_code:
             self.problems.append((ExitCode.FAILED, "No file gave a claim."))
         return self
@@ -108,6 +115,7 @@ class Ingested:
             "quotes": self.quotes,
             "calls": sum(reading.calls for reading in self.readings),
             "problems": [message for _, message in self.problems],
+            "without_claims": self.without_claims,
             "readings": self.readings,
             **self.capture.document(),
         }
@@ -231,9 +239,10 @@ async def _findings(
     findings = Findings(task.outline, routed.checker, is_vetted)
     stuck = {step.step for step in report.stuck}
     with routed.session.observer.progress(f"Checking {task.name}", len(task.passages)) as advance:
-        for key, passage in task.passages.items():
+        for key, places in task.passages.items():
             if (replies := task.replies(key, report.state)) or key in stuck:
-                await findings.add(passage, chain.from_iterable(replies))
+                for passage in places:
+                    await findings.add(passage, chain.from_iterable(replies))
             advance(1)
     findings.found.unread = [step.cause for step in report.stuck if step.cause]
     return findings.found

@@ -157,6 +157,7 @@ async def _verified(
 ) -> list[SummaryPoint]:
     """Claims stand in for a point that they do not bear out. A reply fails if all points do."""
     by_id = {claim.id: claim for claim in claims}
+    quoted = evidence.own_words(claims)
     points: dict[str, SummaryPoint] = {}
     is_usable, flaw = False, "It has no point that cites a claim."
     for given in reply["points"]:
@@ -168,7 +169,7 @@ async def _verified(
         if support.verdict == "pass":
             points.setdefault(point.text, point)
         else:
-            points |= {page.title: SummaryPoint(page.title, (page.id,)) for page in cited}
+            points |= {quoted[id]: SummaryPoint(quoted[id], (id,)) for id in point.cites}
         is_usable, flaw = is_usable or support.verdict != "fail", support.reason
     if not is_usable:
         raise Rejected(flaw)

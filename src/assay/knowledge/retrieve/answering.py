@@ -19,7 +19,9 @@ from assay.knowledge.store.evidence import (
     gist,
     id_among,
     list_of,
+    own_words,
     record_of,
+    section_of,
     with_sound_proof,
     wording_of,
 )
@@ -52,6 +54,7 @@ class CitedAnswer(Struct, frozen=True, kw_only=True):
     answer: str = UNKNOWN
     known: bool = False
     verbatim: bool = False  # The model's wording could not be checked, so this is the pages'.
+    unconfirmed: str | None = None  # The model's yes or no, where the pages do not settle it.
     citations: tuple[Citation, ...] = ()
     reason: str | None = None  # Why it is not known.
     rejected: bool = False  # The model gave answers, and none could be verified.
@@ -92,6 +95,8 @@ async def answer(
     if isinstance(decision, Refused):
         reason = f"No answer could be verified. {decision.reason}"
         return CitedAnswer(reason=reason, rejected=True, cause=decision.cause, model=model)
+    if word := decision.value.unconfirmed:
+        observer.notice(f"The model answered {word!r}, but the pages could not confirm that.")
     return decision.value
 
 
@@ -99,8 +104,8 @@ def _text_of(page: Page) -> str:
     """On one line, so that no page can pass for two."""
     said = gist(page, longest=None)
     if page.quote and not find_quote(page.quote, said):
-        return f"{said} Source: {' '.join(page.quote.split())}"
-    return said
+        said = f"{said} Source: {' '.join(page.quote.split())}"
+    return f"({section}) {said}" if (section := section_of(page)) else said
 
 
 async def _verified(
@@ -128,12 +133,13 @@ async def _verified(
         if support.verdict == "fail":
             raise Rejected(support.reason)
     if is_quoted := not claims or not all(support.verdict for support in supports):
-        claims = [gist(page, longest=None) for page in cited]
+        claims = [*own_words(cited).values()]
     said = " ".join(claims)
     return CitedAnswer(
         answer=f"{verdict} {said}".strip(),
         known=True,
         verbatim=is_quoted,
+        unconfirmed=lead[1].casefold() if lead and not verdict else None,
         citations=tuple(dict.fromkeys(citations)),
         model=model,
     )

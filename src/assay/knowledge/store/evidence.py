@@ -16,6 +16,7 @@ from assay.models.schemas import closed_object
 from assay.runtime.denials import denies
 
 TEXT: dict[str, Any] = {"type": "string"}
+SECTION = "Section: "
 _LONGEST_DETAILS = 600
 
 
@@ -52,19 +53,41 @@ def gist(page: Page, longest: int | None = _LONGEST_DETAILS) -> str:
     return f"{title.rstrip('.')}. {details}" if details else title
 
 
+def section_of(page: Page) -> str:
+    """The headings above a claim. "The limit is 5 MB" may hold under these alone."""
+    line = page.details.partition("\n")[0]
+    return line.removeprefix(SECTION) if page.quote and line.startswith(SECTION) else ""
+
+
+def own_words(pages: Sequence[Page], longest: int | None = None) -> dict[str, str]:
+    """By id, what each asserts, after those of its headings that tell it from the others."""
+    headings = [section_of(page).split(" > ") for page in pages]
+    shared = set(headings[0]).intersection(*headings) if pages else set()
+    return {
+        page.id: ": ".join([*(h for h in above if h and h not in shared), gist(page, longest)])
+        for page, above in zip(pages, headings, strict=True)
+    }
+
+
 def wording_of(pages: Iterable[Page]) -> str:
     """All that the pages say, to hold a statement against."""
-    parts = []
+    sections: dict[str, list[str]] = {"": []}
     for page in pages:
+        parts = sections.setdefault(section_of(page).replace(" > ", ": "), [])
         parts.append(said := gist(page, None))
         # Without the words that introduce it, an item of a list can say the opposite.
         if content_stems(page.quote or "") - content_stems(said):
             parts.append(standing_text(page.quote or "", page.source or ""))
-    return "\n\n".join(dict.fromkeys(parts))
+    return "\n\n".join(
+        part
+        for section, parts in sections.items()
+        for part in dict.fromkeys([f"# {section}", *parts] if section else parts)
+    )
 
 
-def listed(pages: Iterable[Page]) -> str:
-    return "\n".join(f"[{page.id}] {gist(page)}" for page in pages)
+def listed(pages: Sequence[Page]) -> str:
+    said = own_words(pages, _LONGEST_DETAILS)
+    return "\n".join(f"[{page.id}] {said[page.id]}" for page in pages)
 
 
 def id_among(pages: Sequence[Page]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from itertools import zip_longest
 from assay.core.sentences import sentences
 from assay.knowledge.text.notes import note_title
 from assay.knowledge.text.passages import Block, blocks_of, bounded, has_words
+from assay.knowledge.text.restructured import as_markdown
 from assay.knowledge.text.support import content_stems, is_filler, wording
 from assay.knowledge.text.withdrawn import standing_text
 
@@ -19,14 +20,17 @@ _TABLE_RULE = re.compile(r"\|?[ :]*-+[-:| ]*\|[-:| ]*")
 _MARKUP = re.compile(
     r"(`+).+?\1|^[ \t]*(?:>[ \t]*)+|(?<![\w*])\*\*(?=\S)|(?<=[^\s*])\*\*(?![\w*])"
     r"|!\[\[[^\[\]]*\]\]|\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]|!\[[^\[\]]*\]\([^()]*\)"
-    r"|\[([^\[\]]*)\]\([^()]*\)",
+    r"|\[([^\[\]]*)\]\([^()]*\)|</?(?:a|b|i|p|em|strong|kbd|img|div|details|summary)(?:\s[^<>]*)?>",
     re.MULTILINE,
 )
 # Obsidian's `> [!note] Title` over a paragraph, and the `^id` that ends a block.
-_CALLOUT = re.compile(r"(?<=> )\[!\w+\][+-]? *(?:(.*\w)(?=\n))?| \^[a-zA-Z0-9-]{4,}\s*\Z")
+_CALLOUT = re.compile(r"(?<=>) ?\[!\w+\][+-]? *(?:(.*\w)(?=\n))?| \^[a-zA-Z0-9-]{4,}\s*\Z")
+_ANCHOR = re.compile(r"<a [^<>]*>[^<>]*</a>")
+_INLINE_CODE = re.compile(r"(?<!`)(``?)[^`\n]+\1")
 _REFERS_BACK = re.compile(
     r"(?i)\W*(?:(?:if|when|once|unless|after|before) (?:[^,]*, )?)?(?:its?|they|their|this|these"
-    r"|that|those|s?he|his|her|such|otherwise|instead|then|however|but|the (?:former|latter))\b"
+    r"|that|those|s?he|his|her|such|otherwise|instead|then|however|but|the (?:former|latter)"
+    r"|(?:yes|no)(?=[,.!]))\b"
 )
 
 
@@ -54,6 +58,8 @@ class Sentence:
 class Outline:
     def __init__(self, source: str, name: str = "") -> None:
         self.source, self.text = source, standing_text(source, name)
+        if name.lower().endswith(".rst"):
+            self.text = as_markdown(self.text)
         self.sentences = _Reader(self.text, name).read()
         self._starts = [sentence.start for sentence in self.sentences]
         self._ends = [sentence.end for sentence in self.sentences]
@@ -118,12 +124,13 @@ class _Reader:
                 found.append(self._with_code(found.pop(), whole) if self._is_led(block) else whole)
                 self._last = None
                 continue
+            indent = len(text) - len(text.lstrip())
             for start, end in _pieces(text):
                 if _TABLE_RULE.fullmatch(piece := text[start:end].strip()) and self._last:
                     head = found[-1] = replace(found[-1], may_be_fact=False)
                     self._columns = _cells(self._text[head.start : head.end])
                 elif piece:
-                    found.append(self._next(block.start + start, text[start:end], start == 0))
+                    found.append(self._next(block.start + start, text[start:end], start <= indent))
                     self._last = found[-1]
             self._columns = []
         # What introduces a list is no fact by itself: it is a part of each item.
@@ -135,6 +142,10 @@ class _Reader:
     @property
     def _heading(self) -> str:
         return self._headings[-1][1] if self._headings else ""
+
+    @property
+    def _is_introduced(self) -> bool:
+        return bool(self._last and self._last.text.endswith(":") and not self._last.lead_in)
 
     def _enter(self, heading: str, written: str) -> None:
         level = len(written) - len(written.lstrip("#"))
@@ -155,7 +166,7 @@ class _Reader:
 
     def _is_led(self, block: Block) -> bool:
         is_short = block.end - block.start <= _LONGEST_CONTEXT
-        return block.is_code and is_short and bool(self._last and self._last.text.endswith(":"))
+        return block.is_code and is_short and bool(self._last and _is_unfinished(self._last.text))
 
     def _with_code(self, lead: Sentence, code: Sentence) -> Sentence:
         """A command means little without the words that introduce it, and they without it."""
@@ -169,22 +180,25 @@ class _Reader:
         if self._columns and "|" in written:
             cells = zip([*self._columns, *[""] * written.count("|")], _cells(written), strict=False)
             text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell)
-            found = replace(found, text=text, lead_in=self._lead_in())
+            found = replace(found, text=text, lead_in=self._last.lead_in if self._last else "")
         elif not before.strip() and (mark := _ITEM.match(self._text, found.start, found.end)):
             found = self._sentence(mark.end(), self._text[mark.end() : found.end], may_be_fact=True)
             self._leads = [lead for lead in self._leads if lead[0] < len(before)]
             found = replace(found, lead_in=self._lead_in() or self._under_heading(found))
             self._leads.append((len(before), found.text))
         else:
-            found = self._prose(found, opens_block and not before)
-        is_fact = has_words(found.statement) and not is_filler(
-            found.text, f"{found.lead_in} {found.earlier}"
+            found = self._prose(found, opens_block and (not before or self._is_introduced))
+        is_link_bar = not has_words(_ANCHOR.sub("", written)) and "<a " in written
+        is_fact = (
+            has_words(found.statement)
+            and not is_link_bar
+            and not is_filler(found.text, f"{found.lead_in} {found.earlier}")
         )
         return replace(found, may_be_fact=is_fact)
 
     def _prose(self, found: Sentence, opens_paragraph: bool) -> Sentence:
         last = self._last
-        if opens_paragraph and not found.text.startswith("|"):
+        if opens_paragraph:
             # A paragraph after "We rejected this:" is introduced as an item would be.
             lead_in = last.text if last and last.text.endswith(":") else ""
             found, self._leads = replace(found, lead_in=lead_in), []
@@ -195,18 +209,26 @@ class _Reader:
         if not _REFERS_BACK.match(found.text) or (last and found.lead_in == last.text):
             return found
         if last is None:
-            return replace(found, lead_in=f"{self._heading}:" if self._heading else "")
+            return replace(found, lead_in=_as_lead_in(self._heading))
         if found.start - last.quote_start > _LONGEST_CONTEXT:
             return replace(found, quote_start=last.start, earlier=last.text)
         earlier = f"{last.earlier} {last.text}".strip()
         return replace(found, quote_start=last.quote_start, earlier=earlier, lead_in=last.lead_in)
 
     def _lead_in(self) -> str:
-        return " ".join(f"{text}:" if text[-1:].isalnum() else text for _, text in self._leads)
+        return " ".join(_as_lead_in(text) for _, text in self._leads)
 
     def _under_heading(self, item: Sentence) -> str:
         """An item that is no sentence completes its heading, as under "Rejected options"."""
-        return f"{self._heading}:" if self._heading and not item.text.endswith(".") else ""
+        return "" if item.text.endswith(".") else _as_lead_in(self._heading)
+
+
+def _as_lead_in(text: str) -> str:
+    return text if text[-1:] in ".:?!" else f"{text}:"
+
+
+def _is_unfinished(text: str) -> bool:
+    return text.endswith(":") or text[-1:].isalnum()
 
 
 def _pieces(text: str) -> Iterator[tuple[int, int]]:
@@ -217,7 +239,10 @@ def _pieces(text: str) -> Iterator[tuple[int, int]]:
     for part in re.split(r"(?m)^(.*\|.*)$" if is_table else r"(?m)^([ \t]*\|.*)$", text):
         is_row = "|" in part and "\n" not in part and (is_table or part.lstrip()[0] == "|")
         opened = 0
-        for _, end in [(0, len(part))] if is_row else sentences(part):
+        masked = _INLINE_CODE.sub(
+            lambda code: "X" * len(code[0]), part
+        )  # No sentence ends in code.
+        for _, end in [(0, len(part))] if is_row else sentences(masked):
             if not _ITEM.fullmatch(part[opened:end].lstrip()):  # "1." ends no sentence.
                 yield from bounded(text, at + opened, at + end)
                 opened = end

@@ -129,8 +129,7 @@ class Findings:
                 continue
             if sentence.may_be_fact and not await self._covers(stated[sentence], sentence):
                 claims[whole := quoted(self.outline, sentence)] = sentence.start
-                if not stated[sentence]:
-                    self.found.rescued.append(whole)
+                self.found.rescued.append(whole)
         self.found.claims += sorted(claims, key=claims.__getitem__)
 
     async def _claim(self, statement: str, sentence: Sentence) -> tuple[ProvenClaim, Support]:

@@ -46,13 +46,11 @@ class Extraction:
         # Named by what the model sees, so a repeated passage is read once, and one that a new
         # version of the file leaves unchanged is known.
         self._all: dict[str, Passage] = {}
+        self.passages: dict[str, list[Passage]] = {}  # Each place where one with a fact stands.
         for passage in split_passages(text):
-            self._all.setdefault(digest(prompt.question_for(passage)), passage)
-        self.passages = {
-            key: passage
-            for key, passage in self._all.items()
-            if any(found.may_be_fact for found in self.outline.within(passage.start, passage.end))
-        }
+            self._all.setdefault(key := digest(prompt.question_for(passage)), passage)
+            if any(found.may_be_fact for found in self.outline.within(passage.start, passage.end)):
+                self.passages.setdefault(key, []).append(passage)
         self.known: dict[str, list[Reply]] = {}  # The replies of earlier jobs, by passage.
 
     @property
