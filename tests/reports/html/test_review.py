@@ -181,3 +181,25 @@ def test_a_mark_stays_with_its_answer_when_the_run_goes_on(
         db.execute("UPDATE samples SET output = 'Asked again.' WHERE output = 'One.'")
     rows = rows_in(save_marks(open_report(at="#review=1")))
     assert [(row["work"], row["verdict"]) for row in rows] == [("Two.", "fail")]
+
+
+def test_a_calibration_that_was_settled_early_is_not_unfinished(project, judge, open_report):
+    project.run("--judge-model", "ollama:fake", checks=[{"judge": CRITERION}])
+    [run] = [r for r in project.assay("runs", "--json").json["runs"] if r["command"] != "run"]
+    page = open_report(run["run"])
+    assert page.locator("button.case").count() < 100
+    assert page.locator("#notes").text_content() == ""
+    assert page.get_by_role("region", name="By suite").locator(".badge.pass").count() == 2
+
+
+def test_a_preference_shows_how_sure_the_judge_was(project, qualified, server, open_report):
+    def reply(call):
+        if not call.prompt.endswith("1 or 2?"):
+            return "New"
+        new, old = "21" if "<answer1>\nOld" in call.prompt else "12"
+        return Scripted(new, tokens=[{new: 0.9, old: 0.1}])
+
+    server.script = reply
+    check = {"better_than": {"answer": "Old", "task": "Say it."}}
+    project.run("--judge-model", "ollama:fake", checks=[check])
+    assert open_report(at="#case=suite/a").locator(".checks .chip").text_content() == "90% sure"

@@ -84,14 +84,18 @@ async def calibrate(
         for number, example in _interleaved(examples)
     ]
     sides = {"fail": score.bad, "pass": score.good}
+    suites = [(_rules(role, label, side), side) for label, side in sides.items() if side.total]
     await run_trials(
         session,
-        [_rules(role, label, side) for label, side in sides.items() if side.total],
+        [rules for rules, _ in suites],
         trials,
         label=f"Calibrating {judge.spec.reference}",
         at_once=session.setup.concurrency or info.slots,
         is_over=lambda: found.is_over(until),
     )
+    if not found.outage:  # Drafts that could not change the outcome are not missing from the run.
+        for rules, side in suites:
+            rules.planned = side.graded
     return found
 
 

@@ -64,6 +64,7 @@ export const fieldReview = {
     passage(asTyped(value)),
   ],
   progress(marked) {
+    if (!doubts) return `No field is in doubt. ${countOf(marked.length, "field")} marked`;
     const settled = marked.filter(([{ field }]) => isDoubtful(field)).length;
     return `${number(settled)} of ${countOf(doubts, "doubtful field")} marked`;
   },
