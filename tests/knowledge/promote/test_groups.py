@@ -1,6 +1,11 @@
+import asyncio
+from types import SimpleNamespace
+
+import numpy as np
 import pytest
 
 from assay.core.errors import InputError
+from assay.core.pages.record import Page
 from assay.knowledge.promote import groups
 
 
@@ -29,3 +34,17 @@ def test_without_an_embedding_model_the_gate_still_speaks_first(library, lessons
     library.qualify()
     ran = library.kb("mine")
     assert (ran.code, "--yes" in ran.err) == (2, True)
+
+
+@pytest.mark.parametrize(("cosine", "paired"), [(0.25, [["a", "b"]]), (0.15, [])])
+def test_a_weak_likeness_pairs_only_pages_that_are_each_others_nearest(monkeypatch, cosine, paired):
+    vectors = np.eye(8)
+    vectors[1:3, 0] = cosine, cosine - 0.02
+    embedder = SimpleNamespace(embed=lambda _: vectors)
+    monkeypatch.setattr(groups, "downloaded_embedder", lambda: embedder)
+    pages = [
+        Page(id=name, type="claim", scope=f"project:{name}", status="active", body=f"# {name}")
+        for name in "abcdefgh"
+    ]
+    found = asyncio.run(groups.recurring(pages, None))
+    assert [[page.id for page in group] for group in found] == paired

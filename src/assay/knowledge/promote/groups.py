@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from assay.core.pages.record import Page
 from assay.models.embeddings import Embedder, downloaded_embedder
@@ -13,6 +14,8 @@ from assay.runtime.session import Session
 MAX_GROUP = 10
 
 _ALIKE = 0.35  # The cosine at which two projects may have learned the same lesson.
+_MUTUAL = 0.2  # Enough for two pages that are each other's nearest, as a rule and its outage are.
+_RIVALS = 8  # Among fewer pages, being the nearest says nothing.
 _RELATED = 0.3  # Such pages are weighed too, since evidence against is worded otherwise.
 _BLOCK = 512  # Rows of cosines at a time, so that memory does not grow with the square.
 
@@ -43,17 +46,26 @@ async def recurring(pages: Sequence[Page], session: Session) -> list[list[Page]]
 def _neighbours(pages: Sequence[Page], embedder: Embedder) -> Iterator[list[tuple[float, int]]]:
     """For each page, the nearest of every project that are near enough, the nearest first."""
     vectors = embedder.embed([page.title for page in pages])
-    for start in range(0, len(pages), _BLOCK):
-        for own, row in enumerate(vectors[start : start + _BLOCK] @ vectors.T, start):
-            row[own] = 0
-            near = np.flatnonzero(row >= _RELATED)
-            seen: Counter[str] = Counter()
-            kept = []
-            for other in near[np.argsort(-row[near].round(3), kind="stable")].tolist():
-                seen[pages[other].scope] += 1
-                if seen[pages[other].scope] < MAX_GROUP:
-                    kept.append((float(row[other]), other))
-            yield kept
+    scopes = np.unique([page.scope for page in pages], return_inverse=True)[1]
+    nearest = [int(np.where(scopes == scopes[n], -1, row).argmax()) for n, row in _cosines(vectors)]
+    for own, row in _cosines(vectors):
+        if nearest[twin := nearest[own]] == own and row[twin] >= _MUTUAL and len(pages) >= _RIVALS:
+            row[twin] = max(row[twin], _ALIKE)
+        near = np.flatnonzero(row >= _RELATED)
+        seen: Counter[str] = Counter()
+        kept = []
+        for other in near[np.argsort(-row[near], kind="stable")].tolist():
+            seen[pages[other].scope] += 1
+            if other != own and seen[pages[other].scope] <= MAX_GROUP:
+                kept.append((float(row[other]), other))
+        yield kept
+
+
+def _cosines(vectors: NDArray[np.float32]) -> Iterator[tuple[int, NDArray[np.float64]]]:
+    """Rounded, so that every machine breaks ties alike."""
+    for start in range(0, len(vectors), _BLOCK):
+        block = vectors[start : start + _BLOCK] @ vectors.T
+        yield from enumerate(block.astype(np.float64).round(3), start)
 
 
 def _fair_share(numbers: list[int], pages: Sequence[Page]) -> list[int]:
