@@ -36,10 +36,12 @@ def require_a_scenario_for_each_command() -> None:
         )
 
 
-def measure(scenarios: Sequence[Scenario], server: FakeServer) -> Iterator[_Sizes]:
+def measure(scenarios: Sequence[Scenario], server: FakeServer, by_api: bool) -> Iterator[_Sizes]:
     """An area's scenarios share one project of each size, as a user's commands would."""
     with ExitStack() as stack:
-        usual, large = (Project(stack.enter_context(scratch()), n, server) for n in SCALES)
+        usual, large = (
+            Project(stack.enter_context(scratch()), n, server, by_api=by_api) for n in SCALES
+        )
         for scenario in scenarios:
             console.note(scenario.name)
             yield scenario, usual.measure(scenario), large.measure(scenario)
@@ -65,7 +67,9 @@ def main() -> None:
     parser.add_argument(
         "--only", action="append", metavar="NAME", help="a command or a group, such as kb"
     )
-    only = parser.parse_args().only
+    parser.add_argument("--api", action="store_true", help="call the Python functions instead")
+    options = parser.parse_args()
+    only = options.only
     require_a_scenario_for_each_command()
     for name in only or ():
         if not any(scenario.is_of(name) for area in AREAS for scenario in area):
@@ -76,7 +80,9 @@ def main() -> None:
     try:
         with FakeServer(answer, models=MODELS) as server:
             for area in AREAS:
-                results += measure([s for s in area if not only or any(map(s.is_of, only))], server)
+                chosen = [s for s in area if not only or any(map(s.is_of, only))]
+                chosen = [s for s in chosen if s.call or not options.api]
+                results += measure(chosen, server, options.api)
     finally:  # What was measured before a failure is still worth having.
         print_table(results)
 

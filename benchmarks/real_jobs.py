@@ -5,6 +5,11 @@ from pathlib import Path
 from benchmarks.jobs import Job
 
 MODELS = ("smollm2-135m", "smollm2-360m")
+# The same weights at the same quantization, on Assay's own engine.
+EMBEDDED = {
+    "smollm2-135m": "local:HuggingFaceTB/SmolLM2-135M-Instruct",
+    "smollm2-360m": "local:HuggingFaceTB/SmolLM2-360M-Instruct",
+}
 OUTPUT_TOKENS = 24
 
 # Each prefix is about 600 tokens, and the two differ from their first word.

@@ -4,10 +4,10 @@ from benchmarks.console import target
 from benchmarks.process import Cost
 
 # By number of cases.
-LEAD_OVER_PEERS = {1: 4, 1_000: 10, 10_000: 20}
+LEAD_OVER_PEERS = {1: 4, 1_000: 10, 10_000: 30}
 MEGABYTES = {10_000: 100, 100_000: 200}
 
-BARE_LOOP_RATIO = 2
+BARE_LOOP_RATIO = 1.5
 LINEAR_TOLERANCE = 1.1
 HELP_SECONDS = 0.15
 FIRST_BYTE_SECONDS = 1

@@ -4,17 +4,19 @@ import argparse
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+import assay
 from benchmarks import console, ollama
 from benchmarks.jobs import Job
 from benchmarks.measure import complete, print_setup, warm_up
 from benchmarks.process import scratch
-from benchmarks.real_jobs import MATRIX, MODELS, PLAIN
+from benchmarks.real_jobs import EMBEDDED, MATRIX, MODELS, PLAIN
 from benchmarks.targets import MATRIX_LEAD, RIGHT_ORDER_RATIO
 from benchmarks.tools import Assay, Bare, Inspect, Promptfoo, PydanticEvals, Tool
 
 CONTESTANTS: dict[str, tuple[Tool, str]] = {
     "bare": (Bare(), "the right order, by hand"),
     "assay": (Assay(), "defaults"),
+    "assay-embedded": (Assay(references=EMBEDDED), "`local:` models, tuned if this machine is"),
     "promptfoo": (Promptfoo(), "defaults"),
     "inspect": (Inspect(), "defaults"),
     "pydantic-evals": (PydanticEvals(), "defaults"),
@@ -32,7 +34,7 @@ class Race:
     right_order_ratio: float | None = None
 
     def admits(self, name: str) -> bool:
-        return name in ("bare", "assay", *self.rivals, *self.tuned)
+        return name in ("bare", "assay", "assay-embedded", *self.rivals, *self.tuned)
 
 
 RACES = {
@@ -55,7 +57,7 @@ def run_race(title: str, job: Job, names: list[str], url: str) -> dict[str, floa
     times: dict[str, float] = {}
     for name in names:
         tool, settings = CONTESTANTS[name]
-        warm_up(tool, job)
+        warm_up(Assay() if isinstance(tool, Assay) else tool, job)
         ollama.unload(url, MODELS)
         with scratch() as folder:
             times[name] = complete(tool, job, url, folder, must_pass=False).seconds
@@ -93,6 +95,8 @@ def main() -> None:
 
     url = ollama.address()
     ollama.prepare(url, MODELS)
+    if "assay-embedded" in options.tools:
+        assay.ensure_models(*EMBEDDED.values(), yes=True)
     print_setup(CONTESTANTS[name][0] for name in options.tools)
     print(f"\nServer: Ollama {ollama.version(url)}")
     for title in options.jobs:

@@ -68,6 +68,7 @@ QUALIFY = Scenario(
     prints="^QUALIFIED",
     sizes={"examples": EXAMPLES},
     needs=[drafts],
+    call=f"assay.qualify_judge('ollama:{JUDGE}', examples='examples.jsonl').qualified",
 )
 EXTRACT = Scenario(
     "solve extract",
@@ -75,6 +76,7 @@ EXTRACT = Scenario(
     prints="COMPLETE.* 0 to review",
     sizes={"documents": FILES},
     needs=[bills],
+    call="assay.extract('bills', schema='bill.json', dir='table').job.status == 'complete'",
 )
 GENERATE = Scenario(
     "solve generate", "data --cases {chains}", prints="Wrote", sizes=_CHAINS, needs=[chains]
@@ -85,6 +87,7 @@ AUDIT = Scenario(
     prints="final_results",
     sizes=_CHAINS,
     needs=[GENERATE],
+    call="assay.audit_job('data/corpus.txt', dir='job').run().result",
 )
 
 SCENARIOS = [
@@ -95,6 +98,7 @@ SCENARIOS = [
         prints="(?i)pass",
         sizes={"paragraphs": PARAGRAPHS},
         needs=[QUALIFY],
+        call=f"assay.critique(Path('work.txt'), '{_CRITERION}').verdict == 'pass'",
     ),
     Scenario(
         "agent",
@@ -102,6 +106,7 @@ SCENARIOS = [
         prints="(?i)changed.*answer.txt",
         sizes={"files": FILES},
         needs=[workspace],
+        call="assay.run_agent('Note our hours', 'workspace', recipe='fix', allow='write').passed",
     ),
     EXTRACT,
     Scenario(
@@ -122,5 +127,6 @@ SCENARIOS = [
         prints="totals.py",
         sizes={"tests": TESTS},
         needs=[specification],
+        call="assay.code_job('spec.md', tests='test_totals.py').run().files",
     ),
 ]

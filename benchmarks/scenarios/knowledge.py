@@ -85,8 +85,11 @@ def a_dossier(project: Project) -> None:
     project.names["dossier"] = min(project.folder.glob("knowledge/**/dossier-*.md")).stem
 
 
-def _on_base(name: str, arguments: str, *needs: Scenario | Preparation, prints: str) -> Scenario:
-    return Scenario(name, arguments, prints=prints, sizes=_BASE, needs=[INGEST, *needs])
+def _on_base(
+    name: str, arguments: str, *needs: Scenario | Preparation, prints: str, call: str = ""
+) -> Scenario:
+    call = call and f"assay.open_knowledge().{call}"
+    return Scenario(name, arguments, prints=prints, sizes=_BASE, needs=[INGEST, *needs], call=call)
 
 
 GOLDEN = Scenario(
@@ -97,7 +100,12 @@ GOLDEN = Scenario(
     needs=[labelled_sources],
 )
 INGEST = Scenario(
-    "kb ingest", "docs -p shop", prints="claims", sizes=_BASE, needs=[GOLDEN, pages, documents]
+    "kb ingest",
+    "docs -p shop",
+    prints="claims",
+    sizes=_BASE,
+    needs=[GOLDEN, pages, documents],
+    call="assay.open_knowledge().ingest('docs', project='shop').exit_code == 0",
 )
 REINDEX = _on_base("kb reindex", "", prints="pages")
 RECEIPT = _on_base("kb context --receipt", f"{_TASK} -p shop", REINDEX, prints="P1")
@@ -107,11 +115,23 @@ SCENARIOS = [
     GOLDEN,
     INGEST,
     REINDEX,
-    _on_base("kb context", f"{_TASK} -p shop", REINDEX, prints="P1"),
+    _on_base(
+        "kb context",
+        f"{_TASK} -p shop",
+        REINDEX,
+        prints="P1",
+        call=f"context({_TASK}, project='shop').text",
+    ),
     RECEIPT,
     _on_base("kb receipt list", "", RECEIPT, prints="session token"),
     _on_base("kb receipt verify", "", RECEIPT, prints="(?i)intact"),
-    _on_base("kb search", "'session token' -p shop", REINDEX, prints="session"),
+    _on_base(
+        "kb search",
+        "'session token' -p shop",
+        REINDEX,
+        prints="session",
+        call="search('session token', project='shop')",
+    ),
     Scenario(
         "kb serve",
         "-p shop",
@@ -120,7 +140,13 @@ SCENARIOS = [
         needs=[REINDEX],
         driver=DRIVERS / "mcp_client.py",
     ),
-    _on_base("kb ask", f"{_TASK} -p shop", REINDEX, prints=r"\["),
+    _on_base(
+        "kb ask",
+        f"{_TASK} -p shop",
+        REINDEX,
+        prints=r"\[",
+        call=f"ask({_TASK}, project='shop').known",
+    ),
     _on_base("kb review", "--list", prints="(?i)rule"),
     _on_base("kb lint", "", prints="pages"),
     _on_base("kb add", "decision 'Sessions end after an hour' -p shop", prints="sessions-end"),

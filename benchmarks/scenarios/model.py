@@ -29,6 +29,8 @@ def answer(call: Call) -> str | Scripted:
         return Scripted(tool_calls=_TOOL_CALLS[made : made + 1]) if _TOOL_CALLS[made:] else "Done."
     if "next" in fields:
         return right_answer(call)
+    if labels := (call.schema or {}).get("enum"):
+        return json.dumps(labels[len(call.prompt) % len(labels)])
     if fields:
         known = _decisions(call.prompt)
         return json.dumps({name: known[name] for name in fields if name in known})

@@ -29,6 +29,7 @@ class Scenario:
     needs: Sequence["Scenario | Preparation"] = ()
     exit_codes: tuple[int, ...] = (0,)
     driver: Path | None = None  # A script that starts the command, and talks to it.
+    call: str = ""  # The same work through the API: an expression that is true if it was done.
 
     def is_of(self, command: str) -> bool:
         return f"{self.name} ".startswith(f"{command} ")
@@ -47,8 +48,8 @@ class Measured:
 
 
 class Project:
-    def __init__(self, folder: Path, scale: int, server: FakeServer) -> None:
-        self.folder, self.scale, self.server = folder, scale, server
+    def __init__(self, folder: Path, scale: int, server: FakeServer, *, by_api: bool) -> None:
+        self.folder, self.scale, self.server, self.by_api = folder, scale, server, by_api
         self.names: dict[str, object] = {}
         self.environment = dict(server.environment)
         self._measured: dict[Scenario, Measured] = {}
@@ -96,11 +97,16 @@ class Project:
     def _run(self, scenario: Scenario) -> Measured:
         line = f"{scenario.name} {scenario.arguments.format(**self.names)}"
         command = self._command(line, scenario.exit_codes)
-        if scenario.driver:
+        proof = scenario.prints.format(**self.names)
+        if self.by_api and scenario.call:
+            line, proof = scenario.call.format(**self.names), "^True"
+            program = f"import assay; from pathlib import Path; print(bool({line}))"
+            command = replace(command, argv=[sys.executable, "-c", program], exit_codes=(0,))
+        elif scenario.driver:
             command = replace(command, argv=[sys.executable, scenario.driver, *command.argv])
         self.server.calls.clear()
         cost = run(command, self.folder)
         printed = "".join((self.folder / name).read_text("utf-8") for name in ("stdout", "stderr"))
-        if not re.search(proof := scenario.prints.format(**self.names), printed):
+        if not re.search(proof, printed):
             raise BenchmarkError(f"`{line}` did not print {proof!r}.\n{last_words(self.folder)}")
         return Measured(cost=cost, calls=len(self.server.calls))

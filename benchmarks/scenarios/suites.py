@@ -40,27 +40,48 @@ def two_runs(project: Project) -> None:
     project.names["runs"] = " ".join(project.assay("run support.yaml")["run"] for _ in range(2))
 
 
-def _on_suite(name: str, arguments: str, *needs: Scenario, prints: str = "{passes}") -> Scenario:
-    return Scenario(name, arguments, prints=prints, sizes=_SIZES, needs=[suite, *needs])
+def _on_suite(
+    name: str, arguments: str, *needs: Scenario, prints: str = "{passes}", call: str = ""
+) -> Scenario:
+    return Scenario(name, arguments, prints=prints, sizes=_SIZES, needs=[suite, *needs], call=call)
 
 
-RUN = _on_suite("run", "support.yaml")
-RECORD = _on_suite("run --record", "support.yaml")
+RUN = _on_suite("run", "support.yaml", call="assay.run('support.yaml').passed")
+RECORD = _on_suite(
+    "run --record", "support.yaml", call="assay.run('support.yaml', record=True).passed"
+)
 
 SCENARIOS = [
     Scenario("schema", prints="min_pass_rate"),
     Scenario("completion", "bash", prints="complete"),
     Scenario("init", "starter.yaml", prints="starter.yaml"),
     RUN,
-    _on_suite("run --changed", "support.yaml", RUN),
-    _on_suite("regrade", "", RUN),
+    _on_suite(
+        "run --changed", "support.yaml", RUN, call="assay.run('support.yaml', changed=True).passed"
+    ),
+    _on_suite("regrade", "", RUN, call="assay.regrade().passed"),
     _on_suite("show", "", RUN),
     _on_suite("show case-7", "", RUN, prints=HARD_WORD),
-    _on_suite("export", "--format csv", RUN, prints="case-199"),
-    _on_suite("report", "-o report.html", RUN, prints="report.html"),
-    Scenario("compare", "{runs}", prints="(?i)same|differ", sizes=_SIZES, needs=[suite, two_runs]),
+    _on_suite("export", "--format csv", RUN, prints="case-199", call="assay.load_run().rows()"),
+    _on_suite(
+        "report",
+        "-o report.html",
+        RUN,
+        prints="report.html",
+        call="assay.write_report('report.html').exists()",
+    ),
+    Scenario(
+        "compare",
+        "{runs}",
+        prints="(?i)same|differ",
+        sizes=_SIZES,
+        needs=[suite, two_runs],
+        call="assay.compare(*'{runs}'.split())",
+    ),
     RECORD,
     _on_suite("tape list", "", RECORD, prints="passing"),
     _on_suite("tape promote", "", RECORD, prints="golden"),
-    _on_suite("run --replay", "support.yaml", RECORD),
+    _on_suite(
+        "run --replay", "support.yaml", RECORD, call="assay.run('support.yaml', replay=True).passed"
+    ),
 ]

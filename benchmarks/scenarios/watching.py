@@ -29,19 +29,29 @@ def history(project: Project) -> None:
     project.assay("watch watched.yaml skills --cycles 1")
 
 
-def _with_history(name: str, arguments: str = "", *, prints: str) -> Scenario:
-    return Scenario(name, arguments, prints=prints, sizes=_HISTORY, needs=[history])
+def _with_history(name: str, arguments: str = "", *, prints: str, call: str = "") -> Scenario:
+    return Scenario(name, arguments, prints=prints, sizes=_HISTORY, needs=[history], call=call)
 
 
 SCENARIOS = [
-    _with_history("watch", "watched.yaml --cycles 1", prints="pass"),
+    _with_history(
+        "watch",
+        "watched.yaml --cycles 1",
+        prints="pass",
+        call="assay.watch_cycle('watched.yaml').summary",
+    ),
     _with_history("runs", prints="daily"),
-    _with_history("trend", prints="stable"),
+    _with_history("trend", prints="stable", call="assay.trend()"),
     _with_history("status", prints="watched"),
     _with_history("baseline list", prints="case-19"),
     Scenario("precook", "skills", prints="skill-1", sizes={"skills": SKILLS}, needs=[history]),
     Scenario(
-        "ask", "skill-1 'a flat tyre'", prints=GOOD_WORD, sizes={"skills": SKILLS}, needs=[history]
+        "ask",
+        "skill-1 'a flat tyre'",
+        prints=GOOD_WORD,
+        sizes={"skills": SKILLS},
+        needs=[history],
+        call="assay.ask('skill-1', 'a flat tyre').text",
     ),
     Scenario("serve", "--port 0", prints="200 calls", driver=DRIVERS / "served_calls.py"),
     _with_history("models list", prints="instant"),

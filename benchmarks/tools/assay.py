@@ -3,7 +3,8 @@
 import csv
 import json
 import sys
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
@@ -24,6 +25,7 @@ def assay_command(folder: Path, *arguments: str) -> Command:
 class Assay:
     # "templates" is inline too, but no two cases share a prompt template.
     layout: Literal["inline", "templates", "csv", "jsonl"] = "inline"
+    references: Mapping[str, str] = field(default_factory=dict)  # In place of the server's models.
 
     def version(self) -> str:
         return f"Assay {version('assay-llm')}"
@@ -47,7 +49,7 @@ class Assay:
         )
 
     def _suite(self, job: Job, folder: Path) -> dict[str, object]:
-        models = [f"{job.dialect}:{model}" for model in job.models]
+        models = [self.references.get(model, f"{job.dialect}:{model}") for model in job.models]
         first_prompt, *other_prompts = job.templates.values()
         suite: dict[str, object] = {"name": "benchmark"}
         suite |= {"models": models} if len(models) > 1 else {"model": models[0]}
