@@ -125,8 +125,8 @@ def _kind_of(sentence: Sentence, headings: dict[int, str], opens_section: bool) 
     if ban or duty:
         return "constraint"
     # A page that is called "Decisions" opens as an index does.
-    is_outcome = opens_section and decides and _DECIDING.fullmatch(sections[-1])
-    is_outcome = is_outcome and headings != {1: "Decisions"}
+    opens_record = opens_section and headings != {1: "Decisions"}
+    is_outcome = opens_record and decides and _DECIDING.fullmatch(sections[-1])
     if (decides and _INTENT.search(said)) or (is_outcome and not _NARRATES.match(said)):
         return "decision"
     if (decides or any(map(_PRESCRIBING.search, sections))) and _ADVICE.search(said):
