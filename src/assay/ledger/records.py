@@ -71,6 +71,7 @@ class CheckResult(Struct, omit_defaults=True, gc=False):
     confidence: float | None = None  # A judge's, in its verdict.
     hits: tuple[int, int] | None = None  # Markers found, of how many.
     rank: int | None = None  # Of the first expected passage that was retrieved; 0 if none was.
+    among: str = ""  # The passages that it was looked for in.
     near_miss: bool = False  # It failed only on emphasis or letter case.
     hard: bool = False  # A failure that no tier and no threshold excuses.
     label: str | None = None  # For `classify`: the one that the answer is, if it is any.

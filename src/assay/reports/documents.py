@@ -97,6 +97,7 @@ def _column(result: StoredRun, suite: str, column: Column) -> dict[str, Any]:
         "classification": result.summary.suites[suite].columns[column].classification,
         "pass_at_k": repeats and repeats.pass_at_k,
         "pass_hat_k": repeats and repeats.pass_hat_k,
+        "retrieval": result.retrieval.get((suite, *column), []),
         "speed": result.speed([suite], column),
     }
 

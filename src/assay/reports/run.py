@@ -36,6 +36,7 @@ from assay.reports.findings import (
     telling_sample,
 )
 from assay.reports.metrics import metric_table
+from assay.reports.retrieval import retrieval_table
 from assay.reports.slices import slices_view
 from assay.reports.totals import REPEATS_HEADER, TOTALS_HEADER, repeats_cells, totals_cells
 from assay.reports.wording import VERDICTS, counts_in_words, notes
@@ -111,6 +112,7 @@ def _tables(result: StoredRun) -> Iterator[Block]:
     yield metric_table(result.metrics)
     yield from classification_view(result.summary)
     yield suite_table(result)
+    yield retrieval_table(result)
     yield _skill_table(result)
     yield speed_table(result)
     yield from _tag_table(result.summary)

@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 
 import pytest
@@ -87,6 +88,28 @@ def test_recall_and_rank(project, checked, value, outcome, recall, rank):
     checked({"retrieved": value})
     [check] = project.samples()[0]["checks"]
     assert (check["outcome"], check["score"], check["rank"]) == (outcome, recall, rank)
+
+
+def test_recall_and_rank_are_summed_up(project, checked):
+    expected = {"first": "7", "second": "refunds.md", "half": ["7", "other.md"], "none": "other.md"}
+    cases = [
+        {"id": name, "vars": {"group": name == "first"}, "checks": [{"retrieved": value}]}
+        for name, value in expected.items()
+    ]
+    cases[0]["repeats"] = 5  # It still counts once.
+    top = {"retrieved": {"expected": "refunds.md", "top": 1}}
+    ran = checked(top, cases=cases, flags=["--by", "group"])
+
+    def figures(of):
+        return [tuple(each.values()) for each in of["suites"][0]["columns"][0]["retrieval"]]
+
+    wanted = [("the first 1 of the passages", 4, 0, 0), ("the passages", 4, 0.625, 0.625)]
+    assert figures(ran.json) == wanted
+    assert sorted(figures(part)[1][1:] for part in ran.json["slices"]) == [(1, 1, 1), (3, 0.5, 0.5)]
+    assert re.search(r"the passages +4 +6\d\S*% +0.62", project.assay("show").out)
+    assert "retrieved among" in project.assay("report", "--format", "markdown").out
+    project.assay("prune", "--older-than", "0s")
+    assert figures(project.assay("show", "--json").json) == wanted
 
 
 def test_nothing_retrieved_fails(checked):

@@ -84,8 +84,10 @@ class Retrieved(Check, frozen=True, tag="retrieved"):
 
     def expected(self) -> str:
         share = "" if self.min_recall == 1 else f"{self.min_recall:.0%} of "
-        among = f"the first {self.top} of " if self.top else ""
-        return f"{share}{', '.join(map(quoted, self.wanted))} among {among}the {self.part}"
+        return f"{share}{', '.join(map(quoted, self.wanted))} among {self._among()}"
+
+    def _among(self) -> str:
+        return f"the first {self.top} of the {self.part}" if self.top else f"the {self.part}"
 
     async def grade(self, answer: Answer) -> CheckResult:
         passages = passages_in(answer.sample.parts.get(self.part))
@@ -101,5 +103,5 @@ class Retrieved(Check, frozen=True, tag="retrieved"):
         )
         reason = f"recall {len(found)} of {len(ranks)} in {count_of(len(passages), 'passage')}"
         result = self.verdict(recall >= self.min_recall, f"{reason}: {', '.join(places)}", recall)
-        result.rank = min(found, default=0)
+        result.rank, result.among = min(found, default=0), self._among()
         return result

@@ -15,6 +15,7 @@ from assay.evals.results.comparison import GATES, Gate
 from assay.evals.results.decision import Decision, decision_of, find_contests
 from assay.evals.results.metrics import METRICS, Metric
 from assay.evals.results.repeats import read_pass_at_k
+from assay.evals.results.retrieval import Retrieval, read_retrieval
 from assay.evals.results.slices import By, positions_by_value, variables_in
 from assay.evals.results.speed import (
     FOOTPRINTS,
@@ -121,6 +122,12 @@ class StoredRun:
             query = "SELECT 1 FROM cases WHERE run = ? AND repeats > 1 LIMIT 1"
             has_repeats = any(list(ledger.rows(query, (self.number,))))
             return read_pass_at_k(ledger, self.cases) if has_repeats else {}
+
+    @cached_property
+    def retrieval(self) -> dict[SuiteColumn, list[Retrieval]]:
+        """Recall and rank, for each suite, model and prompt with a `retrieved` check."""
+        with self.ledger() as ledger:
+            return read_retrieval(ledger, self.number, self.positions)
 
     @cached_property
     def gate(self) -> Gate | None:

@@ -23,7 +23,7 @@ FOOTPRINTS = Facts("footprint", Footprint)  # By the run's name and the model.
 _LLAMA_CPP = ("embedded", "llama-server")
 _LOAD_OVER_WAIT = 3  # A wait that stands out less found the model loaded already.
 _SHORTEST_LOAD_SECONDS = 0.25
-_SAMPLES_OF_CASES = (
+SAMPLES_OF_CASES = (
     "cases CROSS JOIN samples ON samples.run = coalesce(origin_run, cases.run) "
     "AND samples.position = coalesce(origin_position, cases.position) "
     "WHERE cases.run = ? AND repeat <= repeats"
@@ -92,7 +92,7 @@ def read_timings(
     clause, chosen = among(positions)
     query = (
         "SELECT suite, model, prompt, usage, 1 + json_array_length(earlier_turns) "
-        f"FROM {_SAMPLES_OF_CASES} {clause} AND (samples.outcome IN "
+        f"FROM {SAMPLES_OF_CASES} {clause} AND (samples.outcome IN "
         f"('pass', 'fail') OR samples.cause IN ({', '.join('?' * len(NOT_PASSING))}))"
     )
     servers = {name: model.server for name, model in run.models.items()}
@@ -109,7 +109,7 @@ def without_loading(
 ) -> list[CaseRecord]:
     """`cases`, with no longer a wait for their model than every one of its calls had."""
     wait = "json_extract(usage, '$.load_seconds')"
-    query = f"SELECT cases.position, model, {wait} FROM {_SAMPLES_OF_CASES} AND {wait} > 0"
+    query = f"SELECT cases.position, model, {wait} FROM {SAMPLES_OF_CASES} AND {wait} > 0"
     waits: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
     for position, model, seconds in ledger.rows(query, (run.number,)):
         waits[model].append((position, seconds))

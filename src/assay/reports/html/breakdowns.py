@@ -8,6 +8,7 @@ from assay.core.views.text import one_line, percent, percent_range
 from assay.evals.results.run import StoredRun
 from assay.evals.results.summary import Summary, Totals
 from assay.reports.html.blocks import as_page_blocks
+from assay.reports.retrieval import retrieval_table
 from assay.reports.run import suite_table
 from assay.reports.slices import slices_view
 from assay.reports.wording import counts_in_words, value_words
@@ -20,8 +21,8 @@ def breakdowns(result: StoredRun) -> Iterator[dict[str, Any]]:
         yield _breakdown(variable, "slice", [table])
     if result.summary.tags:
         yield _breakdown("tag", "tag", _by_tag(result.summary))
-    if len(result.summary.suites) > 1 or result.pass_at_k:
-        yield _breakdown("suite", "suite", [suite_table(result)])
+    if len(result.summary.suites) > 1 or result.pass_at_k or result.retrieval:
+        yield _breakdown("suite", "suite", [suite_table(result), retrieval_table(result)])
 
 
 def _breakdown(by: str, filter_name: str, blocks: Iterable[Block]) -> dict[str, Any]:
