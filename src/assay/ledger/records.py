@@ -47,6 +47,11 @@ class ToolCall(Struct, frozen=True, omit_defaults=True):
         return f"{self.name}({to_json_text(self.arguments)})"
 
 
+def text_or_calls(text: str, tool_calls: tuple[ToolCall, ...]) -> str:
+    """A reply that only calls tools is written as those calls, one a line."""
+    return text or "\n".join(map(str, tool_calls))
+
+
 class EarlierTurn(Struct, frozen=True, omit_defaults=True):
     text: str
     tool_calls: tuple[ToolCall, ...] = ()

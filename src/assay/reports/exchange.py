@@ -51,7 +51,6 @@ def trace_view(events: Iterable[Event]) -> Iterator[Block]:
         line = dim(f"  {event.at - started:6.1f} s  {event.kind:<8}"), str(summary)
         if event.data.get("purpose") == PROGRAM and "output" in event.data:  # Else it is pruned.
             messages = (event.data["request"] or {}).get("messages", [])
-            # The calls that a message repeats have just been shown, as the reply before.
             said = [{"role": m["role"], "content": m["content"]} for m in _added(messages, seen)]
             said = [message for message in said if message["content"]]
             yield Section(line, [*_messages(said), _inner_reply(event.data)])
@@ -63,7 +62,10 @@ def trace_view(events: Iterable[Event]) -> Iterator[Block]:
 def _added(messages: list[Any], earlier: list[Any]) -> list[Any]:
     """A tool loop sends the whole conversation again with each call."""
     is_longer = len(messages) > len(earlier) and messages[: len(earlier)] == earlier
-    return messages[len(earlier) :] if is_longer else messages
+    if not (is_longer and earlier):
+        return messages
+    added = messages[len(earlier) :]
+    return added[1:] if added[0]["role"] == "assistant" else added  # That reply was just shown.
 
 
 def _inner_reply(call: dict[str, Any]) -> Block:

@@ -11,7 +11,7 @@ from assay.evals.results.run import StoredRun
 from assay.evals.statistics.rates import wilson
 from assay.ledger.database import Ledger
 from assay.ledger.queries import samples_of
-from assay.ledger.records import CaseRecord, CheckResult, EarlierTurn, SampleRecord
+from assay.ledger.records import CaseRecord, CheckResult, EarlierTurn, SampleRecord, text_or_calls
 
 _ON_A_TURN = re.compile(r"in turn (\d+), ")
 
@@ -39,7 +39,7 @@ def answer_of(sample: SampleRecord, turn: int | None = None) -> str:
     reply = EarlierTurn(sample.output, sample.tool_calls)
     if turn and turn <= len(sample.earlier_turns):
         reply = sample.earlier_turns[turn - 1]
-    return reply.text or "\n".join(map(str, reply.tool_calls))
+    return text_or_calls(reply.text, reply.tool_calls)
 
 
 def turn_of(result: CheckResult) -> int | None:

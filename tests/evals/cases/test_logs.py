@@ -38,6 +38,18 @@ def test_each_form_of_log_is_asked_again_without_its_reply(project, server):
     assert project.samples()[0]["at"] == 7
 
 
+def test_a_recorded_tool_call_is_compared_as_a_call(project, server):
+    response = {"choices": [{"message": {"content": None, "tool_calls": [CALL]}}]}
+    asked = [{"messages": said(text), "tools": TOOLS} for text in ("same", "other")]
+    write(project, *({"request": each, "response": response} for each in asked))
+    assert project.assay("export", "log.jsonl", "--format", "cases", "-o", "cases.jsonl").code == 0
+    arguments = {"same": {}, "other": {"city": "Oslo"}}
+    server.script = lambda call: Scripted(tool_calls=[("weather", arguments[call.prompt])])
+    for cases in ("log.jsonl", "cases.jsonl"):
+        ran = project.run(prompt=None, cases=cases, checks=[{"equals": "{{ recorded }}"}])
+        assert [case["outcome"] for case in ran.json["cases"]] == ["pass", "fail"]
+
+
 def test_a_batch_keeps_its_ids(project, server):
     write(project, {"custom_id": "first", "method": "POST", "body": {"messages": said("a")}})
     assert project.run(prompt=None, cases="log.jsonl").case["id"] == "first"

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from assay.core.errors import InputError
 from assay.core.files.place import Place
+from assay.ledger.records import text_or_calls
 from assay.models.records import Message, Request
 from assay.runtime.endpoint import openai
 
@@ -56,21 +57,26 @@ def is_logged(row: dict[str, Any], variables: Collection[str]) -> bool:
 
 def read_logged(row: dict[str, Any], place: Place) -> LoggedCall:
     body = {key: value for key, value in _body(row).items() if key in openai.FIELDS and key != "n"}
-    try:
-        request = structs.replace(openai.read(body).request, top_tokens=0)
-    except (InputError, ValueError) as error:
-        raise place.error(f"This call cannot be read: {error}") from None
+    request = structs.replace(_read(body, place), top_tokens=0)
     *earlier, last = request.messages
     match row:
         case {"recorded": str(reply)}:
             return LoggedCall(request, reply)
         case {"response": {"choices": [{"message": dict(message)} as choice, *_]}}:
             was_cut = choice.get("finish_reason") == "length"
-            return LoggedCall(request, str(message.get("content") or ""), was_cut)
+            [said] = _read({"messages": [message | {"role": "assistant"}]}, place).messages
+            return LoggedCall(request, reply_text(said), was_cut)
     if last.role == "assistant" and earlier:
         return LoggedCall(structs.replace(request, messages=tuple(earlier)), reply_text(last))
     return LoggedCall(request, "")
 
 
+def _read(body: dict[str, Any], place: Place) -> Request:
+    try:
+        return openai.read(body).request
+    except (InputError, ValueError) as error:
+        raise place.error(f"This call cannot be read: {error}") from None
+
+
 def reply_text(reply: Message) -> str:
-    return reply.content or "\n".join(map(str, reply.tool_calls))
+    return text_or_calls(reply.content, reply.tool_calls)

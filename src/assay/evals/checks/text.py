@@ -3,12 +3,14 @@
 import re
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from msgspec import structs
+
 from assay.core.equivalence import comparable, plain
 from assay.core.files.place import Place
 from assay.evals.checks.base import Answer, Check, quoted, read_phrase, read_phrases
 from assay.evals.checks.differences import phrase_difference, spelled_out, text_difference
 from assay.evals.folder import Folder, is_file_reference
-from assay.ledger.records import CheckResult
+from assay.ledger.records import CheckResult, text_or_calls
 
 if TYPE_CHECKING:
     import regex
@@ -116,6 +118,12 @@ class ContainsInAnyCase(_PhraseCheck, frozen=True, tag="icontains"):
 
 class Equals(_PhraseCheck, frozen=True, tag="equals"):
     wording = "to be {}"
+
+    async def grade(self, answer: Answer) -> CheckResult:
+        # A recorded reply may be a tool call.
+        if answer.tool_calls and self.phrase:
+            answer = structs.replace(answer, text=text_or_calls(answer.text, answer.tool_calls))
+        return await super().grade(answer)
 
     def holds(self, phrase: str, text: str) -> bool:
         return text.strip() == phrase.strip()

@@ -84,7 +84,8 @@ CHECKS = {
     "icontains": "The answer has this text, in any letter case.",
     "contains_any": "The answer has at least one text of this list.",
     "markers": "The answer has every text of this list. The result shows how many it had.",
-    "equals": "The answer is this text, apart from white space around it.",
+    "equals": "The answer is this text, apart from white space around it. A reply that only calls "
+    'tools counts as `name({"key":"value"})`.',
     "starts_with": "The answer starts with this text, apart from white space.",
     "ends_with": "The answer ends with this text, apart from white space.",
     "regex": "This pattern, in Python's syntax, matches somewhere in the answer.",
