@@ -1,8 +1,10 @@
+import errno
 import json
 import os
 import signal
 import subprocess
 import venv
+from pathlib import Path
 
 import pytest
 
@@ -81,6 +83,28 @@ def test_what_the_user_changes_meanwhile_stays(fix, agent, server):
     ran = agent.run("--allow", "write", *VERIFY)
     assert ran.code == 1 and "Not put back" in ran.err and not (agent.root / "a.py").exists()
     assert {(agent.root / name).read_text() for name in ("lib.py", "notes.txt")} == {"mine = 1"}
+
+
+def test_prune_drops_the_attempt_and_keeps_originals(fix, agent, project):
+    patch = Path(fix(code("return a * b")).json["patch"])
+    original = project.write(patch.with_name("found") / "lib.py", BUGGY)
+    assert project.assay("prune").code == 0 and patch.exists()
+    told = project.assay("prune", "--older-than", "0s").out
+    assert not patch.exists() and original.exists() and str(original.parent) in told
+
+
+def test_what_cannot_be_put_back_is_named_until_it_is_settled(fix, agent, project, monkeypatch):
+    def no_room(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as full:
+        full.setattr("assay.agent.tools.changes.save", no_room)
+        full.setattr("assay.agent.verify.verifier.write_whole", no_room)
+        ran = fix(agent.call("write", path="lib.py", content="x = 1"))
+    [found] = project.path.rglob("found")
+    assert (ran.code, ran.json["patch"], (found / "lib.py").read_text()) == (1, None, BUGGY)
+    assert "disk is full: lib.py" in ran.err and "someone else" not in ran.err
+    assert str(found) in fix().err
 
 
 def test_ctrl_c_takes_the_work_back(fix, agent, server, project):

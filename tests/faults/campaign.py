@@ -17,8 +17,6 @@ from tempfile import TemporaryDirectory, TemporaryFile
 
 import pytest
 
-from .workloads import AT_ONCE
-
 IS_FULL = os.environ.get("ASSAY_FAULTS") == "full"
 LITTER = ("*partial", "ledger.sqlite-new*", "running/*", "ingest/*", "tmp/*")
 
@@ -60,7 +58,7 @@ class Attempt:
         self._streams = [TemporaryFile("w+") for _ in range(2)]  # noqa: SIM115
         places = {"ASSAY_HOME": str(workload.home), "TMPDIR": str(workload.folder / "tmp")}
         self.process = subprocess.Popen(
-            [*wrapper, sys.executable, "-m", "assay", *workload.arguments, "-j", str(AT_ONCE)],
+            [*wrapper, sys.executable, "-m", "assay", *workload.arguments, *workload.flags],
             cwd=workload.folder,
             env=os.environ | workload.server.environment | places,
             stdin=subprocess.DEVNULL,
@@ -99,11 +97,14 @@ class Attempt:
         require_no_processes(workload.folder)
         assert not finished or self.code in workload.exit_codes, self.out + self.err
         with TemporaryDirectory() as scratch:
-            copy = shutil.copytree(workload.folder, Path(scratch, "project"))
+            # Under root, a killed sandbox leaves devices there, which have no end to copy.
+            without = shutil.ignore_patterns("tmp")
+            copy = shutil.copytree(workload.folder, Path(scratch, "project"), ignore=without)
             home = Path(scratch, "home")
             if workload.home.exists():
                 shutil.copytree(workload.home, home)
             workload.check(copy, home, self.out, finished)
+        workload.recover(self)
         if finished:
             places = (workload.folder, workload.home)
             litter = [path for place in places for kind in LITTER for path in place.rglob(kind)]

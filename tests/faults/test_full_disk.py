@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from .campaign import IS_FULL, Attempt, finish, needs_linux, seeded
-from .workloads import Ingest, Observed, Run, Serve, Solve, Watch
+from .workloads import Agent, Extract, Ingest, Observed, Run, Serve, Solve, Watch
 
 pytestmark = [needs_linux, pytest.mark.skipif(not shutil.which("bwrap"), reason="no bubblewrap")]
 
@@ -30,7 +30,7 @@ def with_room_for(size, folder):
     return [*map(str, ["bwrap", "--die-with-parent", *mounts, "--chdir", folder, *shell])]
 
 
-@pytest.mark.parametrize("kind", [Run, Watch, Solve, Ingest, Observed, Serve])
+@pytest.mark.parametrize("kind", [Run, Watch, Solve, Ingest, Observed, Serve, Extract, Agent])
 def test_a_full_disk_stops_the_command_and_harms_nothing(begin, kind):
     rng, stopped, midway = seeded("disk", kind.__name__), 0, 0
     for _ in range(8 if IS_FULL else 1):

@@ -9,11 +9,12 @@ from contextlib import closing
 import pytest
 
 from .campaign import IS_FULL, Attempt, finish, kill, needs_linux, require_no_processes, seeded
-from .workloads import Ingest, Observed, Run, RunTargets, Serve, Solve, Watch
+from .workloads import Agent, Extract, Ingest, Observed, Run, RunTargets, Serve, Solve, Watch
 
 pytestmark = needs_linux
 
 KILLS = {Run: 30, RunTargets: 20, Observed: 20, Serve: 20, Watch: 50, Solve: 50, Ingest: 50}
+KILLS |= {Extract: 20, Agent: 20}
 MOST_IN_A_ROW = 5
 
 

@@ -7,7 +7,7 @@ import pytest
 from assay.testing import Scripted
 
 from .campaign import IS_FULL, Attempt, finish, needs_linux, seeded
-from .workloads import Ingest, Observed, Run, Serve, Solve, Watch
+from .workloads import Agent, Extract, Ingest, Observed, Run, Serve, Solve, Watch
 
 pytestmark = needs_linux
 
@@ -17,8 +17,8 @@ FAULTS = {
     "hangs": Scripted("ok", delay=600),
     "drips": Scripted("ok", breaks="drips", streamed=True),
 }
-KINDS = (Run, Watch, Solve, Ingest, Observed, Serve)
-SHORT_FORM = [*zip(FAULTS, KINDS, strict=False), ("dies", Observed), ("dies", Serve)]
+KINDS = (Run, Watch, Solve, Ingest, Observed, Serve, Extract, Agent)
+SHORT_FORM = [*zip(FAULTS, KINDS, strict=False), *product(["dies"], KINDS[len(FAULTS) :])]
 MOST_MEGABYTES = 400  # Four replies of 32 MB at once, and room to spare.
 
 

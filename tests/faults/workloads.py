@@ -5,6 +5,8 @@ import json
 import os
 import random
 import re
+import shutil
+import signal
 import sqlite3
 import sys
 import threading
@@ -19,7 +21,7 @@ from xml.etree import ElementTree
 from assay.core.config import load_config
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.sources import Sources
-from assay.testing import FakeServer
+from assay.testing import FakeServer, Scripted
 
 from ..conftest import Project
 from ..knowledge.conftest import Library
@@ -44,6 +46,7 @@ class Workload:
     """A project with a scripted server of its own."""
 
     exit_codes = (0,)  # Of a command that nothing has harmed.
+    flags = ("-j", str(AT_ONCE))
 
     def __init__(self, folder, home=None):
         self.folder, self.home, self.name = folder, home or folder / ".assay", folder.name
@@ -95,6 +98,9 @@ class Workload:
         lost = [key for key, value in self.stored.items() if now.get(key) != value]
         assert not lost, f"lost or changed: {lost[:3]}"
         self.stored = now
+
+    def recover(self, attempt):
+        """Do what a user must, before the command is run again."""
 
     def require_kept(self, new, answered):
         """A caller stores one answer before it asks for the next."""
@@ -353,6 +359,127 @@ class Solve(Workload):
         if finished or result.exists():
             assert json.loads(result.read_text()) == {"results": self._oracle}
         return accepted
+
+
+class Extract(Workload):
+    """Each fifth document gets a first answer that is not in it, and so a second question."""
+
+    total = 40
+    arguments = ("solve", "extract", "in", "--schema", "schema.json", "-m", "m", "--dir", "job")
+
+    def prepare(self):
+        fields = {"name": {"type": "string"}, "total": {"type": "number"}}
+        self.project.write("schema.json", {"properties": fields})
+        self._values = {
+            f"in/{n:02}.txt": {"name": f"Shop{n}", "total": n + 0.5} for n in range(self.total)
+        }
+        for source, values in self._values.items():
+            self.project.write(source, "Name: {name}\nTotal: {total}0\n".format(**values))
+
+    def answer(self, call):
+        number = int(re.findall(r"Name: Shop(\d+)", call.prompt)[-1])
+        keys = call.schema["properties"]
+        if "value" in keys:
+            return json.dumps(dict.fromkeys(keys) | {"value": f"Shop{number}"})
+        return json.dumps(
+            {"name": f"Shop{number}" if number % 5 else "Nobody", "total": number + 0.5}
+        )
+
+    def left(self):
+        return max(0, self.total - len(self.stored))
+
+    def inspect(self, copy, home, printed, finished):
+        facts = query(copy / "job/checkpoint", "SELECT kind, value FROM facts")
+        steps = [json.loads(value) for kind, value in facts if kind == "job step"]
+        accepted = {step["step"]: step for step in steps if "position" in step}
+        require_once_each([step["position"] for step in accepted.values()], "steps")
+        self.require_kept(len(accepted) - len(self.stored), self.answered)
+        for name, read in (("results.jsonl", self._read_lines), ("results.csv", self._read_table)):
+            if finished or (copy / "job" / name).exists():
+                text = (copy / "job" / name).read_text()
+                rows = list(read(text.splitlines()))
+                assert [source for source, _ in rows] == [*self._values], f"half-written: {name}"
+                for source, values in rows:
+                    assert values.items() <= self._values[source].items(), "a wrong value"
+                assert not finished or dict(rows) == self._values, "lost: a document's values"
+        return accepted
+
+    @staticmethod
+    def _read_lines(lines):
+        return ((row["source"], row["values"]) for row in map(json.loads, lines))
+
+    @staticmethod
+    def _read_table(lines):
+        kinds = {"name": str, "total": float}
+        for row in csv.DictReader(lines, strict=True):
+            yield row["source"], {key: kind(row[key]) for key, kind in kinds.items() if row[key]}
+
+
+class Agent(Workload):
+    """It mends one file a call, under a command that leaves a process behind each time."""
+
+    total = 9
+    arguments = ("agent", "Make check.sh pass", "--workspace", "ws", "-m", "m", "--allow", "write")
+    flags = ("--verify", "sh check.sh", "--max-steps", "40")
+
+    def prepare(self):
+        self._names = [f"part{n}.txt" for n in range(self.total)]
+        self._found = {name: f"broken {name}\n" * 400 for name in self._names}
+        self._found["check.sh"] = "sleep 600 >/dev/null 2>&1 &\n! cat part*.txt | grep -q broken\n"
+        self._mended = self._found | {name: f"whole {name}\n" * 500 for name in self._names}
+        self._passes = 0
+        self._unheard = set()  # The runs whose changes a kill left in the workspace.
+        self._reset()
+
+    def left(self):
+        return self.total
+
+    def _reset(self):
+        for name, text in self._found.items():
+            self.project.write(f"ws/{name}", text)
+
+    def _files(self, folder):
+        return {path.name: path.read_text() for path in folder.glob("[!.]*")}
+
+    def answer(self, call):
+        done = sum(message["role"] == "tool" for message in call.body["messages"])
+        if not call.body.get("tools") or done >= self.total:
+            return "It is done."
+        name = self._names[done]
+        return Scripted(tool_calls=[("write", {"path": name, "content": self._mended[name]})])
+
+    def inspect(self, copy, home, printed, finished):
+        files = self._files(copy / "ws")
+        assert files.keys() == self._found.keys(), "lost: a file of the workspace"
+        for name, text in files.items():
+            assert text in (self._found[name], self._mended[name]), f"half-written: {name}"
+        kept = {p.relative_to(home): p.read_text() for p in home.glob("agent/*/found/[!.]*")}
+        for path, text in kept.items():
+            assert text == self._found[path.name], f"half-written: {path}"
+        for patch in home.glob("agent/*/attempt.patch"):
+            assert patch.read_text().count("\n+whole") % 500 == 0 < patch.stat().st_size
+        assert not finished or files == self._mended, "lost: verified work"
+        return kept
+
+    def recover(self, attempt):
+        workspace, was_killed = self.folder / "ws", attempt.code == -signal.SIGKILL
+        if attempt.code == 0:
+            assert all(run in attempt.err for run in self._unheard), "untold: a killed run's files"
+        passed = query(self.home, "SELECT count(*) FROM events WHERE data LIKE '%passed: sh%'")
+        is_verified = self._files(workspace) == self._mended and passed != [(self._passes,)]
+        self._passes = passed[0][0] if passed else 0
+        if not is_verified and self._files(workspace) != self._found:
+            assert was_killed or "Not put back" in attempt.err, "untold: unverified changes"
+            newest = max(self.home.glob("agent/*/found"), key=lambda path: path.stat().st_mtime_ns)
+            shutil.copytree(
+                newest,
+                workspace,
+                dirs_exist_ok=True,
+                ignore=lambda _, names: [name for name in names if name[0] == "."],
+            )
+            assert self._files(workspace) == self._found, "lost: a file as it was found"
+            self._unheard |= {newest.parent.name} if was_killed else set()
+        self._reset()
 
 
 class Ingest(Workload):

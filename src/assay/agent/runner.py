@@ -17,6 +17,7 @@ from assay.agent.tools.permissions import Grants, User
 from assay.agent.tools.toolbox import Toolbox, encodable
 from assay.agent.tools.workspace import Workspace
 from assay.agent.verify.guard import VerifierGuard
+from assay.agent.verify.leftovers import FOUND
 from assay.agent.verify.verifier import Verifier
 from assay.core.encoding import count_of, shorten
 from assay.core.errors import CallError, Cause
@@ -66,7 +67,7 @@ class AgentRun:
             session.sandbox,
             session.journal,
             watch,
-            backup=folder / "found" if folder and guard else None,
+            backup=folder / FOUND if folder and guard else None,
             objection=((lambda *_: None) if is_free else guard.objection) if guard else None,
         )
         self._verifier = None

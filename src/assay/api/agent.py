@@ -17,6 +17,7 @@ from assay.agent.steps import StepContext
 from assay.agent.tools.permissions import read_grants
 from assay.agent.tools.toolbox import encodable
 from assay.agent.tools.workspace import Workspace
+from assay.agent.verify import leftovers
 from assay.api.arguments import (
     Count,
     Duration,
@@ -119,6 +120,9 @@ def run_agent(
                 briefing=briefing,
             )
             context = await _keep_private(session, context, folder)
+            leftovers.remove_drafts(config.state_dir)
+            for notice in leftovers.unsettled_runs(session.ledger):
+                user.notice(notice)
             user.notice(f"Recipe {chosen.recipe.name}, because {chosen.reason}.")
             run = AgentRun(
                 session,
@@ -128,7 +132,7 @@ def run_agent(
                 granted=granted,
                 user=user,
                 watch=lambda attempt: user.notice(f"  {attempt.line}"),
-                folder=config.state_dir / "agent" / session.name,
+                folder=config.state_dir / leftovers.FOLDER / session.name,
             )
             outcome = await run.execute(instruction)
             session.exit_code = _exit_code(outcome)

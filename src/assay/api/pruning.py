@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from assay.agent.verify import leftovers
 from assay.api.arguments import Duration, public, seconds
 from assay.core.config import load_config
 from assay.knowledge.ingest.checking import GROUNDED_STATEMENTS
@@ -22,6 +23,7 @@ class Pruned(Struct):
     reports: int
     kept_runs: list[str]  # Old enough, but still going or waiting for `--resume`.
     bytes_freed: int = 0
+    kept_originals: list[str] = []  # Folders of your own files, which an agent did not put back.
 
 
 @public
@@ -34,6 +36,7 @@ def prune(older_than: Duration = "30d", *, dry_run: bool = False) -> Pruned:
         reports = [*_reports_of(ledger, runs), *cycle_files_before(ledger.folder / "watch", before)]
         samples, events = drop_text(ledger, runs, before, dry_run=dry_run)
         pruned = Pruned(samples, events, len(reports), [r.name for r, needed in found if needed])
+        pruned.kept_originals = [*map(str, leftovers.originals(ledger.folder))]
         if dry_run or not found:
             return pruned
         with ledger.transaction():
@@ -41,6 +44,7 @@ def prune(older_than: Duration = "30d", *, dry_run: bool = False) -> Pruned:
             PASSAGE_REPLIES.forget_before(ledger, before)
             GROUNDED_STATEMENTS.forget_before(ledger, before)
             drop_quoted_answers(ledger, before)
+        leftovers.remove_drafts(ledger.folder)
         for path in reports:
             path.unlink(missing_ok=True)
         # Even with nothing new to drop, since an earlier prune may have been stopped just here.
@@ -51,4 +55,8 @@ def prune(older_than: Duration = "30d", *, dry_run: bool = False) -> Pruned:
 
 def _reports_of(ledger: Ledger, runs: list[RunRecord]) -> list[Path]:
     names = {run.name for run in runs}
-    return [path for path in ledger.folder.glob("reports/*") if path.stem in names]
+    patches = ledger.folder.glob(f"{leftovers.FOLDER}/*/{leftovers.PATCH}")
+    return [
+        *(path for path in ledger.folder.glob("reports/*") if path.stem in names),
+        *(path for path in patches if path.parent.name in names),
+    ]

@@ -138,9 +138,10 @@ def accept(cases: tuple[str, ...], model: str | None) -> Output:
 def prune(older_than: float, dry_run: bool) -> Output:
     """Drop the text of old answers from the state folder, and keep their outcomes.
 
-    Prompts, variables, traces, precooked answers, replies that `kb ingest` saved and reports in
-    that folder go too, and the ledger is rewritten so that none of it stays in the file. Scores,
-    timings, baselines, knowledge pages, tapes, `solve` jobs and unfinished runs stay.
+    Prompts, variables, traces, precooked answers, replies that `kb ingest` saved, reports and
+    agents' patches in that folder go too, and the ledger is rewritten so that none of it stays in
+    the file. Scores, timings, baselines, knowledge pages, tapes, `solve` jobs and unfinished runs
+    stay, and so do the originals of files that an agent did not put back.
     """
 
     pruned = assay.prune(older_than, dry_run=dry_run)
@@ -152,4 +153,8 @@ def prune(older_than: float, dry_run: bool) -> Output:
     lines = [f"This would drop {what}." if dry_run else done]
     if pruned.kept_runs:
         lines.append(f"Unfinished, so kept whole for --resume: {', '.join(pruned.kept_runs)}.")
+    lines += [
+        f"Kept {folder}, which may hold the only copies of files that an agent changed."
+        for folder in pruned.kept_originals
+    ]
     return Output(pruned, lines)

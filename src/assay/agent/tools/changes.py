@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from assay.agent.tools.text_files import save
 from assay.agent.tools.workspace import Workspace
+from assay.core.files.writing import write_whole
 
 
 class Content(NamedTuple):
@@ -64,10 +65,8 @@ class Changes:
                 self.shared.add(path)
             return
         if self._backup and now and stat.S_ISREG(now.mode):
-            kept = self._backup / self._workspace.name_of(path)
             self._backup.mkdir(0o700, parents=True, exist_ok=True)
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            kept.write_bytes(now.data)
+            write_whole(self._backup / self._workspace.name_of(path), now.data)
         self.found[path] = self._left[path] = now
 
     def go_back(self, state: State) -> None:

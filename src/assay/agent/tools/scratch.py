@@ -3,7 +3,6 @@
 import os
 import shutil
 import stat
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from assay.agent.tools.changes import State, content_at
 from assay.agent.tools.survey import Survey
 from assay.agent.tools.workspace import Workspace
 from assay.agent.tools.writing import version_of
+from assay.core.files.scratch import scratch_folder
 
 # Stale bytecode could stand in for a source file that has changed within the second.
 CACHES = frozenset({"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis"})
@@ -75,6 +75,6 @@ class ScratchCopy:
 
 @contextmanager
 def scratch_copy(workspace: Workspace, survey: Survey) -> Iterator[ScratchCopy]:
-    with tempfile.TemporaryDirectory(prefix="assay-copy-", ignore_cleanup_errors=True) as yard:
-        (folder := Path(yard, "copy")).mkdir()  # A command cannot open the yard to other users.
+    with scratch_folder() as yard:
+        (folder := yard / "copy").mkdir()  # A command cannot open the yard to other users.
         yield ScratchCopy(workspace, survey, folder)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from assay.agent.tools.base import Denied, ToolFailed
 from assay.agent.tools.workspace import Workspace
+from assay.core.files.writing import DRAFT_SUFFIX, lock_file, remove_abandoned_drafts
 
 MAX_FILE_BYTES = 16 * 2**20
 
@@ -87,11 +88,13 @@ def load(workspace: Workspace, path: Path) -> TextFile:
 
 def save(workspace: Workspace, path: Path, content: bytes, earlier: os.stat_result | None) -> None:
     """A new file takes the old one's place, so a hard link to it elsewhere is not changed."""
-    partial = f".{secrets.token_hex(8)}.partial"
+    partial = f".{secrets.token_hex(8)}{DRAFT_SUFFIX}"
+    remove_abandoned_drafts(path.parent)
     with workspace.open_folder(path.parent, create=True) as folder:
         descriptor = os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666, dir_fd=folder)
         try:
             with os.fdopen(descriptor, "wb") as file:
+                lock_file(descriptor, wait=True)
                 if earlier:
                     with suppress(PermissionError):
                         os.fchown(descriptor, earlier.st_uid, earlier.st_gid)
@@ -99,7 +102,7 @@ def save(workspace: Workspace, path: Path, content: bytes, earlier: os.stat_resu
                 file.write(content)
                 file.flush()
                 os.fsync(descriptor)
-            os.replace(partial, path.name, src_dir_fd=folder, dst_dir_fd=folder)
+                os.replace(partial, path.name, src_dir_fd=folder, dst_dir_fd=folder)
         finally:
             with suppress(FileNotFoundError):
                 os.unlink(partial, dir_fd=folder)

@@ -12,8 +12,10 @@ from assay.agent.tools.survey import Survey
 from assay.agent.tools.toolbox import encodable
 from assay.agent.tools.workspace import Workspace
 from assay.agent.verify.guard import VerifierGuard
+from assay.agent.verify.leftovers import FOUND, PATCH
 from assay.core.encoding import shorten
 from assay.core.errors import CallError, Cause
+from assay.core.files.writing import write_whole
 from assay.core.observer import Observer
 from assay.runtime.sandbox.base import NoSandbox
 from assay.runtime.session import Session
@@ -120,24 +122,37 @@ class Verifier:
 
     def settle(self, folder: Path | None) -> Path | None:
         """Take back work that has not passed. Gives the patch of the best attempt, in `folder`."""
-        changes, path = self._changes, None
-        try:
-            tried = sorted((c for c in self._checks if c.state), key=lambda check: check.merit)
-            patch = changes.patch(tried[-1].state if tried else changes.state())
-            if folder and patch and not self.has_passed:
-                folder.mkdir(0o700, parents=True, exist_ok=True)
-                (path := folder / "attempt.patch").write_bytes(patch)
-        finally:
-            if not (is_kept := self.has_passed):
+        changes, patch = self._changes, b""
+        if not (is_kept := self.has_passed):
+            try:
+                tried = sorted((c for c in self._checks if c.state), key=lambda check: check.merit)
+                patch = changes.patch(tried[-1].state if tried else changes.state())
+            finally:
                 changes.go_back({})
-        if not is_kept and (left := changes.state().keys() | changes.shared):
-            names = ", ".join(sorted(map(self._workspace.name_of, left)))
-            where = f" The files as they were found are in {folder / 'found'}." if folder else ""
-            self._user.notice(f"Not put back, being changed by someone else too: {names}.{where}")
-        elif folder:
-            shutil.rmtree(folder / "found" if path else folder, ignore_errors=True)
+        if (is_kept or not self._tell_what_stays(folder)) and folder:
+            shutil.rmtree(folder, ignore_errors=True)
             if not is_kept and changes.found:
                 self._user.notice("The workspace is as it was found.")
-        if path:
-            self._user.notice(f"The best attempt, for `patch -p1` in the workspace: {path}")
+        return self._keep(patch, folder / PATCH) if folder and patch else None
+
+    def _tell_what_stays(self, folder: Path | None) -> bool:
+        shared = self._changes.shared
+        stuck = self._changes.state().keys() - shared
+        where = f" The files as they were found are in {folder / FOUND}." if folder else ""
+        for paths, why in (
+            (shared, "being changed by someone else too"),
+            (stuck, "because they cannot be written, as when the disk is full"),
+        ):
+            if names := ", ".join(sorted(map(self._workspace.name_of, paths))):
+                self._user.notice(f"Not put back, {why}: {names}.{where}")
+        return bool(shared or stuck)
+
+    def _keep(self, patch: bytes, path: Path) -> Path | None:
+        try:
+            path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            write_whole(path, patch)
+        except OSError as error:
+            self._user.notice(f"The best attempt cannot be kept in {path}: {error.strerror}.")
+            return None
+        self._user.notice(f"The best attempt, for `patch -p1` in the workspace: {path}")
         return path

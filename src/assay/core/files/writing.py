@@ -12,7 +12,7 @@ from typing import TextIO
 
 from assay.core.errors import AssayError, InputError
 
-_DRAFT_SUFFIX = ".assay-partial"
+DRAFT_SUFFIX = ".assay-partial"
 _BYTES_THAT_TELL = 4096
 _DEVICE_FOLDERS = (Path("/dev"), Path("/dev/fd"))
 
@@ -47,49 +47,54 @@ def replacing(path: Path) -> Iterator[TextIO]:
             with path.open("w", encoding="utf-8", newline="") as device:
                 yield device
             return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        _remove_abandoned_drafts(path.parent.absolute())
-        with _draft_for(path) as draft:
-            with draft.open("w", encoding="utf-8", newline="") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+        with _draft_for(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+            yield file
     except OSError as error:
         raise AssayError(f"Cannot write {path}: {error.strerror}.") from None
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    """Raises OSError."""
+    with _draft_for(path) as draft:
+        draft.write_bytes(content)
+
+
 @contextmanager
 def _draft_for(path: Path) -> Iterator[Path]:
-    """A new, empty file, which is locked while its writer lives."""
+    """A new, empty file, which is locked while its writer lives, and then becomes `path`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    remove_abandoned_drafts(path.parent.absolute())
     while True:
         # A name that cannot be foreseen, so that nobody can put a link there first.
-        draft = path.with_name(f".{path.name[:48]}.{os.urandom(8).hex()}{_DRAFT_SUFFIX}")
+        draft = path.with_name(f".{path.name[:48]}.{os.urandom(8).hex()}{DRAFT_SUFFIX}")
         try:
             with draft.open("xb") as holder:
                 if sys.platform == "win32":
                     holder.close()  # An open file cannot be renamed there.
                 else:
-                    _lock(holder.fileno(), wait=True)
+                    lock_file(holder.fileno(), wait=True)
                 if draft.exists():  # Another process may have swept it up before it was locked.
                     yield draft
+                    with draft.open("r+b") as written:
+                        os.fsync(written.fileno())
+                    draft.replace(path)
                     return
         finally:
             draft.unlink(missing_ok=True)
 
 
 @cache
-def _remove_abandoned_drafts(folder: Path) -> None:
+def remove_abandoned_drafts(folder: Path) -> None:
     """Clear up after killed writers, once for each folder that this process writes to."""
-    for draft in folder.glob(f".*{_DRAFT_SUFFIX}"):
+    for draft in folder.glob(f".*{DRAFT_SUFFIX}"):
         with suppress(OSError):
             if draft.is_file():
                 with draft.open("rb") as file:
-                    if _lock(file.fileno(), wait=False):
+                    if lock_file(file.fileno(), wait=False):
                         draft.unlink()
 
 
-def _lock(descriptor: int, *, wait: bool) -> bool:
+def lock_file(descriptor: int, *, wait: bool) -> bool:
     """False if another process has the lock, or if this system has no such locks."""
     if sys.platform != "win32":
         import fcntl

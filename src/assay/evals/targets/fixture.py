@@ -4,7 +4,6 @@ import hashlib
 import os
 import shutil
 import stat
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +14,7 @@ from msgspec import Struct
 from assay.agent.tools.workspace import Workspace, real
 from assay.core.encoding import digest
 from assay.core.errors import InputError
+from assay.core.files.scratch import scratch_folder
 
 MAX_FILES = 20_000
 MAX_BYTES = 512 * 2**20
@@ -87,8 +87,8 @@ class Fixture(Struct, frozen=True):
             paths = (Path(folder, name) for name in names)
             return [path.name for path in paths if not _is_wanted(path) or path in private]
 
-        with tempfile.TemporaryDirectory(prefix="assay-agent-", ignore_cleanup_errors=True) as yard:
-            root = real(Path(yard)) / "workspace"
+        with scratch_folder() as yard:
+            root = yard / "workspace"
             if self.folder:
                 shutil.copytree(self.folder, root, symlinks=True, ignore=left_out)
             else:

@@ -4,12 +4,11 @@ import os
 import shutil
 import site
 import sys
-import tempfile
-import weakref
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from assay.core.config import Config
+from assay.core.files.scratch import scratch_folder, scratch_folder_of
 from assay.core.processes.running import run_command
 from assay.runtime.sandbox.base import Limits, NoSandbox, Sandbox
 from assay.runtime.sandbox.mounts import Mount, python_paths, venv_paths
@@ -29,9 +28,7 @@ class Bubblewrap(Sandbox):
         self._usage = usage  # Its --help, which tells which options this version has.
         self._devices: list[Path] = []
         if os.geteuid() == 0:
-            folder = Path(tempfile.mkdtemp(prefix="assay-devices-"))
-            weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-            self._devices = _own_devices(folder)
+            self._devices = _own_devices(scratch_folder_of(self))
 
     def describe(self) -> str:
         return f"bubblewrap ({self._program})"
@@ -102,8 +99,8 @@ async def open_bubblewrap(config: Config) -> Sandbox:
     except OSError as error:
         raise NoSandbox(f"Cannot start {program}: {error.strerror}. Reinstall it.") from None
     sandbox = Bubblewrap(config, program, usage.stdout.decode(errors="replace"))
-    with tempfile.TemporaryDirectory(prefix="assay-sandbox-") as folder:
-        trial = await sandbox.run(["echo", "ready"], workspace=Path(folder))
+    with scratch_folder() as folder:
+        trial = await sandbox.run(["echo", "ready"], workspace=folder)
     if trial.stdout.strip() != b"ready":
         raise NoSandbox(
             f"bubblewrap cannot make a sandbox here ({trial.complaint or 'it gave no reason'}). "

@@ -3,9 +3,9 @@
 import json
 import socket
 import sys
-import tempfile
 from pathlib import Path
 
+from assay.core.files.scratch import scratch_folder
 from assay.runtime.sandbox.base import Limits, Sandbox
 
 CANARY_VARIABLE = "ASSAY_SANDBOX_CANARY"
@@ -44,10 +44,10 @@ for path in aim["write"]:
 async def find_breaches(sandbox: Sandbox, canary: str) -> list[str]:
     """What is wrong with the confinement, in words. Nothing, if it holds."""
     with (
-        tempfile.TemporaryDirectory(prefix="assay-self-test-") as folder,
+        scratch_folder() as folder,
         socket.create_server(("127.0.0.1", 0)) as listener,
     ):
-        workspace, outside = Path(folder).resolve() / "workspace", Path(folder, "outside")
+        workspace, outside = folder / "workspace", folder / "outside"
         plain, kept, secret = workspace / "plain", workspace / "kept", workspace / "hidden/secret"
         secret.parent.mkdir(parents=True)
         for path in (outside, plain, kept, secret):

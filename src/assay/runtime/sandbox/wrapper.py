@@ -3,14 +3,13 @@
 import os
 import re
 import secrets
-import tempfile
-import weakref
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
 from assay.core.config import Config
+from assay.core.files.scratch import scratch_folder_of
 from assay.runtime.sandbox.base import Limits, NoSandbox, Sandbox
 from assay.runtime.sandbox.mounts import Mount
 from assay.runtime.sandbox.self_test import CANARY_VARIABLE, find_breaches
@@ -37,8 +36,7 @@ class Wrapper(Sandbox):
         self._table = table
         self._python = table.python
         self.canary = secrets.token_hex(16)
-        self._empty = Path(tempfile.mkdtemp(prefix="assay-empty-"))
-        weakref.finalize(self, self._empty.rmdir)
+        self._empty = scratch_folder_of(self)
 
     def describe(self) -> str:
         return f"{self._table.wrapper[0]} (a wrapper that passed the confinement self-test)"

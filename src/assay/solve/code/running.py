@@ -2,14 +2,13 @@
 
 import secrets
 import sys
-import tempfile
 from importlib.resources import files
-from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from assay.core.encoding import shorten, to_json
+from assay.core.files.scratch import scratch_folder
 from assay.runtime.sandbox.base import Limits, Sandbox
 from assay.solve.code.user_tests import SOURCES, UserTests
 
@@ -46,8 +45,7 @@ async def run_tests(
         _CANARY_FILE: _CANARY_TESTS,
     }
     harness = files(__package__).joinpath("harness.py").read_text("utf-8")
-    with tempfile.TemporaryDirectory(prefix="assay-code-", ignore_cleanup_errors=True) as folder:
-        root = Path(folder).resolve()
+    with scratch_folder() as root:
         for name, data in content.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_bytes(data)
