@@ -16,7 +16,6 @@ _CHECKOUT_PATH = re.compile(r"(?<![\w/.~-])(?:examples|scripts|src/assay|\.ci)/[
 _TEST_PATH = re.compile(r"(?:pytest|scripts/test)\b.* ((?:tests|benchmarks)/[\w./-]+)")
 # Flags that a page names alone, and that belong to another program.
 _FOREIGN = {
-    "ci.md": {"-p", "-x"},
     "performance.md": {"--max-connections", "--max-tasks"},
     "promptfoo.md": {"-r", "--grader", "--repeat", "--filter-pattern", "--filter-metadata"},
 }
