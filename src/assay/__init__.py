@@ -20,7 +20,7 @@ if TYPE_CHECKING:
         evaluate_stability,
     )
     from assay.api.extraction import ExtractResult, extract, extraction_job, settle_fields
-    from assay.api.jobs import Job, audit_job, code_job, generate_audit, score_audit, task_job
+    from assay.api.jobs import SolveJob, audit_job, code_job, generate_audit, score_audit, task_job
     from assay.api.judging import critique, grounded, qualify_judge
     from assay.api.knowledge.base import Knowledge, open_knowledge
     from assay.api.model import ModelClient, model
@@ -71,7 +71,14 @@ _HOMES = {
         "evaluate_stability",
     ),
     "assay.api.extraction": ("ExtractResult", "extract", "extraction_job", "settle_fields"),
-    "assay.api.jobs": ("Job", "audit_job", "code_job", "generate_audit", "score_audit", "task_job"),
+    "assay.api.jobs": (
+        "SolveJob",
+        "audit_job",
+        "code_job",
+        "generate_audit",
+        "score_audit",
+        "task_job",
+    ),
     "assay.api.judging": ("critique", "grounded", "qualify_judge"),
     "assay.api.knowledge.base": ("Knowledge", "open_knowledge"),
     "assay.api.model": ("ModelClient", "model"),
@@ -121,7 +128,6 @@ __all__ = [
     "ExtractResult",
     "Gate",
     "InputError",
-    "Job",
     "Knowledge",
     "LedgerError",
     "ModelClient",
@@ -133,6 +139,7 @@ __all__ = [
     "SampleRecord",
     "Server",
     "SkillAnswer",
+    "SolveJob",
     "Suite",
     "__version__",
     "accept_baselines",

@@ -318,6 +318,12 @@ def test_polars_cuts_no_late_fraction():
     assert polars.DataFrame(result.rows())["weight"].sum() == 101.5
 
 
+def test_a_long_number_beside_a_fraction_keeps_its_digits():
+    cases = [{"order": 2**53 + 1}, {"order": 1.5}]
+    result = assay.run(assay.Suite(target=lambda vars: "1", cases=cases, checks=["json"]))
+    assert [row["order"] for row in result.rows()] == [2**53 + 1, 1.5]
+
+
 def test_a_result_is_a_baseline_whose_comparison_shows_itself():
     gated = assay.run(suite(), baseline=assay.run(suite()))
     assert "<table" in gated.gate.comparison._repr_html_()

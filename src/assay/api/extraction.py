@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, Unpack
 
 from assay.api.arguments import PathLike, Texts, public, setup_of, several
-from assay.api.jobs import Job, JobFlags, options_of
+from assay.api.jobs import JobFlags, SolveJob, options_of
 from assay.solve.extract.job import ExtractResult, plan_extraction, run_extraction
 from assay.solve.extract.results import Counts
 from assay.solve.extract.settling import settle
@@ -32,7 +32,7 @@ def extract(*paths: PathLike, schema: Schema, **flags: Unpack[ExtractionFlags]) 
 @public
 def extraction_job(
     *paths: PathLike, schema: Schema, **flags: Unpack[ExtractionFlags]
-) -> Job[ExtractResult]:
+) -> SolveJob[ExtractResult]:
     """What `extract` runs, with its documents read and no model called yet."""
     # Only a reply of the wrong form is ever rejected, and neither drafts nor many tries mend that.
     tries = (flags.get("escalate_after") or Options.escalate_after) + 1
@@ -46,7 +46,7 @@ def extraction_job(
         several(flags.get("rules") or ()),
         [each for each in (flags.get("dates"), flags.get("decimal")) if each],
     )
-    return Job(task, task.folder, setup, flags.get("model"), options, run_extraction)
+    return SolveJob(task, task.folder, setup, flags.get("model"), options, run_extraction)
 
 
 @public

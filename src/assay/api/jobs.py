@@ -58,7 +58,7 @@ class JobFlags(SessionFlags, total=False):
 
 
 @dataclass(frozen=True)
-class Job(Generic[Result]):
+class SolveJob(Generic[Result]):
     """A task whose inputs have been read. No model has been called yet."""
 
     task: Task
@@ -102,13 +102,17 @@ def options_of(flags: JobFlags, **defaults: Any) -> Options:
     return Options(**defaults | given)
 
 
-def _job(task: Task, name: str, setup: Setup, flags: JobFlags, work: Work[Result]) -> Job[Result]:
+def _job(
+    task: Task, name: str, setup: Setup, flags: JobFlags, work: Work[Result]
+) -> SolveJob[Result]:
     folder = folder_of(flags, setup, name)
-    return Job(task, folder, setup, flags.get("model"), options_of(flags), work)
+    return SolveJob(task, folder, setup, flags.get("model"), options_of(flags), work)
 
 
 @public
-def task_job(file: PathLike, name: str, *arguments: str, **flags: Unpack[JobFlags]) -> Job[Report]:
+def task_job(
+    file: PathLike, name: str, *arguments: str, **flags: Unpack[JobFlags]
+) -> SolveJob[Report]:
     """Your own task. `name` is a task in `file`, or what makes one from `arguments`."""
     path, setup = Path(file), setup_of(flags)
     task = load_task(path, name, arguments)
@@ -128,7 +132,7 @@ def code_job(
     max_tokens: Count | None = None,
     test_timeout: Duration = "60s",
     **flags: Unpack[JobFlags],
-) -> Job[CodeResult]:
+) -> SolveJob[CodeResult]:
     """Write a Python file that does what `spec` says, and passes `tests` in the sandbox."""
     beside = tuple(map(Path, include))
     setup = replace(setup_of(flags), inputs=(Path(spec), Path(tests), *beside))
@@ -142,7 +146,7 @@ def code_job(
 @public
 def audit_job(
     corpus: PathLike, *, sha256: str | None = None, **flags: Unpack[JobFlags]
-) -> Job[Report]:
+) -> SolveJob[Report]:
     """Follow the chains of pointers in `corpus`, one verified hop at a time."""
     task = GraphAudit(Path(corpus), sha256)
     return _job(task, f"graph-audit-{Path(corpus).stem}", setup_of(flags), flags, _run_audit)

@@ -11,6 +11,8 @@ from assay.evals.results.comparison import Comparison, Gate
 from assay.evals.results.run import StoredRun
 from assay.evals.statistics.classification import Classification
 
+_LARGEST_EXACT_FLOAT = 2**53
+
 
 class RunResult(StoredRun):
     details: dict[str, Any] | None = None  # What an evaluation adds to `--json`.
@@ -65,7 +67,8 @@ class RunResult(StoredRun):
             # Polars takes a column's type from its first rows, and would cut a later 1.5 to 1.
             if {type(row[name]) for row in rows} >= {int, float}:
                 for row in rows:
-                    row[name] = float(row[name]) if type(row[name]) is int else row[name]
+                    if type(row[name]) is int and abs(row[name]) <= _LARGEST_EXACT_FLOAT:
+                        row[name] = float(row[name])
         return rows
 
     def _repr_html_(self) -> str:

@@ -11,10 +11,10 @@ from assay.cli.common import flags
 from assay.cli.common.output import Output, print_output
 
 if TYPE_CHECKING:
-    from assay.api.jobs import Job
+    from assay.api.jobs import SolveJob
     from assay.core.views.blocks import Block
 
-JobAndView = tuple["Job[Any]", Callable[[Any], Iterable["Block"]]]
+JobAndView = tuple["SolveJob[Any]", Callable[[Any], Iterable["Block"]]]
 
 _STRATEGIES = click.Choice(["escalate", "draft-first", "direct", "monolith"])
 # Named as in `JobFlags`, but for --check-only.
