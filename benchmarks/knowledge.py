@@ -6,14 +6,21 @@ import random
 import re
 import subprocess
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, product
 from pathlib import Path
 from statistics import median
 
+import numpy as np
+
 from assay.core.observer import Observer
+from assay.knowledge.store.base import KnowledgeBase
+from assay.knowledge.store.index import open_index
+from assay.models.embeddings import Embedder, Vectors
 from assay.models.engine.cache import cache_folder
 from assay.models.retrieval.obtaining import offer_retrieval_model
+from assay.qualify.bases import ScratchConfig
 from benchmarks import console
 from benchmarks.drivers.mcp_client import ask, greet
 from benchmarks.process import Command, run, scratch
@@ -24,6 +31,7 @@ COMMAND_SECONDS = 0.6
 PROJECTS = 10
 QUERIES = 200
 EDITS = 9
+EMBEDDED = 128  # Pages. All of 10,000 would take minutes.
 
 COMMON = (
     "service request user data error client cache token session database query retry timeout "
@@ -71,6 +79,34 @@ def english() -> list[str]:
     )
     words = sorted(set(re.findall(r"\b[a-z]{4,12}\b", manual)))
     return random.Random(0).sample(words, len(words))
+
+
+class Sampler(Embedder):
+    """Embeds the first pages. Each later one gets a blend of two, which is as slow to compare."""
+
+    def __init__(self, real: Embedder) -> None:
+        self.identity, self.dimensions = real.identity, real.dimensions
+        self._real, self._random = real, np.random.default_rng(0)
+        self.rows: list[Vectors] = []
+        self.seconds = 0.0
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        if len(self.rows) >= EMBEDDED:
+            return np.asarray(self._random.choice(self.rows, (2, len(texts))).sum(axis=0))
+        start, rows = time.perf_counter(), self._real.embed(texts)
+        self.seconds += time.perf_counter() - start
+        self.rows += list(rows)
+        return rows
+
+
+def seconds_to_embed_a_page(folder: Path) -> float:
+    """Leaves a vector for every page."""
+    with open_index(KnowledgeBase(ScratchConfig(folder, state=folder / "state"))) as index:
+        if not index.embedder:
+            raise console.BenchmarkError("The embedding model is needed. Unset ASSAY_RETRIEVAL.")
+        index.embedder = sampler = Sampler(index.embedder)
+        assert len(index.vectors.numbers) == len(index)
+    return sampler.seconds / len(sampler.rows)
 
 
 def kb_command(folder: Path, *arguments: str) -> Command:
@@ -127,10 +163,7 @@ def main() -> None:
         titles = [title.split() for _, title in prose.random.choices(pages, k=QUERIES)]
         tasks = [f"Change the {' '.join(words[:4])} for {prose.text(2)}" for words in titles]
         console.table(f"A manifest among {count:,} pages", "Measure", "Time", "Target")
-        report(
-            "First command, which embeds every page",
-            command_seconds(folder, tasks[0]),
-        )
+        report("Embedding a page, which is done once", seconds_to_embed_a_page(folder))
         unchanged = [command_seconds(folder, task) for task in tasks[:EDITS]]
         report("Command, nothing changed", median(unchanged), COMMAND_SECONDS)
         edited = [after_an_edit(folder, task, n) for n, task in enumerate(tasks[:EDITS])]
