@@ -18,6 +18,7 @@ from assay.core.pages.record import Page, body_of
 from assay.knowledge.retrieve.budget import CLOSEST, ManifestBudget
 from assay.knowledge.retrieve.eligibility import Audience
 from assay.knowledge.retrieve.manifest import manifest_from
+from assay.knowledge.retrieve.wording import estimate_tokens
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import open_index
 from benchmarks import console
@@ -56,6 +57,7 @@ def measure(
         for task, needed in labels["tasks"].items():
             manifest = manifest_from(index, task, Audience(project=project), budget)
             counts.update(tasks=1, pages=len(manifest.pages), needed=len(needed))
+            counts["tokens"] += estimate_tokens(manifest.text)
             for wanted in needed:
                 pairs = zip(manifest.selected, manifest.pages, strict=True)
                 found = [entry for entry, page in pairs if is_wanted(page, wanted)]
@@ -76,7 +78,8 @@ def measure(
 
 def row(name: str, counts: Counter[str]) -> None:
     shares = [f"{counts[part]} of {counts[whole]}" for part, whole in _COLUMNS.values()]
-    console.row(name, *shares, f"{counts['pages'] / counts['tasks']:.1f}")
+    pages, tokens = (counts[size] / counts["tasks"] for size in ("pages", "tokens"))
+    console.row(name, *shares, f"{pages:.1f}", f"{tokens:.0f}")
 
 
 def main() -> None:
@@ -87,7 +90,7 @@ def main() -> None:
     parser.add_argument("--closest", type=console.positive, default=CLOSEST)
     parser.add_argument("--mistakes", action="store_true")
     given = parser.parse_args()
-    console.table("Relevance", "Set", *_COLUMNS, "Pages a task")
+    console.table("Relevance", "Set", *_COLUMNS, "Pages a task", "Tokens a task")
     total: Counter[str] = Counter()
     mistakes = []
     for file in given.files:

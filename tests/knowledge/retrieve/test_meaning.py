@@ -147,3 +147,17 @@ def test_the_same_bytes_whatever_became_of_the_stored_vectors(kb, rules):
     shutil.rmtree(".assay")
     kb.project.write(".assay", "A file, where the folder would be.")
     assert kb.run("context", PRICE, "--json").out == first
+
+
+def test_a_sentence_that_another_claim_repeats_takes_no_place(kb):
+    first, second = "Backups run every night.", "They are kept for a month."
+    kb.project.write("ops.md", f"# Operations\n\n{first} {second}\n")
+    assert kb.run("ingest", "ops.md", "--verbatim", "-p", "ops").code == 0
+    manifest = kb.context("Restore a snapshot of the database from last week", "ops")
+    assert [page["title"] for page in manifest["selected"]] == [f"{first} {second}"]
+
+
+def test_a_passage_under_a_bare_heading_is_found_by_its_meaning(kb):
+    quote = "Store monetary amounts as integer cents, never as floats."
+    kb.page("passage", "Appendix B", type="claim", quote=quote)
+    assert kb.selected(PRICE) == ["passage"]

@@ -32,7 +32,7 @@ from assay.cli.eval import flags as eval_flags
 def real(**options: Any) -> "assay.RunResult":
     """Build a throwaway base from a real repository's docs, and probe it.
 
-    Pages cut from the docs, a model's claims, symbols and re-ranking are each reported apart.
+    Pages cut from the docs, a model's claims and symbols are each reported apart.
     Your own knowledge is left as it is. --model defaults to the role `compiler`.
     """
     return assay.evaluate_real(**options)

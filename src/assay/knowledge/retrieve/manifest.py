@@ -6,6 +6,7 @@ give the same bytes.
 
 import re
 from collections.abc import Iterator
+from itertools import permutations
 from pathlib import PurePosixPath
 
 from msgspec import Struct, field, structs
@@ -133,11 +134,15 @@ def _choose(
         checked.add(header.number)
         return header.number not in outdated
 
+    standing = candidates
     while True:
-        standing = [c for c in candidates if c.header.number not in outdated]
+        standing = [c for c in standing if c.header.number not in outdated]
         chosen = sorted(closest(standing, budget.closest), key=Candidate.rank)
-        if all([*map(stands, chosen)]):
+        if not all([*map(stands, chosen)]):
+            continue
+        if (repeat := _repeated(index, chosen)) is None:
             break
+        standing = [c for c in standing if c.header.number != repeat]
     # Of two pages that contradict each other, an agent must not be shown one alone.
     numbers = {c.header.number for c in chosen}
     others = sorted((c for c in standing if c.header.number not in numbers), key=Candidate.rank)
@@ -152,6 +157,22 @@ def _choose(
                 chosen += [] if rival.header.number in numbers else [rival]
                 numbers.add(rival.header.number)
     return sorted(chosen, key=Candidate.rank), conflicts, list(outdated.values())
+
+
+def _repeated(index: Index, chosen: list[Candidate]) -> int | None:
+    """A claim that only takes up a place: the next sentence's claim begins with all of it."""
+    claims = [(c, index.page(c.header)) for c in chosen if c.match.competes]
+    for (short, page), (long, longer) in permutations(claims, 2):
+        if (
+            page.type == longer.type == "claim"
+            and page.source
+            and (page.source, page.details) == (longer.source, longer.details)
+            and longer.title.startswith(f"{page.title} ")
+            and (page.quote or "") in (longer.quote or "")
+            and long.match.is_weak <= short.match.is_weak
+        ):
+            return short.header.number
+    return None
 
 
 def _selected(candidate: Candidate, page: Page) -> Selected:

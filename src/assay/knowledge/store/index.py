@@ -27,7 +27,7 @@ from assay.models.retrieval.obtaining import retrieval_embedder
 if TYPE_CHECKING:
     from assay.knowledge.store.vectors import PageVectors
 
-FORMAT = 2
+FORMAT = 3
 
 Column = Literal["head", "body", "long_body"]
 KeyKind = Literal["trigger", "symbol", "supersedes", "overrides"]

@@ -161,7 +161,9 @@ def _add(db: sqlite3.Connection, base: KnowledgeBase, path: str) -> None:
 
 
 def embedded_text(page: Page) -> str:
-    return f"{page.title}\n{page.details}".strip()[:EMBEDDED_CHARACTERS]
+    # Under a bare label, such as a heading, the quote says what the page is about.
+    quote = page.quote if page.quote and len(page.quote) > 1.5 * len(page.title) else ""
+    return f"{page.title}\n{page.details or quote}".strip()[:EMBEDDED_CHARACTERS]
 
 
 def trigger_stems(trigger: str) -> list[str]:

@@ -11,6 +11,7 @@ from assay.core.observer import Observer
 from assay.evals.results.metrics import Metric
 from assay.knowledge.ingest.extraction.prompt import PROMPT
 from assay.knowledge.store.base import KnowledgeBase
+from assay.models.retrieval.obtaining import offer_retrieval_model
 from assay.qualify.evaluation import KnowledgeEval, measured_gate
 from assay.qualify.pr.github import GitHub
 from assay.qualify.pr.history import LocalHistory, MergedRequest, Skipped, touched_by, why_skipped
@@ -91,7 +92,7 @@ class PullRequests(KnowledgeEval):
             return Skipped(request.id, request.title, reason)
         scratch = self.scratch()
         tree = scratch / "tree"
-        base = RepositoryBase(tree, scratch, self._history.name)
+        base = RepositoryBase(tree, scratch, self._history.name, self._observer)
         self._replays.append(Replay(request, touched, tree, base))
         return None
 
@@ -131,7 +132,8 @@ class PullRequests(KnowledgeEval):
             )
         return trials
 
-    async def _replay_all(self) -> None:
+    async def _replay_all(self, session: Session) -> None:
+        offer_retrieval_model(self._observer, yes=session.models.yes)
         titles = [replay.request.title for replay in self._replays]
         with self._observer.progress("Replaying", len(titles)) as advance:
             for at, replay in enumerate(self._replays):
@@ -145,13 +147,13 @@ class PullRequests(KnowledgeEval):
         self._replayed = [replay.found for replay in self._replays]
 
     async def _hold_to_hit_rate(self, session: Session) -> Measurement:
-        await self.once("replay", self._replay_all)
+        await self.once("replay", partial(self._replay_all, session))
         unknown = (each for each in self._replayed if not each.selected_docs_alone)
         shown = "\n".join(f"no page for {each.id}: {each.title}" for each in unknown)
         return measured_gate(hit_rate(self._replayed), shown)
 
     async def _read_discussions(self, reader: Reader, session: Session) -> Measurement:
-        await self.once("replay", self._replay_all)
+        await self.once("replay", partial(self._replay_all, session))
         claims, misplaced = 0, []
         for replay in self._replays:
             source = replay.discussion.name

@@ -39,7 +39,7 @@ _EXPECTED = {
     "locator_rate": "every quote at its locator",
     "lint_clean": "no lint error",
     "hit_rate": f"the right document for {LEAST_HIT_RATE:.0%} of the probes",
-    "off_topic_missed": "no page for any off-topic probe",
+    "off_topic_missed": "a gap for every off-topic probe",
 }
 _GATES = {
     "docs": tuple(_EXPECTED),
@@ -63,7 +63,7 @@ class Real(KnowledgeEval):
 
     def __init__(self, base: KnowledgeBase, options: RealOptions, observer: Observer) -> None:
         super().__init__()
-        self._options = options
+        self._options, self._observer = options, observer
         self._layers: dict[str, Layer] = {}
         self._off: dict[str, str] = {}  # Why a layer is not measured.
         with self.cleanup:
@@ -133,7 +133,8 @@ class Real(KnowledgeEval):
         return measured_gate(metric, "\n".join(layer.shortfalls[gate]))
 
     def _new_base(self) -> RepositoryBase:
-        return RepositoryBase(self._repository.tree, self.scratch(), self._repository.name)
+        repository = self._repository
+        return RepositoryBase(repository.tree, self.scratch(), repository.name, self._observer)
 
     async def _measure_cut_pages(self, session: Session) -> None:
         base, documents, observer = self._new_base(), self._documents, session.observer

@@ -53,7 +53,7 @@ def off_topic_missed(name: str, tried: Sequence[ProbeResult]) -> Metric:
 
 
 def chance_rate(name: str, tried: Sequence[ProbeResult], documents: int) -> Metric:
-    """With few documents, a manifest of 20 pages would hold the right one by luck."""
+    """With few documents, a manifest would hold the right one by luck."""
     wrong = sum(len(set(each.selected) - set(each.sources)) for each in tried)
     possible = sum(documents - len(each.sources) for each in tried)
     note = "how often a given wrong document is selected"

@@ -45,10 +45,10 @@ class _ScratchBase(KnowledgeBase):
 class RepositoryBase:
     """Sources are named from `tree`, which is only read. All that is written goes in `scratch`."""
 
-    def __init__(self, tree: Path, scratch: Path, project: str) -> None:
+    def __init__(self, tree: Path, scratch: Path, project: str, observer: Observer) -> None:
         config = ScratchConfig(tree, state=scratch / "state")
         self.base = _ScratchBase(config, scratch / KNOWLEDGE_FOLDER)
-        self._project = project
+        self._project, self._observer = project, observer
         self._sources = Sources(self.base)
 
     def cut(self, document: Document) -> list[Page]:
@@ -81,7 +81,7 @@ class RepositoryBase:
     def selected(self, tasks: Iterable[str]) -> list[list[Page]]:
         """The pages of each task's manifest, in their order. A gap has none."""
         audience = Audience(project=self._project)
-        with open_index(self.base) as index:
+        with open_index(self.base, self._observer) as index:
             manifests = (manifest_from(index, task, audience) for task in tasks)
             return [[] if manifest.gap else manifest.pages for manifest in manifests]
 
