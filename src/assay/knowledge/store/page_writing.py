@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +58,15 @@ for _each in (_Dumper, _QuickDumper):
 def _entry(key: str, value: Any) -> str:
     if key == "review_by":
         return f"{key}: {value}\n"
+    return _text_entry(key, value) if type(value) is str else _dumped(key, value)
+
+
+@lru_cache(maxsize=256)  # The claims of one source share most of their entries.
+def _text_entry(key: str, value: str) -> str:
+    return _dumped(key, value)
+
+
+def _dumped(key: str, value: Any) -> str:
     is_short_list = isinstance(value, list | tuple) and 0 < len(value) <= 8
     dump: Callable[..., Any] = partial(
         yaml.dump,
@@ -84,9 +93,9 @@ def render_page(page: Page) -> str:
     return f"---\n{''.join(_entry(*entry) for entry in entries.items())}---\n{page.body.strip()}\n"
 
 
-def _edited(text: str, page: Page, path: Path) -> str:
+def _edited(text: str, old: Page, page: Page, path: Path) -> str:
     """`text` with only the changed keys rewritten, so that comments and order survive."""
-    before, after = _entries(parse_page(text, path)), _entries(page)
+    before, after = _entries(old), _entries(page)
     changed = {key for key in before | after if before.get(key) != after.get(key)}
 
     def rewrite(entry: re.Match[str]) -> str:
@@ -111,12 +120,13 @@ def write_page(page: Page, path: Path) -> None:
     line_end = "\n"
     if path.exists():
         present = read_text(path, MAX_PAGE_BYTES)
-        if _same(parse_page(present, path), wanted):
+        if _same(old := parse_page(present, path), wanted):
             return
         line_end = "\r\n" if b"\r\n" in path.read_bytes() else "\n"
-        edited = _edited(present, wanted, path)
+        edited = _edited(present, old, wanted, path)
         with suppress(InputError):  # Front matter in an unusual style is written afresh.
-            text = edited if _same(parse_page(edited, path), wanted) else text
+            if edited != text and _same(parse_page(edited, path), wanted):
+                text = edited
     with replacing(path.resolve()) as file:
         file.write(text.replace("\n", line_end))
 
