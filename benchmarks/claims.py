@@ -1,9 +1,10 @@
 """How many false statements ingest keeps, and how many true ones.
 
-    python -m benchmarks.claims FILE [--skip N] [--among N]
+    python -m benchmarks.claims FILE
 
 FILE has JSON lines with `sentence1`, `sentence2` and `gold_label`, as Breaking NLI does. The first
-sentence is the source and the quote, and the second is what a model states of it.
+sentence is the source and the quote, and the second is what a model states of it. The rows that
+`grounded` was tuned on are counted apart.
 """
 
 import argparse
@@ -20,19 +21,21 @@ from assay.knowledge.text.outline import Outline
 from assay.knowledge.text.passages import Passage
 from assay.runtime.privacy.confinement import UNCONFINED
 from assay.runtime.session import open_session
+from benchmarks.judge_accuracy import TUNED_ON_EVERY
 
 
-async def measure(pairs: list[dict[str, str]], among: int) -> None:
+async def measure(pairs: list[dict[str, str]]) -> None:
     counts = Counter[tuple[str, str]]()
     async with open_session("claims benchmark", setup_of({"yes": True})) as session:
         for number, pair in enumerate(pairs):
-            quote, statement, label = pair["sentence1"], pair["sentence2"], pair["gold_label"]
-            others = (pairs[number - back]["sentence1"] for back in range(1, among + 1))
-            text = "\n\n".join([*others, quote])
+            quote, statement = pair["sentence1"], pair["sentence2"]
+            label = f"{'held out' if number % TUNED_ON_EVERY else 'tuned on'}, {pair['gold_label']}"
             checker = StatementChecker(session, UNCONFINED)
-            findings = Findings(Outline(text), checker, is_vetted=False)
-            await findings.add(Passage(0, text, "", ""), [ProposedClaim(statement, quote)])
+            findings = Findings(Outline(quote), checker, is_vetted=False)
+            await findings.add(Passage(0, quote, "", ""), [ProposedClaim(statement, quote)])
             found = findings.found
+            if pair["gold_label"] == "contradiction" and not found.rejected:
+                print(f"Kept: {statement} Source: {quote}")
             counts[label, "all"] += 1
             counts[label, "kept"] += not found.rejected
             counts[label, "lost"] += not any(quote.strip() in kept.quote for kept in found.claims)
@@ -44,11 +47,8 @@ async def measure(pairs: list[dict[str, str]], among: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    parser.add_argument("--skip", type=int, default=0, help="Rows to leave out at the start.")
-    parser.add_argument("--among", type=int, default=0, help="Other sentences before each source.")
-    given = parser.parse_args()
-    pairs = [json.loads(line) for line in given.file.read_text().splitlines()[given.skip :]]
-    asyncio.run(measure(pairs, given.among))
+    lines = parser.parse_args().file.read_text().splitlines()
+    asyncio.run(measure([json.loads(line) for line in lines]))
 
 
 if __name__ == "__main__":
