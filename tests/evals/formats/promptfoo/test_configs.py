@@ -57,7 +57,7 @@ def configured(id="openai:fake", **config):
         ({"prompts": ["{{ env.SOME_TOKEN }}"]}, "SOME_TOKEN"),
         ({"prompts": ['[{"role": "tool", "content": "x"}]']}, "tool"),
         ({"tests": "https://example.com/tests.csv"}, "https://"),
-        (asserting({"type": "not-is-sql"}), "not-is-sql"),
+        (asserting({"type": "not-moderation"}), "not-moderation"),
         (asserting({"type": "is-json", "value": {"requierd": ["a"]}}), "requierd"),
     ],
 )
@@ -71,7 +71,7 @@ def test_anything_else_is_refused_by_name_with_its_line(project, server, keys, n
 
 
 @pytest.mark.parametrize(
-    "cell", ["rouge-l(0.8):hi", "file://a.js", "fn:true", "not-is-sql", "file://a.py"]
+    "cell", ["meteor(0.8):hi", "file://a.js", "fn:true", "not-moderation", "file://a.py"]
 )
 def test_a_cell_that_is_another_assertion_is_not_taken_for_text(project, server, cell):
     project.write("tests.csv", f"who,__expected\nAl,ok\nBo,{cell}\n")

@@ -12,14 +12,26 @@ WEATHER = {"type": "object", "properties": {"city": {"type": "string"}}}
 
 def test_everything_unsupported_is_told_at_once(server, evaluate):
     tests = [
-        {"vars": {"say": "a"}, "assert": [{"type": "moderation"}, {"type": "is-sql"}]},
-        {"vars": {"say": "b"}, "assert": [{"type": "moderation"}, {"type": "webhook"}]},
+        {"vars": {"say": "a"}, "assert": [{"type": "moderation"}, {"type": "meteor"}]},
+        {
+            "vars": {"say": "file://gone.md"},
+            "assert": [{"type": "moderation"}, {"type": "webhook"}],
+        },
         "file://gone.csv",
     ]
     providers = ["anthropic:claude", "vertex:gemini"]
     ran = evaluate(tests=tests, providers=providers, prompts=["file://gone.txt"], redteam={"a": 1})
     assert (ran.code, server.calls) == (2, [])
-    for name in ("moderation", "is-sql", "webhook", "gone.csv", "gone.txt", "redteam", *providers):
+    for name in (
+        "moderation",
+        "meteor",
+        "webhook",
+        "gone.csv",
+        "gone.txt",
+        "gone.md",
+        "redteam",
+        *providers,
+    ):
         assert ran.err.count(name) == 1, name
 
 

@@ -161,6 +161,8 @@ class CaseMaker:
     ) -> tuple[str, str, dict[str, Any]]:
         """The prompt's template and text for this test, and its settings."""
         template, config = prompt.template, prompt.config
+        if answerer.program:  # It may read the variables alone, under promptfoo's usual prompt.
+            row = row._replace(scope={"prompt": UNDEFINED} | row.scope)
         with going_on(row.test.place):
             if prompt.script:
                 template, config = prompt.call(row.variables, _identity(answerer))

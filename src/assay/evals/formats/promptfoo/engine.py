@@ -50,8 +50,10 @@ def _evaluated(code: str) -> Any:
         raise (TimeoutError if "InternalError" in said else ValueError)(said) from None
 
 
-def regex_finds(pattern: str, text: str) -> bool:
-    return bool(_evaluated(f"new RegExp({json.dumps(pattern)}).test({json.dumps(text)})"))
+def regex_finds(pattern: str, text: str, flags: str = "") -> bool:
+    return bool(
+        _evaluated(f"new RegExp(...{json.dumps([pattern, flags])}).test({json.dumps(text)})")
+    )
 
 
 def syntax_error(function: str) -> str | None:

@@ -4,7 +4,9 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable
+from itertools import chain, combinations
 
+from assay.core.sentences import sentences
 from assay.evals.checks.base import quoted
 from assay.evals.formats.promptfoo.checks import OnText
 from assay.ledger.records import CheckResult
@@ -65,9 +67,47 @@ def _treebank(text: str) -> list[str]:
     return text.split()
 
 
+def _f_measure(shared: int, first: int, second: int) -> float:
+    """In promptfoo's order of operations, since rounding decides at a threshold."""
+    if not shared:
+        return 0
+    low, high = sorted((shared / first, shared / second))
+    return low * (2 / (1 + low / high))
+
+
 def _rouge(text: str, references: tuple[str, ...]) -> float:
     words, other = _treebank(text.lower()), _treebank(references[0].lower())
-    return 2 * _shared(words, other, 1) / (len(words) + len(other) or 1)
+    return _f_measure(_shared(words, other, 1), len(words), len(other))
+
+
+def _by_sentence(text: str) -> list[list[str]]:
+    return [_treebank(text[start:end].lower()) for start, end in sentences(text)]
+
+
+def _rouge_l(text: str, references: tuple[str, ...]) -> float:
+    """By the words of each reference sentence that are in a longest common subsequence."""
+    from rapidfuzz.distance.LCSseq import opcodes
+
+    ours, theirs = _by_sentence(text), _by_sentence(references[0])
+    matched = Counter[str]()
+    for other in theirs:
+        runs = [run for words in ours for run in opcodes(words, other) if run.tag == "equal"]
+        matched.update(
+            other[at] for at in {i for r in runs for i in range(r.dest_start, r.dest_end)}
+        )
+    return _f_measure(
+        (matched & Counter(chain(*ours))).total(), *(sum(map(len, s)) for s in (ours, theirs))
+    )
+
+
+def _rouge_s(text: str, references: tuple[str, ...]) -> float:
+    """By the pairs of words in order, however far apart."""
+    ours, theirs = ([*chain(*_by_sentence(each))] for each in (text, references[0]))
+    both = {*ours} & {*theirs}
+    first, second = (
+        Counter(combinations([w for w in words if w in both], 2)) for words in (ours, theirs)
+    )
+    return _f_measure((first & second).total(), math.comb(len(ours), 2), math.comb(len(theirs), 2))
 
 
 # Each measure, with the score that it asks for unless the assertion has a threshold.
@@ -75,6 +115,8 @@ MEASURES: dict[str, tuple[Callable[[str, tuple[str, ...]], float], float]] = {
     "bleu": (_bleu, 0.5),
     "gleu": (_gleu, 0.5),
     "rouge-n": (_rouge, 0.75),
+    "rouge-l": (_rouge_l, 0.75),
+    "rouge-s": (_rouge_s, 0.75),
 }
 
 

@@ -14,11 +14,12 @@ from assay.evals.formats.promptfoo.engine import regex_finds
 from assay.evals.formats.promptfoo.format import Assertion
 from assay.evals.formats.promptfoo.json_answers import read_draft_7
 from assay.evals.formats.promptfoo.overlap import MEASURES, WordOverlap
+from assay.evals.formats.promptfoo.sql import read_sql
 from assay.evals.formats.promptfoo.tools import ToolCallF1, ValidCalls
 
 PLAIN_TYPES = (
     *(f"{case}contains{count}" for case in ("", "i") for count in ("", "-any", "-all")),
-    *(f"{verb}-{form}" for verb in ("is", "contains") for form in ("json", "xml", "html")),
+    *(f"{verb}-{form}" for verb in ("is", "contains") for form in ("json", "xml", "html", "sql")),
     *("equals", "starts-with", "regex", "levenshtein", "word-count", "is-refusal", *MEASURES),
     *("latency", "cost", "finish-reason", "tool-call-f1", "is-valid-openai-tools-call"),
     *("is-valid-function-call", "is-valid-openai-function-call"),
@@ -33,7 +34,7 @@ def plain_check(assertion: Assertion, value: Any, place: Place, prices: Prices =
     kind, threshold = assertion.type.removeprefix("not-"), assertion.threshold
     negated = kind != assertion.type
     if kind in MEASURES:
-        several = isinstance(value, list) and value and kind != "rouge-n"
+        several = isinstance(value, list) and value and not kind.startswith("rouge")
         texts = tuple(one_text(item, place) for item in (value if several else [value]))
         return WordOverlap(
             kind, texts, MEASURES[kind][1] if threshold is None else threshold, negated
@@ -66,6 +67,8 @@ def _of_form(kind: str, value: Any, place: Place) -> Check | None:
             return forms.Xml(kind == "is-xml", _phrases(value, place) if value else ())
         case "is-html" | "contains-html":
             return forms.Html(kind == "is-html")
+        case "is-sql" | "contains-sql":
+            return read_sql(value, place, whole=kind == "is-sql")
         case "is-refusal":
             return forms.IsRefusal()
     return ValidCalls("function" in kind) if kind.startswith("is-valid") else None

@@ -16,9 +16,9 @@ from assay.evals.formats.promptfoo.format import code_in_data, unsupported
 # A cell that starts with one of these is an assertion, though not one that Assay has.
 # Any other text is the answer that is expected.
 _OTHER_TYPES = """
-    agent-rubric classifier contains-sql conversation-relevance guardrails is-sql meteor moderation
-    perplexity perplexity-score pi rouge-l rouge-s ruby search-rubric skill-used trace-error-spans
-    trace-span-count trace-span-duration trajectory webhook
+    agent-rubric classifier conversation-relevance guardrails meteor moderation perplexity
+    perplexity-score pi ruby search-rubric skill-used trace-error-spans trace-span-count
+    trace-span-duration trajectory webhook
 """.split()  # noqa: SIM905
 _SHORT_FORMS = {"fn": "javascript", "eval": "javascript", "grade": "llm-rubric"}
 _CELL = re.compile(r"(not-)?([a-z0-9-]+)(?:\(([0-9]+(?:\.[0-9]+)?)\))?(?::(.*))?", re.DOTALL)

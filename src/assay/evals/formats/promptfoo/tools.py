@@ -98,7 +98,8 @@ class ToolCallF1(Check, frozen=True, tag="tool-call-f1"):
 
     async def grade(self, answer: Answer) -> CheckResult:
         called, wanted = set(_names_in(output_of(answer))), set(self.names)
-        score = 2 * len(called & wanted) / (len(called) + len(wanted))
+        precision, recall = (len(called & wanted) / (len(names) or 1) for names in (called, wanted))
+        score = 2 * precision * recall / (precision + recall or 1)
         made = f"it called {', '.join(sorted(called)) or 'no tool'}"
         return self.verdict((score >= self.threshold) != self.negated, made, score)
 

@@ -15,6 +15,7 @@ from assay.evals.formats.promptfoo import javascript
 from assay.evals.formats.promptfoo.environment import Environment
 from assay.evals.formats.promptfoo.format import unsupported
 from assay.evals.formats.promptfoo.nunjucks import SLOT, has_tags, render
+from assay.evals.formats.promptfoo.remarks import going_on
 from assay.evals.formats.promptfoo.scripts import (
     Script,
     names_script,
@@ -62,7 +63,11 @@ def combinations(
     written: dict[str, Sourced], env: Environment, place: Place, *, expand: bool
 ) -> list[Variables]:
     """A list of texts, or a glob, gives a case for each of its items."""
-    choices = [_choices(item, env, expand=expand) for item in written.values()]
+    choices: list[list[tuple[Any, bool]]] = []
+    for item in written.values():
+        choices.append([("?", True)])  # What a mistake leaves, so that the rest is read too.
+        with going_on():
+            choices[-1] = _choices(item, env, expand=expand)
     if math.prod(map(len, choices)) > MAX_COMBINATIONS:
         raise place.error(f"These variables combine in more than {MAX_COMBINATIONS:,} ways.")
     # Files that the config names are often parts of a prompt. Their plain slots are filled.
