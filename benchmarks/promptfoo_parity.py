@@ -75,7 +75,7 @@ def results_of(verdicts: list[tuple[str, str, str]], calls: list[Call]) -> Resul
 
 def assay_results(report: dict[str, Any], calls: list[Call]) -> Results:
     # A program's name stands with its prompt's.
-    verdicts = [(c["id"], c["model"] or c["prompt"], c["outcome"]) for c in report["cases"]]
+    verdicts = [(c["id"], c["model"] or c["prompt"] or "", c["outcome"]) for c in report["cases"]]
     return results_of(verdicts, calls)
 
 
@@ -126,7 +126,8 @@ def _run_promptfoo(folder: Path, server: FakeServer) -> Results:
         if len(siblings := sorted(numbers[name])) > 1:
             name += f".{siblings.index(result['testIdx']) + 1}"
         outcome = ("pass", "fail", "error")[result["failureReason"]]
-        verdicts.append((name, result["provider"]["label"], outcome))
+        is_asked = "providerOutput" not in result["testCase"]
+        verdicts.append((name, result["provider"]["label"] if is_asked else "", outcome))
     return results_of(verdicts, server.calls)
 
 

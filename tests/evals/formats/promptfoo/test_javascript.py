@@ -1,5 +1,9 @@
 """What the comparison with promptfoo cannot show: limits, and what never becomes code."""
 
+import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -32,11 +36,25 @@ def test_code_past_a_limit_gives_no_verdict(monkeypatch, body):
 
 
 @pytest.mark.parametrize(
-    "use", ["fetch('/')", "process.mainModule.require('fs')", "new URL(output)"]
+    "use", ["fetch('/')", "process.mainModule.require('fs')", "new URL('a:b'); fetch('/')"]
 )
 def test_what_the_engine_lacks_is_an_error_even_if_it_is_caught(evaluate, use):
     ran = evaluate(asserts=js(f"try {{ {use} }} catch {{}}\nreturn true"))
     assert ran.case["cause"] == "check_error"
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="It needs Node.js.")
+def test_code_that_borrows_a_global_from_node_keeps_its_limits(monkeypatch):
+    def run(body):
+        return engine.run_inline(f"function () {{ URL; {body} }}", "function", [])
+
+    assert run("return [typeof require, globalThis.a = !globalThis.a]") == {
+        "value": ["undefined", True]
+    }
+    assert run("return globalThis.a = !globalThis.a") == {"value": True}
+    assert "EvalError" in run("return URL.constructor('return 1')()")["error"]
+    monkeypatch.setattr(engine, "SECONDS", 0.2)
+    assert run("while (true) {}").keys() == {"unusable"}
 
 
 def test_code_sees_no_credential_and_nothing_of_another_answer(evaluate, monkeypatch):
@@ -138,3 +156,18 @@ def test_an_answer_in_a_conversation_is_not_rendered(server, evaluate):
         assert [call.prompt for call in server.calls] == [" one", "{{ env.HOME }} two"]
     server.stop()
     assert evaluate("--replay", **keys).json["counts"]["pass"] == 2
+
+
+def test_the_engine_is_loaded_only_by_a_config_that_has_javascript(project, server):
+    program = "import assay, sys; assay.run(sys.argv[1]); print(*sys.modules)"
+
+    def loaded(file):
+        argv = [sys.executable, "-c", program, file]
+        return subprocess.check_output(argv, cwd=project.path, text=True)
+
+    project.suite()
+    assert not re.search("quickjs|promptfoo", loaded("suite.yaml"))
+    for kind, uses_it in (("contains", False), ("javascript", True)):
+        tests = [{"assert": [{"type": kind, "value": "true"}]}]
+        project.write("c.json", {"prompts": ["a"], "providers": ["openai:fake"], "tests": tests})
+        assert bool(re.search("quickjs|sqlglot|lxml", loaded("c.json"))) == uses_it

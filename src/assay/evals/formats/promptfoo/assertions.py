@@ -35,6 +35,11 @@ _ON_CRITERIA = (
 _ON_CONTEXT = ("context-faithfulness", "context-recall", "context-relevance")
 _SIMILAR = ("similar", "similar:cosine", "similar:dot", "similar:euclidean")
 TYPES = (*PLAIN_TYPES, *_ON_CRITERIA, *_ON_CONTEXT, *_SIMILAR, "python", "javascript")
+REFUSED_TYPES = """
+    agent-rubric classifier conversation-relevance guardrails max-score meteor moderation perplexity
+    perplexity-score pi ruby search-rubric skill-used trace-error-spans trace-span-count
+    trace-span-duration trajectory webhook
+""".split()  # noqa: SIM905
 _SET = "assert-set"
 _TEMPLATE = "#/assertionTemplates/"
 _USUAL_THRESHOLDS = (
@@ -119,13 +124,13 @@ class AssertionReader:
                 raise unsupported("$ref", place, f"Here it can point only to {_TEMPLATE}NAME.")
             item, place = self.templates[name], self.place / "assertionTemplates" / name
         kind = str(item.get("type", _SET)) if isinstance(item, dict) else _SET
-        if (
-            kind
-            and kind != _SET
-            and (kind.removeprefix("not-") not in TYPES or kind == "not-select-best")
-        ):
+        bare = kind.removeprefix("not-")
+        if bare.partition(":")[0] in (*REFUSED_TYPES, "promptfoo") or kind == "not-select-best":
+            raise unsupported(kind, place / "type")
+        if kind and kind != _SET and bare not in TYPES:
             near = get_close_matches(kind, TYPES, 1, 0.88)
-            raise unsupported(kind, place / "type", f"Did you mean `{near[0]}`?" if near else "")
+            advice = f"Did you mean `{near[0]}`?" if near else "Write it in `javascript`."
+            raise (place / "type").error(f"There is no type of assertion `{kind}`. {advice}")
         return read(item, Assertion, place), place
 
     def _check(self, assertion: Assertion, place: Place, folder: Folder) -> Check:

@@ -29,20 +29,26 @@ async function settle(load, name, given) {
   }
 }
 
+// These reach no file and no network.
+const STANDARD = ["Buffer", "URL", "URLSearchParams", "TextEncoder", "TextDecoder"];
+
 // QuickJS lacks these. Code could catch that error, so their use is noted where it cannot.
 const lacking = [];
-function imitateNode(env) {
+function imitateNode(env, hasStandard) {
   const lack = (name) => () => {
     lacking.push(name);
     throw new ReferenceError(`${name} is not defined`);
   };
-  const names = `Buffer URL URLSearchParams Intl TextEncoder TextDecoder fetch crypto setTimeout
-    setInterval setImmediate AbortController WebAssembly __dirname __filename`;
-  for (const name of names.split(/\s+/)) {
+  const names = `fetch crypto setTimeout setInterval setImmediate AbortController WebAssembly
+    __dirname __filename`.split(/\s+/);
+  if (!hasStandard) {
+    names.push(...STANDARD, "Intl");
+    Number.prototype.toLocaleString = String.prototype.localeCompare = lack("Intl");
+    for (const part of ["", "Date", "Time"]) Date.prototype[`toLocale${part}String`] = lack("Intl");
+  }
+  for (const name of names) {
     Object.defineProperty(globalThis, name, { get: lack(name), configurable: true });
   }
-  for (const kind of [Number, Date]) kind.prototype.toLocaleString = lack("toLocaleString");
-  Date.prototype.toLocaleDateString = Date.prototype.toLocaleTimeString = lack("Intl");
   const variables = new Proxy({}, { get: (_, name) => env[name] });
   const member = (_, name) => (name === "env" ? variables : lack(`process.${String(name)}`)());
   globalThis.process = new Proxy({}, { get: member });
@@ -51,16 +57,28 @@ function imitateNode(env) {
   globalThis.structuredClone = (value) => JSON.parse(JSON.stringify(value));
 }
 
+function inFile(file) {
+  const load = () => import(require("node:url").pathToFileURL(file));
+  return (given) => settle(load, given.name, given);
+}
+
+// What QuickJS could not run, in a context that has the standard globals and nothing else of Node's.
+function inContext({ script, seconds }) {
+  const globals = Object.fromEntries([...STANDARD, "atob", "btoa"].map((n) => [n, globalThis[n]]));
+  const options = { timeout: seconds * 1000, microtaskMode: "afterEvaluate" };
+  try {
+    require("node:vm").runInNewContext(script, globals, options);
+  } catch {}
+  const [lacks] = globals.outcome?.lacking ?? [];
+  return (!lacks && globals.outcome?.text) || JSON.stringify({ lacks });
+}
+
 // A line of JSON in, and one out. What the user's code prints goes to standard error.
-function serve(file) {
+function serve(answer) {
   const write = process.stdout.write.bind(process.stdout);
   process.stdout.write = process.stderr.write.bind(process.stderr);
-  const load = () => import(require("node:url").pathToFileURL(file));
   require("node:readline")
     .createInterface({ input: process.stdin })
     .on("close", () => process.exit())
-    .on("line", async (line) => {
-      const given = JSON.parse(line);
-      write((await settle(load, given.name, given)) + "\n");
-    });
+    .on("line", async (line) => write((await answer(JSON.parse(line))) + "\n"));
 }

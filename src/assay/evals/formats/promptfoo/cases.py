@@ -183,9 +183,10 @@ class CaseMaker:
             asking = self.provider_names.asking(answerer, prompt.config | overrides, row.scope)
         about = {"vars": row.variables.values, "description": test.test.description}
         context = {"vars": row.variables.values, "test": about | {"metadata": test.test.metadata}}
+        told = context | {"test": context["test"] | {"assert": _without_graders(test)}}
         reader = AssertionReader(
             scope=row.scope,
-            context=context | ({"provider": _identity(answerer)} if answerer.program else {}),
+            context=told | ({"provider": _identity(answerer)} if answerer.program else {}),
             from_data=row.variables.from_data,
             prompt=text,
             prompts=texts,
@@ -266,6 +267,15 @@ def _identity(answerer: Answerer) -> dict[str, str]:
         "id": provider.id if provider else answerer.name,
         "label": provider.label if provider else "",
     }
+
+
+def _without_graders(test: PlacedTest) -> list[dict[str, Any]]:
+    """Its assertions as code is told of them. A grader's settings may hold a key."""
+    return [
+        {key: value for key, value in item.items() if key not in ("provider", "assert")}
+        for item, *_ in test.assertions
+        if isinstance(item, dict)
+    ]
 
 
 def _parts(case: Case) -> list[Check]:

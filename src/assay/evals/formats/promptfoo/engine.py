@@ -1,4 +1,4 @@
-"""JavaScript on QuickJS, which has no files and no network, or on Node.js for a file that must."""
+"""JavaScript on QuickJS, which has no files and no network, or on Node.js for code that must."""
 
 import json
 import os
@@ -80,24 +80,29 @@ def _variables() -> str:
 
 
 def run_inline(function: str, style: str, arguments: list[Any]) -> Outcome:
-    outcome = _on_quickjs(f"return {function}", "", style, arguments)
+    call = (f"return {function}", "", style, arguments)
+    outcome = _on_quickjs(_script(*call, has_standard=False))
+    if "lacks" in outcome and shutil.which("node"):
+        order = {"script": _script(*call, has_standard=True), "seconds": SECONDS}
+        # The flag keeps the globals that it is lent from compiling code outside of its context.
+        flags = ("--disallow-code-generation-from-strings", f"--max-old-space-size={_MEGABYTES}")
+        outcome = _on_node("inContext", flags, order) or _past_limits()
     if name := outcome.get("lacks"):
-        return {"unusable": f"it uses {name}, which needs Node.js. Move the code to a .js file"}
+        advice = "Move the code to a .js file" if shutil.which("node") else "Install that"
+        return {"unusable": f"it uses {name}, which needs Node.js. {advice}"}
     return outcome
 
 
 def run_file(file: str, name: str, style: str, arguments: list[Any]) -> Outcome:
     if (body := _as_body(file)) is not None:
-        outcome = _on_quickjs(body, name, style, arguments)
+        outcome = _on_quickjs(_script(body, name, style, arguments, has_standard=False))
         if "lacks" not in outcome:
             return outcome
     if not shutil.which("node"):
         return {"unusable": "it needs Node.js, and there is no `node` on the PATH"}
     order = {"name": name, "style": style, "values": json.dumps(arguments)}
-    if not (line := _node(file)(json.dumps(order))):
-        _node.cache_clear()
-        return {"unusable": "Node.js ended without an answer"}
-    return dict(json.loads(line))
+    flags = (f"--max-old-space-size={_NODE_MEGABYTES}",)
+    return _on_node(f"inFile({json.dumps(file)})", flags, order)
 
 
 @cache
@@ -116,36 +121,51 @@ def _as_body(file: str) -> str | None:
     return None if needs_node(file, source) or syntax_error(body) else body
 
 
-def _on_quickjs(body: str, name: str, style: str, arguments: list[Any]) -> Outcome:
+def _script(body: str, name: str, style: str, arguments: list[Any], *, has_standard: bool) -> str:
+    """It leaves what came of the call in `outcome`."""
+    given = json.dumps({"style": style, "values": json.dumps(arguments)})
+    return (
+        f"var outcome = ((load) => {{ {_bridge()};"
+        f"imitateNode({_variables()}, {json.dumps(has_standard)});"
+        f"const found = {{lacking}}; settle(load, {json.dumps(name)}, {given})"
+        ".then((text) => found.text = text); return found })"
+        f"(new Function({json.dumps(body)}))"
+    )
+
+
+def _past_limits() -> Outcome:
+    return {"unusable": f"it did not end within the limits of {SECONDS} s and {_MEGABYTES} MB"}
+
+
+def _on_quickjs(script: str) -> Outcome:
     """Each call has a context of its own, so that no answer's grade depends on another's."""
     import quickjs
 
     context, deadline = _context(SECONDS), time.process_time() + SECONDS
-    given = json.dumps({"style": style, "values": json.dumps(arguments)})
     try:
-        context.eval(
-            f"var outcome = ((load) => {{ {_bridge()}; imitateNode({_variables()});"
-            f"const found = {{lacking}}; settle(load, {json.dumps(name)}, {given})"
-            ".then((text) => found.text = text); return found })"
-            f"(new Function({json.dumps(body)}))"
-        )
+        context.eval(script)
         while time.process_time() < deadline and context.execute_pending_job():
             pass
         lacks, text = context.eval("outcome.lacking[0]"), context.eval("outcome.text")
     except quickjs.JSException:
-        lacks = text = None
-    if lacks or not text:
-        limits = f"it did not end within the limits of {SECONDS} s and {_MEGABYTES} MB"
-        return {"lacks": lacks} if lacks else {"unusable": limits}
-    return dict(json.loads(text))
+        return _past_limits()
+    if lacks:
+        return {"lacks": lacks}
+    return dict(json.loads(text)) if text else _past_limits()
+
+
+def _on_node(answerer: str, flags: tuple[str, ...], order: dict[str, Any]) -> Outcome:
+    if not (line := _node(answerer, flags)(json.dumps(order))):
+        _node.cache_clear()
+        return {"unusable": "Node.js ended without an answer"}
+    return dict(json.loads(line))
 
 
 @cache
-def _node(file: str) -> Callable[[str], str]:
+def _node(answerer: str, flags: tuple[str, ...]) -> Callable[[str], str]:
     """It ends with this worker."""
-    script = f"{_bridge()}\nserve({json.dumps(file)})"
     process = subprocess.Popen(
-        ["node", "--no-warnings", f"--max-old-space-size={_NODE_MEGABYTES}", "-e", script],
+        ["node", "--no-warnings", *flags, "-e", f"{_bridge()}\nserve({answerer})"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         encoding="utf-8",

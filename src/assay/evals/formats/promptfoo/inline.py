@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from operator import attrgetter
 from typing import Any
 
 from assay.runtime.workers.child import event_loop, load_module
@@ -11,7 +12,7 @@ from assay.runtime.workers.functions import arity_of
 def run(order: dict[str, Any]) -> dict[str, Any]:
     file, name, style, arguments = (order[key] for key in ("file", "name", "style", "arguments"))
     if file.endswith(".py"):
-        function = getattr(load_module(file), name)
+        function = attrgetter(name)(load_module(file))
         if style == "tests" and arity_of(function) and not arguments:
             arguments = [None]
         value = function(*arguments)

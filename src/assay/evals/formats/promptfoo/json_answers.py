@@ -61,6 +61,18 @@ def _loose_object(text: str) -> Any:
     return None
 
 
+def _with_nulls(schema: Any) -> Any:
+    """promptfoo's validator also takes OpenAPI's `nullable`."""
+    if isinstance(schema, list):
+        return [*map(_with_nulls, schema)]
+    if not isinstance(schema, dict):
+        return schema
+    schema = {key: _with_nulls(value) for key, value in schema.items()}
+    if schema.get("nullable") is True and isinstance(kind := schema.get("type"), str):
+        return schema | {"type": sorted({kind, "null"})}
+    return schema
+
+
 def read_draft_7(value: Any, place: Place) -> dict[str, Any] | None:
     if isinstance(value, str):
         value = javascript.data(read_yaml(place.path, text=value))
@@ -69,6 +81,6 @@ def read_draft_7(value: Any, place: Place) -> dict[str, Any] | None:
     if not isinstance(value, dict):
         raise place.error("Expected a JSON Schema.")
     try:
-        return read_schema({"$schema": _DRAFT} | value) if value else None
+        return read_schema({"$schema": _DRAFT} | _with_nulls(value)) if value else None
     except ValueError as error:
         raise place.error(str(error)) from None

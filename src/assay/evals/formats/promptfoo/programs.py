@@ -1,7 +1,6 @@
 """Providers that are programs, as targets: `python:`, `file://`, `exec:`, `http`, `echo`."""
 
 import re
-import shlex
 from contextlib import suppress
 from typing import Any, Self
 from urllib.parse import urlencode
@@ -14,7 +13,7 @@ from assay.core.files.place import Place
 from assay.core.templates.rendering import Variables
 from assay.evals.cases.case import TargetTemplate
 from assay.evals.folder import Folder
-from assay.evals.formats.promptfoo import nunjucks
+from assay.evals.formats.promptfoo import commands, nunjucks
 from assay.evals.formats.promptfoo.environment import SLOT, Environment
 from assay.evals.formats.promptfoo.format import Keys, read, unsupported
 from assay.evals.formats.promptfoo.javascript import stringify, text
@@ -34,7 +33,6 @@ from assay.runtime.session import Session
 from assay.runtime.workers.functions import Returned
 
 _SHAPE = AnswerShape("answer", {"response": "response"})
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
 class _Made(Target, frozen=True):
@@ -116,7 +114,7 @@ class _ScriptTarget(OutsideTarget, frozen=True, tag="script"):
 
 class _ExecTarget(CommandTarget, frozen=True, tag="exec"):
     async def produce(self, seconds: float, session: Session, usage: Usage) -> str:
-        return _COLOUR.sub("", (await super().produce(seconds, session, usage)).strip())
+        return commands.plain_text(await super().produce(seconds, session, usage))
 
 
 class _HttpTarget(HttpTarget, frozen=True, tag="http-provider"):
@@ -158,14 +156,15 @@ def target_of(
     if re.match(r"https?(:|$)", name):
         return _http(provider, prompt, context, scope | {"env": Environment(provider.env)})
     config = _with_settings(provider.config, provider)
-    if not name.startswith("exec:"):
+    if not name.startswith(commands.PREFIX):
         script = script_in_file(name.removeprefix("python:"), "call_api", place, folder, "provider")
         return _ScriptTarget(script, prompt, config, context, shape=_SHAPE)
-    try:
-        program, *own = shlex.split(name.removeprefix("exec:"))
-    except ValueError:
-        raise place.error("`exec:` takes a command, with its quotes closed.") from None
-    argv = (program, *own, prompt, stringify({"config": config}), stringify(context))
+    argv = (
+        *commands.words_of(name, place),
+        prompt,
+        stringify({"config": config}),
+        stringify(context),
+    )
     if SLOT.search(argv[-2]):
         raise place.error("A credential would show among the arguments. Let the program read it.")
     return _ExecTarget(argv, "", str(absolute(folder.path)))

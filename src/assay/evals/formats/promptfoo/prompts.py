@@ -1,6 +1,7 @@
 """A config's prompts, and the messages that each becomes."""
 
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,8 @@ from assay.core.files.scalars import as_text
 from assay.core.files.text import read_text
 from assay.core.templates.rendering import strings_in
 from assay.evals.folder import Folder
+from assay.evals.formats.promptfoo import commands, nunjucks
 from assay.evals.formats.promptfoo import format as written
-from assay.evals.formats.promptfoo import nunjucks
 from assay.evals.formats.promptfoo.chats import as_json
 from assay.evals.formats.promptfoo.format import unsupported
 from assay.evals.formats.promptfoo.javascript import SPACES, stringify
@@ -23,6 +24,7 @@ from assay.evals.formats.promptfoo.remarks import going_on
 from assay.evals.formats.promptfoo.scripts import Script, names_script, script_in_file
 from assay.evals.formats.promptfoo.sources import (
     DATA_SUFFIXES,
+    SCHEME,
     files_named,
     inlined,
     is_file,
@@ -31,7 +33,7 @@ from assay.evals.formats.promptfoo.sources import (
 )
 from assay.evals.formats.promptfoo.variables import Variables
 
-_PATH = re.compile(r"(?:\w+://.*|[^\s{]+\.(?:txt|md|j2|jsonl?|ya?ml|csv|[cm]?[jt]s|py|sh)(:\w+)?)")
+_PATH = re.compile(r"\w+://.*|[^\s{]+\.(?:txt|md|j2|jsonl?|ya?ml|csv|[cm]?[jt]s|py|sh)(:[\w.]+)?")
 _SEPARATOR = re.compile(r"^[^\S\n]*---[^\S\n]*$", re.MULTILINE)
 
 
@@ -41,7 +43,7 @@ class Prompt(Struct, frozen=True):
     place: Place
     id: str = ""
     config: dict[str, Any] = {}
-    script: Script | None = None  # A function that gives the template for each test.
+    script: Script | commands.PromptCommand | None = None  # Gives the template for each test.
 
     def call(self, variables: Variables, provider: dict[str, str]) -> tuple[str, dict[str, Any]]:
         assert self.script
@@ -81,13 +83,12 @@ def read_prompts(value: Any, place: Place, folder: Folder) -> list[Prompt]:
 
 def _prompts_of(entry: written.WrittenPrompt, place: Place, folder: Folder) -> Iterator[Prompt]:
     source, label = entry.raw or entry.id, as_text(entry.label)
-    if source.startswith("exec:"):
-        raise unsupported("exec:", place, "Write it as a Python or JavaScript function.")
-    if not _PATH.fullmatch(source):
+    if argv := _command_in(source, place, folder):
+        command = commands.PromptCommand(argv, folder.path)
+        yield Prompt(label or source.removeprefix(SCHEME), "", place, script=command)
+    elif not _PATH.fullmatch(source):
         yield Prompt(label or (entry.raw and entry.id) or shorten(source, 40), source, place)
     elif names_script(source):
-        if source.endswith(".py"):
-            raise place.error(f"Name the function that gives the prompt, as {source}:NAME.")
         script = script_in_file(source, "", place, folder, "prompt")
         if "_conversation" in read_text(Path(script.function.file)):
             raise unsupported("_conversation", place, "Only a template is given it.")
@@ -99,6 +100,16 @@ def _prompts_of(entry: written.WrittenPrompt, place: Place, folder: Folder) -> I
             texts = _texts_in(path, place, folder)
             for number, template in enumerate(texts, 1):
                 yield Prompt(name if len(texts) == 1 else f"{name}:{number}", template, Place(path))
+
+
+def _command_in(source: str, place: Place, folder: Folder) -> tuple[str, ...]:
+    """A shell script, or a Python file with no function named, is run as a program."""
+    if source.startswith(commands.PREFIX):
+        return commands.words_of(source, place)
+    if not (_PATH.fullmatch(source) and source.endswith((".py", ".sh"))):
+        return ()
+    path = str(folder.file(source.removeprefix(SCHEME), place).absolute())
+    return (sys.executable, path) if source.endswith(".py") else (path,)
 
 
 def _texts_in(path: Path, place: Place, folder: Folder) -> list[str]:

@@ -10,16 +10,9 @@ from assay.core.files.names import fold_name
 from assay.core.files.place import Place
 from assay.core.files.rows import read_rows
 from assay.core.files.text import format_of, open_text
-from assay.evals.formats.promptfoo.assertions import TYPES
+from assay.evals.formats.promptfoo.assertions import REFUSED_TYPES, TYPES
 from assay.evals.formats.promptfoo.format import code_in_data, unsupported
 
-# A cell that starts with one of these is an assertion, though not one that Assay has.
-# Any other text is the answer that is expected.
-_OTHER_TYPES = """
-    agent-rubric classifier conversation-relevance guardrails meteor moderation perplexity
-    perplexity-score pi ruby search-rubric skill-used trace-error-spans trace-span-count
-    trace-span-duration trajectory webhook
-""".split()  # noqa: SIM905
 _SHORT_FORMS = {"fn": "javascript", "eval": "javascript", "grade": "llm-rubric"}
 _CELL = re.compile(r"(not-)?([a-z0-9-]+)(?:\(([0-9]+(?:\.[0-9]+)?)\))?(?::(.*))?", re.DOTALL)
 _THRESHOLD_COLUMN = re.compile(r"__config:__expected([0-9]{0,3}):threshold")
@@ -87,9 +80,9 @@ def _assertion(cell: str, place: Place) -> dict[str, Any]:
         negation, kind, threshold, value = found.groups()
         if value is not None and not negation:
             kind = _SHORT_FORMS.get(kind, kind)
-        if kind in TYPES or kind in _OTHER_TYPES:
+        if kind in TYPES or kind in REFUSED_TYPES:
             if kind in _WITH_A_THRESHOLD:
                 threshold = threshold or (0.8 if kind == "similar" else _THRESHOLD_IN_A_CELL)
             kind = (negation or "") + kind
             return {"type": kind, "value": value and value.strip(), "threshold": threshold}
-    return {"type": "equals", "value": cell}
+    return {"type": "equals", "value": cell}  # Any other text is the answer that is expected.

@@ -19,10 +19,11 @@ from assay.runtime.workers.source import Function
 _LEADING_NUMBER = re.compile(r"\s*[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
 
 
-class _Grade(Struct):
+class _Grade(Struct, rename="camel"):
     passed: bool = field(name="pass")
     score: float
     reason: str
+    named_scores: dict[str, float | bool | None] | None = None
 
 
 class ScriptAssertion(Check, frozen=True):
@@ -79,10 +80,10 @@ class ScriptAssertion(Check, frozen=True):
             return self.verdict(enough != self.negated, f"it scored {value:g}", value)
         try:
             grade = msgspec.convert(value, _Grade)
-        except msgspec.ValidationError:
+        except msgspec.ValidationError as error:
             shown = shorten(to_json_text(value), 60)
             wanted = "a boolean, a number, or all of `pass`, `score` and `reason`"
-            return self.verdict(False, f"it returned {shown}, which is not {wanted}", 0)
+            return self.verdict(False, f"it returned {shown}, which is not {wanted}: {error}", 0)
         # promptfoo holds only Python's grades to the threshold.
         is_low = (
             self.kind == "python" and self.threshold is not None and grade.score < self.threshold

@@ -125,7 +125,9 @@ def script_in_file(written: str, usual: str, place: Place, folder: Folder, what:
     if folder.confined:
         raise code_in_data("Python" if file.endswith(".py") else "JavaScript", place, what)
     if file.endswith(".py"):
-        return Script(folder.function(f"{file}:{name or usual}", place))
+        name = name or usual
+        owner = folder.function(f"{file}:{name.partition('.')[0]}", place)  # Of `Class.method`.
+        return Script(structs.replace(owner, name=name))
     return _from_file(absolute(folder.file(file, place)), name or "", absolute(folder.path), place)
 
 

@@ -1,0 +1,51 @@
+# Ways of writing that are common in the configs of public repositories.
+prompts: ["Say: {{ say }}"]
+providers: [{id: "openai:chat:fake", label: fake}]
+tests:
+  - {description: grade of a pass alone, vars: {say: a}, assert: [{type: javascript, value: "({pass: true})"}]}
+  - {description: failed grade under not, vars: {say: a}, assert: [{type: not-javascript, value: "({pass: false, score: 0, reason: 'no'})"}]}
+  - {description: grade with a truthy pass, vars: {say: a}, assert: [{type: javascript, value: "({pass: output.match(/a/), score: 1, reason: 'r'})"}]}
+  - {description: grade with parts, vars: {say: a}, assert: [{type: javascript, value: "({pass: true, score: 1, reason: 'r', namedScores: {a: 1}, componentResults: [{pass: false, score: 0, reason: 'x'}]})"}]}
+  - {description: grade with bad parts, vars: {say: a}, assert: [{type: javascript, value: "({pass: true, score: 1, reason: 'r', componentResults: [{pass: true}]})"}]}
+  - {description: grade with a bad named score, vars: {say: a}, assert: [{type: javascript, value: "({pass: true, score: 1, reason: 'r', namedScores: {a: 'x'}})"}]}
+  - {description: grade with a boolean score, vars: {say: a}, assert: [{type: javascript, value: "({pass: true, score: true, reason: 'r'})"}]}
+  - {description: grade with a reason left out, vars: {say: a}, assert: [{type: javascript, value: "({pass: true, score: 1, reason: undefined})"}]}
+  - {description: comment first, vars: {say: a}, assert: [{type: javascript, value: "// Why.\noutput === 'a'\n"}]}
+  - {description: comment last, vars: {say: a}, assert: [{type: javascript, value: "output === 'a' // Why."}]}
+  - {description: expression over lines, vars: {say: a}, assert: [{type: javascript, value: "output === 'a' ||\noutput === 'b'\n"}]}
+  - {description: function over lines, vars: {say: a}, assert: [{type: javascript, value: "(() => {\n  return true;\n})()\n"}]}
+  - {description: folded body, vars: {say: a}, assert: [{type: javascript, value: "const a = 1; if (a) { return true } return false\n"}]}
+  - {description: try on one line, vars: {say: a}, assert: [{type: javascript, value: "try { JSON.parse(output); return true } catch { return false }"}]}
+  - {description: bare variables, vars: {say: a}, assert: [{type: javascript, value: "output === vars.say"}]}
+  - {description: template literal, vars: {say: a}, assert: [{type: javascript, value: "`${output}!` === 'a!'"}]}
+  - {description: newer methods, vars: {say: b a}, assert: [{type: javascript, value: "output.split(' ').toSorted().findLast(Boolean) === 'b' && Object.hasOwn({a: 1}, 'a') && output.replaceAll(' ', '') === 'ba'"}]}
+  - {description: grouping, vars: {say: a}, assert: [{type: javascript, value: "Object.groupBy([1, 2], (n) => n % 2)[1].length === 1"}]}
+  - {description: sets, vars: {say: a}, assert: [{type: javascript, value: "new Set('ab').intersection(new Set(output)).size === 1"}]}
+  - {description: accents, vars: {say: é}, assert: [{type: javascript, value: "output.normalize('NFD').replace(/\\p{Diacritic}/gu, '') === 'e'"}]}
+  - {description: collation, vars: {say: a}, assert: [{type: javascript, value: "output.localeCompare('B') < 0"}]}
+  - {description: dates, vars: {say: ["2024-02-29", "March 5, 2024", "2024-13-45", "03/05/2024", "soon"]}, assert: [{type: javascript, value: "!isNaN(Date.parse(output))"}]}
+  - {description: address, vars: {say: ["https://example.com/a", nowhere]}, assert: [{type: javascript, value: "try {\n  return new URL(output).pathname === '/a'\n} catch { return false }"}]}
+  - {description: bytes, vars: {say: é}, assert: [{type: javascript, value: "Buffer.byteLength(output) === 2"}]}
+  - {description: base64, vars: {say: YQ==}, assert: [{type: javascript, value: "atob(output) === 'a' && btoa('a') === output"}]}
+  - {description: infinite score, vars: {say: a}, assert: [{type: javascript, value: "1 / 0"}]}
+  - {description: what the context lacks, vars: {say: a}, assert: [{type: javascript, value: "!context.trace && !context.logProbs && !context.config"}]}
+  - {description: the test's assertions, vars: {say: a}, assert: [{type: javascript, value: "context.test.assert.length === 1 && context.test.vars.say === 'a'"}]}
+  - {description: python with math, vars: {say: "4"}, assert: [{type: python, value: "math.sqrt(int(output)) == 2"}]}
+  - {description: python with no import, vars: {say: a}, assert: [{type: python, value: "bool(re.match('a', output))"}]}
+  - {description: python on one line of a block, vars: {say: a}, assert: [{type: python, value: "output == 'a'\n"}]}
+  - {description: python that defines, vars: {say: a}, assert: [{type: python, value: "def get_assert(output, context):\n    return True\n"}]}
+  - {description: python in snake case, vars: {say: a}, assert: [{type: python, value: "{'pass': True, 'score': 1, 'reason': 'r', 'named_scores': {'a': 1}}"}]}
+  - {description: inline flag, vars: {say: A}, assert: [{type: regex, value: "(?i)a"}]}
+  - {description: group flag, vars: {say: A}, assert: [{type: regex, value: "(?i:a)"}]}
+  - {description: slashes, vars: {say: A}, assert: [{type: regex, value: "/a/i"}]}
+  - {description: zero, vars: {say: "0"}, assert: [{type: contains, value: 0}]}
+  - {description: spaces in a ban, vars: {say: "a b"}, assert: [{type: not-contains, value: " b"}]}
+  - {description: block as a value, vars: {say: a}, assert: [{type: contains, value: "a\n"}]}
+  - {description: list in a variable, vars: {say: a b, words: "a,b"}, assert: [{type: contains-all, value: "{{ words }}"}]}
+  - {description: schema as text, vars: {say: ['{"a": 1}', "{}"]}, assert: [{type: is-json, value: '{"required": ["a"]}'}]}
+  - {description: schema that allows null, vars: {say: ['{"a": null}', '{"a": 1}']}, assert: [{type: is-json, value: {properties: {a: {type: string, nullable: true}}}}]}
+  - {description: equals JSON as text, vars: {say: '{"a": 1}'}, assert: [{type: equals, value: '{"a":1}'}]}
+  - {description: metric from a variable, vars: {say: a}, assert: [{type: contains, value: a, metric: "of {{ say }}"}]}
+  - {description: transform with a return, vars: {say: " a"}, options: {transform: "return output.trim()"}, assert: [{type: equals, value: a}]}
+  - {description: transform in a block, vars: {say: " a"}, options: {transform: "output.trim()\n"}, assert: [{type: equals, value: a}]}
+  - {description: transform to a number, vars: {say: abc}, options: {transform: output.length}, assert: [{type: equals, value: 3}, {type: javascript, value: output === 3}]}
