@@ -119,8 +119,8 @@ def render(template: str, scope: Scope, place: Place) -> str:
         used = {name: value if name in words else UNDEFINED for name, value in scope.items()}
         return within(LIMITS, _render, template, used)
     except (ValueError, PastLimit) as error:
-        problem = str(error).rstrip(".")
-        raise place.error(f"Assay cannot render this Nunjucks template: {problem}.") from None
+        problem = str(error) + ("" if str(error).endswith((".", "?")) else ".")
+        raise place.error(f"Assay cannot render this Nunjucks template: {problem}") from None
 
 
 def _render(template: str, scope: Scope) -> str:
