@@ -132,7 +132,7 @@ class ScriptedModel:
         if call.prompt.endswith("\nMet?"):
             return "Hm."  # With no first word, the judge's reason decides.
         if call.prompt.endswith("1 or 2?"):
-            return "2" if "<answer1>\nIt is in Europe." in call.prompt else "1"
+            return "2" if "<answer1>\nSorry." in call.prompt else "1"
         if "verdict" in fields:
             return json.dumps({"reason": "So.", "verdict": self.labels.get(call.prompt, "pass")})
         if "next" in fields:

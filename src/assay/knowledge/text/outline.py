@@ -132,7 +132,8 @@ class _Reader:
                 elif piece:
                     found.append(self._next(block.start + start, text[start:end], start <= indent))
                     self._last = found[-1]
-            self._columns = []
+            if self._columns:  # A row introduces nothing.
+                self._last, self._columns = None, []
         # What introduces a list is no fact by itself: it is a part of each item.
         return [
             replace(one, may_be_fact=False) if after and one.introduces(after) else one
