@@ -34,7 +34,8 @@ def decision_table(decision: Decision) -> Table:
         ]
         for each in decision.candidates
     ]
-    quality = ("cases", "passing", "95% interval", "against the best", "macro F1")
+    passing = "samples passing" if decision.has_repeats else "passing"
+    quality = ("cases", passing, "95% interval", "against the best", "macro F1")
     return Table(("candidate", "verdict", *quality, *SPEED_HEADER), rows)
 
 
@@ -73,6 +74,7 @@ def _findings(decision: Decision) -> Iterator[str]:
     best, *others = decision.candidates
     rivals = [each for each in others if each.standing != "untested"]
     cases = count_of(best.cases, "case")
+    rate = f"{percent(best.pass_rate)}{' of samples' * decision.has_repeats} over {cases}"
     if decision.best is None:
         yield "no candidate has enough results to be chosen"
     elif not rivals:
@@ -83,14 +85,12 @@ def _findings(decision: Decision) -> Iterator[str]:
         rest = rivals[0].name if len(rivals) == 1 else "every other"
         by_repeats = any(r.against_best and r.against_best.shown_by == "repeats" for r in rivals)
         yield (
-            f"{best.name} is best, at {percent(best.pass_rate)} over {cases}, and {rest} is shown "
+            f"{best.name} is best, at {rate}, and {rest} is shown "
             f"to be worse{', though only on these cases' if by_repeats else ''}"
         )
     else:
-        yield (
-            f"{best.name} scores best, at {percent(best.pass_rate)} over {cases}, but "
-            f"{_listed(decision.tied)} cannot be told from it"
-        )
+        tied = _listed(decision.tied)
+        yield f"{best.name} scores best, at {rate}, but {tied} cannot be told from it"
         for each in decision.candidates:
             if each.name == decision.fastest and each.speed.seconds:
                 time = duration(each.speed.seconds)

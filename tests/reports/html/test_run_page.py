@@ -181,7 +181,10 @@ def test_a_card_has_the_terminals_rate_of_cases_and_no_other(project, graded, op
         return "no" if is_first and number < 6 and call.model == "other" else "ok"
 
     graded(reply, *BOTH, "-j", 1, repeats=3, count=8)
-    card = open_report().locator("#cards article", has_text="other").text_content()
+    page = open_report()
+    assert "at 100% of samples over 8 cases" in page.locator(".decision h2").text_content()
+    assert "samples passing" in page.locator(".decision th").all_text_contents()
+    card = page.locator("#cards article", has_text="other").text_content()
     assert re.findall(r"\d+%", card) == ["25%", "7%", "59%"]
     assert re.search(r"ollama:other +2 +6 +25% +7% to 59%", project.assay("show").out)
 

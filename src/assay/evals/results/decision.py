@@ -40,6 +40,7 @@ class Decision(Struct, frozen=True, kw_only=True):
     fastest: str | None  # Of the best and those tied with it.
     candidates: list[RankedCandidate]  # The best first.
     comparisons: int  # The pairs among which the risk of a wrong verdict is shared.
+    has_repeats: bool  # Its rates are then of samples, and can differ from those of cases.
 
 
 class Contest:
@@ -123,6 +124,7 @@ def decision_of(
         fastest=min(times, key=times.__getitem__) if times and len(times) == len(leaders) else None,
         candidates=candidates,
         comparisons=ranking.comparisons,
+        has_repeats=any(rate and rate.trials > 1 for row in contest.rows for rate in row),
     )
 
 

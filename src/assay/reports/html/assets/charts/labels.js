@@ -9,9 +9,9 @@ const GAP = 10;
 const overlap = (a, b) =>
   a.left < b.right && b.left < a.right && a.top < b.top + LINE && b.top < a.top + LINE;
 
-function placesFor({ x, y }, width) {
+function placesFor({ x, y, isOnLine }, width) {
   const shifts = Array.from({ length: 24 }, (_, at) => Math.ceil(at / 2) * (at % 2 ? -LINE : LINE));
-  return shifts.flatMap((shift) =>
+  return shifts.slice(isOnLine ? 1 : 0).flatMap((shift) =>
     [x + GAP, x - GAP - width, ...(shift ? [x - width / 2] : [])].map((left) => ({
       left,
       right: left + width,
@@ -20,7 +20,8 @@ function placesFor({ x, y }, width) {
   );
 }
 
-// Each point has `x`, `y` and `name`. A name that had to move away gets a line to its point.
+// Each point has `x`, `y` and `name`, and `isOnLine` if a line would run through a name beside it.
+// A name that had to move away gets a line to its point.
 export function pointLabels(points, box) {
   const taken = points.map(({ x, y }) => ({ left: x - 6, right: x + 6, top: y - LINE / 2 }));
   const isFree = (place) =>

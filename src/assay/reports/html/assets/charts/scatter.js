@@ -78,6 +78,7 @@ export function accuracyAgainstCoverage(points, column) {
       x: box.x(each.coverage),
       y: box.y(each.accuracy),
       name: `≥ ${each.threshold}`,
+      isOnLine: true,
     }));
     const dots = distinct.map(({ threshold, coverage, accuracy, interval }) => {
       const words = `From ${threshold} it answers ${percent(coverage)}, and is right on ${percent(accuracy)}`;

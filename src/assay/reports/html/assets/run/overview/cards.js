@@ -8,8 +8,6 @@ import { withShortNames } from "../../shared/models.js";
 import { factList, quiet } from "../../shared/parts.js";
 import { columnLabel } from "../columns.js";
 
-const hasRepeats = data.rows.some((row) => row.cells.some((cell) => cell.repeats > 1));
-
 function outcomeBar(counts) {
   const parts = Object.entries(counts).map(([outcome, count]) => {
     const part = el("span", { class: outcome });
@@ -45,13 +43,11 @@ function card(index) {
 const plotOf = ({ candidates }) => qualityAgainstSpeed(candidates);
 
 function decisionView(decision, withPlot) {
-  const method = "In this table, a case with repeats counts by the share of them that pass.";
   return el(
     "div",
     { class: "card stack decision" },
     el("h2", {}, withShortNames(decision.sentence)),
     blockView(decision.table),
-    hasRepeats && el("p", { class: "quiet" }, method),
     withPlot && plotOf(decision),
   );
 }
