@@ -57,7 +57,7 @@ export function confusionMatrix(all, open) {
   const head = el(
     "tr",
     {},
-    heading("truth ↓  answer →"),
+    heading("answer →\ntruth ↓"),
     inOrder(
       columns.map(([name]) => heading(name, "said")),
       SCORE_NAMES.map((name) => heading(name, "score")),
