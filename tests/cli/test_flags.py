@@ -95,3 +95,10 @@ def test_work_that_breaks_off_still_prints_one_document(project, server):
     assert (ran.code, ran.json["status"]) == (1, "error")
     assert "no verified answer" in ran.json["detail"]
     assert project.assay("ask", "typo", "Hello", "--json")[:2] == (2, "")
+
+
+@pytest.mark.parametrize("number", ["0", "1025"])
+def test_a_count_out_of_range_is_told_the_range(project, number):
+    ran = project.assay("run", "-j", number)
+    assert ran.code == 2
+    assert "Give a whole number from 1 to 1,024." in ran.err

@@ -180,7 +180,8 @@ def reader(project, scripted, monkeypatch):
 
 
 def test_the_page_runs(page, reader, monkeypatch):
-    if not shutil.which("bwrap") and any("solve code" in block.text for block in page.blocks):
+    needs_a_sandbox = any(re.search("solve code|--verify", block.text) for block in page.blocks)
+    if needs_a_sandbox and not shutil.which("bwrap"):
         pytest.skip("bubblewrap is not installed")
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     reader.follow(page)
