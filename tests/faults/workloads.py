@@ -5,7 +5,6 @@ import json
 import os
 import random
 import re
-import shutil
 import signal
 import sqlite3
 import sys
@@ -465,20 +464,16 @@ class Agent(Workload):
         workspace, was_killed = self.folder / "ws", attempt.code == -signal.SIGKILL
         if attempt.code == 0:
             assert all(run in attempt.err for run in self._unheard), "untold: a killed run's files"
-        passed = query(self.home, "SELECT count(*) FROM events WHERE data LIKE '%passed: sh%'")
-        is_verified = self._files(workspace) == self._mended and passed != [(self._passes,)]
-        self._passes = passed[0][0] if passed else 0
+        passes = len(query(self.home, "SELECT 1 FROM events WHERE data LIKE '%passed: sh%'"))
+        is_verified = self._files(workspace) == self._mended and passes > self._passes
+        self._passes = passes
         if not is_verified and self._files(workspace) != self._found:
             assert was_killed or "Not put back" in attempt.err, "untold: unverified changes"
             newest = max(self.home.glob("agent/*/found"), key=lambda path: path.stat().st_mtime_ns)
-            shutil.copytree(
-                newest,
-                workspace,
-                dirs_exist_ok=True,
-                ignore=lambda _, names: [name for name in names if name[0] == "."],
-            )
-            assert self._files(workspace) == self._found, "lost: a file as it was found"
-            self._unheard |= {newest.parent.name} if was_killed else set()
+            restored = self._files(workspace) | self._files(newest)
+            assert restored == self._found, "lost: a file as it was found"
+            if was_killed:
+                self._unheard.add(newest.parent.name)
         self._reset()
 
 
