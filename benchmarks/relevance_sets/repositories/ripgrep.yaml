@@ -1,4 +1,4 @@
-# Model-labelled, and written before any tuning. For a base ingested from the documents and the
+# Model-labelled, and used in tuning. For a base ingested from the documents and the
 # last 100 commits of BurntSushi/ripgrep at 3fce3b5b.
 tasks:
   Why are my dotfiles left out of the results?: ["/hidden files/"]
