@@ -13,7 +13,7 @@ from benchmarks.relevance import base_of
 def is_flagged(titles: list[str]) -> bool:
     with scratch() as folder:
         base = base_of(dict(zip("ab", titles, strict=True)), folder)
-        return bool(find_contradictions(base, Observer(), yes=False))
+        return bool(find_contradictions(base, Observer(), yes=False, most=1))
 
 
 def main() -> None:

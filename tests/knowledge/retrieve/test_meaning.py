@@ -161,3 +161,10 @@ def test_a_passage_under_a_bare_heading_is_found_by_its_meaning(kb):
     quote = "Store monetary amounts as integer cents, never as floats."
     kb.page("passage", "Appendix B", type="claim", quote=quote)
     assert kb.selected(PRICE) == ["passage"]
+
+
+def test_files_of_code_do_not_crowd_out_a_fact(kb):
+    kb.page("cents", "Monetary amounts are stored as integer cents, never as floats", type="claim")
+    for name in "abc":
+        kb.page(name, f"{name}.py", "add_price_column", type="entity", symbols=[f"{name}.py"])
+    assert set(kb.selected("Add a price column")) == {"cents", "a", "b", "c"}

@@ -65,3 +65,28 @@ def test_what_the_entailment_model_tells_lint_reaches_the_manifest(kb, by_meanin
     assert kb.context("Accept file uploads")["contradictions"]
     kb.page("b", "The largest file that may be uploaded is 10 MB")
     assert (kb.context("Accept file uploads")["contradictions"], linted(kb)) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "opposed"),
+    [
+        ("Date: 2016-02-12", "Date: 2018-06-26", False),
+        ("This report covers 2 sites.", "This report covers 5 sites.", False),
+        (*OPPOSED[0], True),
+    ],
+)
+def test_two_records_may_differ_in_their_own_fields(kb, one, other, opposed):
+    for name, title in (("a", one), ("b", other)):
+        kb.project.write(f"{name}.md", title)
+        kb.page(name, title, type="claim", source=f"{name}.md", quote=title, locator="L1-L1")
+    assert linted(kb) == ["a"] * opposed
+
+
+@pytest.mark.live
+def test_lint_gives_the_model_rules_first_and_goes_on_at_the_next_run(kb, by_meaning):
+    kb.page("a", "Backups are made every night", type="claim")
+    kb.page("b", "No backup is ever taken", type="claim")
+    kb.page("c", "Uploads are limited to 10 MB")
+    kb.page("d", "The largest file that may be uploaded is 2 GB")
+    assert linted(kb, "--yes", "--pairs", 1) == ["c"]
+    assert linted(kb, "--pairs", 1) == ["a", "c"]

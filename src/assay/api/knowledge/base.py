@@ -360,10 +360,11 @@ class Knowledge:
         return promotion.promote(base, found, policy, by)
 
     @public
-    def lint(self, *, strict: bool = False, yes: bool = False) -> LintResult:
+    def lint(self, *, strict: bool = False, yes: bool = False, pairs: int = 20) -> LintResult:
         """Find broken pages, quotes and links, and contradictions.
 
         With `strict`, a warning fails too. `yes` agrees to download the models that compare pages.
+        The entailment model compares at most `pairs` new pairs of pages in one call.
         """
         from assay.knowledge.store.lint import lint, lint_contradictions
 
@@ -371,7 +372,8 @@ class Knowledge:
         base.require_folder()
         if yes:
             offer_retrieval_model(self._observer, yes=True)
-        findings = sorted([*lint(base), *lint_contradictions(base, self._observer, yes=yes)])
+        contradictions = lint_contradictions(base, self._observer, yes=yes, pairs=pairs)
+        findings = sorted([*lint(base), *contradictions])
         pages = len(list(base))
         errors = sum(finding.severity == "error" for finding in findings)
         if errors or (strict and findings):

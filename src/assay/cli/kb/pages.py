@@ -46,14 +46,19 @@ def add(body: str, kb: Path | None, **options: Any) -> Output:
 
 @click.command()
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@flags.count(
+    "--pairs",
+    default=20,
+    help="Have the entailment model check this many new pairs of pages for contradictions.",
+)
 @flags.yes
 @kb_flags.folder
 @prints_output
-def lint(strict: bool, yes: bool, kb: Path | None) -> Output:
+def lint(strict: bool, pairs: int, yes: bool, kb: Path | None) -> Output:
     """Find broken pages, quotes and links, repeated ids, overdue reviews and contradictions."""
     from assay.core.encoding import count_of
 
-    found = kb_flags.knowledge(kb).lint(strict=strict, yes=yes)
+    found = kb_flags.knowledge(kb).lint(strict=strict, yes=yes, pairs=pairs)
     counts = {"page": found.pages, "error": found.errors, "warning": found.warnings}
     lines = [f"{finding.severity}: {finding.message}" for finding in found.findings]
     lines.append(", ".join(count_of(count, noun) for noun, count in counts.items()))

@@ -15,7 +15,10 @@ def closest(candidates: list[Candidate], places: int) -> list[Candidate]:
     priority, so that facts cannot crowd out a ban, nor general rules the project's.
     """
     kept = [c for c in candidates if not c.match.competes]
-    found = [c for c in kept if not (c.match.triggered or c.match.symbols)]
+    # Files of code have a budget of their own, and must not push out what the documents say.
+    found = [
+        c for c in kept if not (c.match.triggered or c.match.symbols or c.header.type == "entity")
+    ]
     best, taken = max((c.match.score for c in found), default=0.0), len(found)
     with_a_rule = {c.priority for c in found if c.header.type in RULES}
     rivals = (c for c in candidates if c.match.competes)

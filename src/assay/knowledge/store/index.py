@@ -111,15 +111,25 @@ class Index:
         with _embedding:
             if key not in _latest_vectors:
                 _latest_vectors.clear()
-                digests = "SELECT number, embedded FROM cards WHERE embedded NOTNULL"
                 _latest_vectors[key] = load_vectors(
                     state_file(self.base, "vectors", self.embedder.identity),
-                    dict(self._db.execute(digests)),
+                    self._embedded(),
                     lambda number: indexing.embedded_text(self._page(number)),
                     self.embedder,
                     self._observer,
                 )
             return _latest_vectors[key]
+
+    def count_unembedded(self) -> int:
+        """How many pages `vectors` would have to embed."""
+        from assay.knowledge.store.vectors import count_missing
+
+        assert self.embedder
+        path = state_file(self.base, "vectors", self.embedder.identity)
+        return count_missing(path, self._embedded(), self.embedder)
+
+    def _embedded(self) -> dict[int, str]:
+        return dict(self._db.execute("SELECT number, embedded FROM cards WHERE embedded NOTNULL"))
 
     def vocabulary(self) -> set[str]:
         """Every stem that some page holds."""

@@ -53,7 +53,9 @@ def lint(base: KnowledgeBase) -> list[LintFinding]:
     return sorted(set(_Linter(base).findings()))
 
 
-def lint_contradictions(base: KnowledgeBase, observer: Observer, *, yes: bool) -> list[LintFinding]:
+def lint_contradictions(
+    base: KnowledgeBase, observer: Observer, *, yes: bool, pairs: int
+) -> list[LintFinding]:
     from assay.knowledge.store.contradictions.search import find_contradictions
 
     return [
@@ -65,7 +67,7 @@ def lint_contradictions(base: KnowledgeBase, observer: Observer, *, yes: bool) -
             f"{one.path}: {one.title!r} may contradict {other.path}: {other.title!r}. If it does, "
             "correct one, or have one name the other in `supersedes` or `overrides`.",
         )
-        for one, other in find_contradictions(base, observer, yes=yes)
+        for one, other in find_contradictions(base, observer, yes=yes, most=pairs)
     ]
 
 

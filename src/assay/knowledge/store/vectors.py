@@ -35,15 +35,15 @@ class PageVectors:
         cosines = (self._rows @ wanted.T) / np.outer(self._lengths, _lengths(wanted))
         return np.asarray(cosines.max(axis=1))
 
-    def neighbours(self, least: float, most: int) -> Iterator[tuple[int, int]]:
-        """Each page's number with those of the `most` nearest others, from a cosine of `least`."""
+    def neighbours(self, least: float, most: int) -> Iterator[tuple[float, int, int]]:
+        """The cosine, from `least`, and numbers of each page and the `most` nearest others."""
         for start in range(0, len(self._rows), _BATCH):
             rows, lengths = (each[start : start + _BATCH] for each in (self._rows, self._lengths))
             for at, cosines in enumerate(rows @ self._rows.T / np.outer(lengths, self._lengths)):
                 cosines[start + at] = 0
                 near = np.flatnonzero(cosines >= least)
                 for other in near[np.argsort(-cosines[near])[:most]]:
-                    yield int(self.numbers[start + at]), int(self.numbers[other])
+                    yield cosines[other], int(self.numbers[start + at]), int(self.numbers[other])
 
 
 def _packed(texts: Sequence[str], embedder: Embedder) -> list[bytes]:
@@ -59,6 +59,12 @@ def _unpacked(stored: Sequence[bytes], embedder: Embedder) -> NDArray[np.float32
 
 def _lengths(rows: NDArray[np.float32]) -> NDArray[np.float64]:
     return np.asarray(np.sqrt(np.einsum("ij,ij->i", rows, rows), dtype=np.float64))
+
+
+def count_missing(path: Path, digests: dict[int, str], embedder: Embedder) -> int:
+    db, stored = _open(path, embedder.dimensions)
+    db.close()
+    return len(set(digests.values()) - stored.keys())
 
 
 def load_vectors(

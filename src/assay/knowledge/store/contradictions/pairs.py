@@ -17,6 +17,8 @@ from assay.knowledge.text.words import stems
 from assay.runtime.denials import DENIAL, denies
 
 _SENTENCE = re.compile(r"(?:(?!: ).)*[.!]")
+# "Date: 2024-03-01", "Accepted" and "This folder holds..." speak of the place that they stand in.
+_OF_ITS_PLACE = re.compile(r"This .*|\w+(?: \w+)?(?:: \S+(?: \S+){0,4})?(?<!\.)")
 _CLAUSE_END = re.compile(r"[,;:(]|\.(?:\s|$)| but ")
 
 
@@ -35,7 +37,11 @@ def are_comparable(one: Page, other: Page) -> bool:
         if one.source == other.source:
             # An item of a list or a row of a table is an alternative to the next.
             is_prose = all(_SENTENCE.fullmatch(page.title) for page in (one, other))
-            return is_prose and one.details == other.details
+            # A claim may quote the one before it, as its context.
+            is_repeat = one.title in other.title or other.title in one.title
+            return is_prose and not is_repeat and one.details == other.details
+        if any(_OF_ITS_PLACE.fullmatch(page.title) for page in (one, other)):
+            return False
         return is_file_name(one.source) or is_file_name(other.source)
     return True
 

@@ -27,17 +27,26 @@ Pair = tuple[Page, Page]
 _NEAR = 0.55  # The least cosine of two pages on one subject.
 _NEIGHBOURS = 2
 _MOST_ALIKE = 12  # More pages of one form are a list, such as a changelog.
-_MOST_JUDGED = 300  # In one run.
+_MOST_TO_EMBED = 100  # Lint runs in CI, and must not take minutes.
 _SURE = 0.9
 
 
-def find_contradictions(base: KnowledgeBase, observer: Observer, *, yes: bool) -> list[Pair]:
+def find_contradictions(
+    base: KnowledgeBase, observer: Observer, *, yes: bool, most: int
+) -> list[Pair]:
+    """The model is given `most` new pairs: rules before claims, and of those the likest first."""
     pages = {page.id: page for page in in_force(base)}
     names = dict.fromkeys([*_alike_in_words(pages), *_alike_in_meaning(base, observer)])
     pairs = [(pages[one], pages[other]) for one, other in names if {one, other} <= pages.keys()]
     pairs = [pair for pair in pairs if are_comparable(*pair) and not _is_settled(*pair)]
     known = Contradictions(base)
-    _judge([p for p in pairs if known.key(*p) not in known.verdicts], known, base, observer, yes)
+    new = [pair for pair in pairs if known.key(*pair) not in known.verdicts]
+    new.sort(key=lambda pair: sum(page.type == "claim" for page in pair))
+    if _judge(new[:most], known, base, observer, yes) and (left := len(new[most:])):
+        observer.notice(
+            f"{count_of(left, 'more pair')} of like pages could only be compared by their words. "
+            "Run it again to go on, or raise --pairs."
+        )
     return [pair for pair in pairs if known.between(*pair)]
 
 
@@ -62,16 +71,24 @@ def _alike_in_meaning(base: KnowledgeBase, observer: Observer) -> list[tuple[str
     with open_index(base, observer) as index:
         if not index.embedder:
             return []
-        pairs = list(index.vectors.neighbours(_NEAR, _NEIGHBOURS))
-        ids = {header.number: header.id for header in index.headers({n for p in pairs for n in p})}
-    return sorted((min(ids[one], ids[other]), max(ids[one], ids[other])) for one, other in pairs)
+        if (new := index.count_unembedded()) > _MOST_TO_EMBED:
+            observer.notice(
+                f"Pages were not compared by meaning, since {new:,} are not yet embedded. "
+                "Run `assay kb reindex` first."
+            )
+            return []
+        near = list(index.vectors.neighbours(_NEAR, _NEIGHBOURS))
+        ids = {h.number: h.id for h in index.headers({n for pair in near for n in pair[1:]})}
+    ranked = sorted((-cosine, sorted((ids[one], ids[other]))) for cosine, one, other in near)
+    return [(one, other) for _, (one, other) in ranked]
 
 
 def _judge(
     pairs: list[Pair], known: Contradictions, base: KnowledgeBase, observer: Observer, yes: bool
-) -> None:
+) -> bool:
+    """False if no model took part."""
     if not (pairs and is_wanted()):
-        return
+        return False
     spec = resolve(DEFAULT_MODEL, base.config)
     record = folders.obtain(spec, yes=True, observer=observer) if yes else folders.prepared(spec)
     if not record:
@@ -79,7 +96,7 @@ def _judge(
             "Only contradictions in nearly the same words were looked for. Add --yes once, to "
             f"download {spec.name} and find others too."
         )
-        return
+        return False
     from assay.models.entailment.deberta import Deberta
 
     network = Deberta(Path(record.path))
@@ -89,8 +106,8 @@ def _judge(
         return network.classify(tokens)["contradiction"] >= _SURE
 
     try:
-        with observer.progress("Comparing pages", len(pairs[:_MOST_JUDGED])) as advance:
-            for one, other in pairs[:_MOST_JUDGED]:
+        with observer.progress("Comparing pages", len(pairs)) as advance:
+            for one, other in pairs:
                 known.verdicts[known.key(one, other)] = (
                     not _differ_in_subject(one, other)
                     and contradicts(one, other)
@@ -99,8 +116,7 @@ def _judge(
                 advance(1)
     finally:
         known.save()
-    if left := pairs[_MOST_JUDGED:]:
-        observer.notice(f"Run it again to compare {count_of(len(left), 'more pair')} of pages.")
+    return True
 
 
 def _differ_in_subject(one: Page, other: Page) -> bool:
