@@ -74,6 +74,16 @@ def test_a_file_that_needs_node_says_so(project, server, evaluate, monkeypatch):
     assert evaluate(asserts=js("file://plain.js")).code == 0
 
 
+def test_typescript_imports_as_it_is_written(project, evaluate):
+    probe = ["node", "-e", "process.exit(process.features.typescript ? 0 : 1)"]
+    if not shutil.which("node") or subprocess.call(probe):
+        pytest.skip("It needs Node.js 22.18 or later.")
+    project.write("words/index.ts", "export { word } from './word.js'")
+    project.write("words/word.ts", "export const word: string = 'Hi'")
+    project.write("a.ts", "import { word } from './words'\nexport default (a: string) => a == word")
+    assert evaluate(asserts=js("file://a.ts")).code == 0
+
+
 def test_a_missing_export_is_an_error_under_not(project, evaluate):
     project.write("grade.js", "exports.one = () => true")
     asserts = [{"type": "not-javascript", "value": "file://grade.js:other"}]

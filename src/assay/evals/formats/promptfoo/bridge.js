@@ -57,7 +57,23 @@ function imitateNode(env, hasStandard) {
   globalThis.structuredClone = (value) => JSON.parse(JSON.stringify(value));
 }
 
+// TypeScript names a file of its own without the suffix, or by the one that it would compile to.
+function resolve(specifier, context, next) {
+  try {
+    return next(specifier, context);
+  } catch (error) {
+    const stem = specifier.replace(/\.js$/, "");
+    for (const end of specifier.startsWith(".") ? [".ts", "/index.ts"] : []) {
+      try {
+        return next(stem + end, context);
+      } catch {}
+    }
+    throw error;
+  }
+}
+
 function inFile(file) {
+  if (file.endsWith("ts")) require("node:module").registerHooks?.({ resolve });
   const load = () => import(require("node:url").pathToFileURL(file));
   return (given) => settle(load, given.name, given);
 }

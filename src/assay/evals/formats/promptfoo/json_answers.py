@@ -76,7 +76,7 @@ def _with_nulls(schema: Any) -> Any:
 def read_draft_7(value: Any, place: Place) -> dict[str, Any] | None:
     if isinstance(value, str):
         value = javascript.data(read_yaml(place.path, text=value))
-    if value is None:
+    if value is None or value is False:
         return None
     if not isinstance(value, dict):
         raise place.error("Expected a JSON Schema.")

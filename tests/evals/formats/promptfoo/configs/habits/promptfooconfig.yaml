@@ -43,6 +43,7 @@ tests:
   - {description: block as a value, vars: {say: a}, assert: [{type: contains, value: "a\n"}]}
   - {description: list in a variable, vars: {say: a b, words: "a,b"}, assert: [{type: contains-all, value: "{{ words }}"}]}
   - {description: schema as text, vars: {say: ['{"a": 1}', "{}"]}, assert: [{type: is-json, value: '{"required": ["a"]}'}]}
+  - {description: no schema, vars: {say: ["{}", a]}, assert: [{type: is-json, value: false}]}
   - {description: schema that allows null, vars: {say: ['{"a": null}', '{"a": 1}']}, assert: [{type: is-json, value: {properties: {a: {type: string, nullable: true}}}}]}
   - {description: equals JSON as text, vars: {say: '{"a": 1}'}, assert: [{type: equals, value: '{"a":1}'}]}
   - {description: metric from a variable, vars: {say: a}, assert: [{type: contains, value: a, metric: "of {{ say }}"}]}
