@@ -109,7 +109,7 @@ class _Graph:
 
 def _rotation() -> NDArray[np.float32]:
     """A Hadamard matrix, whose rows are at right angles and of length 1."""
-    matrix = np.ones((1, 1))
+    matrix: NDArray[Any] = np.ones((1, 1))
     while len(matrix) < _BLOCK:
         matrix = np.kron(matrix, [[1, 1], [1, -1]])
     return np.asarray(matrix / np.sqrt(_BLOCK), dtype=np.float32)
