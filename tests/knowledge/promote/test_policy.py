@@ -126,6 +126,13 @@ def test_a_summary_keeps_proven_points_and_goes_stale_with_its_claims(library, c
     assert library.base.get(page.id).status == "stale"
 
 
+def test_a_point_does_not_stand_for_a_claim_that_it_only_cites(library, claim):
+    library.says({"points": [{"text": EXPIRY, "cites": [page.id for page in library.base]}]})
+    points = library.kb("synthesize", "-p", "auth").json["points"]
+    assert points[0] == {"text": EXPIRY, "cites": [claim.id]}
+    assert [point["text"] for point in points[1:]] == ["Invoices are sent monthly."]
+
+
 def test_a_topic_narrows_the_claims(library, claim):
     assert synthesize(library, claim, "access tokens").json["uncited"] == []
     assert synthesize(library, claim, "kubernetes").code == 2

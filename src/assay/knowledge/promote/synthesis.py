@@ -20,6 +20,7 @@ from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.evidence import TEXT, id_among, list_of, record_of
 from assay.knowledge.store.index import open_index
 from assay.knowledge.store.verdicts import PASSED_GOLDEN
+from assay.knowledge.text.support import content_stems
 from assay.runtime.loop import Refused, Rejected
 
 VERSION = "synthesize-1"
@@ -166,10 +167,13 @@ async def _verified(
             continue
         cited = [by_id[cited] for cited in point.cites]
         support = await checker.check(point.text, evidence.wording_of(cited))
-        if support.verdict == "pass":
-            points.setdefault(point.text, point)
-        else:
-            points |= {quoted[id]: SummaryPoint(quoted[id], (id,)) for id in point.cites}
+        # A small model cites every claim for a point that speaks of one.
+        said = content_stems(point.text) if support.verdict == "pass" else frozenset()
+        covered = tuple(page.id for page in cited if said & content_stems(page.title))
+        if covered:
+            points.setdefault(point.text, SummaryPoint(point.text, covered))
+        for left in (page.id for page in cited if page.id not in covered):
+            points.setdefault(quoted[left], SummaryPoint(quoted[left], (left,)))
         is_usable, flaw = is_usable or support.verdict != "fail", support.reason
     if not is_usable:
         raise Rejected(flaw)
