@@ -126,7 +126,7 @@ def main() -> None:
     )
     parser.add_argument("data", type=Path, help="a folder with Banking77's train.csv and test.csv")
     parser.add_argument("--cases", type=console.positive, default=40)
-    parser.add_argument("--counts", type=console.positives, default=[8], help="of examples")
+    parser.add_argument("--counts", type=console.positives, default=[4], help="of examples")
     options = parser.parse_args()
     url = ollama.address()
     open_embedder(Observer(), yes=True)
