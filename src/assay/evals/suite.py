@@ -8,7 +8,7 @@ from msgspec import Struct
 from assay.core.config import Alias, Config
 from assay.evals.cases.case import Case
 from assay.evals.cases.classify import Classes
-from assay.evals.examples.reading import Examples
+from assay.evals.examples.reading import LabelledRows
 from assay.ledger.queries import CaseKey
 from assay.ledger.records import SuiteRules
 
@@ -35,7 +35,7 @@ class LoadedSuite(Struct):
     aliases: dict[str, Alias] = {}  # Models that it defines itself.
     only: Container[CaseKey] | None = None  # For a caller that picks jobs one by one.
     classes: Classes | None = None
-    examples: Examples | None = None
+    examples: LabelledRows | None = None
     # For a format that applies --model and --judge-model itself. The plan calls it first, with
     # those and the project's config, and it fills in this suite.
     complete: Callable[["LoadedSuite", tuple[str, ...], str | None, Config], None] | None = None

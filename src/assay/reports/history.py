@@ -48,7 +48,7 @@ class PastRun(Struct, kw_only=True):
     points: list[Point]
 
 
-class Pace:
+class SampleTime:
     """The mean time of a sample, without the time-outs and retries of lost ones."""
 
     def __init__(self) -> None:
@@ -174,12 +174,12 @@ def short_identity(identity: str) -> str:
 
 
 def _points(cases: list[CaseRecord]) -> list[Point]:
-    groups: dict[tuple[str | None, str | None, str | None], tuple[Totals, Pace]] = {}
+    groups: dict[tuple[str | None, str | None, str | None], tuple[Totals, SampleTime]] = {}
     for case in cases:
         for suite in (None, case.suite):
             key = (suite, case.model, case.prompt)
             if key not in groups:
-                groups[key] = Totals(), Pace()
+                groups[key] = Totals(), SampleTime()
             totals, pace = groups[key]
             totals.add(case, case.outcome or "skip")
             pace.add(case)

@@ -29,7 +29,7 @@ _UNSTEADY = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Verification:
+class CommandRun:
     """One run of the command."""
 
     passed: bool
@@ -66,11 +66,11 @@ class Verifier:
         self._may_change_tests = may_change_tests
         self._session = session
         self._user = user
-        self._checks: list[Verification] = []
+        self._checks: list[CommandRun] = []
         self._checked: Survey | None = None
         self._always_written: set[Path] = set()
 
-    async def check(self) -> Verification:
+    async def check(self) -> CommandRun:
         """The command runs on a copy, unless no file has changed since it last did."""
         if self._checked and not Survey(self._workspace).changed_since(self._checked):
             return self._checks[-1]
@@ -91,9 +91,7 @@ class Verifier:
         rewritten = [p for p in written - self._always_written if self._is_guarded_code(p)]
         if rewritten:
             report = f"The code rewrote {self._workspace.name_of(min(rewritten))}.\n{report}"
-        check = Verification(
-            command.exit_code == 0 and not rewritten, report, self._changes.state()
-        )
+        check = CommandRun(command.exit_code == 0 and not rewritten, report, self._changes.state())
         self._checks.append(check)
         self._checked = command.before
         summary = f"{'passed' if check.passed else 'failed'}: {self.command}"

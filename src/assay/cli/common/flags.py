@@ -23,7 +23,7 @@ def count(*names: str, help: str, default: int | None = None, most: int | None =
     """A flag that takes a whole number from 1."""
 
     def whole_number(written: Any) -> int:  # click's own range is worded as `1<=x<=1024`.
-        number = click.INT.convert(written, None, None)
+        number: int = click.INT.convert(written, None, None)
         if not 1 <= number <= (most or number):
             upper = f"to {most:,}" if most else "up"
             raise click.BadParameter(f"Give a whole number from 1 {upper}.")

@@ -17,7 +17,7 @@ from assay.core.files.scalars import as_text
 from assay.evals.cases.case import Case
 from assay.evals.cases.classify import answer_of
 from assay.evals.cases.prompts import Prompt
-from assay.evals.examples.reading import Examples
+from assay.evals.examples.reading import LabelledRows
 from assay.evals.examples.similarity import Similarity, by_meaning, by_spelling
 from assay.ledger.records import ExampleUse
 from assay.models.embeddings import open_embedder
@@ -32,7 +32,9 @@ _LAST_LATIN = "\u024f"
 
 
 class ExamplePicker:
-    def __init__(self, examples: Examples, session: Session, render: Render, suite: str) -> None:
+    def __init__(
+        self, examples: LabelledRows, session: Session, render: Render, suite: str
+    ) -> None:
         self._examples = examples
         self._session = session
         self._render = render

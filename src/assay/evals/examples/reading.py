@@ -28,7 +28,7 @@ class WrittenExamples(RowOptions, frozen=True, kw_only=True):
     prompt: Any = None
 
 
-class Examples(Struct, frozen=True):
+class LabelledRows(Struct, frozen=True):
     rows: list[Case]  # Each has its answer as `truth`.
     count: int
     pick: Pick | None  # None is by meaning, where the embedding model can serve.
@@ -37,7 +37,7 @@ class Examples(Struct, frozen=True):
     source: str
 
 
-def read_examples(value: Any, defaults: Case, place: Place, folder: Folder) -> Examples:
+def read_examples(value: Any, defaults: Case, place: Place, folder: Folder) -> LabelledRows:
     written = place.read(value, WrittenExamples)
     if (written.file is None) == (written.rows is None):
         raise place.error("Give the examples as a `file`, or else as `rows`.")
@@ -71,7 +71,7 @@ def read_examples(value: Any, defaults: Case, place: Place, folder: Folder) -> E
     matched = inputs & asked.variables_used() or inputs
     # The paths of images say nothing of what they show, and may give their labels away.
     has_text = match or not defaults.images or matched - names_in(defaults.images.paths)
-    return Examples(
+    return LabelledRows(
         rows,
         written.count or len(rows),
         written.pick or (None if written.count and has_text else "fixed"),

@@ -67,7 +67,7 @@ class Definition:
 
 
 @dataclass(frozen=True, slots=True)
-class Outline:
+class CodeOutline:
     summary: str
     definitions: list[Definition]
     has_errors: bool  # Then some definitions may be missing.
@@ -78,9 +78,9 @@ def _parser(suffix: str) -> Parser:
     return Parser(Language(LANGUAGES[suffix]()))
 
 
-def outline(code: str, suffix: str) -> Outline:
+def outline(code: str, suffix: str) -> CodeOutline:
     root = _parser(suffix).parse(code.encode()).root_node
-    return Outline(_docstring(root), list(_definitions(root)), root.has_error)
+    return CodeOutline(_docstring(root), list(_definitions(root)), root.has_error)
 
 
 def _definitions(root: Node) -> Iterator[Definition]:

@@ -21,7 +21,7 @@ _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
 
 
 @dataclass
-class History:
+class CommitHistory:
     prefix: str  # Of the names of this repository's commits.
     messages: dict[str, str]  # By name, the oldest first.
     standing: set[str] | None  # The commits of HEAD that are not reverted. None if it is shallow.
@@ -34,7 +34,7 @@ class History:
         return is_its_own and self.standing is not None and commit not in self.standing
 
 
-def read_history(repository: Path, root: Path, most: int) -> History:
+def read_history(repository: Path, root: Path, most: int) -> CommitHistory:
     """The latest `most` commits of HEAD. Of a folder within a repository, those that touch it."""
 
     def ask(*arguments: str) -> str:
@@ -62,7 +62,7 @@ def read_history(repository: Path, root: Path, most: int) -> History:
     undone = {commit for commit in standing if commit.startswith(tuple(reverted))}
     touching = ("--", ".") if inner else ("--",)
     latest = log(f"--max-count={most}", "HEAD", *touching)
-    history = History(prefix, {}, None if shallow == "true" else standing - undone, {})
+    history = CommitHistory(prefix, {}, None if shallow == "true" else standing - undone, {})
     for commit, author, message in reversed(latest):
         # Lines are emptied and not removed, so that a locator counts them as `git show` does.
         text = _TRAILER.sub(_emptied, _MERGE.sub("", re.sub(r"\r\n?", "\n", message)))

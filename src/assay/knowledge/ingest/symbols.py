@@ -11,7 +11,7 @@ from assay.core.files.documents import documents_in
 from assay.core.files.text import read_text
 from assay.core.observer import Observer
 from assay.core.pages.record import Extractor, Page, scope_of, slug
-from assay.knowledge.ingest.definitions import LANGUAGES, Definition, Outline, outline
+from assay.knowledge.ingest.definitions import LANGUAGES, CodeOutline, Definition, outline
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.sources import Sources
 from assay.runtime.privacy.projects import Privacy
@@ -100,7 +100,7 @@ def _is_code(path: Path) -> bool:
     return path.is_file() and path.suffix.lower() in LANGUAGES and ".min." not in path.name
 
 
-def _outline_of(file: Path, name: str) -> Outline:
+def _outline_of(file: Path, name: str) -> CodeOutline:
     if not name.isprintable():
         raise InputError(f"The name {name!a} cannot be written in a page. Rename the file.")
     found = outline(read_text(file, MAX_FILE_BYTES), file.suffix.lower())
@@ -111,7 +111,7 @@ def _outline_of(file: Path, name: str) -> Outline:
     return found
 
 
-def _page(before: Page | None, scope: str, name: str, shown: str, found: Outline) -> Page:
+def _page(before: Page | None, scope: str, name: str, shown: str, found: CodeOutline) -> Page:
     """What a person wrote outside the marked list is kept, and so is a status that they set."""
     lines = [*filter(None, [found.summary]), *map(_line, found.definitions)]
     listing = "\n".join(["<!-- symbols -->", *lines, "<!-- /symbols -->"])

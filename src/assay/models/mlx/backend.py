@@ -16,7 +16,7 @@ from assay.models.backends.openai.chat import OpenAI
 from assay.models.backends.openai.probe import template_capabilities
 from assay.models.budget import NO_BUDGET, token_budget, with_budget
 from assay.models.folders import obtain
-from assay.models.mlx.server import Server, require_mlx
+from assay.models.mlx.server import MlxServer, require_mlx
 from assay.models.prompted.schema import with_schema_in_prompt
 from assay.models.records import ModelInfo, Reply, Request
 from assay.models.references import ModelSpec
@@ -49,7 +49,7 @@ class Mlx:
         self._observer = observer
         self._obtain = once_in_background(lambda: obtain(spec, yes=yes, observer=observer))
         self._starting = asyncio.Lock()
-        self._server: Server | None = None
+        self._server: MlxServer | None = None
 
     async def probe(self) -> ModelInfo:
         weights = await self._obtain()
@@ -99,15 +99,15 @@ class Mlx:
                 error.cause = Cause.SERVER_ERROR
             raise
 
-    def _client(self, server: Server) -> OpenAI:
+    def _client(self, server: MlxServer) -> OpenAI:
         spec = structs.replace(self._spec, name=_LOADED_MODEL)
         return OpenAI(spec, server.endpoint, self._observer)
 
-    async def _running(self) -> Server:
+    async def _running(self) -> MlxServer:
         async with self._starting:
             if self._server is None or not self._server.alive:
                 await self.close()
-                self._server = await Server.start(Path((await self._obtain()).path))
+                self._server = await MlxServer.start(Path((await self._obtain()).path))
             return self._server
 
     async def close(self) -> None:

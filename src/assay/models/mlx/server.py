@@ -20,7 +20,7 @@ def require_mlx() -> None:
 
 
 @dataclass(frozen=True, slots=True)
-class Server:
+class MlxServer:
     endpoint: Endpoint
     child: Child
 

@@ -53,7 +53,7 @@ class _Seeded:
         await self._model.close()
 
 
-class Observation:
+class SampleCalls:
     """The calls of one sample.
 
     A stream is sent once its reply is proved, so the program sees just what a replay will give it.
@@ -137,7 +137,7 @@ class _Address:
 
     def __init__(self, environment: dict[str, str]) -> None:
         self.workers = Workers(1, environment=environment)
-        self.observation: Observation | None = None
+        self.observation: SampleCalls | None = None
 
     async def chat(self, call: ChatCall, listener: Listener | None) -> Reply | Fault:
         return await self.observation.chat(call, listener) if self.observation else _TOO_LATE
@@ -173,7 +173,7 @@ class Programs:
     @asynccontextmanager
     async def observing(
         self, session: Session, reference: str, settings: Settings, seed: int
-    ) -> AsyncIterator[tuple[Observation, Workers]]:
+    ) -> AsyncIterator[tuple[SampleCalls, Workers]]:
         """The programs that those workers run, or that get their environment, are observed."""
         if reference not in self._relays:
             self._relays[reference] = Relay(
@@ -182,7 +182,7 @@ class Programs:
         idle = self._idle.setdefault(reference, [])
         address = idle.pop() if idle else self._new_address()
         relay = self._relays[reference]
-        address.observation = observation = Observation(session, relay, reference, settings, seed)
+        address.observation = observation = SampleCalls(session, relay, reference, settings, seed)
         try:
             yield observation, address.workers
         finally:

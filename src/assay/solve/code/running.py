@@ -28,7 +28,7 @@ def test_function():
 """
 
 
-class Findings(Struct):
+class RunFindings(Struct):
     outcomes: dict[str, str] = {}  # By test: nothing if it passed, or else why not.
     error: str = ""  # Why the tests could not run to their end.
     sham: str = ""  # What of the code would pass any comparison. Only a watched run tells.
@@ -37,7 +37,7 @@ class Findings(Struct):
 
 async def run_tests(
     sandbox: Sandbox, tests: UserTests, code: str | None, seconds: float, *, watch: bool = False
-) -> Findings:
+) -> RunFindings:
     """Without `code`, the tests are only listed."""
     secret = secrets.token_hex(16)
     content = tests.content | {
@@ -67,13 +67,13 @@ async def run_tests(
             limits=Limits(seconds=seconds, output_bytes=_LONGEST_REPORT),
         )
     if finished.stopped_for == "time":
-        return Findings(error=f"The tests did not end within {seconds:g} s.")
+        return RunFindings(error=f"The tests did not end within {seconds:g} s.")
     _, reported, report = finished.stdout.rpartition(secret.encode())
     try:
         if reported and finished.exit_code == 0:
-            return msgspec.json.decode(report.replace(to_json(root)[1:-1], b"."), type=Findings)
+            return msgspec.json.decode(report.replace(to_json(root)[1:-1], b"."), type=RunFindings)
     except msgspec.DecodeError:
-        return Findings(error="The report of the tests cannot be read.")
+        return RunFindings(error="The report of the tests cannot be read.")
     said = shorten(finished.stderr.decode(errors="replace"))
     ending = f"The process exited early, with code {finished.exit_code}, before the tests ended."
-    return Findings(error=f"{ending} {said}".strip())
+    return RunFindings(error=f"{ending} {said}".strip())
