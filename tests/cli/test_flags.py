@@ -31,7 +31,8 @@ def test_a_name_has_one_short_form_and_one_kind_of_value():
             assert name.startswith("--"), command
             assert flag.help, f"{command} {name}"
             value = "" if name in ("--repo", "--by") else flag.metavar  # kb's --by is a person.
-            forms[name].add((*flag.opts, type(flag.type), value))
+            kind = click.Path if isinstance(flag.type, click.Path) else type(flag.type)
+            forms[name].add((*flag.opts, kind, value))
             for short in flag.opts[1:]:
                 meanings[short].add(name)
     assert {name: found for name, found in (forms | meanings).items() if len(found) > 1} == {}
@@ -102,3 +103,10 @@ def test_a_count_out_of_range_is_told_the_range(project, number):
     ran = project.assay("run", "-j", number)
     assert ran.code == 2
     assert "Give a whole number from 1 to 1,024." in ran.err
+
+
+def test_a_dash_is_not_taken_for_the_name_of_an_output(project, server):
+    project.assay("run", project.suite())
+    ran = project.assay("export", "-o", "-")
+    assert (ran.code, (project.path / "-").exists()) == (2, False)
+    assert "Name a file" in ran.err

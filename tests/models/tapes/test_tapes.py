@@ -45,7 +45,10 @@ def test_a_replay_never_goes_live(project, server):
     assert project.run().case["source"] == "tape"
     assert project.run(tape="replay", prompt="Say that.").case["cause"] == "tape_mismatch"
     detail = project.samples()[0]["detail"]
-    assert "recorded: messages.0.content = Say it.; now: messages.0.content = Say that." in detail
+    assert (
+        "recorded: messages.0.content = Say it.; asked now: messages.0.content = Say that."
+        in detail
+    )
     assert project.run("--replay", model="openai:other").case["cause"] == "tape_mismatch"
     assert len(server.calls) == 1
 

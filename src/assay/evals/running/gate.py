@@ -43,6 +43,10 @@ async def confirm_falls(ledger: Ledger, baseline: Side, execution: Execution) ->
     doubtful = {cases[case][1].position for case in to_confirm(list(cases))}
     if not doubtful or find_fall(list(cases)):
         return
+    execution.session.observer.notice(
+        f"{count_of(len(doubtful), 'case')} fell on few samples. Each is asked again, for up to "
+        f"{CONFIRMING_SAMPLES} samples in all, to rule out chance."
+    )
 
     async def ask_again(job: Job, case: CaseRecord, draw_more: DrawMore) -> None:
         if case.position in doubtful and not case.extra_passed:

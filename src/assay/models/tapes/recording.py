@@ -193,13 +193,13 @@ class Player:
         candidates = [_lines(e.request) for e in (same_case or tape.entries)[:_CANDIDATES_COMPARED]]
         nearest = max(candidates, key=lambda lines: len(set(lines) & set(wanted)), default=[])
         changes = [
-            f"{'recorded' if line[0] == '-' else 'now'}: {shorten(line[1:], 160)}"
+            f"{'recorded' if line[0] == '-' else 'asked now'}: {shorten(line[1:], 160)}"
             for line in list(difflib.unified_diff(nearest, wanted, n=0))[2:]
             if line[0] != "@"
         ]
         detail = f"{self.path} has no recording of this request. "
         detail += (
-            f"Against the nearest: {'; '.join(changes[:8])}"
+            f"The nearest one differs. What was {'; '.join(changes[:8])}"
             if changes
             else "It was asked fewer times."
         )
