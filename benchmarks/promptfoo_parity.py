@@ -35,7 +35,7 @@ Results = dict[str, list[str]]
 
 
 def _reply(prompt: str) -> str:
-    return prompt.rpartition("Say: ")[2]
+    return prompt.rpartition("Say: ")[2] if prompt else "nothing"
 
 
 def _reply_to(call: Call) -> str | Scripted:

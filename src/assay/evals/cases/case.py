@@ -70,6 +70,7 @@ class Case(Struct, frozen=True, kw_only=True):
     variables: dict[str, Any] = {}
     system: MessageTemplate | None = None
     prompts: dict[str | None, Prompt] | None = None
+    allows_empty_prompt: bool = False
     turns: tuple[Turn, ...] = ()
     images: Images | None = None
     tools: Tools = Tools()

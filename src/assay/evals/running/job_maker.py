@@ -291,7 +291,7 @@ class JobMaker:
             messages[-1] = structs.replace(
                 messages[-1], images=_images(case, case.images, variables)
             )
-        if not (case.target or case.skip) and not any(
+        if not (case.target or case.skip or case.allows_empty_prompt) and not any(
             message.content.strip() for message in messages
         ):
             raise case.place.error(f"The prompt of the case {case.id!r} is empty.")

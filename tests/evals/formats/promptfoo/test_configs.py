@@ -55,7 +55,9 @@ def configured(id="openai:fake", **config):
         ({"prompts": ["{{ who | urlize }}"]}, "urlize"),
         ({"prompts": ["{% if __repeatIndex %}again{% endif %}a"]}, "__repeatIndex"),
         (asserting({"type": "not-regex", "value": "\bword\b"}), "word"),
-        ({"prompts": ["{{ Who }}"]}, "Who"),
+        (asserting({"type": "not-equals", "value": "{{ Who }}"}), "Who"),
+        (asserting({"type": "javascript", "value": "output.includes('{{ Who }}')"}), "Who"),
+        (asserting({"type": "llm-rubric", "value": "Does not name {{ Who }}"}), "Who"),
         ({"prompts": ["{{ whom | upper }}"]}, "whom"),
         ({"prompts": ["{{ env.SOME_TOKEN }}"]}, "SOME_TOKEN"),
         ({"prompts": ['[{"role": "tool", "content": "x"}]']}, "tool"),
@@ -180,6 +182,40 @@ def test_a_cell_that_would_disarm_an_assertion_is_refused(project, server):
     for kind, value in (("regex", r"{{blank}}\W*$"), ("not-contains", "{{ spaced }}")):
         ran = run(project, tests="file://tests.csv", **asserting({"type": kind, "value": value}))
         assert (ran.code, server.calls) == (2, [])
+
+
+def test_a_variable_that_no_test_defines_is_named_once(project, server):
+    keys = asserting({"type": "equals", "value": "ok"})
+    ran = run(project, prompts=["Hi {{ whom }}!"], tests=[{"vars": {"who": ["Al", "Bo"]}}], **keys)
+    assert (ran.code, [call.prompt for call in server.calls]) == (0, ["Hi !", "Hi !"])
+    assert ran.err.count("No test defines 'whom'") == ran.err.count("Did you mean 'who'?") == 1
+
+
+def test_a_variable_that_is_not_printed_is_no_gap(project, server):
+    ran = run(project, prompts=["Hi{% if title %} {{ title }}{% endif %}{{ end | default('!') }}"])
+    assert (ran.code, "No test defines" in ran.err) == (0, False)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"tests": [{"vars": {"who": "Al", "expected": "Hello"}}]},
+        {"prompts": ["Hi {{ whom }}"]},
+        {"prompts": ["Hi {{ whom }}"]} | asserting({"type": "not-contains", "value": "secret"}),
+        {"tests": [{"vars": {"who": ""}, "threshold": 0}], "prompts": ["{{ who }}"]},
+    ],
+)
+def test_a_slip_that_leaves_nothing_to_fail_is_no_pass(project, server, keys):
+    ran = run(project, **keys)
+    assert (ran.case["outcome"], len(server.calls)) == ("error", 1)
+    assert ran.code != 0
+    assert "cannot pass" in ran.err
+
+
+def test_a_given_output_that_looks_like_a_call_is_graded_from_a_tape_too(project, server):
+    tests = [{"providerOutput": "<tool_call>a", "assert": [{"type": "contains", "value": "a"}]}]
+    for flag in ("--record", "--replay"):
+        assert run(project, flag, tests=tests).code == 0
 
 
 def test_quotes_are_compared_as_promptfoo_does(project, server):

@@ -88,6 +88,7 @@ class AssertionReader:
     test_place: Place
     graders: list[tuple[Any, Place]] = field(default_factory=list)  # One for each judged assertion.
     comparisons: list[tuple[Check, Place]] = field(default_factory=list)  # They count in no score.
+    types: list[str] = field(default_factory=list)  # Of those read so far, within sets too.
 
     def read(self, written: list[Written], threshold: float | None) -> tuple[Check, ...]:
         group = self._group(written, threshold, nested=False)
@@ -104,6 +105,7 @@ class AssertionReader:
                 if place.keys[:1] == ("assertionTemplates",) and place.path == self.place.path:
                     folder = self.folder
                 if assertion.type != _SET:
+                    self.types.append(assertion.type)
                     check = self._check(assertion, place, folder)
                 elif nested or not assertion.parts:
                     raise place.error(f"An `{_SET}` lists assertions, and no set, under `assert`.")

@@ -13,13 +13,14 @@ from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
 from assay.core.templates.rendering import is_template
 from assay.evals.cases.case import Case, ModelChoice
+from assay.evals.cases.filling import is_expectation
 from assay.evals.cases.prompts import History, MessageTemplate
 from assay.evals.cases.tools import Tools
 from assay.evals.checks.base import Check
 from assay.evals.formats.promptfoo import conversation, programs
 from assay.evals.formats.promptfoo.assertions import AssertionReader
 from assay.evals.formats.promptfoo.chats import is_chat, messages_in
-from assay.evals.formats.promptfoo.checks import Weighted
+from assay.evals.formats.promptfoo.checks import Ungraded, Weighted
 from assay.evals.formats.promptfoo.environment import Environment
 from assay.evals.formats.promptfoo.format import OPTIONS, CaseOptions, read, unsupported
 from assay.evals.formats.promptfoo.nunjucks import UNDEFINED, Scope, words_in_tags
@@ -27,7 +28,7 @@ from assay.evals.formats.promptfoo.outputs import Transformed
 from assay.evals.formats.promptfoo.prompts import Prompt, render_prompt
 from assay.evals.formats.promptfoo.provider_names import Answerer, ProviderNames
 from assay.evals.formats.promptfoo.providers import read_provider
-from assay.evals.formats.promptfoo.remarks import going_on
+from assay.evals.formats.promptfoo.remarks import going_on, notice
 from assay.evals.formats.promptfoo.scripts import read_transform
 from assay.evals.formats.promptfoo.settings import Asking
 from assay.evals.formats.promptfoo.tests import PlacedTest, Sourced
@@ -37,6 +38,7 @@ from assay.models.records import Message
 from assay.models.settings import read_settings
 
 _GRADER_ROLES = {"text", "embedding", "classification", "moderation"}
+_MET_BY_ANY_TOPIC = ("not-", "latency", "cost", "finish-reason")
 
 
 class _Row(NamedTuple):
@@ -58,12 +60,13 @@ class CaseMaker:
     env: dict[str, str]
     templates: dict[str, Any]
     judge_is_given: bool
+    names_used: set[str]  # By the prompts and `defaultTest`.
     _ids: Counter[str] = field(default_factory=Counter)
     _steps: dict[object, list[conversation.Step]] = field(default_factory=lambda: defaultdict(list))
 
     def cases(self, tests: list[PlacedTest]) -> Iterator[Case]:
         """One for each test, prompt and provider."""
-        # A variable that only some tests have is empty in the rest. One that none has is a mistake.
+        # A variable that only some tests have is empty in the rest. One that none has is a gap.
         blanks: Scope = {name: UNDEFINED for test in tests for name in test.variables}
         blanks |= {"env": Environment(self.env), conversation.NAME: []}
         described = Counter(as_text(test.test.description) for test in tests)
@@ -122,12 +125,9 @@ class CaseMaker:
             )
             names = {self._prompt_name(n, answerer): n for n in wanted if n in allowed}
             filled = {key: self._fill(row, self.prompts[n], answerer) for key, n in names.items()}
-            texts = {key: text for key, (_, text, _) in filled.items()}
-            for key, (template, _, config) in filled.items():
+            texts = {key: text for key, (_, text) in filled.items()}
+            for key, (prompt, _) in filled.items():
                 with going_on(place):
-                    prompt = structs.replace(
-                        self.prompts[names[key]], template=template, config=config
-                    )
                     case = self._case(row, answerer, key, prompt, texts)
                     cases.append((wanted.index(names[key]), order, case))
         is_compared = any(p.kind == "select-best" for *_, c in cases[:1] for p in _parts(c))
@@ -156,23 +156,22 @@ class CaseMaker:
             return " / ".join(filter(None, (answerer.name, name)))
         return name
 
-    def _fill(
-        self, row: _Row, prompt: Prompt, answerer: Answerer
-    ) -> tuple[str, str, dict[str, Any]]:
-        """The prompt's template and text for this test, and its settings."""
-        template, config = prompt.template, prompt.config
+    def _fill(self, row: _Row, prompt: Prompt, answerer: Answerer) -> tuple[Prompt, str]:
+        """The prompt as it is for this test, and its text."""
+        template, config, gaps = prompt.template, prompt.config, set[str]()
+        text = "?"  # What a mistake leaves, so that its assertions are read too.
         if answerer.program:  # It may read the variables alone, under promptfoo's usual prompt.
             row = row._replace(scope={"prompt": UNDEFINED} | row.scope)
         with going_on(row.test.place):
             if prompt.script:
                 template, config = prompt.call(row.variables, _identity(answerer))
             template = row.options.prefix + template + row.options.suffix
-            return (
-                template,
-                render_prompt(template, row.scope, row.variables.from_data, prompt.place),
-                config,
-            )
-        return "", "?", config  # So that its assertions are read too.
+            text = render_prompt(template, row.scope, row.variables.from_data, prompt.place, gaps)
+        for name in sorted(gaps):
+            advice = likely_meant(name, row.variables.values) if row.variables.values else ""
+            said = f"No test defines {name!r}, so the prompt has nothing in its place. {advice}"
+            notice(said.strip(), prompt.place)
+        return structs.replace(prompt, template=template, config=config, gaps=frozenset(gaps)), text
 
     def _case(
         self, row: _Row, answerer: Answerer, key: str, prompt: Prompt, texts: dict[str, str]
@@ -201,6 +200,13 @@ class CaseMaker:
         is_program = target is not None and not target.uses_model
         variables = row.variables.stored()
         messages = (Message("user", text),) if is_program else _messages(text, prompt, answerer)
+        is_empty = not is_program and not any(m.content.strip() or m.images for m in messages)
+        if is_empty:
+            notice("A test's prompt is empty, and is sent so.", test.place)
+        has_hole = is_empty or (bool(prompt.gaps) and test.test.provider_output is None)
+        if why := self._why_ungraded(row, reader.types, has_hole=has_hole):
+            notice(f"{why} Such a test runs, but cannot pass.", test.place)
+            checks += (Ungraded(why),)
         return structs.replace(
             self.defaults,
             place=test.place,
@@ -210,11 +216,27 @@ class CaseMaker:
             settings=read_settings(asking.settings, test.place).over(self.defaults.settings),
             tools=Tools(asking.tools),
             prompts={key or None: _lines(messages, prompt.place, variables)},
+            allows_empty_prompt=True,
             variables=variables,
             target=programs.as_template(target, test.place, test.folder) if target else None,
             checks=checks,
             judge=None if self.judge_is_given else self._judge(reader.graders, test),
         )
+
+    def _why_ungraded(self, row: _Row, types: list[str], *, has_hole: bool) -> str | None:
+        """Where promptfoo would pass nearly every answer, because of a likely slip."""
+        unused = () if types else row.variables.values.keys() - self.names_used
+        if name := min(filter(is_expectation, unused), default=None):
+            return (
+                f"Nothing uses {name!r}, and the test has no assertion. Name the column "
+                "__expected, with two underscores, or add an assertion."
+            )
+        if has_hole and all(kind.startswith(_MET_BY_ANY_TOPIC) for kind in types):
+            return (
+                "The prompt is empty or lacks a variable, and no assertion says what the answer "
+                "must hold. Fill in the prompt, or add such an assertion."
+            )
+        return None
 
     def _target(
         self,
@@ -237,7 +259,7 @@ class CaseMaker:
         if not converses:
             return None
         env = Environment(self.env)
-        scope = row.scope | {"env": env.those_among(words)}
+        scope = dict.fromkeys(prompt.gaps, UNDEFINED) | row.scope | {"env": env.those_among(words)}
         steps = self._steps[
             answerer.name, key, as_text(row.test.test.metadata.get("conversationId"))
         ]

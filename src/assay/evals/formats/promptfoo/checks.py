@@ -193,6 +193,18 @@ class Broken(Check, frozen=True, tag="broken"):
         return self.verdict(False, f"that does not compile: {self.flaw}", 0)
 
 
+class Ungraded(Check, frozen=True, tag="ungraded"):
+    """Keeps a test from passing when a likely slip left it with nothing to fail."""
+
+    why: str
+
+    def expected(self) -> str:
+        return "to be graded"
+
+    async def grade(self, answer: Answer) -> CheckResult:
+        return self.undecided(self.why)
+
+
 class Weighted(Check, frozen=True, tag="assert-set"):
     """With a threshold, the weighted mean of the scores decides. Without, each must pass."""
 

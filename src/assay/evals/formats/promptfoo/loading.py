@@ -12,7 +12,6 @@ from assay.core.files.place import Place
 from assay.core.files.scalars import as_text
 from assay.core.files.writing import real_path
 from assay.evals.cases.case import Case, ModelChoice
-from assay.evals.cases.filling import is_expectation
 from assay.evals.folder import Folder
 from assay.evals.formats.promptfoo.cases import CaseMaker
 from assay.evals.formats.promptfoo.format import Evaluation, PromptfooConfig, read
@@ -31,7 +30,6 @@ from assay.evals.formats.promptfoo.sources import (
     read_data,
 )
 from assay.evals.formats.promptfoo.tests import (
-    PlacedTest,
     Sourced,
     read_scenarios,
     read_test,
@@ -98,9 +96,6 @@ def _read(
     )
     with going_on():
         tests += read_scenarios(config.scenarios, names, place / "scenarios", folder)
-    if not default_test.assertions:
-        with going_on():
-            _refuse_unused_expectations(tests, set(names))
     answerers = provider_names.answerers
     suite.defaults = Case(
         place=place,
@@ -116,6 +111,7 @@ def _read(
         env=env,
         templates=config.assertion_templates,
         judge_is_given=bool(judge),
+        names_used=set(names),
     )
     suite.cases = cases = list(maker.cases(tests))
     suite.aliases = provider_names.aliases
@@ -131,17 +127,6 @@ def _read(
         if (path := real_path(Path(written))) in inputs:
             refuse(here.error(f"`outputPath` would overwrite {written}, which this config reads."))
         suite.outputs.append(path)
-
-
-def _refuse_unused_expectations(tests: list[PlacedTest], names: set[str]) -> None:
-    """Under a header that lost its underscores, every answer would pass."""
-    for test in tests:
-        for name in () if test.test.assertions else test.variables.keys() - names:
-            if is_expectation(name):
-                raise test.place.error(
-                    f"Nothing uses {name!r}, and this test has no assertion. Name the column "
-                    "__expected, with two underscores, or add an assertion."
-                )
 
 
 def _name_of(path: Path, project: Path) -> str:

@@ -28,7 +28,7 @@ from assay.models.schemas import parse_json
 
 Scope = dict[str, Any]
 
-UNDEFINED = None  # Also stands for null. A name that is not in scope at all cannot be printed.
+UNDEFINED = None  # Also stands for null. A name that is not in scope at all is a gap.
 _WEIGHT_OF_A_STEP = 64  # Towards the limit on size, which so allows a million steps.
 
 SLOT = re.compile(r"\{\{\s*(\w+)\s*\}\}")
@@ -109,42 +109,56 @@ def words_in_tags(template: str) -> set[str]:
     return set(re.findall(r"\w+", " ".join(tags)))
 
 
-def render(template: str, scope: Scope, place: Place) -> str:
+def render(template: str, scope: Scope, place: Place, gaps: set[str] | None = None) -> str:
+    """A name that is not in scope is an error. With `gaps`, it prints nothing and is put there."""
     if not has_tags(template):
         return template
     try:
-        if not _COMPUTES.search(template):
-            return _render(template, scope)
-        words = set(re.findall(r"\w+", template))
-        used = {name: value if name in words else UNDEFINED for name, value in scope.items()}
-        return within(LIMITS, _render, template, used)
+        if _COMPUTES.search(template):
+            words = set(re.findall(r"\w+", template))
+            used = {name: value if name in words else UNDEFINED for name, value in scope.items()}
+            rendered, missing = within(LIMITS, _render, template, used)
+        else:
+            rendered, missing = _render(template, scope)
+        if gaps is not None:
+            gaps.update(missing)
+        elif missing:
+            raise missing_variable(missing[0], scope)
+        return rendered
     except (ValueError, PastLimit) as error:
         problem = str(error) + ("" if str(error).endswith((".", "?")) else ".")
         raise place.error(f"Assay cannot render this Nunjucks template: {problem}") from None
 
 
-def _render(template: str, scope: Scope) -> str:
+class _Gap(str):
+    """The name of a variable that was to be printed, and is not in scope."""
+
+
+def _render(template: str, scope: Scope) -> tuple[str, list[str]]:
     try:
-        pieces, size = [], 0
+        pieces, missing, size = [], [], 0
         for piece in _run(_parse(template), dict(scope)):
             size += len(piece) + _WEIGHT_OF_A_STEP
             if size > MAX_RENDERED_CHARACTERS:
                 raise ValueError("it passes the limit of 64 MB or a million steps")
-            pieces.append(piece)
-        return "".join(pieces)
+            if isinstance(piece, _Gap):
+                missing.append(str(piece))
+            else:
+                pieces.append(piece)
+        return "".join(pieces), missing
     except (jinja2.TemplateError, TypeError, LookupError, AttributeError, ArithmeticError) as error:
         raise ValueError(str(error)) from None
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
 
 
-def render_all(value: Any, scope: Scope, place: Place) -> Any:
+def render_all(value: Any, scope: Scope, place: Place, gaps: set[str] | None = None) -> Any:
     """Render every text in a structure."""
     if isinstance(value, list):
-        return [render_all(item, scope, place) for item in value]
+        return [render_all(item, scope, place, gaps) for item in value]
     if isinstance(value, dict):
-        return {key: render_all(item, scope, place) for key, item in value.items()}
-    return render(value, scope, place) if isinstance(value, str) else value
+        return {key: render_all(item, scope, place, gaps) for key, item in value.items()}
+    return render(value, scope, place, gaps) if isinstance(value, str) else value
 
 
 @lru_cache(maxsize=1024)
@@ -179,7 +193,9 @@ def _printed(node: nodes.Expr, scope: Scope) -> str:
     ):
         root = root.node
     if isinstance(root, nodes.Name) and root.name not in scope:
-        raise missing_variable(root.name, scope)
+        if isinstance(node, nodes.Filter):  # Several of Nunjucks's own crash on it.
+            raise missing_variable(root.name, scope)
+        return _Gap(root.name)
     return text(_value(node, scope))
 
 

@@ -27,12 +27,14 @@ from assay.evals.targets.http import HttpTarget, Spliced
 from assay.evals.targets.python import PythonTarget
 from assay.evals.targets.shape import AnswerShape
 from assay.ledger.records import Usage
+from assay.models.records import Fault, Reply, Request
 from assay.models.redaction import SECRET_NAME
 from assay.models.schemas import parse_json
 from assay.runtime.session import Session
 from assay.runtime.workers.functions import Returned
 
 _SHAPE = AnswerShape("answer", {"response": "response"})
+_OF_A_SERVER = (Cause.TOOL_CALL_LEAKED, Cause.SCHEMA_IGNORED)
 
 
 class _Made(Target, frozen=True):
@@ -77,6 +79,13 @@ class _Given(OutsideTarget, frozen=True, tag="given"):
 
     async def produce(self, seconds: float, session: Session, usage: Usage) -> str:
         return _answer({"output": self.output, "cost": 0}, usage)
+
+    async def _call(self, request: Request, session: Session) -> Reply | Fault:
+        """No server was given the tools or the schema, so none can have mishandled them."""
+        result = await super()._call(request, session)
+        if isinstance(result, Fault) and result.cause in _OF_A_SERVER:
+            return result.partial
+        return result
 
 
 def given(output: Any) -> Target:

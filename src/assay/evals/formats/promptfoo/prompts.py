@@ -44,6 +44,7 @@ class Prompt(Struct, frozen=True):
     id: str = ""
     config: dict[str, Any] = {}
     script: Script | commands.PromptCommand | None = None  # Gives the template for each test.
+    gaps: frozenset[str] = frozenset()  # Once filled: what it prints, and no test defines.
 
     def call(self, variables: Variables, provider: dict[str, str]) -> tuple[str, dict[str, Any]]:
         assert self.script
@@ -139,10 +140,16 @@ def _with_files(value: Any, place: Place, folder: Folder) -> Any:
     return inlined(value, place, folder)[0]
 
 
-def render_prompt(template: str, scope: nunjucks.Scope, from_data: set[str], place: Place) -> str:
+def render_prompt(
+    template: str,
+    scope: nunjucks.Scope,
+    from_data: set[str],
+    place: Place,
+    gaps: set[str] | None = None,
+) -> str:
     """In JSON each text is rendered alone, so that a quote in a variable breaks nothing."""
     if isinstance(structure := as_json(template), list | dict):
-        return stringify(nunjucks.render_all(structure, scope, place), indent=2)
+        return stringify(nunjucks.render_all(structure, scope, place, gaps), indent=2)
     if nunjucks.is_left_open(template):
         return template
     known = {name: value for name, value in scope.items() if name != "env"}
@@ -151,7 +158,7 @@ def render_prompt(template: str, scope: nunjucks.Scope, from_data: set[str], pla
         for name, value in known.items()
         if name not in from_data
     }
-    return nunjucks.render(template, scope, place)
+    return nunjucks.render(template, scope, place, gaps)
 
 
 def _rendered(value: Any, scope: nunjucks.Scope, place: Place) -> Any:

@@ -20,3 +20,6 @@ tests:
   - {description: not-is-valid-function-call unfit, providerOutput: a, vars: {call: {"name": "weather", "arguments": "{}"}}, assert: [{type: not-is-valid-function-call}]}
   - {description: not-is-valid-function-call unknown, providerOutput: a, vars: {call: {"name": "time", "arguments": "{}"}}, assert: [{type: not-is-valid-function-call}]}
   - {description: not-is-valid-function-call nested, providerOutput: a, vars: {call: {"function_call": {"name": "weather", "arguments": "{\"city\": \"Rome\"}"}}}, assert: [{type: not-is-valid-function-call}]}
+  - {description: given call, providerOutput: {"name": "weather", "arguments": "{\"city\": \"Rome\"}"}, options: {transform: output}, assert: [{type: is-valid-function-call}]}
+  - {description: given unfit call, providerOutput: {"name": "weather", "arguments": "{}"}, options: {transform: output}, assert: [{type: is-valid-function-call}]}
+  - {description: given call as text, providerOutput: "weather(city='Rome')", options: {transform: output}, assert: [{type: contains, value: Rome}]}
