@@ -34,7 +34,7 @@ class Canned(Endpoint):
         super().__init__("http://127.0.0.1")
         self._body = body
 
-    async def _request(self, path, body):
+    async def _request(self, path, body, on_line=None):
         return Response(200, {}, self._body)
 
 

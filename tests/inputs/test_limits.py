@@ -96,7 +96,8 @@ def test_a_regex_is_not_written_out_without_end(refused, promptfoo):
     pattern = "((a{999}){999}){999}"
     assert "more than the limit" in refused(checks=[{"regex": pattern}])
     test = {"vars": {"who": 1}, "assert": [{"type": "regex", "value": pattern}]}
-    assert "more than the limit" in promptfoo(tests=[test]).err
+    # JavaScript counts the repeats as it matches, so there the pattern is small.
+    assert promptfoo(tests=[test]).json["counts"]["fail"] == 1
 
 
 def laughs(levels):

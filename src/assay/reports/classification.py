@@ -126,7 +126,7 @@ def _confusion(scores: Classification) -> Iterator[Block]:
 def example_notes(rules: SuiteRules) -> Iterator[str]:
     if rules.examples and rules.examples.overlap:
         yield (
-            f"{rules.name}: the cases overlap with the examples, which hold a duplicate of "
+            f"{rules.name}: the cases overlap with the examples, which also hold "
             f"{count_of(rules.examples.overlap, 'case')}. No case was shown its own."
         )
     if rules.examples and rules.examples.lacked_model:

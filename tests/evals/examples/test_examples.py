@@ -52,7 +52,7 @@ def test_a_case_is_never_shown_its_duplicate(run, server, project, text, pick):
     assert len(said(server)) == 9
     assert "late" not in " ".join(said(server)[:-1])
     assert ran.json["suites"][0]["examples"]["overlap"] == 1
-    assert "a duplicate of 1 case" in ran.json["notes"][0]
+    assert "also hold 1 case" in ran.json["notes"][0]
 
 
 def test_sums_that_differ_in_a_sign_are_no_duplicates(run, server):

@@ -25,7 +25,10 @@ REMEDIES = {
         "model. If a separate server missed a sound call, turn on its tool-call parser."
     ),
     Cause.INVALID_DECISION: "Use a stronger model, or a server that enforces schemas.",
-    Cause.TARGET_ERROR: "Fix the target, or raise its limits. `assay show` has the details.",
+    Cause.TARGET_ERROR: (
+        "Fix the target, or raise its limits. If it lacks OPENAI_BASE_URL, pass --model. "
+        "`assay show` has the details."
+    ),
     Cause.UNREACHABLE: f"{_START_THE_SERVER} `run --resume` then makes only the missing calls.",
     Cause.MODEL_MISSING: "Check the model's name, and that the server's URL is complete.",
     Cause.AUTH: (

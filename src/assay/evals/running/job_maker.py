@@ -19,6 +19,7 @@ from assay.evals.cases.filling import filled, require_use_of_expectations
 from assay.evals.cases.keys import WrittenManifest
 from assay.evals.cases.parts import advice_on_parts, require_parts, with_parts_put_off
 from assay.evals.cases.prompts import History, MessageTemplate, Prompt, render_part
+from assay.evals.cases.slips import slips_in
 from assay.evals.cases.tools import tools_offered
 from assay.evals.checks.base import Check
 from assay.evals.checks.catalogue import read_check
@@ -55,6 +56,7 @@ class JobMaker:
         self._confined = UNCONFINED
         self._guide = Guide(suite, session, self._messages)
         self._programs = ProgramModels(suite, selection.models, session)
+        self._looks_for_slips = not suite.complete  # Other formats have their own spellings.
         self.check_kinds: dict[type[Check], Check] = {}  # One example of each kind in use.
 
     def suite_models(self) -> tuple[str, ...]:
@@ -65,6 +67,9 @@ class JobMaker:
             raise case.place.error(f"The case {case.id!r} has no `prompt`, and nor has its suite.")
         guidance = self._guide.for_case(case)
         variables = {"id": case.id, **guidance.variables, **case.variables}
+        if self._looks_for_slips:  # The first case shows the suite's own prompts.
+            self._looks_for_slips = False
+            self._suite.warnings += slips_in(case, case.variables)
         if not (checks := guidance.checks + self._checks(case, variables)) and not case.skip:
             require_use_of_expectations(case, self._suite.defaults.variables)
         parts = [part for check in checks for part in check.with_parts()]

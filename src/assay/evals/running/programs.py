@@ -17,7 +17,9 @@ class ProgramModels:
 
     def __init__(self, suite: LoadedSuite, chosen: tuple[str, ...], session: Session) -> None:
         self._suite, self._session, self._has_told = suite, session, False
-        self._chosen = () if suite.complete else chosen  # That format has applied them itself.
+        # A format that completes its suites has applied them itself, and a skill's program
+        # takes the place of a model.
+        self._chosen = () if suite.complete or suite.rules.skill else chosen
 
     def observed(
         self, written: TargetTemplate, program: Target
