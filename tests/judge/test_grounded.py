@@ -1,6 +1,4 @@
-import json
 import re
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -14,7 +12,6 @@ from assay.models.records import ModelInfo, Reply, Token
 
 SOURCE = "The pump weighs 3 kg. It is red. Perhaps it floats."
 SUITE = {"model": "ollama:fake", "checks": [{"grounded": "{{ context }}"}]}
-PAIRS = Path(__file__).parents[3] / "shared/data/breaking-nli"
 
 
 class ScriptedEntailment:
@@ -131,18 +128,20 @@ def test_passages_are_few_and_bounded_and_lose_no_word(parts):
 
 @pytest.mark.live
 def test_the_real_model_tells_contradictions_from_paraphrases(project, server, capsys):
-    if not PAIRS.is_dir():
-        pytest.skip("The pairs are not here.")
-    pairs = [
-        json.loads(line) for path in PAIRS.glob("*.jsonl") for line in path.read_text().splitlines()
-    ]
+    source = "The ferry leaves the north pier at nine, and dogs travel free."
+    pairs = {
+        "Dogs pay nothing on the ferry.": "follows",
+        "The ferry leaves at nine.": "follows",
+        "The ferry leaves the south pier.": "does not",
+        "Dogs are banned from the ferry.": "does not",
+    }
     server.script = lambda call: call.prompt
-    cases = [{"vars": {"context": pair["sentence1"], **pair}} for pair in pairs[:20]]
-    ran = project.run("--yes", **SUITE, prompt="{{ sentence2 }}", cases=cases)
+    cases = [{"vars": {"context": source, "statement": statement}} for statement in pairs]
+    ran = project.run("--yes", **SUITE, prompt="{{ statement }}", cases=cases)
     said = [case["cause"] or case["outcome"] for case in ran.json["cases"]]
     assert {"pass", "fail"} <= set(said) <= {"pass", "fail", "judge_unsure"}
     with capsys.disabled():
-        print(f"\nGrounded: {[*zip(said, (pair['gold_label'] for pair in pairs), strict=False)]}")
+        print(f"\nGrounded: {[*zip(said, pairs.values(), strict=True)]}")
 
 
 @pytest.mark.parametrize(

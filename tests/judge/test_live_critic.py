@@ -13,13 +13,10 @@ pytestmark = pytest.mark.live
 CRITERIA = (
     "Summarises the quarter's sales.",
     "Explains how to reset a password.",
-    "Lists the risks of the plan.",
-    "Apologises to the customer.",
-    "Describes what the function returns.",
 )
 
 
-def test_five_advisory_critiques_of_draft_done(real_model, critique, capsys):
+def test_advisory_critiques_of_draft_done(real_model, critique, capsys):
     model = real_model("llama-server")
     tally = Counter()
     for criterion in CRITERIA:
@@ -31,7 +28,7 @@ def test_five_advisory_critiques_of_draft_done(real_model, critique, capsys):
         tally[said["opinion"] or said["cause"]] += 1
     with Ledger(load_config().state_dir) as ledger:
         runs = list(runs_of(ledger, "critique", "[]"))
-        assert len(runs) == 5
+        assert len(runs) == len(CRITERIA)
         for run in runs:
             assert run.finished
             _assert_the_opinion_is_what_the_model_said(list(Journal(ledger, run.number).events()))

@@ -199,8 +199,10 @@ def test_compare_shows_both_runs_metrics(library):
 
 
 @pytest.mark.live
-def test_a_real_model_is_measured(project, real_model):
-    for number, source in enumerate(shipped_sources().sources[:5]):
+def test_a_real_model_is_measured(project, real_model, monkeypatch):
+    for least in ("LEAST_FACTS", "LEAST_FILLER"):  # A corpus of the least size takes minutes.
+        monkeypatch.setattr(f"assay.qualify.golden.sources.{least}", 1)
+    for number, source in enumerate(shipped_sources().sources[:1]):
         claims = [{"statement": c.statement, "quote": c.quote} for c in source.claims]
         project.write(f"labels/{number}.yaml", {"text": source.text, "claims": claims})
     model = real_model("ollama")

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 import time
+from contextlib import suppress
 from enum import Enum
 from functools import reduce
 from pathlib import Path
@@ -40,9 +41,10 @@ def load_seconds_and_memory() -> tuple[float, int | None]:
 
         memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     # Linux's `getrusage` would count the parent's memory too. A GPU's own is in neither.
-    elif (status := Path("/proc/self/status")).exists() and not has_gpu():
-        peak = re.search(rb"VmHWM:\s*(\d+) kB", status.read_bytes())
-        memory = int(peak[1]) * 1024 if peak else None
+    elif sys.platform == "linux" and not has_gpu():
+        with suppress(OSError):  # A container may hide /proc.
+            peak = re.search(rb"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_bytes())
+            memory = int(peak[1]) * 1024 if peak else None
     return _servers[-1][1], memory
 
 
