@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
 
+from assay.models.engine.cache import cache_folder
 from benchmarks.jobs import NEEDLE, SLOT, Job
 from benchmarks.process import Command
 from benchmarks.tools.base import DRIVERS, Tally, rows, write_jsonl_cases, write_yaml
@@ -37,7 +38,10 @@ class Assay:
             flags += ["--repeats", str(job.repeats)]
         command = assay_command(folder, "run", SUITE, *flags, "--json")
         server = {"openai": {"OPENAI_BASE_URL": f"{url}/v1"}, "ollama": {"OLLAMA_HOST": url}}
-        return replace(command, env={**command.env, **server[job.dialect]}, exit_codes=(0, 1))
+        env = {**command.env, **server[job.dialect]}
+        if self.references:  # The prepared weights, and the engine's tuning.
+            env["ASSAY_CACHE"] = str(cache_folder())
+        return replace(command, env=env, exit_codes=(0, 1))
 
     def tally(self, folder: Path) -> Tally:
         # A crash exits with 1, as a failed suite does, but prints no document.
