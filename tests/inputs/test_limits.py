@@ -17,7 +17,7 @@ from assay.core.files.bounded import PastLimit, WorkLimits, within
 from assay.core.files.formats import workbooks
 from assay.core.files.rows import read_rows
 from assay.core.templates import rendering as templates
-from assay.evals.formats.promptfoo import nunjucks
+from assay.evals.formats.promptfoo.config import nunjucks
 from assay.models import schemas
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
@@ -195,8 +195,8 @@ from pathlib import Path
 
 from assay.core.errors import InputError
 from assay.core.files.yaml_reader import read_yaml
-from assay.evals.formats.promptfoo.json_answers import objects_in
-from assay.evals.formats.promptfoo.nunjucks import is_left_open
+from assay.evals.formats.promptfoo.assertions.json_answers import objects_in
+from assay.evals.formats.promptfoo.config.nunjucks import is_left_open
 from assay.core.pages.reading import parse_page
 from assay.models.records import Request
 from assay.runtime.decoding import decode_calls

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from assay.evals.formats.promptfoo import judged
+from assay.evals.formats.promptfoo.assertions import judged
 from assay.judge.grounded import Grounding
 from assay.judge.opinion import Opinion, unsure
 

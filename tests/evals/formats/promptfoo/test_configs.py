@@ -7,9 +7,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assay.evals.formats.promptfoo import inline
-from assay.evals.formats.promptfoo.engine import regex_finds
-from assay.evals.formats.promptfoo.json_answers import objects_in
+from assay.evals.formats.promptfoo.assertions.json_answers import objects_in
+from assay.evals.formats.promptfoo.code import inline
+from assay.evals.formats.promptfoo.code.engine import regex_finds
 from assay.testing import Scripted
 
 CONFIG = {

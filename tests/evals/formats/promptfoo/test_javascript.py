@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assay.core.files.place import Place
-from assay.evals.formats.promptfoo import engine
-from assay.evals.formats.promptfoo.splicing import spliced
+from assay.evals.formats.promptfoo.code import engine
+from assay.evals.formats.promptfoo.code.splicing import spliced
 
 
 def js(code):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from assay.evals.formats.promptfoo.plain import PLAIN_TYPES
+from assay.evals.formats.promptfoo.assertions.plain import PLAIN_TYPES
 
 CONFIGS = Path(__file__).with_name("configs")
 NEED_NODE = ("habits", "modules")

@@ -13,28 +13,28 @@ from assay.core.files.scalars import as_text
 from assay.core.files.writing import real_path
 from assay.evals.cases.case import Case, ModelChoice
 from assay.evals.folder import Folder
-from assay.evals.formats.promptfoo.cases import CaseMaker
-from assay.evals.formats.promptfoo.format import Evaluation, PromptfooConfig, read
-from assay.evals.formats.promptfoo.javascript import stringify
-from assay.evals.formats.promptfoo.nunjucks import words_in_tags
-from assay.evals.formats.promptfoo.prompts import read_prompts
-from assay.evals.formats.promptfoo.provider_names import ProviderNames
-from assay.evals.formats.promptfoo.providers import read_providers
-from assay.evals.formats.promptfoo.remarks import gathering, going_on, refuse
-from assay.evals.formats.promptfoo.scripts import end_reading
-from assay.evals.formats.promptfoo.sources import (
+from assay.evals.formats.promptfoo.cases.making import CaseMaker
+from assay.evals.formats.promptfoo.cases.prompts import read_prompts
+from assay.evals.formats.promptfoo.cases.tests import (
+    Sourced,
+    read_scenarios,
+    read_test,
+    read_tests,
+)
+from assay.evals.formats.promptfoo.code.scripts import end_reading
+from assay.evals.formats.promptfoo.config.format import Evaluation, PromptfooConfig, read
+from assay.evals.formats.promptfoo.config.javascript import stringify
+from assay.evals.formats.promptfoo.config.nunjucks import words_in_tags
+from assay.evals.formats.promptfoo.config.remarks import gathering, going_on, refuse
+from assay.evals.formats.promptfoo.config.sources import (
     DATA_SUFFIXES,
     dereferenced,
     inlined,
     listed,
     read_data,
 )
-from assay.evals.formats.promptfoo.tests import (
-    Sourced,
-    read_scenarios,
-    read_test,
-    read_tests,
-)
+from assay.evals.formats.promptfoo.providers.names import ProviderNames
+from assay.evals.formats.promptfoo.providers.reading import read_providers
 from assay.evals.suite import LoadedSuite, Pace
 from assay.ledger.records import SuiteRules
 from assay.models.settings import UNSET, Settings

@@ -1,0 +1,1 @@
+"""A config's tests and prompts, as cases."""

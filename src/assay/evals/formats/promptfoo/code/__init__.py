@@ -1,0 +1,1 @@
+"""Running a config's own code: Python, JavaScript and command lines."""

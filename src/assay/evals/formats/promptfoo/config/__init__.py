@@ -1,0 +1,1 @@
+"""How a config is written: its keys, values and templates, and what it names outside itself."""

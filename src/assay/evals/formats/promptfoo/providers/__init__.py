@@ -1,0 +1,1 @@
+"""promptfoo's providers, as models and targets."""
