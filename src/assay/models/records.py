@@ -134,13 +134,12 @@ class Reply(Struct, kw_only=True, omit_defaults=True):
     # Reasoning and its signatures in the server's own fields, which it needs again in a tool loop.
     to_send_back: dict[str, Any] | None = None
     parts: dict[str, Any] | None = None  # What a program returned beside its answer.
-
-    def as_message(self) -> Message:
-        return Message("assistant", self.text, self.tool_calls, sent_back=self.to_send_back)
-
     finish: str | None = None
     usage: Usage
     sent: str = ""  # The request's body, exactly as it went out.
+
+    def as_message(self) -> Message:
+        return Message("assistant", self.text, self.tool_calls, sent_back=self.to_send_back)
 
 
 class Fault(Struct):

@@ -10,7 +10,11 @@ from assay.core.files.place import Place
 from assay.evals.checks.base import Answer, Check, quoted
 from assay.evals.checks.grounded import Grounded
 from assay.evals.checks.judge import Judge, session_of
-from assay.evals.formats.promptfoo.assertions.outputs import Output, output_of, transformed
+from assay.evals.formats.promptfoo.assertions.outputs import (
+    TransformedAnswer,
+    output_of,
+    transformed,
+)
 from assay.evals.formats.promptfoo.code.scripts import Script
 from assay.judge import comparison
 from assay.judge.calibration.roles import JUDGE
@@ -46,7 +50,7 @@ class _OnContext(Check, frozen=True):
     async def grade(self, answer: Answer) -> CheckResult:
         context: Any = self.context
         if isinstance(context, Script):
-            output = answer.before if isinstance(answer, Output) else output_of(answer)
+            output = answer.before if isinstance(answer, TransformedAnswer) else output_of(answer)
             try:
                 context = context_text(await transformed(context, output, self.variables, answer))
             except ValueError as error:

@@ -12,13 +12,13 @@ from assay.ledger.records import CheckResult, ToolCall
 from assay.models.schemas import parse_json
 
 
-class Output(Answer, gc=False):
+class TransformedAnswer(Answer, gc=False):
     value: Any
     before: Any  # What it was before the test's own transform.
 
 
 def output_of(answer: Answer) -> Any:
-    if isinstance(answer, Output):
+    if isinstance(answer, TransformedAnswer):
         return answer.value
     job = answer.job
     if (response := response_of(answer)) and not isinstance(response.get("output", ""), str):
@@ -77,16 +77,18 @@ class Transformed(Check, frozen=True, tag="transform"):
         value = output_of(answer)
         if self.one_function and answer.tool_calls:
             value = _as_json(answer.tool_calls[0])["function"]
-        before = answer.before if isinstance(answer, Output) else value
+        before = answer.before if isinstance(answer, TransformedAnswer) else value
         for index, script in enumerate(self.scripts):
             try:
                 value = await transformed(script, value, self.context, answer) if script else value
             except ValueError as error:
                 return self.undecided(str(error))
-            if index == 0 and not isinstance(answer, Output):
+            if index == 0 and not isinstance(answer, TransformedAnswer):
                 before = value
         sample = answer.sample
         if any(self.scripts):  # A ban looks at what the transform left, and no further.
             sample = structs.replace(sample, reasoning="")
-        output = Output(text_of(value), (), sample, answer.job, answer.session, value, before)
+        output = TransformedAnswer(
+            text_of(value), (), sample, answer.job, answer.session, value, before
+        )
         return await self.check.grade(output)

@@ -19,7 +19,7 @@ from assay.runtime.session import Session
 NAME = "_conversation"
 
 
-class Step(Struct, frozen=True):
+class ConversationTest(Struct, frozen=True):
     case: str
     template: str
     scope: dict[str, Any]
@@ -31,7 +31,7 @@ class Conversation(Target, frozen=True, tag="conversation"):
 
     concurrency: ClassVar[int] = 1
     uses_model: ClassVar[bool] = True
-    steps: tuple[Step, ...]
+    steps: tuple[ConversationTest, ...]
 
     async def ask(self, job: RenderedCase, sample: SampleRecord, session: Session) -> Reply | Fault:
         history: list[dict[str, Any]] = []
@@ -53,7 +53,11 @@ class Conversation(Target, frozen=True, tag="conversation"):
 
 
 async def _take(
-    step: Step, history: list[Any], job: RenderedCase, sample: SampleRecord, session: Session
+    step: ConversationTest,
+    history: list[Any],
+    job: RenderedCase,
+    sample: SampleRecord,
+    session: Session,
 ) -> tuple[str, Reply | Fault]:
     place = Place(Path("The prompt"))
     try:

@@ -63,7 +63,9 @@ class CaseMaker:
     judge_is_given: bool
     names_used: set[str]  # By the prompts and `defaultTest`.
     _ids: Counter[str] = field(default_factory=Counter)
-    _steps: dict[object, list[conversation.Step]] = field(default_factory=lambda: defaultdict(list))
+    _steps: dict[object, list[conversation.ConversationTest]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
 
     def cases(self, tests: list[PlacedTest]) -> Iterator[Case]:
         """One for each test, prompt and provider."""
@@ -265,7 +267,9 @@ class CaseMaker:
             answerer.name, key, as_text(row.test.test.metadata.get("conversationId"))
         ]
         steps.append(
-            conversation.Step(row.id, prompt.template, scope, (*sorted(row.variables.from_data),))
+            conversation.ConversationTest(
+                row.id, prompt.template, scope, (*sorted(row.variables.from_data),)
+            )
         )
         return conversation.Conversation(tuple(steps))
 
