@@ -24,10 +24,11 @@ if TYPE_CHECKING:
     from assay.api.judging import critique, grounded, qualify_judge
     from assay.api.knowledge.base import Knowledge, open_knowledge
     from assay.api.model import ModelClient, model
-    from assay.api.outputs import export, write_report
+    from assay.api.outputs import RunReport, export, report, write_report
     from assay.api.project import init, list_runs
     from assay.api.pruning import prune
     from assay.api.results import RunResult, load_run
+    from assay.api.showing import CaseTrace, Trace, show
     from assay.api.skills import ask, ask_async, precook
     from assay.api.status import status
     from assay.api.suites import compare, regrade, run, run_async
@@ -82,10 +83,11 @@ _HOMES = {
     "assay.api.judging": ("critique", "grounded", "qualify_judge"),
     "assay.api.knowledge.base": ("Knowledge", "open_knowledge"),
     "assay.api.model": ("ModelClient", "model"),
-    "assay.api.outputs": ("export", "write_report"),
+    "assay.api.outputs": ("RunReport", "export", "report", "write_report"),
     "assay.api.project": ("init", "list_runs"),
     "assay.api.pruning": ("prune",),
     "assay.api.results": ("RunResult", "load_run"),
+    "assay.api.showing": ("CaseTrace", "Trace", "show"),
     "assay.api.skills": ("ask", "ask_async", "precook"),
     "assay.api.status": ("status",),
     "assay.api.suites": ("compare", "regrade", "run", "run_async"),
@@ -119,6 +121,7 @@ __all__ = [
     "AssayError",
     "CallError",
     "CaseRecord",
+    "CaseTrace",
     "Cause",
     "Check",
     "Comparison",
@@ -135,12 +138,14 @@ __all__ = [
     "Observer",
     "Outage",
     "Reply",
+    "RunReport",
     "RunResult",
     "SampleRecord",
     "Server",
     "SkillAnswer",
     "SolveJob",
     "Suite",
+    "Trace",
     "__version__",
     "accept_baselines",
     "ask",
@@ -176,12 +181,14 @@ __all__ = [
     "prune",
     "qualify_judge",
     "regrade",
+    "report",
     "run",
     "run_agent",
     "run_async",
     "score_audit",
     "serve",
     "settle_fields",
+    "show",
     "solve",
     "status",
     "task_job",

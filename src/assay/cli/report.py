@@ -8,7 +8,7 @@ import click
 
 import assay
 from assay.cli.common import flags
-from assay.cli.common.output import Output, print_output, prints_output
+from assay.cli.common.output import Output, prints_output
 
 
 @click.command()
@@ -33,28 +33,16 @@ def report(
     the folder of an extraction, whose page marks each field in its document.
     """
     from assay.cli.common.console import print_view
-    from assay.core.views.markdown import as_markdown
-    from assay.evals.results.run import load_suite_run
-    from assay.reports.documents import write_run
-    from assay.reports.history import history_of
-    from assay.reports.run import report_view
-    from assay.solve.checkpoint import has_job
 
     if launch and form != "html":
         raise click.UsageError("--open goes with the format html.")
-    if run_name and has_job(Path(run_name)):
-        path = assay.write_report(out, Path(run_name), format=form, by=by)
-        if launch:
-            _open(path)
-        print_output(Output({"report": path}, [str(path)]), as_json)
-        return
-    result = load_suite_run(run_name).by(by)
+    made = assay.report(run_name, format=form, by=by)
     if form == "markdown" and not (out or as_json):
-        click.echo(as_markdown(report_view(result)), nl=False)
+        made.print(sys.stdout)
         return
-    path = assay.write_report(out, result, format=form)
+    path = made.write(out)
     if as_json:
-        write_run(sys.stdout, result, {"report": path, "history": history_of(result)})
+        made.write_json(sys.stdout, path)
     else:
         print_view([str(path)])
     if launch:
@@ -84,12 +72,11 @@ def compare(a: str, b: str, form: str, by: tuple[str, ...]) -> Output:
     """
     from msgspec import structs
 
-    from assay.api import suites
     from assay.core.views.blocks import Verbatim
     from assay.core.views.markdown import as_markdown
     from assay.reports.comparison import comparison_view, conclusion
 
-    comparison = suites.compare(a, b, by=by)
+    comparison = assay.compare(a, b, by=by)
     document = {"conclusion": conclusion(comparison), **structs.asdict(comparison)}
     view = comparison_view(comparison)
     return Output(document, [Verbatim(as_markdown(view).rstrip())] if form == "markdown" else view)

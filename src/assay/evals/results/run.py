@@ -3,14 +3,13 @@
 import copy
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Self
 
 from msgspec import structs
 
 from assay.core.config import load_config
-from assay.core.errors import ExitCode, InputError, likely_meant
+from assay.core.errors import ExitCode, InputError
 from assay.evals.results.comparison import GATES, Gate
 from assay.evals.results.decision import Decision, decision_of, find_contests
 from assay.evals.results.metrics import METRICS, Metric
@@ -31,7 +30,7 @@ from assay.ledger import queries
 from assay.ledger.database import Ledger
 from assay.ledger.journal import Journal
 from assay.ledger.records import CaseRecord, Event, RunRecord, SampleRecord
-from assay.ledger.runs import find_run, match_run
+from assay.ledger.runs import find_run
 from assay.ledger.variables import variables_of
 from assay.models.serving import Footprint
 
@@ -190,17 +189,3 @@ def load_suite_run(name: str | None = None) -> StoredRun:
         name = result.name
         raise InputError(f"The run {name} holds no cases. `assay show {name}` shows it.")
     return result
-
-
-def find_case(first: str | None, second: str | None) -> tuple[StoredRun, str | None]:
-    """Read the arguments `[RUN] [CASE]`. A lone case is looked for in the latest run."""
-    with Ledger(load_config().state_dir, create=False) as ledger:
-        if second is None and first and not match_run(ledger, first):
-            first, second = None, first
-        result = StoredRun(ledger.folder, find_run(ledger, first, of_suites=second is not None))
-        if second is not None and not list(queries.cases_of(ledger, result.number, second)):
-            ids = (case.id for case in islice(queries.cases_of(ledger, result.number), 1000))
-            raise InputError(
-                f"The run {result.name} has no case {second!r}. {likely_meant(second, ids)}"
-            )
-    return result, second
