@@ -10,9 +10,11 @@ import msgspec
 from msgspec import Struct, structs
 
 from assay.core.config import Config
+from assay.core.encoding import digest
 from assay.core.errors import AssayError, InputError
 from assay.core.files.text import read_text
-from assay.core.files.writing import replacing
+from assay.core.files.writing import write_json_file
+from assay.core.fingerprints import fingerprint
 
 FORMAT = 1
 LOCK_NAME = "assay.lock"
@@ -36,12 +38,12 @@ class Qualification(Struct, frozen=True, kw_only=True):
     evidence: dict[str, Any] = {}  # In a form that the role defines.
 
     @property
-    def key(self) -> tuple[str, str, str, bytes]:
-        return key_of(self.role, self.identity, self.version, self.settings)
+    def fingerprint(self) -> str:
+        return trial_fingerprint(self.role, self.identity, self.version, self.settings)
 
     def overlaps(self, other: "Qualification") -> bool:
         is_shared = self.scope == other.scope or not {*self.scope}.isdisjoint(other.scope)
-        return self.key == other.key and is_shared
+        return self.fingerprint == other.fingerprint and is_shared
 
 
 class _Header(Struct):
@@ -52,10 +54,10 @@ class _Contents(_Header):
     qualifications: list[Qualification]
 
 
-def key_of(
-    role: str, identity: str, version: str, settings: dict[str, Any]
-) -> tuple[str, str, str, bytes]:
-    return role, identity, version, msgspec.json.encode(settings, order="sorted")
+def trial_fingerprint(role: str, identity: str, version: str, settings: dict[str, Any]) -> str:
+    """Worked out from an entry's own fields, so that a file of any release has it."""
+    in_order = msgspec.to_builtins(settings, order="sorted")
+    return fingerprint(identity, digest((role, version, in_order)))
 
 
 def latest(entries: Iterable[Qualification]) -> Qualification | None:
@@ -89,9 +91,9 @@ class Lockfile:
                     entries.append(other)
                 elif rest := tuple(sorted({*other.scope} - {*entry.scope})):
                     entries.append(structs.replace(other, scope=rest))
-            contents = _Contents(FORMAT, sorted([*entries, entry], key=lambda e: (e.key, e.scope)))
-            with replacing(self.path.resolve()) as file:
-                file.write(msgspec.json.format(msgspec.json.encode(contents)).decode() + "\n")
+            entries.append(entry)
+            entries.sort(key=lambda e: (e.role, e.identity, e.version, e.fingerprint, e.scope))
+            write_json_file(self.path.resolve(), _Contents(FORMAT, entries))
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import msgspec
 
 from assay.core.encoding import to_json
 from assay.core.errors import CallError, InputError
-from assay.core.files.writing import replacing
+from assay.core.files.writing import write_json_file
 from assay.core.fingerprints import differences
 from assay.core.threads import block_on
 from assay.models.model import Model
@@ -109,9 +109,7 @@ def _shown(value: object) -> msgspec.Raw:
 
 
 def _write(path: Path, value: object) -> None:
-    document = msgspec.json.format(msgspec.json.encode(value, enc_hook=_as_json))
-    with replacing(path) as file:
-        file.write(f"{document.decode()}\n")
+    write_json_file(path, msgspec.Raw(msgspec.json.encode(value, enc_hook=_as_json)))
 
 
 class _Run:

@@ -6,10 +6,8 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
-from assay.core.encoding import to_json_text
 from assay.core.errors import InputError
 from assay.core.files.text import read_text
-from assay.core.files.writing import replacing
 
 T = TypeVar("T")
 
@@ -24,8 +22,3 @@ def read_versioned(path: Path, kind: type[T], known_format: int) -> T:
     if (version := msgspec.json.decode(text, type=_Versioned).format) != known_format:
         raise InputError(f"{path} has format {version}, not {known_format}. Upgrade Assay.")
     return msgspec.json.decode(text, type=kind)
-
-
-def write_versioned(path: Path, record: Struct) -> None:
-    with replacing(path) as file:
-        file.write(msgspec.json.format(to_json_text(record)) + "\n")

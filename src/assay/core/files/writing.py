@@ -10,6 +10,9 @@ from functools import cache
 from pathlib import Path
 from typing import TextIO
 
+import msgspec
+
+from assay.core.encoding import to_json_text
 from assay.core.errors import AssayError, InputError
 
 DRAFT_SUFFIX = ".assay-partial"
@@ -51,6 +54,12 @@ def replacing(path: Path) -> Iterator[TextIO]:
             yield file
     except OSError as error:
         raise AssayError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def write_json_file(path: Path, value: object) -> None:
+    """Indented, for people to read."""
+    with replacing(path) as file:
+        file.write(msgspec.json.format(to_json_text(value)) + "\n")
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -9,7 +9,7 @@ import pytest
 from msgspec import Struct, structs
 
 from assay.core.errors import AssayError
-from assay.core.files.writing import replacing
+from assay.core.files.writing import write_json_file
 from assay.core.threads import block_on
 from assay.evals.formats.discovery import load_suites
 from assay.evals.running.runner import run_suites
@@ -51,9 +51,7 @@ def _run_once(config: pytest.Config, wanted: Wanted, folder: Path) -> _Report:
     shared = folder / "verdicts.json"
     with FileLock(folder / "lock"):
         if not shared.exists():
-            report = _run(config, wanted)
-            with replacing(shared) as file:
-                file.write(msgspec.json.encode(report).decode())
+            write_json_file(shared, _run(config, wanted))
     return msgspec.json.decode(shared.read_bytes(), type=_Report)
 
 

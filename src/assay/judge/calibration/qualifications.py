@@ -15,7 +15,7 @@ from assay.core.encoding import digest
 from assay.judge.calibration.bar import Score
 from assay.judge.calibration.examples import Examples
 from assay.judge.calibration.roles import JudgeRole
-from assay.models.lockfile import Lockfile, Qualification, key_of, latest
+from assay.models.lockfile import Lockfile, Qualification, latest, trial_fingerprint
 from assay.models.references import ModelSpec
 
 # The critic sets the first two itself. The rest decide whether a reply comes, not what it says.
@@ -63,8 +63,8 @@ def entry_for(
 def recorded(
     config: Config, role: JudgeRole, spec: ModelSpec, identity: str
 ) -> list[Qualification]:
-    wanted = key_of(role.name, identity, role.version, material_settings(spec))
-    return [e for e in Lockfile(config).read() if e.key == wanted and _is_current(e, role)]
+    wanted = trial_fingerprint(role.name, identity, role.version, material_settings(spec))
+    return [e for e in Lockfile(config).read() if e.fingerprint == wanted and _is_current(e, role)]
 
 
 def general(entries: Iterable[Qualification]) -> Qualification | None:

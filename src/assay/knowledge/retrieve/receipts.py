@@ -13,7 +13,8 @@ from msgspec import UNSET, Struct, UnsetType, field, structs
 from assay.core.config import Config
 from assay.core.encoding import to_json
 from assay.core.errors import AssayError, ExitCode, InputError
-from assay.core.files.versioned import read_versioned, write_versioned
+from assay.core.files.versioned import read_versioned
+from assay.core.files.writing import write_json_file
 from assay.core.pages.record import Page
 from assay.knowledge.retrieve.manifest import Manifest
 from assay.knowledge.store.base import KnowledgeBase
@@ -102,7 +103,7 @@ def store_receipt(base: KnowledgeBase, manifest: Manifest) -> Receipt:
         raise AssayError(
             f"Cannot store a receipt in {base.config.state_dir}: {error.strerror}. Set ASSAY_HOME."
         ) from None
-    write_versioned(receipt_path(base.config, receipt.id), receipt)
+    write_json_file(receipt_path(base.config, receipt.id), receipt)
     return receipt
 
 

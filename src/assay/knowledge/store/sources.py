@@ -9,8 +9,7 @@ import msgspec
 from msgspec import structs
 
 from assay.core.errors import InputError
-from assay.core.files.versioned import write_versioned
-from assay.core.files.writing import replacing
+from assay.core.files.writing import replacing, write_json_file
 from assay.core.pages.captures import (
     DIGEST,
     RECORD_NAME,
@@ -62,7 +61,7 @@ class Sources:
                 file.write(msgspec.json.encode(stretches).decode() + "\n")
             self._stretches[path] = list(stretches)
         if source != before:
-            write_versioned(self._home(source) / RECORD_NAME, source)
+            write_json_file(self._home(source) / RECORD_NAME, source)
             self._records[scope, name] = source
         return source
 

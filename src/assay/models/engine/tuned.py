@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from assay.core.encoding import digest
-from assay.core.files.writing import replacing
+from assay.core.files.writing import write_json_file
 from assay.core.observer import Observer
 from assay.core.processes.child import Child, ChildEnded
 from assay.models.engine import child, machine
@@ -62,8 +62,7 @@ def read_tuning() -> Tuning | None:
 
 
 def write_tuning(tuning: Tuning) -> None:
-    with replacing(tuning_folder() / "tuning.json") as file:
-        file.write(msgspec.json.encode(tuning).decode())
+    write_json_file(tuning_folder() / "tuning.json", tuning)
 
 
 async def kernels_work() -> bool:

@@ -14,7 +14,7 @@ from assay.core.errors import InputError, likely_meant
 from assay.core.files.place import Place
 from assay.core.files.rows import read_rows
 from assay.core.files.scalars import as_data
-from assay.core.files.writing import append_lines, replacing
+from assay.core.files.writing import append_lines, write_json_file
 from assay.core.fingerprints import sha256_of
 from assay.models.schemas import violation
 from assay.solve.checkpoint import RESULT_FILE, STORE, alone_on_job
@@ -44,8 +44,7 @@ def settle(job: StoredExtraction, marks: Path) -> Counts:
         append_lines(job.folder / _FILE, "".join(f"{to_json_text(s)}\n" for s in settlements))
         counts = results.write(with_settlements(job.rows(), job.folder, job.fields, job.ran_in))
         if (job.folder / RESULT_FILE).exists():
-            with replacing(job.folder / RESULT_FILE) as file:
-                file.write(f"{msgspec.json.format(to_json_text(counts))}\n")
+            write_json_file(job.folder / RESULT_FILE, counts)
     return counts
 
 

@@ -8,9 +8,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from assay.core.encoding import to_json_text
 from assay.core.errors import InputError
-from assay.core.files.writing import replacing
+from assay.core.files.writing import write_json_file
 from assay.solve.checkpoint import STORE
 from assay.solve.extract.fields import fields_of
 from assay.solve.extract.results import ROWS_FILE, ResultRow
@@ -25,8 +24,7 @@ class _Description(Struct):
 
 def describe_extraction(folder: Path, schema: dict[str, Any]) -> None:
     ran_in = os.path.relpath(Path.cwd(), folder.resolve())
-    with replacing(folder / _FILE) as file:
-        file.write(to_json_text(_Description(schema, ran_in)))
+    write_json_file(folder / _FILE, _Description(schema, ran_in))
 
 
 class StoredExtraction:
