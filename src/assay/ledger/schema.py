@@ -1,5 +1,6 @@
 """Making a ledger, and bringing an older one up to date."""
 
+import os
 import sqlite3
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
@@ -30,8 +31,11 @@ def create(path: Path) -> None:
         try:
             with closing(sqlite3.connect(draft, isolation_level=None)) as db:
                 db.execute("PRAGMA journal_mode = MEMORY")
+                db.execute("PRAGMA synchronous = OFF")  # Once is enough, when it is whole.
                 migrate(db)
                 db.execute("PRAGMA journal_mode = WAL")
+            with draft.open("r+b") as written:
+                os.fsync(written.fileno())
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
