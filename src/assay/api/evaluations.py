@@ -166,7 +166,7 @@ def evaluate_real(
         probes=Path(probes) if probes else None,
         max_chars=max_chars,
         model_chars=model_chars,
-        skip_llm=skip_llm,
+        llm=not skip_llm,
         model=model,
     )
     return run.of(Real(run.base, options, run.setup.observer))

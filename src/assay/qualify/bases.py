@@ -1,13 +1,12 @@
 """Bases for evaluations to work on, which leave the user's pages, index and receipts alone."""
 
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
 from assay.core.config import KNOWLEDGE_FOLDER, Config
+from assay.core.encoding import to_json
 from assay.core.pages.record import Page
-from assay.knowledge.store.base import KnowledgeBase
-from assay.knowledge.store.page_writing import render_page
+from assay.knowledge.store.base import KnowledgeBase, Stamps
 
 
 class ScratchConfig(Config, frozen=True, kw_only=True):
@@ -21,6 +20,42 @@ class ScratchConfig(Config, frozen=True, kw_only=True):
         return self.state
 
 
+class MemoryBase(KnowledgeBase):
+    """Pages that nobody edits and that end with an evaluation, so they need no files.
+
+    Its index, and any sources that it captures, go in `scratch`.
+    """
+
+    has_files = False
+
+    def __init__(
+        self, scratch: Path, root: Path | None = None, like: KnowledgeBase | None = None
+    ) -> None:
+        """Sources are named from `root`, which is only read. The projects are those of `like`."""
+        projects = like.config.projects if like else {}
+        config = ScratchConfig(root or scratch, projects=projects, state=scratch / "state")
+        super().__init__(config, scratch / KNOWLEDGE_FOLDER)
+        self.folder.mkdir(parents=True)
+
+    def hold(self, pages: Iterable[Page]) -> None:
+        """These and no others. Only those that differ from before are indexed again."""
+        self.reload()
+        for page in pages:
+            self.save(page)
+
+    def read(self, path: str) -> Page | None:
+        return self._view.by_path.get(path)
+
+    def stamps(self) -> Stamps:
+        return {path: (0, 0, hash(to_json(page))) for path, page in self._view.by_path.items()}
+
+    def _write(self, page: Page, path: str) -> Page:
+        return page
+
+    def _is_taken(self, path: str) -> bool:
+        return path in self._view.by_path
+
+
 def require_if_named(base: KnowledgeBase) -> None:
     """A mistyped --kb must not pass on the strength of the shipped fixtures."""
     if base.folder != base.config.root / KNOWLEDGE_FOLDER:
@@ -31,18 +66,3 @@ def with_state_in(state: Path, base: KnowledgeBase) -> KnowledgeBase:
     """The same pages, whose index and receipts go to `state`."""
     config = ScratchConfig(base.config.root, projects=base.config.projects, state=state)
     return KnowledgeBase(config, base.folder)
-
-
-def scratch_base(
-    scratch: Path, pages: Iterable[Page], copied: KnowledgeBase | None = None
-) -> KnowledgeBase:
-    """A new base of `pages`, with the pages and projects of `copied`."""
-    projects = copied.config.projects if copied else {}
-    base = KnowledgeBase(ScratchConfig(scratch, projects=projects, state=scratch / "state"))
-    (added := base.folder / "evaluation").mkdir(parents=True)
-    for number, page in enumerate(pages):
-        (added / f"{number}.md").write_bytes(render_page(page).encode())
-    for path, entry in copied.files() if copied else ():
-        (base.folder / path).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(entry, base.folder / path)
-    return base

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from assay.knowledge.store import indexing
+from assay.knowledge.store.base import KnowledgeBase
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells of changes")
 
@@ -14,8 +15,8 @@ def scans(kb, monkeypatch):
     monkeypatch.setattr(indexing, "_WORTH_WATCHING", 1)
     kb.page("a", "Tokens rotate", file="inner/a")
     assert kb.selected("tokens") == kb.selected("tokens") == ["a"]
-    calls, stamps = [], indexing._stamps
-    monkeypatch.setattr(indexing, "_stamps", lambda base: calls.append(1) or stamps(base))
+    calls, stamps = [], KnowledgeBase.stamps
+    monkeypatch.setattr(KnowledgeBase, "stamps", lambda base: calls.append(1) or stamps(base))
     return calls
 
 

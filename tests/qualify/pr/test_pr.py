@@ -62,6 +62,15 @@ def test_a_request_meets_only_what_predates_it(repo, history, replay, figures):
     assert figures(ran)["hit_rate_docs_alone"] == 0.5
 
 
+def test_a_later_page_is_gone_again_for_an_earlier_request(repo, replay):
+    repo.commit("Start", {"docs/later.md/old.md": "Uploads resume.\n"})
+    repo.git("rm", "-rq", "docs/later.md")
+    repo.commit("Throttle bandwidth (#1)", LIMITER | {"docs/later.md": "Throttle bandwidth.\n"})
+    repo.commit("Throttle bandwidth more (#2)", {"docs/later.md": "Throttle more.\n"})
+    together = requests_of(replay("--prs", "2,1"))
+    assert together["#1"]["selected"] == [] and "docs/later.md" in together["#2"]["selected"]
+
+
 def test_the_honest_figure_leads_and_the_other_is_labelled(project, repo, history):
     ran = project.assay("eval", "pr", "--from-git", repo.path / "docs", "--auto", 1, "--record")
     for text in (ran.out, (project.path / "knowledge/log.md").read_text()):

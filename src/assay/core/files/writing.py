@@ -1,6 +1,7 @@
 """Files out: whole or not at all, and never over a user's own."""
 
 import errno
+import io
 import os
 import re
 import sys
@@ -8,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 import msgspec
 
@@ -50,8 +51,10 @@ def replacing(path: Path) -> Iterator[TextIO]:
             with path.open("w", encoding="utf-8", newline="") as device:
                 yield device
             return
-        with _draft_for(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        with _draft_for(path) as draft:
+            file = io.TextIOWrapper(draft, encoding="utf-8", newline="")
             yield file
+            file.flush()
     except OSError as error:
         raise AssayError(f"Cannot write {path}: {error.strerror}.") from None
 
@@ -65,31 +68,33 @@ def write_json_file(path: Path, value: object) -> None:
 def write_whole(path: Path, content: bytes) -> None:
     """Raises OSError."""
     with _draft_for(path) as draft:
-        draft.write_bytes(content)
+        draft.write(content)
 
 
 @contextmanager
-def _draft_for(path: Path) -> Iterator[Path]:
+def _draft_for(path: Path) -> Iterator[BinaryIO]:
     """A new, empty file, which is locked while its writer lives, and then becomes `path`."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    remove_abandoned_drafts(path.parent.absolute())
+    folder = path.parent
+    if not folder.is_dir():
+        folder.mkdir(parents=True, exist_ok=True)
+    remove_abandoned_drafts(folder.absolute())
     while True:
         # A name that cannot be foreseen, so that nobody can put a link there first.
-        draft = path.with_name(f".{path.name[:48]}.{os.urandom(8).hex()}{DRAFT_SUFFIX}")
+        draft = folder / f".{path.name[:48]}.{os.urandom(8).hex()}{DRAFT_SUFFIX}"
         try:
-            with draft.open("xb") as holder:
-                if sys.platform == "win32":
-                    holder.close()  # An open file cannot be renamed there.
-                else:
-                    lock_file(holder.fileno(), wait=True)
+            with draft.open("xb") as file:
+                lock_file(file.fileno(), wait=True)
                 if draft.exists():  # Another process may have swept it up before it was locked.
-                    yield draft
-                    with draft.open("r+b") as written:
-                        os.fsync(written.fileno())
+                    yield file
+                    file.flush()
+                    os.fsync(file.fileno())
+                    if sys.platform == "win32":
+                        file.close()  # An open file cannot be renamed there.
                     draft.replace(path)
                     return
-        finally:
+        except BaseException:
             draft.unlink(missing_ok=True)
+            raise
 
 
 @cache

@@ -37,7 +37,7 @@ def read_page(path: Path) -> Page:
 
 
 def parse_page(text: str, path: Path) -> Page:
-    if conflict := _CONFLICT.match(text):
+    if "<<<<<<< " in text and (conflict := _CONFLICT.match(text)):
         line = text.count("\n", 0, conflict.start(1)) + 1
         raise InputError(f"{path}:{line}: This is an unresolved merge conflict. Resolve it.")
     parts = split_front_matter(text, path)

@@ -1,6 +1,9 @@
 """An entity page for each file of code in a repository, kept in step with it."""
 
+import hashlib
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct, structs
@@ -43,7 +46,7 @@ def index_symbols(
     base: KnowledgeBase, repository: Path, project: str | None, observer: Observer
 ) -> SymbolReport:
     repository, scope, report = repository.resolve(), scope_of(project), SymbolReport()
-    files = _code_files(repository, base)
+    files = _code_files(repository, [base.folder])
     ours = [page for page in base if page.type == "entity" and page.extracted_by == _EXTRACTOR]
     known = {page.source: page for page in ours if page.scope == scope}
     private = _private_owners(base, ours)
@@ -53,7 +56,7 @@ def index_symbols(
             advance(1)
             name = sources.name_of(file)
             try:
-                found = _outline_of(file, name)
+                found = _outline_of(_code_in(file, name), name, file.suffix)
             except InputError as error:
                 report.skipped.append(str(error))
                 continue
@@ -74,6 +77,28 @@ def index_symbols(
     return report
 
 
+class CodePages:
+    """The pages that `index_symbols` would write in a new base, for many versions of one tree."""
+
+    def __init__(self, project: str) -> None:
+        self._scope = scope_of(project)
+        self._latest: dict[str, tuple[bytes, Page]] = {}
+
+    def of(self, tree: Path) -> Iterator[Page]:
+        tree = tree.resolve()
+        for file in _code_files(tree, []):
+            with suppress(InputError):
+                yield self._page_of(file, file.relative_to(tree).as_posix())
+
+    def _page_of(self, file: Path, name: str) -> Page:
+        code = _code_in(file, name)
+        version, known = hashlib.sha256(code.encode()).digest(), self._latest.get(name)
+        if not known or known[0] != version:
+            page = _page(None, self._scope, name, name, _outline_of(code, name, file.suffix))
+            self._latest[name] = known = version, page
+        return known[1]
+
+
 def _private_owners(base: KnowledgeBase, pages: list[Page]) -> dict[str | None, set[str]]:
     """A private project's code stays private when it is indexed again under another name."""
     privacy, owners = Privacy(base.config, base.folder), dict[str | None, set[str]]()
@@ -83,9 +108,9 @@ def _private_owners(base: KnowledgeBase, pages: list[Page]) -> dict[str | None, 
     return owners
 
 
-def _code_files(repository: Path, base: KnowledgeBase) -> list[Path]:
+def _code_files(repository: Path, skipped: list[Path]) -> list[Path]:
     files = []
-    for file in documents_in(repository, [base.folder], _is_code):
+    for file in documents_in(repository, skipped, _is_code):
         files.append(file)
         if len(files) > MAX_FILES:
             raise InputError(
@@ -100,10 +125,14 @@ def _is_code(path: Path) -> bool:
     return path.is_file() and path.suffix.lower() in LANGUAGES and ".min." not in path.name
 
 
-def _outline_of(file: Path, name: str) -> CodeOutline:
+def _code_in(file: Path, name: str) -> str:
     if not name.isprintable():
         raise InputError(f"The name {name!a} cannot be written in a page. Rename the file.")
-    found = outline(read_text(file, MAX_FILE_BYTES), file.suffix.lower())
+    return read_text(file, MAX_FILE_BYTES)
+
+
+def _outline_of(code: str, name: str, suffix: str) -> CodeOutline:
+    found = outline(code, suffix.lower())
     if len(found.definitions) > MAX_DEFINITIONS:
         raise InputError(
             f"{name} has over {MAX_DEFINITIONS:,} definitions, as generated code does."

@@ -6,8 +6,8 @@ from contextlib import suppress
 from assay.core.encoding import digest
 from assay.core.pages.captures import is_file_name, text_digest, text_or_none
 from assay.core.pages.record import Page
+from assay.knowledge.store.base import stamp_of
 from assay.knowledge.store.index import Index, state_file
-from assay.knowledge.store.indexing import stamp_of
 
 
 class Freshness:

@@ -1,6 +1,9 @@
 """A project's knowledge: its folder of pages, to read and to write."""
 
+import os
+import time
 from pathlib import Path
+from typing import ClassVar
 
 from msgspec import structs
 
@@ -11,10 +14,16 @@ from assay.core.pages.record import Page, slug
 from assay.runtime.privacy.projects import with_projects_above
 
 _FOLDERS_BY_TYPE = {"entity": "entities"}
+_SECOND = 10**9
+
+# A file's size and times. None for one that must be read again whatever they are.
+Stamps = dict[str, tuple[int, int, int] | None]
 
 
 class KnowledgeBase(PageFolder):
     """Manifests do not iterate it: they go through `index.Index`."""
+
+    has_files: ClassVar[bool] = True
 
     def __init__(self, config: Config, folder: Path | None = None) -> None:
         super().__init__(folder or config.root / KNOWLEDGE_FOLDER)
@@ -28,6 +37,11 @@ class KnowledgeBase(PageFolder):
                 "one with `assay kb add` or `assay kb ingest`."
             )
 
+    def stamps(self) -> Stamps:
+        """By its path, a mark of each page that changes whenever the page does."""
+        now = time.time_ns()
+        return {path: stamp_of(entry, now) for path, entry in self.files()}
+
     def save(self, page: Page) -> Page:
         """Write a page, and return it as it now reads, with its `path`.
 
@@ -38,9 +52,7 @@ class KnowledgeBase(PageFolder):
         path = page.path or (present and present.path) or self._free_path(page)
         if present:
             page = structs.replace(page, extra=present.extra | page.extra)
-        self._write(page, self.folder / path)
-        saved = self.read(path)
-        assert saved, "a page was just written there"
+        saved = structs.replace(self._write(page, path), path=path)
         self._view.put(path, saved)
         return saved
 
@@ -49,16 +61,33 @@ class KnowledgeBase(PageFolder):
             (self.folder / page.path).unlink(missing_ok=True)
             self._view.drop(page.path)
 
-    def _write(self, page: Page, file: Path) -> None:
+    def _write(self, page: Page, path: str) -> Page:
         from assay.knowledge.store.page_writing import write_page
 
-        write_page(page, file)
+        return write_page(page, self.folder / path)
+
+    def _is_taken(self, path: str) -> bool:
+        return (self.folder / path).exists()
 
     def _free_path(self, page: Page) -> str:
         folder = _FOLDERS_BY_TYPE.get(page.type, f"{page.type}s")
         stem = f"{folder}/{slug(page.id, 120)}"
         path, number = f"{stem}.md", 1
-        while (self.folder / path).exists():
+        while self._is_taken(path):
             number += 1
             path = f"{stem}-{number}.md"
         return path
+
+
+def stamp_of(entry: os.DirEntry[str] | Path, now: int) -> tuple[int, int, int] | None:
+    try:
+        status = entry.stat()
+    except OSError:
+        return None
+    modified, changed = status.st_mtime_ns, status.st_ctime_ns
+    # A file can be edited twice within one tick of its clock, which on some disks is 2 s.
+    if now - changed < 2 * _SECOND or now - modified < 2 * _SECOND:
+        tick = _SECOND // 50 if modified % _SECOND or changed % _SECOND else 2 * _SECOND
+        if min(abs(now - changed), abs(now - modified)) < tick:
+            return None
+    return status.st_size, modified, changed

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import sqlite3
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +14,7 @@ from msgspec import structs
 from assay.core.encoding import to_json
 from assay.core.errors import InputError
 from assay.core.pages.record import ALWAYS, Page, folded
-from assay.knowledge.store.base import KnowledgeBase
+from assay.knowledge.store.base import KnowledgeBase, Stamps
 from assay.knowledge.text.words import keys_of_symbol, stemmed, stems, words
 
 if TYPE_CHECKING:
@@ -25,11 +24,8 @@ EMBEDDED_CHARACTERS = 800
 
 _TABLES = ("stamps", "cards", "pages", "problems", "repeated", "scopes", "hooks", "stems")
 _WORTH_WATCHING = 1000  # Files. Fewer are looked at in a few milliseconds.
-_SECOND = 10**9
 _LONG_BODY = 60  # Distinct stems. A longer text holds many a word by chance.
 
-# A file's size and times. None for one that must be read again whatever they are.
-Stamps = dict[str, tuple[int, int, int] | None]
 _decode_stamps = msgspec.msgpack.Decoder(Stamps).decode
 
 
@@ -47,9 +43,9 @@ def update(db: sqlite3.Connection, base: KnowledgeBase, *, rebuild: bool) -> Non
 
         with suppress(OSError):
             watch = FolderWatch(base.folder)
-    present = _stamps(base)
+    present = base.stamps()
     _store(db, base, present, rebuild)
-    if len(present) >= _WORTH_WATCHING:
+    if base.has_files and len(present) >= _WORTH_WATCHING:
         _watched[base.folder] = edition(db), watch
 
 
@@ -81,25 +77,6 @@ def _store(db: sqlite3.Connection, base: KnowledgeBase, present: Stamps, rebuild
                 _remove(db, path)
             _add(db, base, path)
         _summarize(db, present)
-
-
-def _stamps(base: KnowledgeBase) -> Stamps:
-    now = time.time_ns()
-    return {path: stamp_of(entry, now) for path, entry in base.files()}
-
-
-def stamp_of(entry: os.DirEntry[str] | Path, now: int) -> tuple[int, int, int] | None:
-    try:
-        status = entry.stat()
-    except OSError:
-        return None
-    modified, changed = status.st_mtime_ns, status.st_ctime_ns
-    # A file can be edited twice within one tick of its clock, which on some disks is 2 s.
-    if now - changed < 2 * _SECOND or now - modified < 2 * _SECOND:
-        tick = _SECOND // 50 if modified % _SECOND or changed % _SECOND else 2 * _SECOND
-        if min(abs(now - changed), abs(now - modified)) < tick:
-            return None
-    return status.st_size, modified, changed
 
 
 def _stored(db: sqlite3.Connection) -> Stamps | None:

@@ -58,11 +58,12 @@ for _each in (_Dumper, _QuickDumper):
 def _entry(key: str, value: Any) -> str:
     if key == "review_by":
         return f"{key}: {value}\n"
-    return _text_entry(key, value) if type(value) is str else _dumped(key, value)
+    is_scalar = type(value) in (str, int, bool)
+    return _scalar_entry(key, value) if is_scalar else _dumped(key, value)
 
 
-@lru_cache(maxsize=256)  # The claims of one source share most of their entries.
-def _text_entry(key: str, value: str) -> str:
+@lru_cache(maxsize=256, typed=True)  # The claims of one source share most of their entries.
+def _scalar_entry(key: str, value: str | int) -> str:
     return _dumped(key, value)
 
 
@@ -110,8 +111,11 @@ def _edited(text: str, old: Page, page: Page, path: Path) -> str:
     return f"---\n{header}---\n{page.body.strip()}\n"
 
 
-def write_page(page: Page, path: Path) -> None:
-    """Check the page and write it, whole or not at all. An unchanged file is left alone."""
+def write_page(page: Page, path: Path) -> Page:
+    """Check the page, write it whole or not at all, and return it as it now reads.
+
+    An unchanged file is left alone.
+    """
     text = render_page(page)
     if len(text.encode(errors="replace")) > MAX_PAGE_BYTES:
         raise InputError(f"The page {page.id!r} is larger than the limit of 1 MB. Split it.")
@@ -121,14 +125,15 @@ def write_page(page: Page, path: Path) -> None:
     if path.exists():
         present = read_text(path, MAX_PAGE_BYTES)
         if _same(old := parse_page(present, path), wanted):
-            return
+            return old
         line_end = "\r\n" if b"\r\n" in path.read_bytes() else "\n"
         edited = _edited(present, old, wanted, path)
         with suppress(InputError):  # Front matter in an unusual style is written afresh.
-            if edited != text and _same(parse_page(edited, path), wanted):
-                text = edited
-    with replacing(path.resolve()) as file:
+            if edited != text and _same(kept := parse_page(edited, path), wanted):
+                text, wanted = edited, kept
+    with replacing(path.resolve() if path.is_symlink() else path) as file:
         file.write(text.replace("\n", line_end))
+    return wanted
 
 
 def _same(one: Page, other: Page) -> bool:

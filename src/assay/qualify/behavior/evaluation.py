@@ -6,6 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from msgspec import structs
+
 from assay.core.encoding import count_of, digest
 from assay.core.errors import CallError, InputError
 from assay.core.pages.record import folded
@@ -16,7 +18,7 @@ from assay.knowledge.retrieve.receipts import page_hash
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.index import open_index
 from assay.models.retrieval.obtaining import offer_retrieval_model
-from assay.qualify.bases import scratch_base, with_state_in
+from assay.qualify.bases import MemoryBase, with_state_in
 from assay.qualify.behavior.distractors import distractors_for
 from assay.qualify.behavior.fixtures import DATA, BehaviorFixture, Quiz
 from assay.qualify.behavior.grading import (
@@ -130,7 +132,10 @@ class Behavior(KnowledgeEval):
             if own and not distractors:
                 base = self._own_with_scratch_index
             else:
-                base = scratch_base(Path(scratch), [*(fixture.pages or ()), *distractors], own)
+                added = enumerate([*(fixture.pages or ()), *distractors])
+                placed = (structs.replace(page, path=f"evaluation/{n}.md") for n, page in added)
+                base = MemoryBase(Path(scratch), like=own)
+                base.hold([*placed, *(own or ())])
             with open_index(base) as index:
                 manifest = manifest_from(index, fixture.task, fixture.audience, fixture.budget)
                 flaws = [*shortfalls(fixture.expect, manifest, index)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from assay.qualify.pr.replay import (
     LEAST_HIT_RATE,
     Replay,
     Replayed,
+    Versions,
     hit_rate,
     leaked,
     leaked_by_claims,
@@ -26,6 +27,7 @@ from assay.qualify.pr.replay import (
 )
 from assay.qualify.repository.base import (
     Reader,
+    ReadingOptions,
     RepositoryBase,
     allow_interrupt,
     confinement_of,
@@ -34,20 +36,16 @@ from assay.qualify.repository.base import (
     switched_off,
     why_no_symbols,
 )
-from assay.qualify.repository.files import exported
+from assay.qualify.repository.files import Export
 from assay.runtime.session import Session, reference_for
 from assay.runtime.trials import Measurement, Trial
 
 
 @dataclass(frozen=True, kw_only=True)
-class PrOptions:
+class PrOptions(ReadingOptions):
     repo: str | Path  # A name on GitHub, or a local repository.
     numbers: tuple[int, ...]
     auto: int  # How many of the latest to take, without `numbers`.
-    max_chars: int
-    model_chars: int
-    llm: bool
-    model: str | None
 
 
 class PullRequests(KnowledgeEval):
@@ -68,9 +66,17 @@ class PullRequests(KnowledgeEval):
                 if isinstance(repo, Path)
                 else GitHub(repo, self.scratch(), observer)
             )
+            self._tree = self.scratch()
+            # Its tree is empty, since the files of one commit would outdate the pages of another.
+            self._base = RepositoryBase(self.scratch(), self.scratch(), history.name, observer)
             self._take(history.numbered(options.numbers) if options.numbers else history.latest())
             self._reader = self._choose_reader(base) if options.llm else None
             self.cleanup = self.cleanup.pop_all()
+
+    @cached_property
+    def _export(self) -> Export:
+        """Not before it is needed, since naming the repository may clone it."""
+        return Export(self._history.repository, self._tree)
 
     def _take(self, requests: Iterable[MergedRequest | Skipped]) -> None:
         wanted = len(self._options.numbers) or self._options.auto
@@ -90,10 +96,7 @@ class PullRequests(KnowledgeEval):
         touched = touched_by(request, self._history.repository)
         if reason := why_skipped(request, touched):
             return Skipped(request.id, request.title, reason)
-        scratch = self.scratch()
-        tree = scratch / "tree"
-        base = RepositoryBase(tree, scratch, self._history.name, self._observer)
-        self._replays.append(Replay(request, touched, tree, base))
+        self._replays.append(Replay(request, touched, self._base))
         return None
 
     def _choose_reader(self, base: KnowledgeBase) -> Reader:
@@ -104,8 +107,7 @@ class PullRequests(KnowledgeEval):
     def _versions(self) -> Iterator[Path]:
         """A private project may have captured a file of the repository at any time."""
         for commit in ("HEAD", *(replay.request.base for replay in self._replays)):
-            with exported(self._history.repository, commit, self.scratch()) as tree:
-                yield tree
+            yield self._export.at(commit)
 
     def trials(self) -> list[Trial]:
         if not self._replays:
@@ -134,14 +136,19 @@ class PullRequests(KnowledgeEval):
 
     async def _replay_all(self, session: Session) -> None:
         offer_retrieval_model(self._observer, yes=session.models.yes)
-        titles = [replay.request.title for replay in self._replays]
+        options, titles = self._options, [replay.request.title for replay in self._replays]
+        symbols = not self._symbols_off
+        versions = Versions(self._export, self._history.name, options.max_chars, symbols=symbols)
+        # In two rounds, so that the code enters the index once, and not for each request.
+        with self._observer.progress("Reading each version", len(titles)) as advance:
+            for replay in self._replays:
+                replay.measure_docs_alone(versions)
+                advance(1)
+                await allow_interrupt()
         with self._observer.progress("Replaying", len(titles)) as advance:
             for at, replay in enumerate(self._replays):
                 # The farthest one, since neighbours are often about the same thing.
-                control = titles[at - len(titles) // 2] if len(titles) > 1 else None
-                with exported(self._history.repository, replay.request.base, replay.tree):
-                    replay.measure(self._options.max_chars, control, symbols=not self._symbols_off)
-                replay.base.base.reload()  # Or the pages of every request would stay in memory.
+                replay.measure(titles[at - len(titles) // 2] if len(titles) > 1 else None)
                 advance(1)
                 await allow_interrupt()
         self._replayed = [replay.found for replay in self._replays]
@@ -157,6 +164,7 @@ class PullRequests(KnowledgeEval):
         claims, misplaced = 0, []
         for replay in self._replays:
             source = replay.discussion.name
+            replay.rewind()
             if replay.discussion.passages:
                 opening = opening_of(replay.discussion, self._options.model_chars)
                 await reader.read_into(replay.base, opening, session)

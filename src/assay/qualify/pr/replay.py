@@ -1,7 +1,6 @@
 """What a base built just before each request would have told an agent, and the figures."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from statistics import fmean
 
 from msgspec import Struct
@@ -10,9 +9,9 @@ from assay.core.pages.record import Page, slug
 from assay.evals.results.metrics import Metric
 from assay.knowledge.text.words import stems
 from assay.qualify.pr.history import ChangedFiles, MergedRequest
-from assay.qualify.repository.base import RepositoryBase, switched_off
+from assay.qualify.repository.base import RepositoryBase, code_pages, passage_pages, switched_off
 from assay.qualify.repository.docs import Document, manual_of, slice_of
-from assay.qualify.repository.files import is_code
+from assay.qualify.repository.files import Export, is_code
 
 LEAST_HIT_RATE = 0.5
 _LEAKED = "LEAKED: after ingesting the request's own discussion"
@@ -38,41 +37,62 @@ class Replayed(Struct, kw_only=True):
     leaked_term_coverage_claims: float | None = None
 
 
+class Versions:
+    """The pages of a repository at each commit. What stays the same is made into pages once."""
+
+    def __init__(self, export: Export, project: str, max_chars: int, *, symbols: bool) -> None:
+        self._export, self._project, self._max_chars = export, project, max_chars
+        self._code = code_pages(project) if symbols else None
+        self._cut: dict[tuple[str, str], list[Page]] = {}
+
+    def at(self, commit: str) -> tuple[list[Page], list[Page]]:
+        """Those of its documents, and those of its code."""
+        tree, docs = self._export.at(commit), []
+        # The slice must not know which documents the request went on to change.
+        for document in slice_of(tree, manual_of(tree), self._max_chars):
+            if (key := (document.name, document.text)) not in self._cut:
+                self._cut[key] = passage_pages(document, self._project)
+            docs += self._cut[key]
+        return docs, list(self._code.of(tree)) if self._code else []
+
+
 class Replay:
-    def __init__(
-        self, request: MergedRequest, touched: ChangedFiles, tree: Path, base: RepositoryBase
-    ) -> None:
-        self.request, self.tree, self.base = request, tree, base
+    """All requests share one base. Each step first makes it hold what predates this request."""
+
+    def __init__(self, request: MergedRequest, touched: ChangedFiles, base: RepositoryBase) -> None:
+        self.request, self.base = request, base
         self._touched = touched
+        self._earlier: list[Page] = []
         self.discussion = Document.of(f"request {slug(request.id)}", request.discussion)
         self.found = Replayed(id=request.id, title=request.title, base=request.base)
 
-    def measure(self, max_chars: int, control: str | None, *, symbols: bool) -> None:
-        """`control` is another request's title. Only what predates this one stays in the base."""
+    def measure_docs_alone(self, versions: Versions) -> None:
         found, touched = self.found, self._touched
-        # The slice must not know which documents the request went on to change.
-        documents = slice_of(self.tree, manual_of(self.tree), max_chars)
-        for document in documents:
-            self.base.cut(document)
+        docs, code = versions.at(self.request.base)
+        self._earlier = [*docs, *code]
+        self.base.base.hold(docs)
         found.selected_docs_alone, found.term_coverage_docs_alone = self.ask()
-        if symbols:
-            self.base.index_code()
-        found.selected, found.term_coverage = self.ask()
-        if control:
-            _, found.term_coverage_by_chance = self.ask(control)
 
-        known = {document.name for document in documents}
-        listed = {page.source for page in self.base.pages("entity") if len(page.symbols) > 1}
+        known = {page.source for page in docs}
+        listed = {page.source for page in code if len(page.symbols) > 1}
         found.touched_docs = [name for name in touched.existing if name in known]
         found.touched_code = [name for name in touched.existing if is_code(name)]
         found.with_symbols = [name for name in found.touched_code if name in listed]
         found.other_files = [n for n in touched.existing if not (n in known or is_code(n))]
         found.added_files = touched.added
 
-        leaked = self.base.cut(self.discussion)
+    def measure(self, control: str | None) -> None:
+        """After `measure_docs_alone`. `control` is another request's title."""
+        found = self.found
+        self.rewind()
+        found.selected, found.term_coverage = self.ask()
+        if control:
+            _, found.term_coverage_by_chance = self.ask(control)
+        self.base.cut(self.discussion)
         _, found.leaked_term_coverage = self.ask()
-        for page in leaked:
-            self.base.base.delete(page)
+
+    def rewind(self) -> None:
+        self.base.base.hold(self._earlier)
 
     def ask(self, task: str | None = None) -> tuple[list[str], float | None]:
         """The sources that a task, by default the title, selects, and their term coverage."""

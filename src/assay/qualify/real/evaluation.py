@@ -21,6 +21,7 @@ from assay.qualify.real.layers import LEAST_HIT_RATE, Layer, docs_layer, symbols
 from assay.qualify.real.probes import Probe, hold_out, written_probes
 from assay.qualify.repository.base import (
     Reader,
+    ReadingOptions,
     RepositoryBase,
     allow_interrupt,
     confinement_of,
@@ -49,13 +50,9 @@ _GATES = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class RealOptions:
+class RealOptions(ReadingOptions):
     repo: str
     probes: Path | None
-    max_chars: int
-    model_chars: int
-    skip_llm: bool
-    model: str | None
 
 
 class Real(KnowledgeEval):
@@ -93,7 +90,7 @@ class Real(KnowledgeEval):
             )
 
     def _choose_reader(self, base: KnowledgeBase) -> Reader | None:
-        if self._options.skip_llm:
+        if not self._options.llm:
             self._off["claims"] = "off: --skip-llm"
             return None
         confinement = confinement_of(base, self._repository.origin, [self._repository.tree])

@@ -4,14 +4,15 @@ import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from assay.core.config import KNOWLEDGE_FOLDER
 from assay.core.encoding import digest
 from assay.core.errors import InputError
 from assay.core.observer import Observer
-from assay.core.pages.captures import SourceRecord
+from assay.core.pages.captures import SourceRecord, text_digest
+from assay.core.pages.reading import parse_page
 from assay.core.pages.record import Extractor, Page, scope_of
 from assay.evals.results.metrics import Metric
 from assay.knowledge.ingest.claims import Claims, draft_of
@@ -25,43 +26,40 @@ from assay.knowledge.store.index import open_index
 from assay.knowledge.store.page_writing import render_page
 from assay.knowledge.store.sources import Sources
 from assay.knowledge.text.passages import Passage, split_passages
-from assay.qualify.bases import ScratchConfig
+from assay.qualify.bases import MemoryBase
 from assay.qualify.repository.docs import Document, manual_of
 from assay.runtime.privacy.confinement import Confinement
 from assay.runtime.privacy.register import Register
 from assay.runtime.session import Session
 
+if TYPE_CHECKING:
+    from assay.knowledge.ingest.symbols import CodePages
+
 _CUT = Extractor(model="cut from the source")
 
 
-class _ScratchBase(KnowledgeBase):
-    """Nobody edits these pages and none outlives a crash, so they are not synced to the disk."""
+@dataclass(frozen=True, kw_only=True)
+class ReadingOptions:
+    """How much of a repository is read, and by which model."""
 
-    def _write(self, page: Page, file: Path) -> None:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(render_page(page).encode())
+    max_chars: int  # Of its documents.
+    model_chars: int  # Of what the model reads.
+    llm: bool
+    model: str | None
 
 
 class RepositoryBase:
     """Sources are named from `tree`, which is only read. All that is written goes in `scratch`."""
 
     def __init__(self, tree: Path, scratch: Path, project: str, observer: Observer) -> None:
-        config = ScratchConfig(tree, state=scratch / "state")
-        self.base = _ScratchBase(config, scratch / KNOWLEDGE_FOLDER)
+        self.base = MemoryBase(scratch, tree)
         self._project, self._observer = project, observer
         self._sources = Sources(self.base)
 
-    def cut(self, document: Document) -> list[Page]:
-        """A page for each passage, with its headings as the title and its text as the quote."""
-        source, pages = self._capture(document), []
-        for passage in document.passages:
-            locator = passage.lines_in(document.text)
-            title = passage.topic or document.name
-            proof = {"quote": passage.text.strip(), "locator": str(locator), "extracted_by": _CUT}
-            page_id = f"passage-{digest((document.name, passage.start))[:12]}"
-            page = structs.replace(draft_of(source, title, "", **proof), id=page_id)
-            pages.append(self.base.save(page))
-        return pages
+    def cut(self, document: Document) -> None:
+        self._capture(document)
+        for page in passage_pages(document, self._project):
+            self.base.save(page)
 
     def keep_claims(self, document: Document, claims: Iterable[ProvenClaim], by: Extractor) -> None:
         source, kept = self._capture(document), Claims(self.base, self._sources)
@@ -71,9 +69,8 @@ class RepositoryBase:
 
     def index_code(self) -> None:
         """Call it only if `why_no_symbols` gives no reason."""
-        from assay.knowledge.ingest.symbols import index_symbols
-
-        index_symbols(self.base, self.base.config.root, self._project, Observer())
+        for page in code_pages(self._project).of(self.base.config.root):
+            self.base.save(page)
 
     def pages(self, kind: str) -> list[Page]:
         return [page for page in self.base if page.type == kind]
@@ -87,11 +84,32 @@ class RepositoryBase:
 
     def misplaced(self, claims: Iterable[Page]) -> list[str]:
         """Why a claim's quote, as read back from its page, is not at its locator."""
-        flaws = ((page, self._sources.flaw_in(page)) for page in claims)
+        read_back = (parse_page(render_page(page), Path(page.path or "")) for page in claims)
+        flaws = ((page, self._sources.flaw_in(page)) for page in read_back)
         return [f"{page.title}: {flaw}" for page, flaw in flaws if flaw]
 
     def _capture(self, document: Document) -> SourceRecord:
         return self._sources.keep(scope_of(self._project), document.name, document.text, set())
+
+
+def passage_pages(document: Document, project: str) -> list[Page]:
+    """A page for each passage, with its headings as the title and its text as the quote."""
+    versions, pages = (text_digest(document.text),), []
+    source = SourceRecord(name=document.name, scope=scope_of(project), versions=versions)
+    for passage in document.passages:
+        locator = passage.lines_in(document.text)
+        title = passage.topic or document.name
+        proof = {"quote": passage.text.strip(), "locator": str(locator), "extracted_by": _CUT}
+        page_id = f"passage-{digest((document.name, passage.start))[:12]}"
+        pages.append(structs.replace(draft_of(source, title, "", **proof), id=page_id))
+    return pages
+
+
+def code_pages(project: str) -> "CodePages":
+    """Call it only if `why_no_symbols` gives no reason."""
+    from assay.knowledge.ingest.symbols import CodePages
+
+    return CodePages(project)
 
 
 def why_no_symbols() -> str | None:

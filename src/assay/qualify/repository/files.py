@@ -5,12 +5,11 @@ Only regular files are written, so nothing in a repository can link or reach out
 
 import lzma
 import re
-import shutil
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path, PureWindowsPath
@@ -76,9 +75,9 @@ def _clone(url: str, scratch: Path, observer: Observer) -> RepositoryTree:
         )
     observer.notice(f"Cloning {url}.")
     git(scratch, "clone", "--quiet", "--bare", "--depth=1", "--template=", "--", url, "clone")
-    export(scratch / "clone", "HEAD", scratch / "tree")
+    tree = Export(scratch / "clone", scratch / "tree").at("HEAD")
     origin = Path(unquote(urlsplit(url).path)) if url.startswith("file:") else None
-    return RepositoryTree(name_of(url), scratch / "tree", origin)
+    return RepositoryTree(name_of(url), tree, origin)
 
 
 def is_code(name: str) -> bool:
@@ -102,29 +101,42 @@ def unpack(archive: Path, folder: Path) -> Path:
     return inside[0] if is_wrapped else folder
 
 
-def export(repository: Path, commit: str, folder: Path) -> None:
-    """Read from git's objects: a checkout runs filters, and `git archive` may omit the docs."""
-    copy, wanted = _Copy(f"The commit {commit}", folder), []
-    listing = git(repository, "ls-tree", "-rlz", "--full-tree", commit, max_output=MAX_BYTES)
-    for entry in listing.decode(errors="replace").split("\0")[:-1]:
-        about, _, name = entry.partition("\t")
-        mode, _, blob, size = about.split()
-        if size == "BAD":
-            raise InputError(f"{repository} lacks {name!r} of {commit}. Use a full clone.")
-        if mode.startswith("100") and copy.admits(name, int(size)):
-            wanted.append((name, blob))
-    asked = "".join(f"{blob}\n" for _, blob in wanted).encode()
-    printed = git(repository, "cat-file", "--batch", stdin=asked, max_output=2 * MAX_BYTES)
-    for (name, _), content in zip(wanted, _blobs(printed), strict=True):
-        copy.write(name, content)
+class Export:
+    """A folder that holds the files of one commit after another.
 
+    They are read from git's objects: a checkout runs filters, and `git archive` may omit the docs.
+    """
 
-@contextmanager
-def exported(repository: Path, commit: str, folder: Path) -> Iterator[Path]:
-    """`export`, for a while."""
-    export(repository, commit, folder)
-    yield folder
-    shutil.rmtree(folder)
+    def __init__(self, repository: Path, folder: Path) -> None:
+        self._repository, self._folder = repository, folder
+        self._blobs: dict[str, str] = {}  # Of the files that are there, by their names.
+
+    def at(self, commit: str) -> Path:
+        """Only the files that differ from the last commit's are written."""
+        copy = _Copy(f"The commit {commit}", self._folder)
+        wanted = dict(self._listed(commit, copy))
+        for name in self._blobs.keys() - wanted.keys():
+            copy.remove(name)
+        changed = [name for name, blob in wanted.items() if self._blobs.get(name) != blob]
+        asked = "".join(f"{wanted[name]}\n" for name in changed).encode()
+        printed = git(
+            self._repository, "cat-file", "--batch", stdin=asked, max_output=2 * MAX_BYTES
+        )
+        for name, content in zip(changed, _blobs(printed), strict=True):
+            copy.write(name, content)
+        self._blobs = wanted
+        return self._folder
+
+    def _listed(self, commit: str, copy: "_Copy") -> Iterator[tuple[str, str]]:
+        repository = self._repository
+        listing = git(repository, "ls-tree", "-rlz", "--full-tree", commit, max_output=MAX_BYTES)
+        for entry in listing.decode(errors="replace").split("\0")[:-1]:
+            about, _, name = entry.partition("\t")
+            mode, _, blob, size = about.split()
+            if size == "BAD":
+                raise InputError(f"{repository} lacks {name!r} of {commit}. Use a full clone.")
+            if mode.startswith("100") and copy.admits(name, int(size)):
+                yield name, blob
 
 
 def _blobs(printed: bytes) -> Iterator[bytes]:
@@ -159,6 +171,13 @@ class _Copy:
         path = self._folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
+
+    def remove(self, name: str) -> None:
+        """With the folders that this empties, since a file may take the name of one."""
+        (self._folder / name).unlink(missing_ok=True)
+        with suppress(OSError):
+            for folder in Path(name).parents[:-1]:
+                (self._folder / folder).rmdir()
 
 
 def _untar(archive: Path, copy: _Copy) -> None:

@@ -14,8 +14,9 @@ from assay.evals.results.run import StoredRun
 from assay.knowledge.retrieve.eligibility import Audience
 from assay.knowledge.retrieve.receipts import page_hash
 from assay.knowledge.store.base import KnowledgeBase
+from assay.knowledge.store.page_writing import render_page
 from assay.knowledge.store.sources import Sources
-from assay.qualify.bases import scratch_base
+from assay.qualify.bases import ScratchConfig
 from assay.qualify.behavior.fixtures import DATA, shipped_fixtures
 from assay.qualify.evaluation import KnowledgeEval
 from assay.qualify.stability.builds import BUILDS, PROCESSES, Build, ManifestTask, build_repeatedly
@@ -112,7 +113,10 @@ def _built_in(scratch: Path) -> tuple[KnowledgeBase, list[ManifestTask]]:
     """The pages of all the shipped fixtures in one base, and their tasks."""
     fixtures = shipped_fixtures()
     shutil.copytree(DATA / "docs", scratch / "docs")
-    base = scratch_base(scratch, (page for fixture in fixtures for page in fixture.pages or ()))
+    base = KnowledgeBase(ScratchConfig(scratch, state=scratch / "state"))
+    (folder := base.folder / "evaluation").mkdir(parents=True)
+    for number, page in enumerate(page for fixture in fixtures for page in fixture.pages or ()):
+        (folder / f"{number}.md").write_bytes(render_page(page).encode())
     return base, [ManifestTask(fixture.task, fixture.audience) for fixture in fixtures]
 
 
