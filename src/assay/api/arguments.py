@@ -116,13 +116,15 @@ def _note_options(error: AssayError, options: Collection[str]) -> None:
 def _check_parameter(parameter: inspect.Parameter, value: Any) -> None:
     hint = parameter.annotation
     if typing.get_origin(hint) is Unpack:
-        _check_flags(value, typing.get_args(hint)[0].__annotations__)
+        check_flags(value, typing.get_args(hint)[0])
     elif hint is not parameter.empty:
         for each in value if parameter.kind is parameter.VAR_POSITIONAL else [value]:
             _check(parameter.name, each, hint)
 
 
-def _check_flags(flags: Mapping[str, object], hints: Mapping[str, object]) -> None:
+def check_flags(flags: Mapping[str, object], kind: type) -> None:
+    """`kind` is the TypedDict that they must fit. None stands for a flag that is not given."""
+    hints = kind.__annotations__
     for name, value in flags.items():
         if name not in hints:
             raise InputError(f"There is no option {name!r}. {likely_meant(name, hints)}")

@@ -5,15 +5,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import tee
 from pathlib import Path
-from typing import Annotated, TypedDict, Unpack
+from typing import Annotated, Any, TypedDict, Unpack
 
 import msgspec
 
-from assay.api.arguments import PathLike, Texts, errors_explained, public
+from assay.api.arguments import (
+    Concurrency,
+    Count,
+    PathLike,
+    Texts,
+    check_flags,
+    errors_explained,
+    public,
+    several,
+)
 from assay.api.notebook import observer_or_default
 from assay.api.results import ComparisonResult, RunResult
 from assay.core.config import Config, load_config
-from assay.core.errors import InputError, likely_meant
+from assay.core.errors import InputError
 from assay.core.observer import Observer
 from assay.core.threads import block_on
 from assay.evals.comparison.cases import compare_sides
@@ -36,22 +45,22 @@ from assay.runtime.session import Setup
 class SelectionFlags(TypedDict, total=False):
     """What of the suites runs, and on which models."""
 
-    model: str | Sequence[str]
+    model: Texts
     judge_model: str
-    repeats: int
+    repeats: Annotated[int, range(1, 100_001)]
     tier: Tier | Sequence[Tier]
     include_quarantined: bool
     profile: str
-    keyword: str | Sequence[str]
-    concurrency: int
+    keyword: Texts
+    concurrency: Concurrency
     yes: bool
 
 
 class RunFlags(SelectionFlags, total=False):
     """The flags of `assay run`."""
 
-    limit: int
-    by: str | Sequence[str]
+    limit: Count
+    by: Texts
     race: bool
     changed: bool
     stop_early: bool
@@ -66,44 +75,30 @@ class RunFlags(SelectionFlags, total=False):
 _REPEATABLE = {"model": "models", "tier": "tiers", "keyword": "keywords", "by": "by"}
 
 
-class _SessionFlags(msgspec.Struct):
-    concurrency: Annotated[int, msgspec.Meta(ge=1, le=1024)] | None = None
-    yes: bool = False
-    ray: str | None = None
-
-
 def read_flags(
-    flags: Mapping[str, object], observer: Observer | None, config: Config | None = None
+    flags: Mapping[str, Any], observer: Observer | None, config: Config | None = None
 ) -> tuple[Setup, Selection, RunOptions]:
-    fields: dict[str, object] = {}
+    check_flags(flags, RunFlags)
+    fields: dict[str, Any] = {}
     for name, value in flags.items():
-        if name not in RunFlags.__annotations__:
-            advice = likely_meant(name, RunFlags.__annotations__)
-            raise InputError(f"There is no option {name!r}. {advice}")
         if value is not None and name in _REPEATABLE:
-            values = value if isinstance(value, list | tuple) else [value]
-            fields[_REPEATABLE[name]] = tuple(dict.fromkeys(values))
+            fields[_REPEATABLE[name]] = tuple(dict.fromkeys(several(value)))
         elif value is not None:
             fields[name] = value.name if isinstance(value, RunResult) else value
-    fields["tape"] = tape_mode(bool(flags.get("record")), bool(flags.get("replay")))
+    fields["tape"] = tape_mode(fields.get("record", False), fields.get("replay", False))
     if fields["tape"] == "record" and (flags.get("resume") or flags.get("changed")):
         raise InputError("--record needs every call, so it cannot go with --resume or --changed.")
-    try:
-        given = msgspec.convert(fields, _SessionFlags)
-        selection, options = msgspec.convert(fields, Selection), msgspec.convert(fields, RunOptions)
-    except msgspec.ValidationError as error:
-        raise InputError(f"Bad option: {error}.") from None
     setup = Setup(
         observer=observer_or_default(observer),
         config=config or load_config(),
-        yes=given.yes,
-        concurrency=given.concurrency,
+        yes=fields.get("yes", False),
+        concurrency=fields.get("concurrency"),
     )
-    if given.ray:
+    if address := fields.get("ray"):
         from assay.api.ray_cluster import cluster_opener
 
-        setup = replace(setup, opener=cluster_opener(given.ray))
-    return setup, selection, options
+        setup = replace(setup, opener=cluster_opener(address))
+    return setup, msgspec.convert(fields, Selection), msgspec.convert(fields, RunOptions)
 
 
 def _loaded(sources: Sequence[PathLike | Suite], project: Path) -> Iterator[LoadedSuite]:
