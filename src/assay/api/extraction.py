@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, Unpack
 
 from assay.api.arguments import PathLike, Texts, public, setup_of, several
-from assay.api.jobs import JobFlags, SolveJob, options_of
+from assay.api.jobs import JobFlags, SolveJob, folder_of, options_of
 from assay.solve.extract.job import ExtractResult, plan_extraction, run_extraction
 from assay.solve.extract.results import Counts
 from assay.solve.extract.settling import settle
@@ -37,12 +37,14 @@ def extraction_job(
     # Only a reply of the wrong form is ever rejected, and neither drafts nor many tries mend that.
     tries = (flags.get("escalate_after") or Options.escalate_after) + 1
     options = options_of(flags, strategy="direct", max_tries=tries, label="Extracting")
-    setup, folder = setup_of(flags), flags.get("dir")
+    setup, documents = setup_of(flags), [*map(Path, paths)]
+    read = schema if isinstance(schema, Mapping) else Path(schema)
+    inputs = [path.resolve() for path in (*documents, read) if isinstance(path, Path)]
     task = plan_extraction(
         setup,
-        [*map(Path, paths)],
-        schema if isinstance(schema, Mapping) else Path(schema),
-        None if folder is None else Path(folder),
+        documents,
+        read,
+        folder_of(flags, setup, "extract", inputs),
         several(flags.get("rules") or ()),
         [each for each in (flags.get("dates"), flags.get("decimal")) if each],
     )

@@ -1,11 +1,11 @@
 """The jobs of `assay solve`, from Python. Each is prepared, and then checked or run."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Generic, Protocol, TypeVar, Unpack
+from typing import Annotated, Any, Generic, TypeVar, Unpack
 
 from assay.api.arguments import (
     Count,
@@ -17,12 +17,11 @@ from assay.api.arguments import (
     seconds,
     setup_of,
 )
-from assay.core.errors import ExitCode
 from assay.core.threads import block_on
 from assay.ledger.moves import origin_of
 from assay.models.model import Model
 from assay.models.settings import Effort
-from assay.runtime.session import Session, Setup, open_session
+from assay.runtime.session import Session, Setup
 from assay.solve import Options, Report, Strategy, Task, preflight, run_job
 from assay.solve.code.efforts import CodeResult, run_code_job
 from assay.solve.code.task import open_code_task
@@ -31,17 +30,10 @@ from assay.solve.graph import scoring
 from assay.solve.graph.corpus import Flaw
 from assay.solve.graph.generator import Written, write_generated
 from assay.solve.graph.task import GraphAudit
+from assay.solve.runtime import Ended, Result, Work, in_own_session
 from assay.solve.user_task import blaming, load_task
 
-
-class Ended(Protocol):
-    @property
-    def exit_code(self) -> ExitCode: ...
-
-
-Result = TypeVar("Result", bound=Ended)
 Other = TypeVar("Other", bound=Ended)
-Work = Callable[[Session, Any, Model, Path, Options], Awaitable[Result]]
 
 
 class JobFlags(SessionFlags, total=False):
@@ -78,20 +70,17 @@ class SolveJob(Generic[Result]):
         return self._in_session(preflight.check)
 
     def _in_session(self, work: Work[Other]) -> Other:
-        async def worked() -> Other:
-            async with open_session("solve", self.setup) as session:
-                model = session.model(self.model)
-                result = await work(session, self.task, model, self.folder, self.options)
-                session.exit_code = result.exit_code
-            return result
-
+        working = in_own_session(work, self.task, self.folder, self.model, self.options, self.setup)
         with self.guard(), errors_explained(JobFlags.__annotations__):
-            return block_on(worked())
+            return block_on(working)
 
 
-def folder_of(flags: JobFlags, setup: Setup, name: str) -> Path:
-    named = flags.get("dir")
-    return setup.config.state_dir / "jobs" / name if named is None else Path(named)
+def folder_of(flags: JobFlags, setup: Setup, name: str, told_by: object = None) -> Path:
+    """`dir`, or else a folder in the state folder. `told_by` parts it from jobs of that name."""
+    if (named := flags.get("dir")) is not None:
+        return Path(named)
+    unique = "" if told_by is None else f"-{origin_of(setup.config).digest(told_by)[:8]}"
+    return setup.config.state_dir / "jobs" / f"{name}{unique}"
 
 
 def options_of(flags: JobFlags, **defaults: Any) -> Options:
@@ -116,9 +105,9 @@ def task_job(
     """Your own task. `name` is a task in `file`, or what makes one from `arguments`."""
     path, setup = Path(file), setup_of(flags)
     task = load_task(path, name, arguments)
-    unique = origin_of(setup.config).digest((path.resolve(), name, arguments))
-    job = _job(task, f"{path.stem}-{unique[:8]}", setup, flags, run_job)
-    return replace(job, guard=partial(blaming, path))
+    folder = folder_of(flags, setup, path.stem, (path.resolve(), name, arguments))
+    guard = partial(blaming, path)
+    return SolveJob(task, folder, setup, flags.get("model"), options_of(flags), run_job, guard)
 
 
 @public

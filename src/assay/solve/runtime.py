@@ -2,15 +2,15 @@
 
 import asyncio
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 import msgspec
 
 from assay.core.encoding import to_json
-from assay.core.errors import CallError, InputError
+from assay.core.errors import CallError, ExitCode, InputError
 from assay.core.files.writing import write_json_file
 from assay.core.fingerprints import differences
 from assay.core.threads import block_on
@@ -39,6 +39,15 @@ _SECONDS_BETWEEN_WRITES = 1
 _WORK_FOR_EACH_WRITE = 30  # Times as long as the last write took, so that a big job stays linear.
 
 
+class Ended(Protocol):
+    @property
+    def exit_code(self) -> ExitCode: ...
+
+
+Result = TypeVar("Result", bound=Ended)
+Work = Callable[[Session, Any, Model, Path, Options], Awaitable[Result]]
+
+
 async def run_job(
     session: Session, task: Task, model: Model, folder: Path, options: Options = _DEFAULTS
 ) -> Report:
@@ -64,10 +73,16 @@ async def solve_async(
 ) -> Report:
     """`run_job` in a session of its own. Without `model`, the role `default` is used."""
     setup = setup or Setup(concurrency=options.concurrency)
+    return await in_own_session(run_job, task, Path(folder), model, options, setup)
+
+
+async def in_own_session(
+    work: Work[Result], task: Task, folder: Path, model: str | None, options: Options, setup: Setup
+) -> Result:
     async with open_session("solve", setup) as session:
-        report = await run_job(session, task, session.model(model), Path(folder), options)
-        session.exit_code = report.exit_code
-    return report
+        result = await work(session, task, session.model(model), folder, options)
+        session.exit_code = result.exit_code
+    return result
 
 
 def solve(

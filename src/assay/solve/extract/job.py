@@ -14,7 +14,6 @@ from assay.core.files.place import YAML_SUFFIXES
 from assay.core.files.scalars import as_data
 from assay.core.files.text import format_of
 from assay.core.files.yaml_reader import read_yaml
-from assay.ledger.moves import origin_of
 from assay.models.model import Model
 from assay.models.schemas import read_schema
 from assay.runtime.session import Session, Setup
@@ -55,7 +54,7 @@ def plan_extraction(
     setup: Setup,
     paths: Sequence[Path],
     schema: Path | Mapping[str, Any],
-    folder: Path | None,
+    folder: Path,
     rules: Sequence[str],
     conventions: Sequence[str],
 ) -> ExtractTask:
@@ -65,9 +64,6 @@ def plan_extraction(
     texts = [*(written if isinstance(written, list) else [written]), *rules]
     parsed = [Rule(str(text), fields) for text in texts]
     own = [schema] if isinstance(schema, Path) else []
-    if folder is None:
-        unique = origin_of(setup.config).digest([path.resolve() for path in (*paths, *own)])
-        folder = setup.config.state_dir / "jobs" / f"extract-{unique[:8]}"
     if any(path.resolve() == folder.resolve() for path in paths):
         raise InputError(
             f"The results would lie among the documents in {folder}. Use another --dir."
