@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, Protocol, cast
 
@@ -78,7 +78,7 @@ class LiveModel:
         self._connecting = asyncio.Lock()
         self._backend: Backend | None = None
         self._server: _Server | None = None
-        self._told_of_prompted_tools = False
+        self._tell_once = cache(observer.notice)
 
     async def probe(self) -> ModelInfo:
         return (self._server or await self._connect()).info
@@ -162,9 +162,8 @@ class LiveModel:
             raise CallError(Cause.UNSUPPORTED, f"{reference} has no vision, so it takes no images.")
 
     def _tell_of_prompted_tools(self, request: Request) -> None:
-        if request.settings.tool_calling != "prompt_based" and not self._told_of_prompted_tools:
-            self._told_of_prompted_tools = True
-            self._observer.notice(
+        if request.settings.tool_calling != "prompt_based":
+            self._tell_once(
                 f"{self.spec.reference} has no tool calls of its own, so tools go in the prompt."
             )
 

@@ -7,10 +7,12 @@ from typing import Any
 from assay.core.errors import InputError, likely_meant
 from assay.core.files.names import headers_for
 from assay.core.files.scalars import as_text
+from assay.ledger.facts import Facts
 
 MOST_SLICES = 1000
 
 By = str | Sequence[str]
+SLICED_BY = Facts("sliced by", tuple[str, ...])  # By the run's name: its `--by`, for its page.
 
 
 def variables_in(by: By | None) -> tuple[str, ...]:

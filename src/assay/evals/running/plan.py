@@ -161,6 +161,7 @@ class Plan:
         for case in self._selected(suite):
             suite.rules.fills_tags |= case.fills_tags
             try:
+                variables = ""
                 for job in maker.jobs(case):
                     if suite.only is not None and job.key not in suite.only:
                         continue
@@ -170,7 +171,9 @@ class Plan:
                     for model in (job.model, job.judge):
                         if model and (model not in self.users or suite.rules.tape != "replay"):
                             self.users[model] = suite.rules
-                    yield self._row(job, _stored_variables(case, job), suite.rules.tape == "replay")
+                    if not variables or job.target:  # A target's secrets may differ by prompt.
+                        variables = _stored_variables(case, job)
+                    yield self._row(job, variables, suite.rules.tape == "replay")
             except UnicodeEncodeError:
                 raise case.place.error("This holds half of a \\u escape pair.") from None
             except pickle.PicklingError as error:

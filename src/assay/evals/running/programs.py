@@ -1,6 +1,6 @@
 """Which models a suite's programs are observed on."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 from assay.core.encoding import shorten
 from assay.core.errors import InputError
@@ -16,7 +16,8 @@ class ProgramModels:
     """`chosen` are those of `--model`."""
 
     def __init__(self, suite: LoadedSuite, chosen: tuple[str, ...], session: Session) -> None:
-        self._suite, self._session, self._has_told = suite, session, False
+        self._suite, self._session = suite, session
+        self._tell_once = cache(session.observer.notice)
         # A format that completes its suites has applied them itself, and a skill's program
         # takes the place of a model.
         self._chosen = () if suite.complete or suite.rules.skill else chosen
@@ -60,9 +61,8 @@ class ProgramModels:
 
     def _tell_of_idle_model(self, written: TargetTemplate) -> None:
         defaults = self._suite.defaults
-        if defaults.models and defaults.target is written and not self._has_told:
-            self._has_told = True
-            self._session.observer.notice(
+        if defaults.models and defaults.target is written:
+            self._tell_once(
                 f"{self._suite.rules.name}: `model` beside a target is not used. Put it under "
                 "`target` to lead the program's calls to it."
             )

@@ -26,15 +26,11 @@ def _without_files(run: RunRecord) -> list[str]:
     return [suite.name for suite in run.suites if not suite.path]
 
 
-def _selection(run: RunRecord) -> dict[str, object]:
-    return {name: value for name, value in run.options.items() if name != "by"}
-
-
 def run_to_resume(session: Session, wanted: RunRecord) -> RunRecord | None:
     """The latest run of the same files with the same options, if there is one."""
     runs = list(runs_of(session.ledger, wanted.command, to_json_text(wanted.paths)))
     runs = [run for run in runs if _without_files(run) == _without_files(wanted)]
-    earlier = next((run for run in runs if _selection(run) == _selection(wanted)), None)
+    earlier = next((run for run in runs if run.options == wanted.options), None)
     if runs and not runs[0].finished and (earlier is None or earlier.finished):
         raise InputError(
             f"Cannot resume {runs[0].name}: it had the options "

@@ -9,6 +9,7 @@ from assay.core.encoding import to_json
 from assay.core.errors import UNANSWERED, ExitCode, InputError
 from assay.evals.comparison.sides import Side
 from assay.evals.results.run import StoredRun
+from assay.evals.results.slices import SLICED_BY
 from assay.evals.running.baseline import admit_baseline
 from assay.evals.running.execution import Execution
 from assay.evals.running.gate import confirm_falls, hold_to_baseline, open_gate
@@ -59,8 +60,6 @@ async def run_suites(
         if answers_of:
             sampler = StoredSampler(session, answers_of, plan.jobs())
         await _describe(session, record, plan, selection, sampler)
-        if options.by:
-            record.options["by"] = list(options.by)  # For the run's page.
         earlier = _earlier_run(session, record, baseline) if options.resume else None
         if earlier and plan.has_local_target:
             raise InputError(
@@ -73,6 +72,8 @@ async def run_suites(
         if earlier:
             reopen_samples(ledger, session.journal.run, UNANSWERED)
         store_variables(ledger, session.journal.run, plan.variables())
+        if options.by:
+            SLICED_BY.put(ledger, record.name, options.by)
         open_gate(ledger, record, baseline)
         setup.observer.began(record.name)
         execution = Execution(session, plan, selection, sampler)

@@ -16,6 +16,7 @@ from assay.core.views.text import duration, one_line, percent, percent_range
 from assay.evals.results.comparison import Comparison
 from assay.evals.results.decision import Decision
 from assay.evals.results.run import StoredRun
+from assay.evals.results.slices import SLICED_BY
 from assay.evals.results.summary import Column, Totals
 from assay.judge.calibration.bar import FEWEST_BAD, FEWEST_GOOD
 from assay.reports.comparison import comparison_view, conclusion
@@ -40,8 +41,10 @@ def page_data(result: StoredRun) -> dict[str, Any]:
             "Use `assay report --format markdown` or `assay export`."
         )
     if not result.slices:
-        with suppress(InputError):  # Its variables may have been pruned since.
-            result = result.by(record.options.get("by"))
+        with result.ledger() as ledger:
+            variables = SLICED_BY.get(ledger, result.name)
+        with suppress(InputError):  # They may have been pruned since.
+            result = result.by(variables)
     comparison = result.gate and result.gate.comparison
     sums: defaultdict[Column, Totals] = defaultdict(Totals)
     slices = slices_by_position(result)
