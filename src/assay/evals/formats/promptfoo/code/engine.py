@@ -70,8 +70,8 @@ def needs_node(file: str, source: str) -> bool:
 
 
 @cache
-def _bridge() -> str:
-    return Path(__file__).with_name("bridge.js").read_text("utf-8")
+def _source(name: str) -> str:
+    return Path(__file__).with_name(name).read_text("utf-8")
 
 
 @cache
@@ -125,7 +125,7 @@ def _script(body: str, name: str, style: str, arguments: list[Any], *, has_stand
     """It leaves what came of the call in `outcome`."""
     given = json.dumps({"style": style, "values": json.dumps(arguments)})
     return (
-        f"var outcome = ((load) => {{ {_bridge()};"
+        f"var outcome = ((load) => {{ {_source('bridge.js')};"
         f"imitateNode({_variables()}, {json.dumps(has_standard)});"
         f"const found = {{lacking}}; settle(load, {json.dumps(name)}, {given})"
         ".then((text) => found.text = text); return found })"
@@ -164,8 +164,9 @@ def _on_node(answerer: str, flags: tuple[str, ...], order: dict[str, Any]) -> Ou
 @cache
 def _node(answerer: str, flags: tuple[str, ...]) -> Callable[[str], str]:
     """It ends with this worker."""
+    program = f"{_source('bridge.js')}{_source('node.js')}serve({answerer})"
     process = subprocess.Popen(
-        ["node", "--no-warnings", *flags, "-e", f"{_bridge()}\nserve({answerer})"],
+        ["node", "--no-warnings", *flags, "-e", program],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         encoding="utf-8",
