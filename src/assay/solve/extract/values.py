@@ -33,9 +33,12 @@ _MONTHS = {
     )
     for name in (*names.split(), names[:3])
 }
+_INITIALS = "".join(sorted({name[0] for name in _MONTHS}))
 _MONTH, _DAY = "|".join(_MONTHS), r"(\d{1,2})(?:st|nd|rd|th|er)?"
+# Each pattern opens with a look at one character, which spares most of a text the rest of it.
 _DATE = re.compile(
-    r"(?i)(?<!\d)(?<!\d[-/.])(?:(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?"
+    rf"(?i)(?=\d|\b[{_INITIALS}])"
+    r"(?<!\d)(?<!\d[-/.])(?:(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?"
     r"|(\d{1,2})([-/.])(\d{1,2})\5(\d{4}|\d\d)"
     rf"|{_DAY}(?:\s+day)?(?:\s+of|\s+de)?[-/.\s]*({_MONTH})(?:\s+de)?[-/.,\s]*(\d{{4}}|\d\d(?!:))"
     rf"|\b({_MONTH})[-/.\s]+{_DAY}[-/,\s]+(\d{{4}}))(?!\d|[/.]\d)"
@@ -43,6 +46,7 @@ _DATE = re.compile(
 # Only after a currency is `5m` millions.
 _SCALE = r"(?: ?(?i:thousand|[mb]illion)\b|(?(currency)(?i:k|m|bn)\b))?"
 _NUMBER = re.compile(
+    rf"(?=[-\u2212.\d]|{CURRENCY})"
     rf"(?:(?<![\w-])[-\u2212](?:{CURRENCY} ?)?|(?P<currency>{CURRENCY}) ?[-\u2212]?"
     r"|(?<!\d)(?<!\d[-/:.,'\u2019])(?<![A-Za-z]{4}))"
     rf"(?:(?P<first>\d{{1,3}})(?: \d{{3}})++(?:[.,]\d+)?|\d++(?:[.,'\u2019\xa0\u202f]\d++)*+"
