@@ -2,6 +2,7 @@
 
 import io
 import json
+import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -64,7 +65,7 @@ def _size_of(path: Path) -> int:
     status = path.stat()
     if _is_packed(path):
         return _unpacked_size(path, (status.st_ino, status.st_size, status.st_mtime_ns))
-    return status.st_size
+    return status.st_size if stat.S_ISREG(status.st_mode) else 0
 
 
 @lru_cache(maxsize=16)
@@ -89,16 +90,17 @@ def _unpacked_size(path: Path, version: object) -> int:
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES, encoding: str | None = None) -> str:
     with open_text(path, encoding) as file:
-        require_size(path, limit)
         # A pipe or a device has no size.
-        if len(text := file.read() if path.is_file() else file.read(limit + 1)) > limit:
+        has_size = require_size(path, limit) > 0
+        if len(text := file.read() if has_size else file.read(limit + 1)) > limit:
             raise _too_large(path, limit)
         return text
 
 
-def require_size(path: Path, limit: int) -> None:
-    if _size_of(path) > limit:
+def require_size(path: Path, limit: int) -> int:
+    if (size := _size_of(path)) > limit:
         raise _too_large(path, limit)
+    return size
 
 
 def _too_large(path: Path, limit: int) -> InputError:

@@ -75,7 +75,7 @@ class PageFolder:
         from assay.core.pages.reading import MAX_PAGE_BYTES, parse_page
 
         file = self.folder / path
-        if file.exists() and not file.is_file():
+        if not file.is_file() and file.exists():
             raise InputError(f"{path} is not a regular file.")
         is_among_sources = path.startswith(f"{SOURCES_FOLDER}/")
         try:

@@ -3,6 +3,7 @@
 import datetime
 import difflib
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -99,13 +100,9 @@ class _Header(msgspec.Struct):
 
     def _refuse_misspelling(self, name: str, value: object) -> None:
         """Taken for a person's own key, `supercedes` would leave the old page in force."""
-        key = fold_name(name)
-        meant = difflib.get_close_matches(key, ("triggers", "supersedes", "overrides"), 1, 0.85)
-        is_deadline = difflib.get_close_matches(key, ("review_by", "review_date"), 1, 0.8)
-        if is_deadline and not key.startswith("reviewed") and _DATE.match(as_text(value)):
-            meant = ["review_by"]
-        if meant:
-            raise self.place(key).error(f"Unknown key {name!r}. Did you mean {meant[0]!r}?")
+        meant = _key_meant_by(key := fold_name(name))
+        if meant and (meant != "review_by" or _DATE.match(as_text(value))):
+            raise self.place(key).error(f"Unknown key {name!r}. Did you mean {meant!r}?")
 
     def _value(self, key: str, value: Any) -> Any:
         if key in _LISTS:
@@ -137,6 +134,14 @@ class _Header(msgspec.Struct):
         if key == "id" and not (text.strip() and text.isprintable() and "," not in text):
             raise self.place(key).error("An id is one line of text without a comma.")
         return text.strip() if key == "id" else text
+
+
+@lru_cache(maxsize=256)  # Most pages of a base have the same keys.
+def _key_meant_by(key: str) -> str | None:
+    if difflib.get_close_matches(key, ("review_by", "review_date"), 1, 0.8):
+        return None if key.startswith("reviewed") else "review_by"
+    meant = difflib.get_close_matches(key, ("triggers", "supersedes", "overrides"), 1, 0.85)
+    return meant[0] if meant else None
 
 
 def _text(value: Any) -> Any:

@@ -33,8 +33,9 @@ def words(text: str) -> list[str]:
 
 def _words_of_any_script(text: str) -> list[str]:
     bare = re.sub("[\u0300-\u036f\u00ad]", "", unicodedata.normalize("NFKD", text))
-    # Indic vowel signs are no letters to `\w`, and would cut words apart.
-    pattern = f"([{_UNSPACED}]+)|((?:[^\\W_{_UNSPACED}]|[\u0900-\u0963])+(?:(?:\\+\\+|#)(?!\\w))?)"
+    # Indic vowel signs are no letters to `\w`, and would cut words apart. ASCII is quick to test.
+    letters = f"[A-Za-z0-9]++|[^\\W_{_UNSPACED}]|[\u0900-\u0963]"
+    pattern = f"([{_UNSPACED}]+)|((?:{letters})++(?:(?:\\+\\+|#)(?!\\w))?)"
     found = []
     for run, word in re.findall(pattern, unicodedata.normalize("NFC", bare)):
         if word:

@@ -20,7 +20,7 @@ from assay.knowledge.store.evidence import in_force
 from assay.knowledge.store.index import open_index
 from assay.models import folders
 from assay.models.references import resolve
-from assay.models.retrieval.obtaining import is_wanted
+from assay.models.retrieval.obtaining import is_wanted, retrieval_embedder
 
 Pair = tuple[Page, Page]
 
@@ -68,9 +68,9 @@ def _alike_in_words(pages: dict[str, Page]) -> Iterator[tuple[str, str]]:
 
 
 def _alike_in_meaning(base: KnowledgeBase, observer: Observer) -> list[tuple[str, str]]:
+    if not retrieval_embedder():
+        return []
     with open_index(base, observer) as index:
-        if not index.embedder:
-            return []
         if (new := index.count_unembedded()) > _MOST_TO_EMBED:
             observer.notice(
                 f"Pages were not compared by meaning, since {new:,} are not yet embedded. "
