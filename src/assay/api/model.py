@@ -3,7 +3,6 @@
 import asyncio
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any, Literal, Self, TypedDict, Unpack
 
@@ -68,22 +67,18 @@ class _Calls:
     def __init__(self, reference: str, setup: Setup) -> None:
         self.loop = BackgroundLoop()
         self._reference, self._setup = reference, setup
-        self._stack = AsyncExitStack()
         self._session: Session | None = None
 
     async def ask(self, request: Request) -> Reply:
         if self._session is None:
             opening = open_session("model", self._setup)
-            self._session = await self._stack.enter_async_context(opening)
+            self._session = await self.loop.held.enter_async_context(opening)
         session = self._session
         result = await session.ask(session.model(self._reference), request, "ask")
         if isinstance(result, Fault):
             session.exit_code = ended_by(result.cause, had_begun=session.spent.attempts > 1)
             raise CallError(result.cause, result.detail)
         return result
-
-    def close(self) -> None:
-        self.loop.close(self._stack.aclose())
 
 
 class ModelClient:
@@ -94,7 +89,7 @@ class ModelClient:
         self.reference = reference
         self._settings = settings
         self._calls = _Calls(reference, setup)
-        self.close = weakref.finalize(self, self._calls.close)
+        self.close = weakref.finalize(self, self._calls.loop.close)
 
     def ask(
         self,

@@ -5,6 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Coroutine, Hashable
 from concurrent.futures import Future
+from contextlib import AsyncExitStack
 from contextvars import ContextVar
 from functools import partial
 from queue import SimpleQueue
@@ -115,6 +116,7 @@ class BackgroundLoop:
     """A loop in a thread, for what must outlast one blocking call, such as a loaded model."""
 
     def __init__(self) -> None:
+        self.held = AsyncExitStack()  # What `close` ends, on the loop.
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._serve, name="assay", daemon=True)
         self._thread.start()
@@ -133,9 +135,8 @@ class BackgroundLoop:
         finally:
             future.cancel()  # After Ctrl-C or a test's time limit.
 
-    def close(self, last: Coroutine[Any, Any, Any]) -> None:
-        """End the loop, once it has done `last`."""
-        done = self.submit(last)
+    def close(self) -> None:
+        done = self.submit(self.held.aclose())
         done.add_done_callback(lambda _: self._loop.call_soon_threadsafe(self._loop.stop))
         if threading.current_thread() is not self._thread:  # A finalizer can run on any thread.
             self._thread.join()

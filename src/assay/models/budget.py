@@ -31,10 +31,7 @@ def token_budget(settings: Settings, info: ModelInfo, *, seen_to_think: bool = F
     effort = settings.effort
     if not effort and (extra := settings.extra):
         effort = extra.get("reasoning_effort", extra.get("think"))
-    if effort is None:
-        thinks = "thinking" in (info.capabilities or ())
-    else:
-        thinks = effort not in ("off", "none", False)
+    thinks = info.has("thinking") if effort is None else effort not in ("off", "none", False)
     return THINKING_MAX_TOKENS if thinks or seen_to_think else DEFAULT_MAX_TOKENS
 
 

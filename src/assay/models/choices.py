@@ -10,14 +10,13 @@ from typing import Any
 from msgspec import structs
 
 from assay.core.files.scalars import as_text
-from assay.models.records import ModelInfo, Reply, Request, Token
+from assay.models.records import LLAMA_CPP_SERVERS, ModelInfo, Reply, Request, Token
 from assay.models.references import is_openai_reasoning_model
 from assay.models.schemas import closed_object, parse_json
 from assay.models.settings import Settings
 
 Labels = tuple[str, ...]
 
-_LLAMA_CPP = ("embedded", "llama-server")
 _WORD_END = re.compile(r"(?<=[A-Za-z])(?=[ _/-])")
 _DECORATION = " \t\r\n\"'`*."
 _OPENING = re.compile(r'(?s)(?:.*</think>)?\s*(?:\{\s*"label"\s*:\s*)?["`*]*')
@@ -43,7 +42,7 @@ def for_server(request: Request, info: ModelInfo, *, can_skip_thought: bool) -> 
     """
     settings = request.settings
     is_open = not (settings.effort or _THINKING_KEYS & {*(settings.extra or ())})
-    if is_open and can_skip_thought and "thinking" in (info.capabilities or ()):
+    if is_open and can_skip_thought and info.has("thinking"):
         request = structs.replace(request, settings=structs.replace(settings, effort="off"))
     if _takes_grammar(request, info):
         return request
@@ -95,8 +94,8 @@ def completion_fields(request: Request, info: ModelInfo) -> dict[str, Any]:
 
 
 def _takes_grammar(request: Request, info: ModelInfo) -> bool:
-    may_think = "thinking" in (info.capabilities or ()) and not request.settings.forbids_thinking
-    return info.server in _LLAMA_CPP and not may_think
+    may_think = info.has("thinking") and not request.settings.forbids_thinking
+    return info.server in LLAMA_CPP_SERVERS and not may_think
 
 
 def read_choice(request: Request, reply: Reply, info: ModelInfo) -> None:

@@ -33,7 +33,7 @@ async def effort_control(model: Model, *, by_trial: bool = False) -> EffortContr
     info = await model.probe()
     if info.lacks("thinking"):
         return _CANNOT_THINK
-    if "thinking_limits" in (info.capabilities or ()):
+    if info.has("thinking_limits"):
         return _LIMITED
     rendered = []
     for level in LEVELS:

@@ -41,6 +41,22 @@ class Model(Protocol):
         """Free the model's memory and connections. It can be asked again."""
 
 
+class WrappedModel:
+    """Passes everything on to another model. A subclass overrides what it changes."""
+
+    def __init__(self, model: Model) -> None:
+        self.spec, self._model = model.spec, model
+
+    async def probe(self) -> ModelInfo:
+        return await self._model.probe()
+
+    async def ask(self, request: Request) -> Reply | Fault:
+        return await self._model.ask(request)
+
+    async def close(self) -> None:
+        await self._model.close()
+
+
 def with_defaults(request: Request, spec: ModelSpec) -> Request:
     """`request` with the settings of the model's alias and profile, where it has none."""
     if spec.settings is UNSET:

@@ -155,6 +155,9 @@ def received(result: Reply | Fault) -> Reply:
     return result.partial if isinstance(result, Fault) else result
 
 
+LLAMA_CPP_SERVERS = ("embedded", "llama-server")
+
+
 class ModelInfo(Struct, frozen=True, kw_only=True):
     """What a server says of a model before any call."""
 
@@ -174,6 +177,9 @@ class ModelInfo(Struct, frozen=True, kw_only=True):
     def release(self) -> tuple[int, ...]:
         """The numbers of the server's version."""
         return tuple(map(int, re.findall(r"\d{1,9}", self.server_version or "")[:3]))
+
+    def has(self, capability: str) -> bool:
+        return capability in (self.capabilities or ())
 
     def lacks(self, capability: str) -> bool:
         return self.capabilities is not None and capability not in self.capabilities

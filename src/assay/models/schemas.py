@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -138,6 +139,14 @@ def parse_json(text: str | bytes) -> Any:
         raise ValueError(f"it is {TOO_DEEP}") from None
     if len(text) > 2 * MAX_DEPTH:
         require_shallow(value)
+    return value
+
+
+def parsed_if_json(value: Any) -> Any:
+    """What a text spells as JSON. Any other text or value is returned as it is."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            return parse_json(value)
     return value
 
 

@@ -23,7 +23,7 @@ from assay.ledger.moves import follow_project, origin_of
 from assay.ledger.queries import CaseKey
 from assay.ledger.records import ModelRecord, RunRecord, SampleRecord, Usage
 from assay.ledger.runs import finish_run, new_run, working_on
-from assay.models.model import Model, with_defaults
+from assay.models.model import Model, WrappedModel, with_defaults
 from assay.models.pool import BackendOpener, ModelPool, open_backend
 from assay.models.records import Fault, ModelInfo, Reply, Request, received
 from assay.models.tapes.files import FOLDER, Label, TapeMode
@@ -247,23 +247,17 @@ def model_record(info: ModelInfo) -> ModelRecord:
     return msgspec.convert(info, ModelRecord, from_attributes=True)
 
 
-class Journaled:
+class Journaled(WrappedModel):
     """A model for code that knows of no session, such as a probe. Its calls reach the ledger."""
 
     def __init__(self, session: Session, model: Model, purpose: str) -> None:
-        self.spec = model.spec
-        self._session, self._model, self._purpose = session, model, purpose
-
-    async def probe(self) -> ModelInfo:
-        return await self._model.probe()
+        super().__init__(model)
+        self._session, self._purpose = session, purpose
 
     async def ask(self, request: Request) -> Reply | Fault:
         if request.render_only:  # The server fills in its template, and the model does nothing.
             return await self._model.ask(request)
         return await self._session.ask(self._model, request, self._purpose)
-
-    async def close(self) -> None:
-        await self._model.close()
 
 
 @asynccontextmanager

@@ -68,7 +68,7 @@ class Proposer:
         self._options = options
         self._count = count
         self._counted = _Counted(session, model, count)
-        self._thinks = "thinking" in (info.capabilities or ())
+        self._thinks = info.has("thinking")
         self._has_levels: bool | None = None
         self._measuring = asyncio.Lock()
 

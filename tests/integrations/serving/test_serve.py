@@ -213,7 +213,8 @@ def dripping(project, monkeypatch):
     monkeypatch.setenv("M_KEY", "sk-the-real-secret")
     yield Dripping
     Dripping.go.set()
-    loop.close(runner.cleanup())
+    loop.wait_for(runner.cleanup())
+    loop.close()
 
 
 def text_of(chunks):

@@ -112,6 +112,15 @@ class Child:
         self._end()
 
 
+async def call_apart(function: Callable[..., T], *arguments: object) -> T:
+    """One call in a child of its own, whose output is dropped."""
+    child = Child(subprocess.DEVNULL)
+    try:
+        return await child.call_async(function, *arguments)
+    finally:
+        child.kill()
+
+
 def _search_path() -> list[str]:
     return [str(folder) for folder in sys.path if folder]
 

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from assay.core.errors import MODEL_CAUSES, CallError, Cause
+from assay.models.backends.base import always_thinks
 from assay.models.model import LiveModel, Model
 from assay.models.records import Fault, Message, ModelInfo, Reply, Request, Tool, received
 from assay.models.references import ModelSpec
@@ -61,9 +62,9 @@ class ProbedModel:
         return Request(messages, Settings(**settings).over(usual), tools, budget_is_ours=True)
 
     def _least_effort(self) -> Effort | None:
-        if "thinking" not in (self.info.capabilities or ()):
+        if not self.info.has("thinking"):
             return None
-        return "low" if "gpt-oss" in self.spec.name.lower() else "off"
+        return "low" if always_thinks(self.spec.name) else "off"
 
     async def reply_to(self, request: Request) -> Reply:
         """Whatever the model wrote, whole or not. Raises CallError if it was not answered."""

@@ -14,7 +14,7 @@ from assay.evals.cases.keys import Inheritable
 from assay.evals.folder import Folder
 from assay.ledger.records import ToolCall
 from assay.models.records import Message, Role, answered_call
-from assay.models.schemas import parse_json
+from assay.models.schemas import parse_json, parsed_if_json
 
 ROLES = get_args(Role)
 _KEYS_OF_ROLE = {"assistant": ("tool_calls",), "tool": ("tool_call_id", "name", "tool_name")}
@@ -117,10 +117,7 @@ def _read_message(
 def _read_call(call: Any, place: Place) -> ToolCall:
     match call:
         case {"function": {"name": name} as function} | ({"name": name} as function):
-            arguments = function.get("arguments") or {}
-            with suppress(ValueError):
-                arguments = parse_json(arguments) if isinstance(arguments, str) else arguments
-            if isinstance(arguments, dict):
+            if isinstance(arguments := parsed_if_json(function.get("arguments") or {}), dict):
                 return ToolCall(as_text(name), arguments, as_text(call.get("id") or ""))
     raise place.error("Write a tool call with its `name`, and a mapping as its `arguments`.")
 

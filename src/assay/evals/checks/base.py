@@ -1,6 +1,5 @@
 """What every check is."""
 
-from contextlib import suppress
 from typing import Any, ClassVar, Self
 
 from msgspec import Struct
@@ -11,7 +10,7 @@ from assay.core.files.scalars import as_text
 from assay.evals.folder import Folder
 from assay.evals.rendered import RenderedCase
 from assay.ledger.records import CheckResult, SampleRecord, ToolCall
-from assay.models.schemas import parse_json
+from assay.models.schemas import parsed_if_json
 from assay.runtime.session import Session
 from assay.runtime.workers.source import Function
 
@@ -102,8 +101,7 @@ def read_phrase(value: Any, place: Place) -> str:
 
 def read_phrases(value: Any, place: Place) -> tuple[str, ...]:
     if isinstance(value, str) and value.lstrip().startswith("["):  # A list in a CSV's cell.
-        with suppress(ValueError):
-            value = parse_json(value)
+        value = parsed_if_json(value)
     if not isinstance(value, list) or not value:
         raise place.error("This check takes a list of texts, like [refund, replace].")
     return tuple(read_phrase(item, place / index) for index, item in enumerate(value))

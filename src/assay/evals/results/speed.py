@@ -13,14 +13,13 @@ from assay.ledger.database import Ledger
 from assay.ledger.facts import Facts
 from assay.ledger.queries import Positions, among
 from assay.ledger.records import CaseRecord, RunRecord, Usage
+from assay.models.records import LLAMA_CPP_SERVERS
 from assay.models.serving import Footprint
 
 SuiteColumn = tuple[str, str | None, str | None]  # A suite, a model and a prompt.
 
 FOOTPRINTS = Facts("footprint", Footprint)  # By the run's name and the model.
 
-# These time the steps after the first token, which reading the prompt has already given.
-_LLAMA_CPP = ("embedded", "llama-server")
 _LOAD_OVER_WAIT = 3  # A wait that stands out less found the model loaded already.
 _SHORTEST_LOAD_SECONDS = 0.25
 SAMPLES_OF_CASES = (
@@ -73,7 +72,8 @@ class TimeCounts:
                 sums["read"] += read
                 sums["reading"] += reading
         if (writing := usage.output_seconds or 0) > 0 and (usage.output_tokens or 0) > calls:
-            sums["written"] += (usage.output_tokens or 0) - calls * (server in _LLAMA_CPP)
+            # llama.cpp times the steps after the first token, which came of reading the prompt.
+            sums["written"] += (usage.output_tokens or 0) - calls * (server in LLAMA_CPP_SERVERS)
             sums["writing"] += writing
 
 

@@ -1,6 +1,5 @@
 """The tapes on disk: how fresh each is, and making one golden."""
 
-import hashlib
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,6 +8,7 @@ from msgspec import Struct
 
 from assay.core.config import Config
 from assay.core.errors import AssayError, ExitCode, InputError
+from assay.core.fingerprints import sha256_of
 from assay.core.observer import Observer
 from assay.evals.tapes.recording import tape_path
 from assay.models.pool import ModelPool
@@ -106,7 +106,7 @@ def promote(paths: Iterable[Path]) -> list[Path]:
             raise NotPassing(f"{path} is of a run that did not pass, so it cannot be golden.")
     for path, tape in tapes.items():
         golden, header = golden_path(path), tape.header
-        parent = hashlib.sha256(golden.read_bytes()).hexdigest() if golden.exists() else None
+        parent = sha256_of(golden) if golden.exists() else None
         digests = {reference: info.identity for reference, info in header.models.items()}
         step = Promotion(parent, header.run, digests, datetime.now(UTC).date().isoformat())
         header.lineage = [*(read_tape(golden).header.lineage if parent else []), step]

@@ -1,6 +1,5 @@
 """The folder that each sample of an agent suite starts from, and what a sample changed in it."""
 
-import hashlib
 import os
 import shutil
 import stat
@@ -15,6 +14,7 @@ from assay.agent.tools.workspace import Workspace, real
 from assay.core.encoding import digest
 from assay.core.errors import InputError
 from assay.core.files.scratch import scratch_folder
+from assay.core.fingerprints import sha256_of
 
 MAX_FILES = 20_000
 MAX_BYTES = 512 * 2**20
@@ -51,10 +51,8 @@ def _describe(path: Path, status: os.stat_result) -> str:
             return f"link to {path.readlink()}"
         if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_BYTES:
             return "special"
-        with path.open("rb") as file:
-            kind = "program" if status.st_mode & stat.S_IXUSR else "file"
-            return f"{kind} {hashlib.file_digest(file, 'sha256').hexdigest()}"
-    except OSError:
+        return f"{'program' if status.st_mode & stat.S_IXUSR else 'file'} {sha256_of(path)}"
+    except (OSError, InputError):
         return "unreadable"
 
 

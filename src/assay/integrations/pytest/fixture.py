@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -32,9 +32,10 @@ class Runtime:
         self.outcomes: dict[str, str] = {}  # Of each test whose body has ended.
         self.reached: set[tuple[str, str]] = set()
         self.loop = loop
-        self._stack = AsyncExitStack()
         self._pools: dict[str, ModelPool] = {}
-        self.session = loop.wait_for(self._open())
+        opening = open_session("pytest", self.setup)
+        self.session = loop.wait_for(loop.held.enter_async_context(opening))
+        loop.held.callback(self._settle)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "call":
@@ -42,39 +43,33 @@ class Runtime:
                 "failed" if hasattr(report, "wasxfail") else report.outcome
             )
 
-    async def _open(self) -> Session:
-        return await self._stack.enter_async_context(open_session("pytest", self.setup))
-
     async def ask(
         self, reference: str, url: str, request: Request, taping: Taping | None, test: str
     ) -> Reply | Fault:
         # A test may point a reference at a server of its own, so each address has its own pool.
         if url not in self._pools:
-            fresh = await self._stack.enter_async_context(Session(self.setup))
+            fresh = await self.loop.held.enter_async_context(Session(self.setup))
             self._pools[url] = fresh.models
         session = self.session.branch(self._pools[url].with_taping(taping), self.session.journal)
         return await session.ask(session.model(reference), request, test)
 
-    async def close(self) -> None:
+    def _settle(self) -> None:
         if not (self.reached or self.session.exit_code):
             self.session.exit_code = ExitCode.NOTHING_RAN
-        await self._stack.aclose()
-        await asyncio.get_running_loop().shutdown_default_executor()
 
 
 @contextmanager
 def open_runtime(config: pytest.Config) -> Iterator[Runtime]:
     loop = BackgroundLoop()  # So that a test that has a running loop of its own can ask too.
-    stack = AsyncExitStack()
+    loop.held.push_async_callback(lambda: asyncio.get_running_loop().shutdown_default_executor())
     try:
         with without_traceback():
             runtime = Runtime(config, loop)
-        stack.push_async_callback(runtime.close)
         config.pluginmanager.register(runtime)
         yield runtime
         config.pluginmanager.unregister(runtime)
     finally:
-        loop.close(stack.aclose())
+        loop.close()
 
 
 class Assay:

@@ -4,7 +4,6 @@ import asyncio
 import os
 import re
 from concurrent.futures import Future, wait
-from contextlib import AsyncExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Self
@@ -43,7 +42,7 @@ class Server:
     def __init__(self, setup: Setup, model: str | None, host: str, port: int, key: str) -> None:
         self._key = key
         self._loop: BackgroundLoop | None = BackgroundLoop()
-        self._stack = AsyncExitStack()
+        self._stack = self._loop.held
         self._failure: Future[None] = Future()
         self._session = Session(setup)
         try:
@@ -72,7 +71,7 @@ class Server:
         loop, self._loop = self._loop, None
         if loop:
             with errors_explained(()):
-                loop.close(self._stack.aclose())
+                loop.close()
 
     def __enter__(self) -> Self:
         return self

@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from assay.core.errors import CallError, Cause
 from assay.core.files.nesting import TOO_DEEP, require_shallow
+from assay.ledger.records import ToolCall
 from assay.models.records import ModelInfo, Reply, Request, Tool
 from assay.models.settings import Settings
 
@@ -41,6 +42,11 @@ def refuse_unless_it_can_stop_thinking(settings: Settings, name: str) -> None:
 
 def declared(tools: tuple[Tool, ...]) -> list[dict[str, Any]]:
     return [{"type": "function", "function": tool} for tool in tools]
+
+
+def ollama_call(call: ToolCall) -> dict[str, Any]:
+    function = {"name": call.name, "arguments": call.arguments}
+    return {"function": function} | ({"id": call.id} if call.id else {})
 
 
 def response_format(settings: Settings) -> dict[str, Any]:

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import msgspec
 
+from assay.core.errors import InputError
+from assay.core.fingerprints import sha256_of
 from assay.core.observer import Observer
 
 # Raise this when the converter's output or the record changes: every entry is then made again.
@@ -124,9 +126,8 @@ class CacheEntry:
                 return None
             path = self._file_of(record)
             served = stamp([path])
-            with path.open("rb") as file:
-                digest = f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
-        except (OSError, msgspec.DecodeError):
+            digest = f"sha256:{sha256_of(path)}"
+        except (OSError, InputError, msgspec.DecodeError):
             return None
         moved = msgspec.structs.replace(record, path=str(path), served=served)
         return moved if digest == record.digest else None

@@ -3,12 +3,11 @@
 import asyncio
 import os
 import platform
-import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
 
-from assay.core.processes.child import Child
+from assay.core.processes.child import call_apart
 from assay.core.processes.running import run_command
 from assay.models.engine import child
 
@@ -64,11 +63,7 @@ async def installed_gpu() -> str | None:
 
 
 async def engine_uses_gpu() -> bool:
-    process = Child(subprocess.DEVNULL)
-    try:
-        return await process.call_async(child.has_gpu)
-    finally:
-        process.kill()
+    return await call_apart(child.has_gpu)
 
 
 async def is_busy(seconds: float = 0.3) -> bool:

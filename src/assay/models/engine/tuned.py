@@ -1,6 +1,5 @@
 """What `assay models tune` chose, kept apart for each processor and release of xllamacpp."""
 
-import subprocess
 from importlib.metadata import version
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from msgspec import Struct
 from assay.core.encoding import digest
 from assay.core.files.writing import write_json_file
 from assay.core.observer import Observer
-from assay.core.processes.child import Child, ChildEnded
+from assay.core.processes.child import ChildEnded, call_apart
 from assay.models.engine import child, machine
 from assay.models.engine.cache import cache_folder
 
@@ -67,13 +66,10 @@ def write_tuning(tuning: Tuning) -> None:
 
 async def kernels_work() -> bool:
     """Tried in a process of its own, since an instruction that is missing ends the process."""
-    process = Child(subprocess.DEVNULL)
     try:
-        await process.call_async(child.load_kernels, str(kernels_file()))
+        await call_apart(child.load_kernels, str(kernels_file()))
     except (ChildEnded, OSError, AttributeError):
         return False
-    finally:
-        process.kill()
     return True
 
 

@@ -14,7 +14,7 @@ from assay.core.encoding import digest, shorten, to_json_text
 from assay.core.errors import UNANSWERED, CallError, Cause
 from assay.core.files.writing import real_path, refuse_overwrite
 from assay.ledger.records import Usage
-from assay.models.model import Model, with_defaults
+from assay.models.model import Model, WrappedModel, with_defaults
 from assay.models.records import Fault, ModelInfo, Reply, Request, received
 from assay.models.redaction import fit_to_keep
 from assay.models.tapes.files import (
@@ -255,10 +255,9 @@ class Taping:
         return await self.tape.answer(self, asked, readable, digest(readable), call, code)
 
 
-class _TapedModel:
+class _TapedModel(WrappedModel):
     def __init__(self, model: Model, taping: Taping) -> None:
-        self.spec = model.spec
-        self._model = model
+        super().__init__(model)
         self._taping = taping
 
     async def probe(self) -> ModelInfo:
@@ -274,6 +273,3 @@ class _TapedModel:
 
         whole = with_defaults(request, self.spec)
         return await self._taping.answer(self.spec.reference, whole, call)
-
-    async def close(self) -> None:
-        await self._model.close()

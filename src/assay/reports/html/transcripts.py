@@ -1,7 +1,6 @@
 """What was said in a sample: its prompt, then each reply with its thinking, calls and results."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -9,6 +8,7 @@ import msgspec
 from assay.core.files.scalars import as_text
 from assay.core.views.text import one_line
 from assay.ledger.records import Event, SampleRecord, ToolCall, TranscriptEntry
+from assay.models.schemas import parsed_if_json
 from assay.reports.html.blocks import without_blanks
 from assay.reports.html.texts import Texts
 
@@ -74,11 +74,8 @@ def _shown(entry: TranscriptEntry, texts: Texts) -> Shown:
 
 
 def _arguments(call: ToolCall) -> str:
-    arguments = call.arguments
-    if isinstance(arguments, str):  # As Chat Completions sends them.
-        with suppress(msgspec.DecodeError, RecursionError):
-            arguments = msgspec.json.decode(arguments, type=dict[str, Any])
-    return _as_lines(arguments)
+    parsed = parsed_if_json(call.arguments)  # Chat Completions sends them as text.
+    return _as_lines(parsed if isinstance(parsed, dict) else call.arguments)
 
 
 def _as_lines(values: Any) -> str:

@@ -3,7 +3,6 @@
 import base64
 import math
 import os
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -17,7 +16,7 @@ from assay.models.images import Image
 from assay.models.model import with_defaults
 from assay.models.records import Message, Reply, Request, Role, Tool, answered_call
 from assay.models.references import ModelSpec
-from assay.models.schemas import parse_json, validator_for
+from assay.models.schemas import parsed_if_json, validator_for
 from assay.models.settings import UNSET, Settings
 
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking")
@@ -175,9 +174,7 @@ def _inline_data(link: _Link | str) -> str:
 
 
 def _tool_call(written: _Tool) -> ToolCall:
-    arguments = written.function.arguments or {}
-    with suppress(ValueError):
-        arguments = parse_json(arguments) if isinstance(arguments, str) else arguments
+    arguments = parsed_if_json(written.function.arguments or {})
     return ToolCall(written.function.name, arguments, written.id or "")
 
 

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from assay.core.encoding import to_json
+from assay.models.backends.base import ollama_call
 from assay.models.records import Reply
 from assay.models.settings import SAMPLING
 from assay.runtime.endpoint.calls import ChatCall, logprobs_of, read_conversation
@@ -100,9 +101,4 @@ def _body(call: ChatCall, text: str, reasoning: str) -> dict[str, Any]:
 
 def _calls(reply: Reply) -> list[dict[str, Any]]:
     """Ollama has no way to pass on arguments that are not JSON."""
-    return [
-        {"function": {"name": call.name, "arguments": call.arguments}}
-        | ({"id": call.id} if call.id else {})
-        for call in reply.tool_calls
-        if isinstance(call.arguments, dict)
-    ]
+    return [ollama_call(call) for call in reply.tool_calls if isinstance(call.arguments, dict)]

@@ -13,8 +13,8 @@ from msgspec import structs
 
 from assay.core.errors import Cause
 from assay.models.listener import Listener
-from assay.models.model import Model
-from assay.models.records import Fault, ModelInfo, Reply, Request
+from assay.models.model import Model, WrappedModel
+from assay.models.records import Fault, Reply, Request
 from assay.models.settings import Settings
 from assay.runtime.endpoint.calls import ChatCall
 from assay.runtime.endpoint.openai import LABELS
@@ -29,18 +29,16 @@ _SEED_RANGE = 2**31 - 1
 _TOO_LATE = Fault(Cause.UNSUPPORTED, "The program has already given its answer to this case.")
 
 
-class _Seeded:
+class _Seeded(WrappedModel):
     """Gives a call that has no seed one from its sample. No tape holds it, so no match needs it.
 
     A request that is made again gets the next one: the program may want another reply.
     """
 
     def __init__(self, model: Model, seed: int) -> None:
-        self.spec, self._model, self._seed = model.spec, model, seed
+        super().__init__(model)
+        self._seed = seed
         self._asked: Counter[str] = Counter()
-
-    async def probe(self) -> ModelInfo:
-        return await self._model.probe()
 
     async def ask(self, request: Request) -> Reply | Fault:
         if request.settings.seed is None:
@@ -48,9 +46,6 @@ class _Seeded:
             step = (self._asked[asked] - 1) * 1_000_003  # Far from the seeds of other repeats.
             request = request.seeded((self._seed + step - 1) % _SEED_RANGE + 1)
         return await self._model.ask(request)
-
-    async def close(self) -> None:
-        await self._model.close()
 
 
 class SampleCalls:

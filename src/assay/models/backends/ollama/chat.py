@@ -16,6 +16,7 @@ from assay.models.backends.base import (
     add_extra,
     cannot_render,
     declared,
+    ollama_call,
     refuse_unless_it_can_stop_thinking,
     shallow,
 )
@@ -235,11 +236,7 @@ def _wire_message(message: Message) -> dict[str, Any]:
     if message.sent_back:
         wire |= message.sent_back
     if message.tool_calls:
-        wire["tool_calls"] = [
-            {"function": {"name": call.name, "arguments": call.arguments}}
-            | ({"id": call.id} if call.id else {})
-            for call in message.tool_calls
-        ]
+        wire["tool_calls"] = [*map(ollama_call, message.tool_calls)]
     if message.images:
         wire["images"] = [image.data for image in message.images]
     if message.answers:

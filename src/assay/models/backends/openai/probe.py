@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from assay.core.observer import Observer
 from assay.models.backends.endpoint import Endpoint
 from assay.models.backends.ollama import installed
-from assay.models.records import ModelInfo
+from assay.models.records import LLAMA_CPP_SERVERS, ModelInfo
 from assay.models.references import ModelSpec
 from assay.models.serving import Footprint, Serving
 from assay.models.settings import SAMPLING
@@ -146,7 +146,7 @@ async def server_footprint(endpoint: Endpoint, spec: ModelSpec, info: ModelInfo)
 async def describe_server(endpoint: Endpoint, spec: ModelSpec, info: ModelInfo) -> Serving:
     if info.server == "ollama-v1":
         return await installed.describe(endpoint, spec.name, _OLLAMA_API)
-    is_llama = info.server in ("llama-server", "embedded")
+    is_llama = info.server in LLAMA_CPP_SERVERS
     props = await endpoint.look_up("../props", _Props) if is_llama else None
     if props is None:
         return Serving(window=info.window)

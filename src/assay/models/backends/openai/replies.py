@@ -1,6 +1,5 @@
 """Reading a chat completion, whole or from the chunks of a stream."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,7 +15,7 @@ from assay.models.backends.probabilities import tokens_of
 from assay.models.backends.refusals import refusal
 from assay.models.backends.streams import Stream, out_of_order
 from assay.models.records import Reply, Request
-from assay.models.schemas import parse_json
+from assay.models.schemas import parsed_if_json
 
 # A server gets these fields of a message back under the names that it gave them.
 _TEXTS = ("reasoning_content", "reasoning", "thinking")
@@ -260,10 +259,7 @@ def _text_and_reasoning(message: _Words) -> tuple[str, str]:
 
 
 def _tool_call(call: _Call) -> ToolCall:
-    arguments = call.function.arguments
-    if isinstance(arguments, str):
-        with suppress(ValueError):
-            arguments = parse_json(arguments or "{}")
+    arguments = {} if call.function.arguments == "" else parsed_if_json(call.function.arguments)
     return ToolCall(call.function.name, shallow(arguments), call.id or "")
 
 
