@@ -30,6 +30,8 @@ def create(path: Path) -> None:
         draft = beside(path, "new")
         try:
             with closing(sqlite3.connect(draft, isolation_level=None)) as db:
+                # Twice the default, which halves the writes of long answers.
+                db.execute("PRAGMA page_size = 8192")
                 db.execute("PRAGMA journal_mode = MEMORY")
                 db.execute("PRAGMA synchronous = OFF")  # Once is enough, when it is whole.
                 migrate(db)
