@@ -1,11 +1,14 @@
 """How many calls are under way, how long each may take, and when one is tried again."""
 
 import asyncio
+import math
 import re
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
+
+from msgspec import Struct
 
 from assay.core.errors import CallError, Cause
 from assay.core.observer import Observer
@@ -36,24 +39,55 @@ def default_deadline(parameters: int | None, name: str) -> float:
     return 240.0 + (billions - 8) * 60
 
 
-class _Attempt:
-    """One attempt. Its clock restarts when a call ahead of it ends: it may have been queued."""
+class _Attempt(Struct, eq=False):
+    """Its clock restarts when a call ahead of it ends: it may have been queued."""
 
-    __slots__ = ("_seconds", "_timeout", "timer", "waiting_since")
+    timeout: asyncio.Timeout
+    seconds: float
+    waiting_since: float
 
-    def __init__(self, seconds: float, timeout: asyncio.Timeout) -> None:
-        self._seconds = seconds
-        self._timeout = timeout
-        self.waiting_since = time.monotonic()
-        self.timer = asyncio.get_running_loop().call_later(seconds, self._check)
+
+class _Deadlines:
+    """The attempts under way. They share one timer, since setting one is dear and few expire."""
+
+    def __init__(self) -> None:
+        self._attempts: list[_Attempt] = []
+        self._timer: asyncio.TimerHandle | None = None
+        self._next_check = math.inf
+
+    def begin(self, timeout: asyncio.Timeout, seconds: float) -> _Attempt:
+        attempt = _Attempt(timeout, seconds, time.monotonic())
+        self._attempts.append(attempt)
+        if (due := attempt.waiting_since + seconds) < self._next_check:
+            self._check_at(due)
+        return attempt
+
+    def restart_those_behind(self, attempt: _Attempt) -> None:
+        now = time.monotonic()
+        for behind in self._attempts[self._attempts.index(attempt) + 1 :]:
+            behind.waiting_since = now
+
+    def end(self, attempt: _Attempt) -> None:
+        self._attempts.remove(attempt)
+        if not self._attempts:  # The next may come on another loop.
+            self._check_at(math.inf)
+
+    def _check_at(self, moment: float) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer, self._next_check = None, moment
+        if moment < math.inf:
+            loop = asyncio.get_running_loop()
+            self._timer = loop.call_later(moment - time.monotonic(), self._check)
 
     def _check(self) -> None:
-        loop = asyncio.get_running_loop()
-        left = self.waiting_since + self._seconds - time.monotonic()
-        if left > 0:
-            self.timer = loop.call_later(left, self._check)
-        else:
-            self._timeout.reschedule(loop.time())
+        now, next_check = time.monotonic(), math.inf
+        for attempt in self._attempts:
+            if (due := attempt.waiting_since + attempt.seconds) > now:
+                next_check = min(next_check, due)
+            elif attempt.timeout.when() is None:
+                attempt.timeout.reschedule(asyncio.get_running_loop().time())
+        self._check_at(next_check)
 
 
 class Pacer:
@@ -66,7 +100,7 @@ class Pacer:
         self._limit = float(limit)
         self._admitted = 0
         self._waiting: deque[asyncio.Future[None]] = deque()
-        self._attempts: list[_Attempt] = []
+        self._deadlines = _Deadlines()
         self._paused_until = 0.0
         self._failures_in_a_row = 0
 
@@ -76,7 +110,16 @@ class Pacer:
         try:
             while (pause := self._paused_until - time.monotonic()) > 0:
                 await asyncio.sleep(pause)
-            result = await self._within_deadline(call, seconds)
+            async with asyncio.timeout(None) as timeout:
+                attempt = self._deadlines.begin(timeout, seconds)
+                try:
+                    result = await call()
+                    self._deadlines.restart_those_behind(attempt)
+                finally:
+                    self._deadlines.end(attempt)
+        except TimeoutError:
+            detail = f"No complete reply came within {seconds:g} s."
+            raise CallError(Cause.TIMEOUT, detail, transient=True) from None
         except Busy:
             self._limit = max(1.0, min(self._limit, self._admitted / 2))
             raise
@@ -111,24 +154,6 @@ class Pacer:
         )
         await asyncio.sleep(wait)
         return True
-
-    async def _within_deadline(self, call: Callable[[], Awaitable[T]], seconds: float) -> T:
-        try:
-            async with asyncio.timeout(None) as timeout:
-                attempt = _Attempt(seconds, timeout)
-                self._attempts.append(attempt)
-                try:
-                    result = await call()
-                    now = time.monotonic()
-                    for behind in self._attempts[self._attempts.index(attempt) + 1 :]:
-                        behind.waiting_since = now
-                    return result
-                finally:
-                    attempt.timer.cancel()
-                    self._attempts.remove(attempt)
-        except TimeoutError:
-            detail = f"No complete reply came within {seconds:g} s."
-            raise CallError(Cause.TIMEOUT, detail, transient=True) from None
 
     async def _admit(self) -> None:
         if self._admitted < int(self._limit) and not self._waiting:

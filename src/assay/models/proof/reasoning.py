@@ -2,7 +2,6 @@
 
 import re
 
-from assay.models.proof.harmony import split_channels
 from assay.models.schemas import parse_json
 
 _PAIRS = {
@@ -30,8 +29,11 @@ _TAG_START = re.compile(r"<(?:/?(?:th|TH|Th|re|RE|Re|seed)|\||channel)|\[/?(?:TH
 def split_reasoning(text: str, *, template_may_open: bool = True) -> tuple[str, str]:
     """The answer, and the reasoning before it. A block that follows any answer is part of it."""
     may_be_harmony = ("<" in text and "<|channel|>" in text) or text.startswith("analysis")
-    if may_be_harmony and not _is_json(text) and (channels := split_channels(text)):
-        return channels
+    if may_be_harmony and not _is_json(text):
+        from assay.models.proof.harmony import split_channels
+
+        if channels := split_channels(text):
+            return channels
     if not any(mark in text for mark in "<[◁") or not _TAG_START.search(text):
         return text, ""
     reasoning: list[str] = []
