@@ -2,6 +2,7 @@
 
 import pickle
 import weakref
+from array import array
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -31,18 +32,16 @@ _SPOOL_IN_MEMORY = 8 * 2**20
 def _spool(items: Iterator[Any]) -> Callable[[], Iterator[Any]]:
     """Set inline cases aside, since the keys that they inherit may stand below them."""
     file = SpooledTemporaryFile(_SPOOL_IN_MEMORY)  # noqa: SIM115
-    count = 0
+    sizes = array("Q")
 
     def replay() -> Iterator[Any]:
         with file:
             file.seek(0)
-            for _ in range(count):
-                yield pickle.load(file)
+            for size in sizes:
+                yield pickle.loads(file.read(size))
 
     weakref.finalize(replay, file.close)  # For a suite that is refused before its cases are read.
-    for item in items:
-        file.write(pickle.dumps(item))
-        count += 1
+    sizes.extend(file.write(pickle.dumps(item)) for item in items)
     return replay
 
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import chain
+from operator import is_
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import structs, to_builtins
 
@@ -42,6 +44,17 @@ from assay.runtime.privacy.confinement import UNCONFINED, Confinement
 from assay.runtime.session import Session
 
 
+class _Grading(NamedTuple):
+    """What follows from a case's checks alone."""
+
+    checks: tuple[Check, ...]
+    parts: list[Check]
+    at_once: tuple[Check, ...]
+    judged: tuple[Check, ...]
+    reads_variables: bool
+    digest: str  # Empty if the case's variables or judge go into it.
+
+
 class JobMaker:
     def __init__(self, suite: LoadedSuite, selection: Selection, session: Session) -> None:
         self._briefers: dict[WrittenManifest, Briefer] = {}
@@ -53,6 +66,7 @@ class JobMaker:
         self._private = session.private
         self._examined: set[Path] = set()
         self._files_seen = -1
+        self._last_grading: _Grading | None = None
         self._confined = UNCONFINED
         self._guide = Guide(suite, session, self._messages)
         self._programs = ProgramModels(suite, selection.models, session)
@@ -72,18 +86,14 @@ class JobMaker:
             self._suite.warnings += slips_in(case, case.variables)
         if not (checks := guidance.checks + self._checks(case, variables)) and not case.skip:
             require_use_of_expectations(case, self._suite.defaults.variables)
-        parts = [part for check in checks for part in check.with_parts()]
-        self.check_kinds.update((type(part), part) for part in parts)
+        grading = self._grading(checks)
+        parts, checks, judged = grading.parts, grading.at_once, grading.judged
         require_parts(case, parts)
-        kept = variables if any(part.reads_variables for part in parts) else {}
-        judged: tuple[Check, ...] = ()
-        if any(part.needs_judge for part in parts):
-            judged = tuple(c for c in checks if any(part.needs_judge for part in c.with_parts()))
-            checks = tuple(check for check in checks if check not in judged)
+        kept = variables if grading.reads_variables else {}
         judge = self._judge(case) if judged else None
         repeats = self._selection.repeats or case.repeats
         needed = passes_needed(case.min_pass_rate, repeats)
-        grading = self._origin.digest((checks, judged, kept, judge))
+        graded_by = grading.digest or self._origin.digest((checks, judged, kept, judge))
         dialogue = self._dialogue(case, variables)
         checks += self._bans_on_earlier_turns(case, variables)  # The digest has them as written.
         if tools := tools_offered(case.tools, variables, case.place):
@@ -131,12 +141,28 @@ class JobMaker:
                     variables=kept,
                     judge=judge or target_judge,
                     request_digest=asked,
-                    grading_digest=grading,
+                    grading_digest=graded_by,
                     predictions=guidance.predictions,
                 )
                 yield (
                     structs.replace(job, content=self._content(case, job)) if case.numbered else job
                 )
+
+    def _grading(self, checks: tuple[Check, ...]) -> _Grading:
+        """Most cases have the very checks of the one before."""
+        last = self._last_grading
+        if last and len(last.checks) == len(checks) and all(map(is_, last.checks, checks)):
+            return last
+        parts = [part for check in checks for part in check.with_parts()]
+        self.check_kinds.update((type(part), part) for part in parts)
+        reads_variables = any(part.reads_variables for part in parts)
+        at_once, judged = checks, tuple[Check, ...]()
+        if any(part.needs_judge for part in parts):
+            judged = tuple(c for c in checks if any(part.needs_judge for part in c.with_parts()))
+            at_once = tuple(check for check in checks if check not in judged)
+        whole = "" if reads_variables or judged else self._origin.digest((checks, (), {}, None))
+        self._last_grading = _Grading(checks, parts, at_once, judged, reads_variables, whole)
+        return self._last_grading
 
     def _for_model(self, request: Request, case: Case, model: str | None) -> Request:
         if not model:
