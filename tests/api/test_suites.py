@@ -5,6 +5,7 @@ import csv
 import dataclasses
 import datetime
 import enum
+import gc
 import io
 import re
 import sqlite3
@@ -42,6 +43,14 @@ def suite(**keys):
 
 def outcomes(result):
     return [row["outcome"] for row in result.rows()]
+
+
+def test_the_collector_stays_as_it_was_for_callables_and_after_a_run(server):
+    usual, seen = gc.get_threshold(), []
+    server.script = lambda call: seen.append(gc.get_threshold()) or "A"
+    assay.run(suite(cases=ROWS[:1]))
+    assay.run(suite(cases=ROWS[:1], checks=[{"contains": "A"}]))
+    assert seen[0] == usual == gc.get_threshold() and seen[1] > usual
 
 
 def test_it_takes_the_keys_of_a_file():

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import tee
 from pathlib import Path
@@ -23,6 +24,7 @@ from assay.api.notebook import observer_or_default
 from assay.api.results import ComparisonResult, RunResult
 from assay.core.config import Config, load_config
 from assay.core.errors import InputError
+from assay.core.garbage import collecting_seldom
 from assay.core.observer import Observer
 from assay.core.threads import block_on
 from assay.evals.comparison.cases import compare_sides
@@ -114,7 +116,10 @@ async def run_async(
         raise InputError(
             "Give each Suite, suite file or folder as an argument: run(a, b), or run(*paths)."
         )
-    with errors_explained(RunFlags.__annotations__):
+    # The garbage of a user's code may be large, as tensors are.
+    has_callables = any(isinstance(each, Suite) and each.has_callables for each in suites)
+    collecting = nullcontext() if has_callables else collecting_seldom()
+    with errors_explained(RunFlags.__annotations__), collecting:
         setup, selection, rest = read_flags(options, observer)
         paths = [str(Path(each).resolve()) for each in suites if not isinstance(each, Suite)]
         loaded, record = _loaded(suites, setup.config.root), new_run("run", paths=paths)

@@ -14,6 +14,7 @@ from assay.cli.common.groups import ByQuestion
 from assay.cli.common.streams import prepare_streams, restart_in_utf8
 from assay.core.errors import ExitCode
 from assay.core.failures import explain
+from assay.core.garbage import collecting_seldom
 from assay.core.version import VERSION
 
 _QUESTIONS = {
@@ -102,10 +103,9 @@ def main() -> None:
     # A service manager's stop is an interruption like Ctrl-C: results are kept, children ended.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    # Imports and samples make many objects and few cycles, so the collector can run seldom.
-    gc.set_threshold(50_000)
     try:
-        assay(prog_name="assay")
+        with collecting_seldom():
+            assay(prog_name="assay")
     finally:
         drop_unwritable_output()
         gc.freeze()  # Spares the collections that Python makes as it exits.

@@ -72,6 +72,10 @@ class Suite:
     def __repr__(self) -> str:
         return f"<Suite {self.name}>"
 
+    @property
+    def has_callables(self) -> bool:
+        return bool(self._functions)
+
     def load(self, project: Path) -> LoadedSuite:
         """Just as a file's keys are loaded."""
         cases = self._cases
