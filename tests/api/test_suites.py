@@ -366,3 +366,18 @@ def test_a_target_that_is_cancelled_from_within_costs_only_its_case():
 def test_a_frame_may_hold_checks_that_are_callables():
     frame = pandas.DataFrame([ROWS[0] | {"checks": [lambda output: False]}, ROWS[0]])
     assert outcomes(assay.run(suite(cases=frame))) == ["fail", "pass"]
+
+
+def test_a_parameter_named_after_a_column_is_refused_since_it_would_get_them_all():
+    made = assay.Suite(
+        target=lambda vars: "Oslo",
+        cases=[{"city": "Oslo"}],
+        checks=[lambda output, city: output != city],
+    )
+    with pytest.raises(assay.InputError, match=r"checks\.0.*read vars\['city'\]"):
+        assay.run(made)
+
+
+def test_a_lone_callable_is_no_list_of_checks():
+    with pytest.raises(assay.InputError, match="Expected a list, got a function"):
+        suite(checks=lambda output: True)

@@ -39,6 +39,8 @@ from assay.runtime.session import Session, open_session
 
 
 class AgentResult(AgentOutcome, kw_only=True):
+    """What an agent answered, changed and spent, and how its run ended."""
+
     run: str
     route: AgentRoute
     exit_code: ExitCode

@@ -15,6 +15,8 @@ _LARGEST_EXACT_FLOAT = 2**53
 
 
 class RunResult(StoredRun):
+    """A stored run. `passed` and `counts` sum it up, and `rows()` goes into a data frame."""
+
     details: dict[str, Any] | None = None  # What an evaluation adds to `--json`.
 
     @classmethod

@@ -172,6 +172,8 @@ class Predictions(Struct, omit_defaults=True, gc=False):
 
 
 class CaseRecord(Struct, kw_only=True, gc=False):
+    """A case with one prompt on one model, and the tally of its samples."""
+
     run: int
     position: int
     suite: str
@@ -219,6 +221,8 @@ class CaseRecord(Struct, kw_only=True, gc=False):
 
 
 class SampleRecord(Struct, kw_only=True, gc=False):
+    """One repeat of a case: its request, its answer and the verdict of each check."""
+
     run: int
     position: int
     repeat: int

@@ -49,6 +49,8 @@ class NoVerifiedAnswer(AssayError):
 
 
 class SkillAnswer(Struct, frozen=True):
+    """An answer that has passed its skill's checks."""
+
     text: str
     skill: str
     model: str | None

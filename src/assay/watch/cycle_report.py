@@ -41,6 +41,8 @@ def headline(cycle: Cycle) -> str:
 
 
 class CycleResult(Struct, frozen=True, kw_only=True):
+    """What one cycle of watching ran and found."""
+
     stamp: str
     run: str | None
     counts: dict[str, int] | None

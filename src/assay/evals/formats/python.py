@@ -62,6 +62,7 @@ class Suite:
     def __init__(self, **keys: Unpack[SuiteKeys]) -> None:
         self.name = str(keys.get("name") or "unnamed")
         self._functions: dict[int, LocalFunction] = {}
+        self._names_for_vars: dict[str, Place] = {}
         self._place = Place(Path(f"Suite {self.name!r}".replace("/", " ").replace("\\", " ")))
         self._cases = _cases_of(keys.pop("cases", None))
         if isinstance(examples := keys.get("examples"), Mapping) and "rows" in examples:
@@ -82,10 +83,21 @@ class Suite:
         if not isinstance(cases, dict | str | int | float | None):
             place = self._place / "cases"
             rows = _rows_at(cases, place)
+            if rows and isinstance(rows[0], Mapping):
+                self._refuse_columns_as_parameters(rows[0])
             cases = (self._row(row, place / index) for index, row in enumerate(rows))
         suite = build_suite(self._keys | {"cases": cases}, self._place, project)
         suite.rules.path = ""
         return suite
+
+    def _refuse_columns_as_parameters(self, row: Mapping[str, Any]) -> None:
+        """`lambda output, city: output != city` would get all the variables, and always pass."""
+        for name, place in self._names_for_vars.items():
+            if name != "vars" and name in row:
+                raise place.error(
+                    f"The parameter `{name}` gets all of a case's variables, and not the one of "
+                    f"that name. Call it `vars`, and read vars[{name!r}]."
+                )
 
     def _row(self, row: Any, place: Place) -> Any:
         if not isinstance(row, Mapping) or not any(key in row for key in _MAY_HOLD_CODE):
@@ -111,9 +123,12 @@ class Suite:
         if isinstance(value, str | int | float | Check | None):
             return value
         if callable(value) and not isinstance(value, type) and _takes_code(place):
+            if place.keys[-1] == "checks":
+                raise place.error("`checks`: Expected a list, got a function.")
             if id(value) not in self._functions:
                 self._functions[id(value)] = LocalFunction.of(value)
-                _require_our_parameters(self._functions[id(value)], place)
+                if name := _parameter_for_vars(self._functions[id(value)], place):
+                    self._names_for_vars[name] = place
             return self._functions[id(value)]
         raise place.error(
             f"This is a {type(value).__name__}. Give text, a number, a list or a mapping, as in "
@@ -136,14 +151,14 @@ def _takes_code(place: Place) -> bool:
     return names[-1] in ("checks", "python", "function", "all_of", "any_of", "not")
 
 
-def _require_our_parameters(function: LocalFunction, place: Place) -> None:
+def _parameter_for_vars(function: LocalFunction, place: Place) -> str | None:
     """Arguments go by position, so a check of `(vars, output)` would grade the wrong thing."""
     is_check = "checks" in place.keys
     ours = ("output", "vars") if is_check else ("vars",)
     try:
         signature = inspect.signature(function.handle.function)
     except ValueError:  # Some built-ins do not tell.
-        return
+        return None
     try:
         given = signature.bind(*ours[: function.handle.arity]).arguments
     except TypeError:
@@ -151,6 +166,7 @@ def _require_our_parameters(function: LocalFunction, place: Place) -> None:
     if given is None or any(given.get(name, name) != name for name in ours):
         wanted = "A check takes (output) or (output, vars)" if is_check else "A target takes (vars)"
         raise place.error(f"{wanted}, and {function} takes {signature}.")
+    return next((name for name, argument in given.items() if argument == "vars"), None)
 
 
 def _cases_of(cases: Any) -> Any:

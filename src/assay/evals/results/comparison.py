@@ -76,6 +76,8 @@ class ComparedSlice(Struct, frozen=True, kw_only=True):
 
 
 class Comparison(Struct, frozen=True, kw_only=True):
+    """How `b` differs from `a`, on the cases that they share."""
+
     a: SideFacts
     b: SideFacts
     pass_rate: Difference

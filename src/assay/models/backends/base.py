@@ -25,7 +25,7 @@ class Backend(Protocol):
         """The body to send. Slow set-up belongs here, where it costs no deadline."""
 
     async def send(self, request: Request, body: bytes) -> Reply:
-        """One attempt, whose reply is not yet proven."""
+        """One attempt, not yet proven. Its `finish` is "stop" if whole, and "length" if cut."""
 
     async def close(self) -> None:
         """Free connections and memory. A later call takes them up again."""
