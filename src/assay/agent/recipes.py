@@ -137,10 +137,8 @@ def read_recipe(path: Path) -> Recipe:
     for index, item in enumerate(written.steps):
         known = [*_GIVEN_VARIABLES, *(step.name for step in steps)]
         steps.append(_read_step(item, place / "steps" / index, f"step_{index + 1}", known))
-    try:
+    with (place / "verify").blamed_for(InputError):
         verify = read_command(written.verify)
-    except InputError as error:
-        raise (place / "verify").error(str(error)) from None
     return Recipe(
         name=path.stem,
         is_shipped=path.parent == _SHIPPED,
@@ -164,10 +162,8 @@ def read_command(written: Name | None) -> str | None:
 
 def _read_bounds(item: dict[str, Any], place: Place) -> RunLimits:
     written = place.read(item, _WrittenLimits)
-    try:
+    with (place / "time").blamed_for(ValueError):
         return RunLimits(written.steps, written.tokens, as_seconds(written.time))
-    except ValueError as error:
-        raise (place / "time").error(str(error)) from None
 
 
 def _read_step(item: Any, place: Place, default_name: str, known: list[str]) -> Step:
@@ -229,9 +225,7 @@ def _read_fallback(
 
 
 def _require_known_variables(templates: object, known: list[str], place: Place) -> None:
-    try:
+    with place.blamed_for(TemplateError):
         unknown = names_in(templates) - {*known}
-    except TemplateError as error:
-        raise place.error(str(error)) from None
     if name := min(unknown, default=None):
         raise place.error(f"There is no variable {name!r} here. {likely_meant(name, known)}")

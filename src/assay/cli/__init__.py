@@ -39,7 +39,7 @@ _QUESTIONS = {
     "Can I trust this model with this role?": (
         "doctor:doctor",
         "models:models",
-        "eval.group:eval",
+        "eval:eval",
         "status:status",
     ),
     "Can a small model finish a job without one wrong step being kept?": (

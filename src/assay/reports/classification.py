@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from assay.core.encoding import count_of
 from assay.core.views.blocks import Block, Section, Table, and_more, bold
-from assay.core.views.text import count_or_blank, percent, percent_range
+from assay.core.views.text import column_name, count_or_blank, percent, percent_range
 from assay.evals.results.summary import Column, SuiteSummary, Summary, Totals
 from assay.evals.statistics.classification import Classification, LabelScores
 from assay.ledger.records import SuiteRules
@@ -33,7 +33,7 @@ def classification_view(summary: Summary) -> Iterator[Block]:
     for name, suite in summary.suites.items():
         if scored := scores_by_column(suite):
             best = _most_accurate(scored)
-            title = bold(f"{name} by label"), _named(best) and f"for {_named(best)}"
+            title = bold(f"{name} by label"), column_name(*best) and f"for {column_name(*best)}"
             yield Section(title, list(_by_label(scored[best])))
             yield from _confusion(scored[best])
             overall, *by_confidence = overall_view(suite)
@@ -50,17 +50,12 @@ def _most_accurate(scored: dict[Column, Classification]) -> Column:
     return max(scored, key=lambda column: (scored[column].samples, scored[column].accuracy))
 
 
-def _named(column: Column) -> str:
-    model, prompt = column
-    return " ".join(filter(None, (model, prompt and f"[{prompt}]")))
-
-
 def overall_view(suite: SuiteSummary) -> Iterator[Block]:
     scored = scores_by_column(suite)
     best = _most_accurate(scored)
     rows = [
         [
-            _named(column) or "the target",
+            column_name(*column) or "the target",
             *score_cells(suite.columns[column]),
             count_or_blank(scores.outside),
             count_or_blank(scores.errors),
@@ -76,7 +71,7 @@ def overall_view(suite: SuiteSummary) -> Iterator[Block]:
         ("", "confidence from", "answers", "is right on", "95% interval"),
         [
             [
-                _named(column) if len(scored) > 1 else "",
+                column_name(*column) if len(scored) > 1 else "",
                 f"{point.threshold:g}",
                 *map(percent, (point.coverage, point.accuracy)),
                 percent_range(point.interval),

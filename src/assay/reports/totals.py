@@ -1,6 +1,6 @@
 """The figures of some cases, as the cells of a table."""
 
-from assay.core.views.text import count_or_blank, duration, percent, percent_range
+from assay.core.views.text import count_or_blank, duration, percent, percent_range, readable_size
 from assay.evals.results.speed import Speed
 from assay.evals.results.summary import Totals
 from assay.evals.statistics.repeats import PassAtK
@@ -37,9 +37,5 @@ def speed_cells(speed: Speed) -> list[str]:
         *(duration(seconds) if seconds else "" for seconds in times),
         *(f"{rate:,.{int(rate < 10)}f} tok/s" if rate else "" for rate in rates),
         duration(speed.load_seconds) if speed.load_seconds else "",
-        *(_size(size) if size else "" for size in (speed.disk_bytes, speed.memory_bytes)),
+        *(readable_size(size) if size else "" for size in (speed.disk_bytes, speed.memory_bytes)),
     ]
-
-
-def _size(size: int) -> str:
-    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"

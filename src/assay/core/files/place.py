@@ -2,7 +2,8 @@
 
 import os
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -66,6 +67,14 @@ class Place(msgspec.Struct, frozen=True, gc=False):
 
     def error(self, problem: str) -> InputError:
         return InputError(f"{self}: {problem}")
+
+    @contextmanager
+    def blamed_for(self, *kinds: type[Exception]) -> Iterator[None]:
+        """Such an exception becomes an InputError that names this place."""
+        try:
+            yield
+        except kinds as error:
+            raise self.error(str(error)) from None
 
     def read(self, value: object, kind: type[T]) -> T:
         """Convert the value at this place to `kind`."""

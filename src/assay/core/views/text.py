@@ -18,6 +18,16 @@ def one_line(text: str) -> str:
     return printable(text).replace("\n", "\\n")
 
 
+def readable_size(size: int) -> str:
+    if size >= 1e9:
+        return f"{size / 1e9:.1f} GB"
+    return f"{size / 1e6:.0f} MB" if size >= 1e6 else f"{max(size / 1e3, 1):.0f} kB"
+
+
+def column_name(model: str | None, prompt: str | None) -> str:
+    return " ".join(filter(None, (model, prompt and f"[{prompt}]")))
+
+
 class NamedCase(Protocol):
     suite: str
     id: str

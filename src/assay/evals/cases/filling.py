@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from assay.core.files.names import fold_name
+from assay.core.files.nesting import map_leaves
 from assay.core.files.rows import is_table
 from assay.core.templates.errors import TemplateError
 from assay.core.templates.rendering import Variables, fill, names_in, strings_in
@@ -78,10 +79,6 @@ def _has_blank(value: Any) -> bool:
 
 
 def _marked(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _marked(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [*map(_marked, value)]
     return _Blank(_MARK) if _has_blank(value) else value
 
 
@@ -90,7 +87,9 @@ def _refuse_printed_blanks(value: Any, variables: Variables) -> None:
         texts: list[str] = []
         if _has_blank(variables.get(name, name)):
             with suppress(TemplateError):  # It rendered without the mark, so this is no mistake.
-                texts = strings_in(fill(value, {**variables, name: _marked(variables[name])}))
+                texts = strings_in(
+                    fill(value, {**variables, name: map_leaves(_marked, variables[name])})
+                )
         if any(_MARK in text for text in texts):
             raise TemplateError(
                 f"The variable {name!r} is empty or has an empty part, so this check would not "

@@ -1,7 +1,6 @@
 """The ways to write what a case asks: `prompt`, `prompts` or `messages`."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any, get_args
 
 from msgspec import Struct, structs
@@ -14,7 +13,7 @@ from assay.evals.cases.keys import Inheritable
 from assay.evals.folder import Folder
 from assay.ledger.records import ToolCall
 from assay.models.records import Message, Role, answered_call
-from assay.models.schemas import parse_json, parsed_if_json
+from assay.models.schemas import parsed_if_json
 
 ROLES = get_args(Role)
 _KEYS_OF_ROLE = {"assistant": ("tool_calls",), "tool": ("tool_call_id", "name", "tool_name")}
@@ -147,10 +146,8 @@ def render_part(part: MessageTemplate | History, variables: Variables) -> list[M
         return [Message(part.role, text, calls, part.answers and _filled(part.answers, variables))]
     if part.logged:
         return list(part.logged)
-    history = fill(part.text, variables)
-    if isinstance(history, str):  # An expression gives JSON, and so does a table's cell.
-        with suppress(ValueError):
-            history = parse_json(history)
+    # An expression gives JSON, and so does a table's cell.
+    history = parsed_if_json(fill(part.text, variables))
     if not isinstance(history, list):
         raise part.place.error(f"{part.text} must be a list of messages.")
     return read_history(history, part.place)

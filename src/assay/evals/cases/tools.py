@@ -1,6 +1,5 @@
 """The tools that a case offers: written out, or brought by its data."""
 
-from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -14,7 +13,7 @@ from assay.evals.cases.keys import WrittenTool
 from assay.evals.cases.prompts import MessageTemplate
 from assay.evals.folder import Folder
 from assay.models.records import Tool
-from assay.models.schemas import parse_json, validator_for
+from assay.models.schemas import parsed_if_json, validator_for
 
 # Data sets of function calls, such as BFCL, name types as the function's own language does.
 _TYPES_BY_NAME = {
@@ -62,9 +61,7 @@ def tools_offered(written: Tools, variables: Variables, place: Place) -> tuple[T
         value = as_data(fill(source.text, variables))
     except TemplateError as error:
         raise place.error(f"`tools`: {error}") from None
-    if isinstance(value, str):  # An expression gives JSON, and so does a table's cell.
-        with suppress(ValueError):
-            value = parse_json(value)
+    value = parsed_if_json(value)  # An expression gives JSON, and so does a table's cell.
     tools = []
     for item in (place / "tools").read(value, list[dict[str, Any]]):
         function = (place / "tools").read(item.get("function", item), _Function)
@@ -74,10 +71,8 @@ def tools_offered(written: Tools, variables: Variables, place: Place) -> tuple[T
 
 def _declared(tool: WrittenTool | _Function, parameters: Any, place: Place) -> Tool:
     parameters = parameters or {"type": "object", "properties": {}}
-    try:
+    with (place / "parameters").blamed_for(ValueError):
         validator_for(parameters)
-    except ValueError as error:
-        raise (place / "parameters").error(str(error)) from None
     return Tool(tool.name, tool.description, parameters)
 
 

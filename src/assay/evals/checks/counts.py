@@ -152,10 +152,8 @@ class MaxSeconds(Check, frozen=True, tag="max_seconds"):
 
     @classmethod
     def read(cls, value: Any, place: Place, folder: Folder) -> Self:
-        try:
+        with place.blamed_for(ValueError):
             return cls(as_seconds(value))
-        except ValueError as error:
-            raise place.error(str(error)) from None
 
     def expected(self) -> str:
         return f"to take at most {self.limit:g} s"

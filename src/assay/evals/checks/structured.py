@@ -70,10 +70,8 @@ class JsonSchema(_JsonCheck, frozen=True, tag="json_schema"):
         schema = as_data(folder.data(value, place))
         if not isinstance(schema, dict):
             raise place.error("Expected a JSON Schema, or {file: schema.json}.")
-        try:
+        with place.blamed_for(ValueError):
             schema = read_schema(schema)
-        except ValueError as error:
-            raise place.error(str(error)) from None
         if "type" not in schema and schema.keys() & {"properties", "required"}:
             schema = schema | {"type": "object"}  # Else any list, number or text would fit.
         return cls(schema)

@@ -140,10 +140,8 @@ _MAY_HOLD_CODE = ("checks", "target", "turns")
 
 
 def _rows_at(source: Any, place: Place) -> list[Any]:
-    try:
+    with place.blamed_for(ValueError):
         return rows_of(source)
-    except ValueError as error:
-        raise place.error(str(error)) from None
 
 
 def _takes_code(place: Place) -> bool:

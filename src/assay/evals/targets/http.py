@@ -99,11 +99,9 @@ class HttpTarget(OutsideTarget, frozen=True, tag="http"):
         for name, parts in self.headers.items():
             if not (name + _expand(parts)).isprintable():
                 raise (place / "headers" / name).error("A header cannot hold a line break.")
-        try:
+        with (place / "http").blamed_for(InputError):
             for url in filter(None, (self.url, self.version_url)):
                 checked_url(_expand(url))
-        except InputError as error:
-            raise (place / "http").error(str(error)) from None
 
     def shown(self) -> str:
         url = "".join(f"${{{part}}}" if i % 2 else part for i, part in enumerate(self.url))

@@ -88,7 +88,7 @@ class RecipeTarget(Target, frozen=True, tag="recipe"):
         if sum(message["role"] != "system" for message in inputs.get("messages", ())) > 1:
             raise place.error("A recipe takes one instruction, not a conversation.")
         recipes = _once(folder, RecipeFinder, lambda: RecipeFinder([folder.path, folder.project]))
-        try:
+        with place.blamed_for(InputError):
             granted = read_grants([keys.allow] if isinstance(keys.allow, str) else keys.allow)
             fixture = Fixture()
             if keys.workspace is not None:
@@ -97,8 +97,6 @@ class RecipeTarget(Target, frozen=True, tag="recipe"):
             return cls(
                 route(instruction, recipes, keys.recipe, verify), fixture, tuple(sorted(granted))
             )
-        except InputError as error:
-            raise place.error(str(error)) from None
 
     @property
     def needs_judge(self) -> bool:

@@ -10,6 +10,7 @@ from huggingface_hub.utils.tqdm import tqdm
 
 from assay.core.errors import ADD_YES, CallError, Cause, InputError
 from assay.core.observer import Advance, Observer
+from assay.core.views.text import readable_size
 
 _TIMEOUT_SECONDS = 30
 
@@ -34,7 +35,7 @@ class Repository:
         missing = self._missing(files)
         if not missing:
             return
-        size = _readable_size(sum(self.sizes[file] for file in missing))
+        size = readable_size(sum(self.sizes[file] for file in missing))
         if yes:
             self._observer.notice(f"Downloading {self._name} ({size}).")
         elif not self._observer.confirm(f"Download {self._name} ({size})?"):
@@ -83,12 +84,6 @@ def _silent_bar(advance: Advance) -> Any:
             pass
 
     return Bar
-
-
-def _readable_size(size: int) -> str:
-    if size >= 1e9:
-        return f"{size / 1e9:.1f} GB"
-    return f"{size / 1e6:.0f} MB" if size >= 1e6 else f"{max(size / 1e3, 1):.0f} kB"
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from assay.core.views.blocks import Block, Table, Text, and_more, bold, dim
-from assay.core.views.text import one_line, percent, percent_range
+from assay.core.views.text import column_name, one_line, percent, percent_range
 from assay.evals.results.run import StoredRun
 from assay.evals.results.summary import Summary, Totals
 from assay.reports.html.blocks import as_page_blocks
@@ -33,7 +33,7 @@ def _by_tag(summary: Summary) -> Iterator[Block]:
     """A page has room for the columns side by side, where the terminal gives each a row."""
     tags = sorted({key[0] for key in summary.tags})
     columns = list(dict.fromkeys(key[1:] for key in summary.tags))
-    names = (" ".join(filter(None, (model, prompt and f"[{prompt}]"))) for model, prompt in columns)
+    names = (column_name(*column) for column in columns)
     rows = [
         [tag, *(_rate(summary.tags.get((tag, *column))) for column in columns)]
         for tag in tags[:_MOST_TAGS]

@@ -80,7 +80,5 @@ def read_draft_7(value: Any, place: Place) -> dict[str, Any] | None:
         return None
     if not isinstance(value, dict):
         raise place.error("Expected a JSON Schema.")
-    try:
+    with place.blamed_for(ValueError):
         return read_schema({"$schema": _DRAFT} | _with_nulls(value)) if value else None
-    except ValueError as error:
-        raise place.error(str(error)) from None

@@ -1,6 +1,5 @@
 """An answer as promptfoo's assertions see it: as data where it is data, and after any transform."""
 
-from contextlib import suppress
 from typing import Any
 
 from msgspec import structs
@@ -9,7 +8,7 @@ from assay.evals.checks.base import Answer, Check
 from assay.evals.formats.promptfoo.code.scripts import Script
 from assay.evals.formats.promptfoo.config.javascript import stringify
 from assay.ledger.records import CheckResult, ToolCall
-from assay.models.schemas import parse_json
+from assay.models.schemas import parsed_if_json
 
 
 class TransformedAnswer(Answer, gc=False):
@@ -29,8 +28,7 @@ def output_of(answer: Answer) -> Any:
         return message if answer.text.strip() else calls
     has_schema = job.model and job.request.settings.schema is not None
     if has_schema and answer.session.models.get(job.model or "").spec.provider == "openai":
-        with suppress(ValueError):
-            return parse_json(answer.text)
+        return parsed_if_json(answer.text)
     return answer.text
 
 

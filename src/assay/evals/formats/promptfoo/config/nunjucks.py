@@ -12,6 +12,7 @@ import jinja2
 from jinja2 import nodes
 
 from assay.core.files.bounded import PastLimit, within
+from assay.core.files.nesting import map_texts
 from assay.core.files.place import Place
 from assay.core.templates.errors import MAX_RENDERED_CHARACTERS, missing_variable
 from assay.core.templates.rendering import LIMITS
@@ -97,11 +98,7 @@ def is_left_open(template: str) -> bool:
 
 def verbatim(value: Any) -> Any:
     """With each text made a template that gives just that text."""
-    if isinstance(value, list):
-        return [*map(verbatim, value)]
-    if isinstance(value, dict):
-        return {key: verbatim(item) for key, item in value.items()}
-    return re.sub(r"\{(?=[{%#])", '{{ "{" }}', value) if isinstance(value, str) else value
+    return map_texts(lambda each: re.sub(r"\{(?=[{%#])", '{{ "{" }}', each), value)
 
 
 def words_in_tags(template: str) -> set[str]:
@@ -154,11 +151,7 @@ def _render(template: str, scope: Scope) -> tuple[str, list[str]]:
 
 def render_all(value: Any, scope: Scope, place: Place, gaps: set[str] | None = None) -> Any:
     """Render every text in a structure."""
-    if isinstance(value, list):
-        return [render_all(item, scope, place, gaps) for item in value]
-    if isinstance(value, dict):
-        return {key: render_all(item, scope, place, gaps) for key, item in value.items()}
-    return render(value, scope, place, gaps) if isinstance(value, str) else value
+    return map_texts(lambda each: render(each, scope, place, gaps), value)
 
 
 @lru_cache(maxsize=1024)

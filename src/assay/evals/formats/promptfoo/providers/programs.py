@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import partial
 from typing import Any, Self
 from urllib.parse import urlencode
 
@@ -9,6 +10,7 @@ from msgspec import field
 
 from assay.core.encoding import digest, to_json_text
 from assay.core.errors import CallError, Cause
+from assay.core.files.nesting import map_texts
 from assay.core.files.place import Place
 from assay.core.templates.rendering import Variables
 from assay.evals.cases.case import TargetTemplate
@@ -30,7 +32,7 @@ from assay.evals.targets.shape import AnswerShape
 from assay.ledger.records import Usage
 from assay.models.records import Fault, Reply, Request
 from assay.models.redaction import SECRET_NAME
-from assay.models.schemas import parse_json
+from assay.models.schemas import parse_json, parsed_if_json
 from assay.runtime.session import Session
 from assay.runtime.workers.functions import Returned
 
@@ -165,7 +167,7 @@ def target_of(
         return given(prompt)
     if re.match(r"https?(:|$)", name):
         return _http(provider, prompt, context, scope | {"env": Environment(provider.env)})
-    config = _with_settings(provider.config, provider)
+    config = map_texts(partial(_with_settings, provider), provider.config)
     if not name.startswith(commands.PREFIX):
         script = script_in_file(name.removeprefix("python:"), "call_api", place, folder, "provider")
         return _ScriptTarget(script, prompt, config, context, shape=_SHAPE)
@@ -180,13 +182,9 @@ def target_of(
     return _ExecTarget(argv, "", str(absolute(folder.path)))
 
 
-def _with_settings(value: Any, provider: Provider) -> Any:
+def _with_settings(provider: Provider, value: str) -> str:
     """With the environment's variables filled in, but for credentials."""
-    if isinstance(value, dict):
-        return {key: _with_settings(item, provider) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_with_settings(item, provider) for item in value]
-    if not isinstance(value, str) or "env" not in nunjucks.words_in_tags(value):
+    if "env" not in nunjucks.words_in_tags(value):
         return value
     parts = [*_spliced(value, {"env": Environment(provider.env)}, provider)]
     parts[1::2] = [f"{{{{ env.{name} }}}}" for name in parts[1::2]]
@@ -244,22 +242,13 @@ def _http(
 
 
 def _body(written: Any, scope: nunjucks.Scope, place: Place, *, is_json: bool) -> str:
-    if is_json and isinstance(written, str):
-        with suppress(ValueError):
-            written = parse_json(written)
+    written = parsed_if_json(written) if is_json else written
     if is_json and isinstance(scope["prompt"], dict) and isinstance(written, dict):
         return stringify(written | scope["prompt"])
     rendered = nunjucks.render_all(written, scope, place)
-    return text_of(_with_json_parsed(rendered) if is_json else rendered)
+    return text_of(map_texts(_as_structure, rendered) if is_json else rendered)
 
 
-def _with_json_parsed(value: Any) -> Any:
+def _as_structure(value: str) -> Any:
     """A text that spells a list or a mapping is sent as one."""
-    if isinstance(value, dict):
-        return {key: _with_json_parsed(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [*map(_with_json_parsed, value)]
-    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        with suppress(ValueError):
-            return parse_json(value)
-    return value
+    return parsed_if_json(value) if value.lstrip().startswith(("{", "[")) else value

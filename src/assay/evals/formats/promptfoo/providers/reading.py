@@ -96,11 +96,9 @@ def alias_of(provider: Provider, flag: str) -> Alias:
     if provider.meaning.kind not in ("ollama", "openai"):
         advice = f"Pass {flag} to put another model in its place."
         raise unsupported(provider.shown, provider.place, advice)
-    try:
+    with (provider.place / "config").blamed_for(ValueError, InputError):
         url = _url(provider)
         url = checked_url(url) if url else None
-    except (ValueError, InputError) as error:
-        raise (provider.place / "config").error(str(error)) from None
     return Alias(f"{provider.meaning.kind}:{provider.model}", url, _key_variable(provider))
 
 
