@@ -79,7 +79,12 @@ EXTRACT = Scenario(
     call="assay.extract('bills', schema='bill.json', dir='table').job.status == 'complete'",
 )
 GENERATE = Scenario(
-    "solve generate", "data --cases {chains}", prints="Wrote", sizes=_CHAINS, needs=[chains]
+    "solve generate",
+    "data --cases {chains}",
+    prints="Wrote",
+    sizes=_CHAINS,
+    needs=[chains],
+    call="assay.generate_audit('data', cases={chains}).sha256",
 )
 AUDIT = Scenario(
     "solve graph-audit",
@@ -115,11 +120,17 @@ SCENARIOS = [
         prints="1 settled by a person",
         sizes={"documents": FILES},
         needs=[EXTRACT],
+        call="assay.settle_fields('table', 'marks.jsonl').settled == 1",
     ),
     GENERATE,
     AUDIT,
     Scenario(
-        "score", "job --oracle data/oracle.json", prints="{chains}", sizes=_CHAINS, needs=[AUDIT]
+        "score",
+        "job --oracle data/oracle.json",
+        prints="{chains}",
+        sizes=_CHAINS,
+        needs=[AUDIT],
+        call="assay.score_audit('job', oracle='data/oracle.json').cases == {chains}",
     ),
     Scenario(
         "solve code",

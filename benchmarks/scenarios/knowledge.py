@@ -70,6 +70,16 @@ def labelled_sources(project: Project) -> None:
         project.write(f"labels/{number}.yaml", json.dumps({"text": text, "claims": claims}))
 
 
+def proposals(project: Project) -> None:
+    writer = project.writer("proposals")
+    for number in range(LESSONS * project.scale):
+        project.write(
+            f"knowledge/patterns/proposal-{number}.md",
+            f"---\nid: proposal-{number}\ntype: pattern\nscope: project:shop\nstatus: proposed\n"
+            f"---\n# {writer.sentence()}\n",
+        )
+
+
 def distractors(project: Project) -> None:
     project.names["distractors"] = DISTRACTORS * project.scale
 
@@ -86,9 +96,9 @@ def a_dossier(project: Project) -> None:
 
 
 def _on_base(
-    name: str, arguments: str, *needs: Scenario | Preparation, prints: str, call: str = ""
+    name: str, arguments: str, *needs: Scenario | Preparation, prints: str, call: str
 ) -> Scenario:
-    call = call and f"assay.open_knowledge().{call}"
+    call = f"assay.open_knowledge().{call}"
     return Scenario(name, arguments, prints=prints, sizes=_BASE, needs=[INGEST, *needs], call=call)
 
 
@@ -98,6 +108,7 @@ GOLDEN = Scenario(
     prints="(?i)recall",
     sizes={"sources": LABELLED},
     needs=[labelled_sources],
+    call="assay.evaluate_golden(sources='labels').passed",
 )
 INGEST = Scenario(
     "kb ingest",
@@ -107,9 +118,15 @@ INGEST = Scenario(
     needs=[GOLDEN, pages, documents],
     call="assay.open_knowledge().ingest('docs', project='shop').exit_code == 0",
 )
-REINDEX = _on_base("kb reindex", "", prints="pages")
-RECEIPT = _on_base("kb context --receipt", f"{_TASK} -p shop", REINDEX, prints="P1")
-MINE = _on_base("kb mine", "", embedding_model, prints="dossier-")
+REINDEX = _on_base("kb reindex", "", prints="pages", call="reindex().pages")
+RECEIPT = _on_base(
+    "kb context --receipt",
+    f"{_TASK} -p shop",
+    REINDEX,
+    prints="P1",
+    call=f"context({_TASK}, project='shop', receipt=True).receipt",
+)
+MINE = _on_base("kb mine", "", embedding_model, prints="dossier-", call="mine().dossiers")
 
 SCENARIOS = [
     GOLDEN,
@@ -123,8 +140,8 @@ SCENARIOS = [
         call=f"context({_TASK}, project='shop').text",
     ),
     RECEIPT,
-    _on_base("kb receipt list", "", RECEIPT, prints="session token"),
-    _on_base("kb receipt verify", "", RECEIPT, prints="(?i)intact"),
+    _on_base("kb receipt list", "", RECEIPT, prints="session token", call="receipts()"),
+    _on_base("kb receipt verify", "", RECEIPT, prints="(?i)intact", call="verify_receipt().intact"),
     _on_base(
         "kb search",
         "'session token' -p shop",
@@ -139,6 +156,7 @@ SCENARIOS = [
         sizes=_BASE,
         needs=[REINDEX],
         driver=DRIVERS / "mcp_client.py",
+        call=None,
     ),
     _on_base(
         "kb ask",
@@ -147,12 +165,30 @@ SCENARIOS = [
         prints=r"\[",
         call=f"ask({_TASK}, project='shop').known",
     ),
-    _on_base("kb review", "--list", prints="(?i)rule"),
-    _on_base("kb lint", "", prints="pages"),
-    _on_base("kb add", "decision 'Sessions end after an hour' -p shop", prints="sessions-end"),
-    _on_base("kb synthesize", "invoice -p shop", REINDEX, prints="summary-"),
+    _on_base(
+        "kb review", "--list", proposals, prints="proposal-2", call="review(ask=False).waiting"
+    ),
+    _on_base("kb lint", "", prints="pages", call="lint().pages"),
+    _on_base(
+        "kb add",
+        "decision 'Sessions end after an hour' -p shop",
+        prints="sessions-end",
+        call="add('decision', 'Sessions end after an hour', project='shop').path",
+    ),
+    _on_base(
+        "kb synthesize",
+        "invoice -p shop",
+        REINDEX,
+        prints="summary-",
+        call="synthesize('invoice', project='shop').points",
+    ),
     Scenario(
-        "eval stability", "--kb small", prints="G3", sizes={"pages": FEW_PAGES}, needs=[small_base]
+        "eval stability",
+        "--kb small",
+        prints="G3",
+        sizes={"pages": FEW_PAGES},
+        needs=[small_base],
+        call="assay.evaluate_stability(kb='small').passed",
     ),
     Scenario(
         "eval behavior",
@@ -160,8 +196,22 @@ SCENARIOS = [
         prints="(?i)utility",
         sizes={"distractors": DISTRACTORS},
         needs=[distractors],
+        call="assay.evaluate_behavior(distractors={distractors}).passed",
     ),
-    _on_base("kb capture", "docs -p shop", edited_documents, prints="(?i)moved|relocated"),
+    _on_base(
+        "kb capture",
+        "docs -p shop",
+        edited_documents,
+        prints="(?i)moved|relocated",
+        call="capture('docs', project='shop').captured",
+    ),
     MINE,
-    _on_base("kb promote", "{dossier} --approve", MINE, a_dossier, prints="pattern"),
+    _on_base(
+        "kb promote",
+        "{dossier} --approve",
+        MINE,
+        a_dossier,
+        prints="pattern",
+        call="promote('{dossier}', approve=True).path",
+    ),
 ]

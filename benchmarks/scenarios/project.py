@@ -25,11 +25,13 @@ class Scenario:
     arguments: str = ""  # `{NAME}` stands for one of the project's `names`.
     _: KW_ONLY
     prints: str  # A pattern that shows the work was done. `{NAME}` is filled in here too.
+    # The same work through the API: an expression that is true if it was done. It can use the
+    # names of `driver`. None for a command that has no function.
+    call: str | None
     sizes: Mapping[str, int] = field(default_factory=dict)  # The usual ones, by their unit.
     needs: Sequence["Scenario | Preparation"] = ()
     exit_codes: tuple[int, ...] = (0,)
     driver: Path | None = None  # A script that starts the command, and talks to it.
-    call: str = ""  # The same work through the API: an expression that is true if it was done.
 
     def is_of(self, command: str) -> bool:
         return f"{self.name} ".startswith(f"{command} ")
@@ -99,9 +101,13 @@ class Project:
         command = self._command(line, scenario.exit_codes)
         proof = scenario.prints.format(**self.names)
         if self.by_api and scenario.call:
-            line, proof = scenario.call.format(**self.names), "^True"
-            program = f"import assay; from pathlib import Path; print(bool({line}))"
-            command = replace(command, argv=[sys.executable, "-c", program], exit_codes=(0,))
+            line, proof = scenario.call.format(**self.names), "(?m)^True$"
+            program = ["import assay", "from pathlib import Path", f"print(bool({line}))"]
+            if driver := scenario.driver:
+                program.insert(0, f"from {driver.stem} import *")
+                command = replace(command, env={**command.env, "PYTHONPATH": str(driver.parent)})
+            argv = [sys.executable, "-c", "; ".join(program)]
+            command = replace(command, argv=argv, exit_codes=(0,))
         elif scenario.driver:
             command = replace(command, argv=[sys.executable, scenario.driver, *command.argv])
         self.server.calls.clear()

@@ -1,6 +1,7 @@
 """The commands that read a repository."""
 
 import subprocess
+from functools import partial
 
 from benchmarks.scenarios.agents import FILES, write_code
 from benchmarks.scenarios.knowledge import DOCUMENTS, write_documents
@@ -31,15 +32,26 @@ def repository(project: Project) -> None:
         git("commit", "--quiet", "--all", f"--message={title}")
 
 
-def _on_repository(name: str, arguments: str, prints: str, *exit_codes: int) -> Scenario:
-    return Scenario(
-        name, arguments, prints=prints, sizes=_SIZES, needs=[repository], exit_codes=exit_codes
-    )
-
+_on_repository = partial(Scenario, sizes=_SIZES, needs=[repository])
 
 SCENARIOS = [
-    _on_repository("kb symbols", "repo -p shop", "[1-9][0-9,]+ written", 0),
-    # Its gates are for real documents, and these may miss one.
-    _on_repository("eval real", "--repo repo", "symbols.hit_rate", 0, 1),
-    _on_repository("eval pr", f"--from-git repo --auto {_REQUESTS}", "term_coverage", 0),
+    _on_repository(
+        "kb symbols",
+        "repo -p shop",
+        prints="[1-9][0-9,]+ written",
+        call="assay.open_knowledge().symbols('repo', project='shop').written",
+    ),
+    _on_repository(
+        "eval real",
+        "--repo repo",
+        prints="symbols.hit_rate",
+        exit_codes=(0, 1),  # Its gates are for real documents, and these may miss one.
+        call="assay.evaluate_real('repo').metrics",
+    ),
+    _on_repository(
+        "eval pr",
+        f"--from-git repo --auto {_REQUESTS}",
+        prints="term_coverage",
+        call=f"assay.evaluate_pr(from_git='repo', auto={_REQUESTS}).passed",
+    ),
 ]

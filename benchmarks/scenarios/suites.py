@@ -41,7 +41,7 @@ def two_runs(project: Project) -> None:
 
 
 def _on_suite(
-    name: str, arguments: str, *needs: Scenario, prints: str = "{passes}", call: str = ""
+    name: str, arguments: str, *needs: Scenario, prints: str = "{passes}", call: str
 ) -> Scenario:
     return Scenario(name, arguments, prints=prints, sizes=_SIZES, needs=[suite, *needs], call=call)
 
@@ -52,17 +52,23 @@ RECORD = _on_suite(
 )
 
 SCENARIOS = [
-    Scenario("schema", prints="min_pass_rate"),
-    Scenario("completion", "bash", prints="complete"),
-    Scenario("init", "starter.yaml", prints="starter.yaml"),
+    Scenario("schema", prints="min_pass_rate", call=None),
+    Scenario("completion", "bash", prints="complete", call=None),
+    Scenario("init", "starter.yaml", prints="starter.yaml", call="assay.init('starter.yaml').path"),
     RUN,
     _on_suite(
         "run --changed", "support.yaml", RUN, call="assay.run('support.yaml', changed=True).passed"
     ),
     _on_suite("regrade", "", RUN, call="assay.regrade().passed"),
-    _on_suite("show", "", RUN),
-    _on_suite("show case-7", "", RUN, prints=HARD_WORD),
-    _on_suite("export", "--format csv", RUN, prints="case-199", call="assay.load_run().rows()"),
+    _on_suite("show", "", RUN, call="assay.show().counts['pass']"),
+    _on_suite("show case-7", "", RUN, prints=HARD_WORD, call="list(assay.show('case-7').rows())"),
+    _on_suite(
+        "export",
+        "--format csv",
+        RUN,
+        prints="case-199",
+        call="assay.export('rows.csv') or 'case-199' in Path('rows.csv').read_text('utf-8')",
+    ),
     _on_suite(
         "report",
         "-o report.html",
@@ -79,8 +85,8 @@ SCENARIOS = [
         call="assay.compare(*'{runs}'.split())",
     ),
     RECORD,
-    _on_suite("tape list", "", RECORD, prints="passing"),
-    _on_suite("tape promote", "", RECORD, prints="golden"),
+    _on_suite("tape list", "", RECORD, prints="passing", call="assay.list_tapes()[0].passed"),
+    _on_suite("tape promote", "", RECORD, prints="golden", call="assay.promote_tapes()"),
     _on_suite(
         "run --replay", "support.yaml", RECORD, call="assay.run('support.yaml', replay=True).passed"
     ),

@@ -29,7 +29,7 @@ def history(project: Project) -> None:
     project.assay("watch watched.yaml skills --cycles 1")
 
 
-def _with_history(name: str, arguments: str = "", *, prints: str, call: str = "") -> Scenario:
+def _with_history(name: str, arguments: str = "", *, prints: str, call: str) -> Scenario:
     return Scenario(name, arguments, prints=prints, sizes=_HISTORY, needs=[history], call=call)
 
 
@@ -40,11 +40,18 @@ SCENARIOS = [
         prints="pass",
         call="assay.watch_cycle('watched.yaml').summary",
     ),
-    _with_history("runs", prints="daily"),
+    _with_history("runs", prints="daily", call="assay.list_runs()"),
     _with_history("trend", prints="stable", call="assay.trend()"),
-    _with_history("status", prints="watched"),
-    _with_history("baseline list", prints="case-19"),
-    Scenario("precook", "skills", prints="skill-1", sizes={"skills": SKILLS}, needs=[history]),
+    _with_history("status", prints="watched", call="assay.status().runs"),
+    _with_history("baseline list", prints="case-19", call="assay.baselines()"),
+    Scenario(
+        "precook",
+        "skills",
+        prints="skill-1",
+        sizes={"skills": SKILLS},
+        needs=[history],
+        call="assay.precook('skills').exit_code == 0",
+    ),
     Scenario(
         "ask",
         "skill-1 'a flat tyre'",
@@ -53,13 +60,26 @@ SCENARIOS = [
         needs=[history],
         call="assay.ask('skill-1', 'a flat tyre').text",
     ),
-    Scenario("serve", "--port 0", prints="200 calls", driver=DRIVERS / "served_calls.py"),
-    _with_history("models list", prints="instant"),
-    _with_history("models ensure", prints="instant"),
-    Scenario("models profile", prints="(?i)profile"),
-    Scenario("models tune --reset", prints="xllamacpp"),  # benchmarks/engine.py times its effect.
+    Scenario(
+        "serve",
+        "--port 0",
+        prints="200 calls",
+        driver=DRIVERS / "served_calls.py",
+        call="answers_every_call(assay.serve(port=0))",
+    ),
+    _with_history("models list", prints="instant", call="assay.list_models()"),
+    _with_history("models ensure", prints="instant", call="assay.ensure_models().ready"),
+    Scenario("models profile", prints="(?i)profile", call="assay.model_profile().model"),
+    # benchmarks/engine.py times the effect of tuning.
+    Scenario(
+        "models tune --reset", prints="xllamacpp", call="assay.tune_engine(reset=True).engine"
+    ),
     # The scripted model fails some probes, as it reads no prompt.
-    Scenario("doctor", prints="schema", exit_codes=(0, 1)),
-    _with_history("baseline accept", "case-3", prints="case-3"),
-    _with_history("prune", "--older-than 0s", prints="[1-9]"),
+    Scenario("doctor", prints="schema", exit_codes=(0, 1), call="assay.diagnose().models"),
+    _with_history(
+        "baseline accept", "case-3", prints="case-3", call="assay.accept_baselines('case-3')"
+    ),
+    _with_history(
+        "prune", "--older-than 0s", prints="[1-9]", call="assay.prune(older_than='0s').samples"
+    ),
 ]
