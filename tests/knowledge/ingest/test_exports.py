@@ -22,6 +22,7 @@ def test_pull_requests_name_their_number_and_author(project, ingest):
     project.write("exports/prs.json", [merged, closed])
     assert ingest("exports") == {
         FACT: "pull request #7 by ana",
+        f"{FACT} `open listing`": "pull request #7 by ana",
         "Restores take forty minutes.": "pull request #7, review by bo",
         "Redis costs too much.": "pull request #8 (closed, not merged), comment",
     }

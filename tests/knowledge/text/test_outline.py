@@ -43,6 +43,27 @@ def facts(text, name="doc.md"):
         ("Is the ledger replicated? No.", ["Is the ledger replicated? No."]),
         ("## May I reuse tokens?\n\nYes, once.", ["May I reuse tokens? Yes, once."]),
         ("Run `sync ./Pipx.toml. Now` daily.", ["Run `sync ./Pipx.toml. Now` daily."]),
+        (
+            "Install the tools first.\n\n```sh\napt install nss\n```",
+            ["Install the tools first.", "Install the tools first. `apt install nss`"],
+        ),
+        (
+            "```\nUsage: sync [OPTIONS]\n  -q, --quiet     Print no progress\n"
+            "      --dry-run   Change nothing,\n                  as with\n"
+            "                  --check before\n  -h              Help\n```",
+            [
+                "`-q, --quiet`: Print no progress",
+                "`--dry-run`: Change nothing, as with --check before",
+            ],
+        ),
+        (
+            "```\n\t-key FILE\n\t    Where the key goes.\n\n\t-ec\n\t    Use curves.\n```",
+            ["`-key FILE`: Where the key goes.", "`-ec`: Use curves."],
+        ),
+        (
+            "Run:\n```\nsync \\\n  --from  my old disk \\\n  --to  my new disk\n```",
+            ["Run: `sync \\` `--from  my old disk \\` `--to  my new disk`"],
+        ),
         ("For the path, call\n```\nbat -p\n```", ["For the path, call `bat -p`"]),
         ('<p>\n<a href="#a">Key Features</a> • <a href="#b">How To Use</a>\n</p>', []),
         ("Run the tests with:\n```sh\nmake test\n```\n", ["Run the tests with: `make test`"]),
@@ -153,7 +174,24 @@ def test_a_topic_holds_the_headings_above_it_and_no_sibling():
     assert [fact.topic for fact in Outline(text).facts] == ["Log > 2.0 > Fixed", "Log > 1.0"]
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "topics"),
+    [
+        (
+            "NEWS.md",
+            "# Next\n\nKeys rotate.\n\n# 1.0\n\nLocks expire.",
+            ["NEWS > Next", "NEWS > 1.0"],
+        ),
+        ("README.md", "### Keys\n\nKeys rotate.\n\n## Use\n\nLocks expire.", ["Keys", "Use"]),
+        ("a.txt", "Keys\n====\n\nKeys rotate.\n\nUse\n====\n\nLocks expire.", ["Keys", "Use"]),
+    ],
+)
+def test_a_first_heading_among_equals_is_no_title(name, text, topics):
+    assert [fact.topic for fact in Outline(text, name).facts] == topics
+
+
 PARTS = [
+    "\n  -q  Print no progress",
     "Keys rotate. ",
     "It is so:",
     "\n",

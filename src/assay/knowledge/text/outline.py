@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import zip_longest
 
 from assay.core.sentences import sentences
+from assay.knowledge.text.listings import as_inline_code, options_in
 from assay.knowledge.text.notes import note_title
 from assay.knowledge.text.passages import Block, blocks_of, bounded, has_words
 from assay.knowledge.text.restructured import as_markdown
@@ -105,23 +106,22 @@ def plain(written: str) -> str:
 class _Reader:
     def __init__(self, text: str, name: str) -> None:
         self._text = text
-        first_heading = next((block.heading for block in blocks_of(text) if block.heading), "")
-        self._title = note_title(text, name, first_heading)
-        self._headings: list[tuple[int, str]] = []  # Those above this place, with their levels.
-        self._underlines: list[str] = []
+        self._blocks = list(blocks_of(text))
+        self._levels = _levels(text, self._blocks)
+        self._title = note_title(text, name, _heading_over_all(self._levels))
+        self._headings: list[Block] = []  # Those above this place.
         self._last: Sentence | None = None
         self._leads: list[tuple[int, str]] = []  # What introduces the next item, by its indent.
         self._columns: list[str] = []
 
     def read(self) -> list[Sentence]:
         found: list[Sentence] = []
-        for block in blocks_of(self._text):
+        for block in self._blocks:
             text = self._text[block.start : block.end]
             if block.heading:
-                self._enter(block.heading, text)
+                self._enter(block)
             if block.heading or block.is_code:
-                whole = self._sentence(block.start, text, may_be_fact=False)
-                found.append(self._with_code(found.pop(), whole) if self._is_led(block) else whole)
+                self._add_whole(found, self._sentence(block.start, text, may_be_fact=False))
                 self._last = None
                 continue
             indent = len(text) - len(text.lstrip())
@@ -142,38 +142,39 @@ class _Reader:
 
     @property
     def _heading(self) -> str:
-        return self._headings[-1][1] if self._headings else ""
+        return self._headings[-1].heading if self._headings else ""
 
     @property
     def _is_introduced(self) -> bool:
         return bool(self._last and self._last.text.endswith(":") and not self._last.lead_in)
 
-    def _enter(self, heading: str, written: str) -> None:
-        level = len(written) - len(written.lstrip("#"))
-        if not level:  # Underlines rank in the order in which they first appear.
-            self._underlines = [*dict.fromkeys([*self._underlines, written.rstrip()[-1]])]
-            level = self._underlines.index(written.rstrip()[-1]) + 1
-        self._headings = [
-            *(above for above in self._headings if above[0] < level),
-            (level, heading),
-        ]
+    def _enter(self, heading: Block) -> None:
+        above = (other for other in self._headings if self._levels[other] < self._levels[heading])
+        self._headings = [*above, heading]
         self._last, self._leads = None, []
 
     def _sentence(self, at: int, written: str, *, may_be_fact: bool) -> Sentence:
         start, end = at + len(written) - len(written.lstrip()), at + len(written.rstrip())
-        above = (self._title, *(heading for _, heading in self._headings))
+        above = (self._title, *(block.heading for block in self._headings))
         topic = " > ".join(filter(None, dict.fromkeys(above)))
         return Sentence(start, end, plain(written), topic, may_be_fact, start)
 
-    def _is_led(self, block: Block) -> bool:
-        is_short = block.end - block.start <= _LONGEST_CONTEXT
-        return block.is_code and is_short and bool(self._last and _is_unfinished(self._last.text))
-
-    def _with_code(self, lead: Sentence, code: Sentence) -> Sentence:
+    def _add_whole(self, found: list[Sentence], whole: Sentence) -> None:
         """A command means little without the words that introduce it, and they without it."""
-        lines = self._text[code.start : code.end].split("\n")[1:]
-        shown = " ".join(f"`{kept}`" for line in lines if (kept := line.strip().strip("`~")))
-        return replace(lead, end=code.end, text=f"{lead.text} {shown}", may_be_fact=True)
+        written, lead = self._text[whole.start : whole.end], self._last
+        if options := options_in(written):
+            for start, end, text in options:
+                option = self._sentence(whole.start + start, written[start:end], may_be_fact=True)
+                found.append(replace(option, text=text))
+        elif not lead or len(written) > _LONGEST_CONTEXT or not (code := as_inline_code(written)):
+            found.append(whole)
+        elif _is_unfinished(lead.text):
+            found[-1] = replace(lead, end=whole.end, text=f"{lead.text} {code}", may_be_fact=True)
+        else:
+            earlier = f"{lead.earlier} {lead.text}".strip()
+            found.append(
+                replace(lead, start=whole.start, end=whole.end, text=code, earlier=earlier)
+            )
 
     def _next(self, at: int, written: str, opens_block: bool) -> Sentence:
         found = self._sentence(at, written, may_be_fact=True)
@@ -222,6 +223,24 @@ class _Reader:
     def _under_heading(self, item: Sentence) -> str:
         """An item that is no sentence completes its heading, as under "Rejected options"."""
         return "" if item.text.endswith(".") else _as_lead_in(self._heading)
+
+
+def _levels(text: str, blocks: list[Block]) -> dict[Block, int]:
+    """Of each heading. Underlines rank in the order in which they first appear."""
+    levels, underlines = {}, dict[str, int]()
+    for block in blocks:
+        if block.heading:
+            written = text[block.start : block.end].rstrip()
+            marks = len(written) - len(written.lstrip("#"))
+            levels[block] = marks or underlines.setdefault(written[-1], len(underlines) + 1)
+    return levels
+
+
+def _heading_over_all(levels: dict[Block, int]) -> str:
+    """The first heading, unless it is one of several alike, as a changelog's versions are."""
+    first = next(iter(levels), None)
+    is_over_all = first and sum(level <= levels[first] for level in levels.values()) == 1
+    return first.heading if first and is_over_all else ""
 
 
 def _as_lead_in(text: str) -> str:
