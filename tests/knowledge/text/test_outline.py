@@ -64,6 +64,8 @@ def facts(text, name="doc.md"):
             "Run:\n```\nsync \\\n  --from  my old disk \\\n  --to  my new disk\n```",
             ["Run: `sync \\` `--from  my old disk \\` `--to  my new disk`"],
         ),
+        ("Keys rotate. See #284 (@dev)\n\nCloses #17, fixes #32.\n\nPR #34", ["Keys rotate."]),
+        ("Still open:\n\n- #12\n\nBug #5 is back.", ["Still open: #12", "Bug #5 is back."]),
         ("For the path, call\n```\nbat -p\n```", ["For the path, call `bat -p`"]),
         ('<p>\n<a href="#a">Key Features</a> • <a href="#b">How To Use</a>\n</p>', []),
         ("Run the tests with:\n```sh\nmake test\n```\n", ["Run the tests with: `make test`"]),

@@ -30,6 +30,11 @@ _FILLER = re.compile(
               ,?\ (?:describes|explains|covers|shows|we|you\ will) )
     """
 )
+# As commits and changelogs end: "Closes #12, #13 (@name)".
+_REFERENCES = re.compile(
+    r"(?i)(?:\W|\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|refs?|see|also|for|details|and|pr|issues?)\b"
+    r"|(?<=#)\d+|(?<=@)[\w-]+)*+"
+)
 _QUESTION = re.compile(r"[?\uff1f]\W*$")
 _SIGN_OF_A_FACT = re.compile(r"(?i)[\d`]|\b(?:never|always|must|do not|decided)\b")
 _ADDRESS = re.compile(r"https?://\S+")
@@ -46,6 +51,8 @@ def is_filler(text: str, context: str = "") -> bool:
     least = 1 if whole.count(" ") > 1 else 2
     is_short = (whole.isascii() and " " not in whole) or len(content_stems(whole)) < least
     if is_short or not any(map(str.isalnum, text)) or _QUESTION.search(text):
+        return True
+    if "#" in text and _REFERENCES.fullmatch(text) and not context.strip().endswith(":"):
         return True
     return bool(_FILLER.search(text)) and may_be_small_talk(text)
 
