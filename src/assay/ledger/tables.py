@@ -16,6 +16,7 @@ class LedgerTable(Generic[R]):
     def __init__(self, name: str, record: type[R], json_columns: Sequence[str]) -> None:
         self._record = record
         self._columns = record.__struct_fields__
+        self._unchecked = msgspec.defstruct(name, self._columns, gc=False)  # Quicker than a dict.
         self._json_columns = [self._columns.index(column) for column in json_columns]
         self.select = f"SELECT {', '.join(f'{name}.{c}' for c in self._columns)} FROM {name}"
         self.upsert = (
@@ -33,8 +34,8 @@ class LedgerTable(Generic[R]):
         row = list(stored)
         for index in self._json_columns:
             row[index] = msgspec.json.decode(row[index])
-        fields = dict(zip(self._columns, row, strict=True))
-        return msgspec.convert(fields, self._record, strict=False)
+        unchecked = self._unchecked(*row)
+        return msgspec.convert(unchecked, self._record, strict=False, from_attributes=True)
 
 
 RUNS = LedgerTable(
