@@ -1,5 +1,6 @@
 import json
 import re
+import zlib
 from types import SimpleNamespace
 
 import numpy as np
@@ -52,9 +53,13 @@ def kb(project):
 class SharedWords:
     """Stands in for the embedding model, which only live tests may download."""
 
+    identity, dimensions = "shared words", 4096
+
     def embed(self, texts):
-        bags = [set(re.findall(r"\w{4,}", text.lower())) for text in texts]
-        rows = np.array([[word in bag for word in sorted(set().union(*bags))] for bag in bags])
+        rows = np.zeros((len(texts), self.dimensions))
+        for row, text in zip(rows, texts, strict=True):
+            words = re.findall(r"\w{4,}", text.lower())
+            row[[zlib.crc32(word.encode()) % self.dimensions for word in words]] = 1
         return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 

@@ -4,9 +4,13 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from assay.core.config import Config
 from assay.core.errors import InputError
+from assay.core.observer import Observer
 from assay.core.pages.record import Page
 from assay.knowledge.promote import groups
+from assay.knowledge.store import vectors as stored
+from assay.knowledge.store.base import KnowledgeBase
 
 
 @pytest.fixture
@@ -37,14 +41,30 @@ def test_without_an_embedding_model_the_gate_still_speaks_first(library, lessons
 
 
 @pytest.mark.parametrize(("cosine", "paired"), [(0.25, [["a", "b"]]), (0.15, [])])
-def test_a_weak_likeness_pairs_only_pages_that_are_each_others_nearest(monkeypatch, cosine, paired):
+def test_a_weak_likeness_pairs_only_pages_that_are_each_others_nearest(
+    tmp_path, monkeypatch, cosine, paired
+):
     vectors = np.eye(8)
     vectors[1:3, 0] = cosine, cosine - 0.02
-    embedder = SimpleNamespace(embed=lambda _: vectors)
+    embedder = SimpleNamespace(embed=lambda _: vectors, identity=str(cosine), dimensions=8)
     monkeypatch.setattr(groups, "downloaded_embedder", lambda: embedder)
     pages = [
         Page(id=name, type="claim", scope=f"project:{name}", status="active", body=f"# {name}")
         for name in "abcdefgh"
     ]
-    found = asyncio.run(groups.recurring(pages, None))
+    base, session = KnowledgeBase(Config(root=tmp_path)), SimpleNamespace(observer=Observer())
+    found = asyncio.run(groups.recurring(base, pages, session))
     assert [[page.id for page in group] for group in found] == paired
+
+
+def test_a_second_mining_embeds_only_what_is_new(kb, library, monkeypatch):
+    texts, embedder = [], groups.downloaded_embedder()
+    embed = embedder.embed
+    embedder.embed = lambda new: texts.extend(new) or embed(new)
+    monkeypatch.setattr(groups, "downloaded_embedder", lambda: embedder)
+    library.qualify()
+    for name, title in (("auth", "Hash passwords"), ("shop", "Round prices"), ("blog", "Add tags")):
+        kb.page(name, title, scope=f"project:{name}")
+        stored._recent.clear()
+        assert library.kb("mine").code == 0
+    assert sorted(texts) == ["Add tags", "Hash passwords", "Round prices"]

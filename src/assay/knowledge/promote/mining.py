@@ -65,7 +65,7 @@ async def mine(base: KnowledgeBase, router: Router, limit: int | None = None) ->
     admitted = list(filter(gate.admits, pages))
     sound = evidence.with_sound_proof(base, admitted, router.session.observer)
     try:
-        groups = await recurring(sound, router.session)
+        groups = await recurring(base, sound, router.session)
     except InputError:  # There is no embedding model, and a closed gate is the greater obstacle.
         await vetted_model(base, router, gate, pages)
         raise

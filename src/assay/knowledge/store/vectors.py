@@ -35,15 +35,19 @@ class PageVectors:
         cosines = (self._rows @ wanted.T) / np.outer(self._lengths, _lengths(wanted))
         return np.asarray(cosines.max(axis=1))
 
-    def neighbours(self, least: float, most: int) -> Iterator[tuple[float, int, int]]:
-        """The cosine, from `least`, and numbers of each page and the `most` nearest others."""
+    def cosines(self) -> Iterator[NDArray[np.float64]]:
+        """Of each page with all. A few rows at a time, so memory does not grow with the square."""
         for start in range(0, len(self._rows), _BATCH):
             rows, lengths = (each[start : start + _BATCH] for each in (self._rows, self._lengths))
-            for at, cosines in enumerate(rows @ self._rows.T / np.outer(lengths, self._lengths)):
-                cosines[start + at] = 0
-                near = np.flatnonzero(cosines >= least)
-                for other in near[np.argsort(-cosines[near])[:most]]:
-                    yield cosines[other], int(self.numbers[start + at]), int(self.numbers[other])
+            yield from rows @ self._rows.T / np.outer(lengths, self._lengths)
+
+    def neighbours(self, least: float, most: int) -> Iterator[tuple[float, int, int]]:
+        """The cosine, from `least`, and numbers of each page and the `most` nearest others."""
+        for at, cosines in enumerate(self.cosines()):
+            cosines[at] = 0
+            near = np.flatnonzero(cosines >= least)
+            for other in near[np.argsort(-cosines[near])[:most]]:
+                yield cosines[other], int(self.numbers[at]), int(self.numbers[other])
 
 
 def _packed(texts: Sequence[str], embedder: Embedder) -> list[bytes]:
@@ -113,6 +117,8 @@ def _add(
 
 
 def _open(path: Path, size: int) -> tuple[sqlite3.Connection, dict[str, bytes]]:
+    with suppress(OSError):
+        path.parent.mkdir(mode=0o700, exist_ok=True)
     try:
         return _read(path, size)
     except sqlite3.DatabaseError as error:
