@@ -480,3 +480,14 @@ def test_private_text_goes_to_no_other_machine(project, serve, server):
         serve().chat(f"Is this so? {secret}")
     assert not server.calls
     assert serve("ollama:fake").chat(secret).choices
+
+
+def test_the_model_is_not_asked_once_calls_cannot_be_recorded(serve, server, monkeypatch):
+    def flush(self):
+        raise assay.LedgerError("The disk is full.")
+
+    served = serve()
+    monkeypatch.setattr("assay.ledger.writer.Writer.flush", flush)
+    answers = [served.post({"model": "gpt", "messages": user("Hi")}) for _ in range(3)]
+    assert all(status == 500 and "disk is full" in body for status, body in answers)
+    assert len(server.calls) == 1

@@ -11,7 +11,7 @@ from msgspec import structs
 
 from assay.core.config import load_config
 from assay.core.encoding import digest, to_json_text
-from assay.core.errors import CallError, Cause, InputError
+from assay.core.errors import CallError, Cause, InputError, LedgerError
 from assay.core.fingerprints import fingerprint
 from assay.evals.formats.skills import load_skill
 from assay.evals.running.sampling import blank_sample, store_reply
@@ -49,11 +49,14 @@ class Traffic:
         self._writer = Writer(session.ledger)
         self._rules = SuiteRules(name=SERVE, path="")
         self._calls = 0
+        self._failure: LedgerError | None = None
         self._register_read = time.monotonic()
         session.record.suites = [self._rules]
         session.ledger.save(RUNS, session.record)
 
     async def chat(self, call: ChatCall, listener: Listener | None) -> Reply | Fault:
+        if self._failure:  # Calls still arrive while the server stops, and no answer could be kept.
+            raise self._failure
         name = call.model.removeprefix(SKILL_PREFIX)
         skill = name if name in self._skills or name != call.model else None
         case, sample = self._begin(call.request, skill)
@@ -188,9 +191,13 @@ class Traffic:
         self._rules.planned += 1
         record.counts[sample.outcome] = record.counts.get(sample.outcome, 0) + 1
         self._writer.add(case, sample)
-        with self._session.ledger.transaction():
-            self._writer.flush()
-            self._session.ledger.save(RUNS, record)
+        try:
+            with self._session.ledger.transaction():
+                self._writer.flush()
+                self._session.ledger.save(RUNS, record)
+        except LedgerError as error:
+            self._failure = error
+            raise
         if sample.outcome == "error":
             self._session.observer.notice(f"Call {case.id}: {sample.cause}: {sample.detail}")
 
