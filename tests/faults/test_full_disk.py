@@ -36,7 +36,7 @@ def test_a_full_disk_stops_the_command_and_harms_nothing(begin, kind):
     for _ in range(8 if IS_FULL else 1):
         workload = begin(kind)
         # The first leaves no room for a ledger, or barely; the second fills up during the calls.
-        for pages in (rng.randrange(30), rng.randrange(75, 100)):
+        for pages in (rng.randrange(30), rng.randrange(125, 150)):
             attempt = Attempt(workload, with_room_for(pages * 4096, workload.folder)).wait()
             assert attempt.code in (2, 3), attempt.err
             assert "disk is full" in attempt.err or "No space left" in attempt.err
