@@ -2,32 +2,20 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import zip_longest
 
-from assay.core.sentences import sentences
 from assay.knowledge.text.listings import as_inline_code, options_in
+from assay.knowledge.text.markup import ITEM, TABLE_RULE, cells_of, is_only_links, pieces_of, plain
 from assay.knowledge.text.notes import note_title
-from assay.knowledge.text.passages import Block, blocks_of, bounded, has_words
+from assay.knowledge.text.passages import Block, blocks_of, has_words
 from assay.knowledge.text.restructured import as_markdown
 from assay.knowledge.text.support import content_stems, is_filler, wording
 from assay.knowledge.text.withdrawn import standing_text
 
 _LONGEST_CONTEXT = 400
-_ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
-_TABLE_RULE = re.compile(r"\|?[ :]*-+[-:| ]*\|[-:| ]*")
-_MARKUP = re.compile(
-    r"(`+).+?\1|^[ \t]*(?:>[ \t]*)+|(?<![\w*])\*\*(?=\S)|(?<=[^\s*])\*\*(?![\w*])"
-    r"|!\[\[[^\[\]]*\]\]|\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]|!\[[^\[\]]*\]\([^()]*\)"
-    r"|\[([^\[\]]*)\]\([^()]*\)|</?(?:a|b|i|p|em|strong|kbd|img|div|details|summary)(?:\s[^<>]*)?>",
-    re.MULTILINE,
-)
-# Obsidian's `> [!note] Title` over a paragraph, and the `^id` that ends a block.
-_CALLOUT = re.compile(r"(?<=>) ?\[!\w+\][+-]? *(?:(.*\w)(?=\n))?| \^[a-zA-Z0-9-]{4,}\s*\Z")
-_ANCHOR = re.compile(r"<a [^<>]*>[^<>]*</a>")
-_INLINE_CODE = re.compile(r"(?<!`)(``?)[^`\n]+\1")
 _REFERS_BACK = re.compile(
     r"(?i)\W*(?:(?:if|when|once|unless|after|before) (?:[^,]*, )?)?(?:its?|they|their|this|these"
     r"|that|those|s?he|his|her|such|otherwise|instead|then|however|but|the (?:former|latter)"
@@ -95,14 +83,6 @@ def likeliest(statement: str, named: list[Sentence], others: Iterable[Sentence] 
     return max([*named, *others], key=fit)
 
 
-def plain(written: str) -> str:
-    def shown(found: re.Match[str]) -> str:
-        return found[0] if found[1] else found[2] or found[3] or ""
-
-    written = _CALLOUT.sub(lambda found: f"{found[1]}:" if found[1] else "", written)
-    return " ".join(_MARKUP.sub(shown, written).split())
-
-
 class _Reader:
     def __init__(self, text: str, name: str) -> None:
         self._text = text
@@ -110,8 +90,10 @@ class _Reader:
         self._levels = _levels(text, self._blocks)
         self._title = note_title(text, name, _heading_over_all(self._levels))
         self._headings: list[Block] = []  # Those above this place.
+        self._topic = plain(self._title)
         self._last: Sentence | None = None
         self._leads: list[tuple[int, str]] = []  # What introduces the next item, by its indent.
+        self._item: Sentence | None = None  # The opening of the latest.
         self._columns: list[str] = []
 
     def read(self) -> list[Sentence]:
@@ -120,15 +102,17 @@ class _Reader:
             text = self._text[block.start : block.end]
             if block.heading:
                 self._enter(block)
-            if block.heading or block.is_code:
-                self._add_whole(found, self._sentence(block.start, text, may_be_fact=False))
+                found.append(self._sentence(block.start, text, may_be_fact=False))
+                continue
+            if block.is_code:
+                self._add_code(found, self._sentence(block.start, text, may_be_fact=False))
                 self._last = None
                 continue
             indent = len(text) - len(text.lstrip())
-            for start, end in _pieces(text):
-                if _TABLE_RULE.fullmatch(piece := text[start:end].strip()) and self._last:
+            for start, end in pieces_of(text):
+                if TABLE_RULE.fullmatch(piece := text[start:end].strip()) and self._last:
                     head = found[-1] = replace(found[-1], may_be_fact=False)
-                    self._columns = _cells(self._text[head.start : head.end])
+                    self._columns = cells_of(self._text[head.start : head.end])
                 elif piece:
                     found.append(self._next(block.start + start, text[start:end], start <= indent))
                     self._last = found[-1]
@@ -142,7 +126,7 @@ class _Reader:
 
     @property
     def _heading(self) -> str:
-        return self._headings[-1].heading if self._headings else ""
+        return plain(self._headings[-1].heading) if self._headings else ""
 
     @property
     def _is_introduced(self) -> bool:
@@ -151,23 +135,27 @@ class _Reader:
     def _enter(self, heading: Block) -> None:
         above = (other for other in self._headings if self._levels[other] < self._levels[heading])
         self._headings = [*above, heading]
+        names = map(plain, (self._title, *(block.heading for block in self._headings)))
+        self._topic = " > ".join(filter(None, dict.fromkeys(names)))
         self._last, self._leads = None, []
 
     def _sentence(self, at: int, written: str, *, may_be_fact: bool) -> Sentence:
         start, end = at + len(written) - len(written.lstrip()), at + len(written.rstrip())
-        above = (self._title, *(block.heading for block in self._headings))
-        topic = " > ".join(filter(None, dict.fromkeys(above)))
-        return Sentence(start, end, plain(written), topic, may_be_fact, start)
+        return Sentence(start, end, plain(written), self._topic, may_be_fact, start)
 
-    def _add_whole(self, found: list[Sentence], whole: Sentence) -> None:
+    def _add_code(self, found: list[Sentence], whole: Sentence) -> None:
         """A command means little without the words that introduce it, and they without it."""
         written, lead = self._text[whole.start : whole.end], self._last
         if options := options_in(written):
             for start, end, text in options:
                 option = self._sentence(whole.start + start, written[start:end], may_be_fact=True)
                 found.append(replace(option, text=text))
-        elif not lead or len(written) > _LONGEST_CONTEXT or not (code := as_inline_code(written)):
+        elif len(written) > _LONGEST_CONTEXT or not (code := as_inline_code(written)):
             found.append(whole)
+        elif not lead:  # After other code, it may be what that prints, or a bad example's rest.
+            is_first = bool(self._headings) and found[-1].start == self._headings[-1].start
+            named = replace(whole, text=code, lead_in=_as_lead_in(self._heading), may_be_fact=True)
+            found.append(named if is_first else whole)
         elif _is_unfinished(lead.text):
             found[-1] = replace(lead, end=whole.end, text=f"{lead.text} {code}", may_be_fact=True)
         else:
@@ -180,27 +168,45 @@ class _Reader:
         found = self._sentence(at, written, may_be_fact=True)
         before = self._text[max(found.start - 40, 0) : found.start].rpartition("\n")[2]
         if self._columns and "|" in written:
-            cells = zip([*self._columns, *[""] * written.count("|")], _cells(written), strict=False)
+            cells = zip(
+                [*self._columns, *[""] * written.count("|")], cells_of(written), strict=False
+            )
             text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell)
             found = replace(found, text=text, lead_in=self._last.lead_in if self._last else "")
-        elif not before.strip() and (mark := _ITEM.match(self._text, found.start, found.end)):
+        elif not before.strip() and (mark := ITEM.match(self._text, found.start, found.end)):
             found = self._sentence(mark.end(), self._text[mark.end() : found.end], may_be_fact=True)
             self._leads = [lead for lead in self._leads if lead[0] < len(before)]
             found = replace(found, lead_in=self._lead_in() or self._under_heading(found))
             self._leads.append((len(before), found.text))
+            self._item = found
         else:
-            found = self._prose(found, opens_block and (not before or self._is_introduced))
-        is_link_bar = not has_words(_ANCHOR.sub("", written)) and "<a " in written
+            term = self._term_above(len(before)) if opens_block else ""
+            found = self._prose(found, opens_block and (not before or self._is_introduced), term)
         is_fact = (
             has_words(found.statement)
-            and not is_link_bar
+            and not self._is_navigation(written)
             and not is_filler(found.text, f"{found.lead_in} {found.earlier}")
         )
         return replace(found, may_be_fact=is_fact)
 
-    def _prose(self, found: Sentence, opens_paragraph: bool) -> Sentence:
+    def _term_above(self, indent: int) -> str:
+        """An item that is no whole sentence is what the paragraphs indented under it are about."""
+        item = self._item
+        if not (item and self._leads and self._leads[-1][1] == item.text):
+            return ""
+        is_term = 0 <= self._leads[-1][0] < indent and not item.text.endswith(".")
+        return f"{item.lead_in} {_as_lead_in(item.text)}".strip() if is_term else ""
+
+    def _is_navigation(self, written: str) -> bool:
+        """A bar of links, or a table of contents. Links that a sentence introduces are its list."""
+        is_introduced = bool(self._leads) and self._leads[0][0] < 0
+        return is_only_links(written, inner=not is_introduced)
+
+    def _prose(self, found: Sentence, opens_paragraph: bool, term: str) -> Sentence:
         last = self._last
-        if opens_paragraph:
+        if term:
+            found = replace(found, lead_in=term)
+        elif opens_paragraph:
             # A paragraph after "We rejected this:" is introduced as an item would be.
             lead_in = last.text if last and last.text.endswith(":") else ""
             found, self._leads = replace(found, lead_in=lead_in), []
@@ -222,7 +228,8 @@ class _Reader:
 
     def _under_heading(self, item: Sentence) -> str:
         """An item that is no sentence completes its heading, as under "Rejected options"."""
-        return "" if item.text.endswith(".") else _as_lead_in(self._heading)
+        is_open = self._heading.rstrip("_*").endswith((":", "...", "…"))  # "Ferry does not..."
+        return _as_lead_in(self._heading) if is_open or not item.text.endswith(".") else ""
 
 
 def _levels(text: str, blocks: list[Block]) -> dict[Block, int]:
@@ -249,25 +256,3 @@ def _as_lead_in(text: str) -> str:
 
 def _is_unfinished(text: str) -> bool:
     return text.endswith(":") or text[-1:].isalnum()
-
-
-def _pieces(text: str) -> Iterator[tuple[int, int]]:
-    """A table's row is one piece, however many sentences its cells hold."""
-    lines = text.split("\n")
-    is_table = any(_TABLE_RULE.fullmatch(line.strip()) for line in lines[:3])
-    at = 0
-    for part in re.split(r"(?m)^(.*\|.*)$" if is_table else r"(?m)^([ \t]*\|.*)$", text):
-        is_row = "|" in part and "\n" not in part and (is_table or part.lstrip()[0] == "|")
-        opened = 0
-        masked = _INLINE_CODE.sub(
-            lambda code: "X" * len(code[0]), part
-        )  # No sentence ends in code.
-        for _, end in [(0, len(part))] if is_row else sentences(masked):
-            if not _ITEM.fullmatch(part[opened:end].lstrip()):  # "1." ends no sentence.
-                yield from bounded(text, at + opened, at + end)
-                opened = end
-        at += len(part)
-
-
-def _cells(row: str) -> list[str]:
-    return [plain(cell) for cell in re.split(r"(?<!\\)\|", row.strip().strip("|"))]
