@@ -40,21 +40,34 @@ def test_without_an_embedding_model_the_gate_still_speaks_first(library, lessons
     assert (ran.code, "--yes" in ran.err) == (2, True)
 
 
+@pytest.fixture
+def grouped(tmp_path, monkeypatch):
+    def run(vectors, projects):
+        embedder = SimpleNamespace(embed=lambda _: vectors, identity=str(tmp_path), dimensions=8)
+        monkeypatch.setattr(groups, "downloaded_embedder", lambda: embedder)
+        pages = [
+            Page(id=name, type="claim", scope=f"project:{owner}", status="active", body=f"# {name}")
+            for name, owner in zip("abcdefgh", projects, strict=True)
+        ]
+        base, session = KnowledgeBase(Config(root=tmp_path)), SimpleNamespace(observer=Observer())
+        found = asyncio.run(groups.recurring(base, pages, session))
+        return [[page.id for page in group] for group in found]
+
+    return run
+
+
 @pytest.mark.parametrize(("cosine", "paired"), [(0.25, [["a", "b"]]), (0.15, [])])
-def test_a_weak_likeness_pairs_only_pages_that_are_each_others_nearest(
-    tmp_path, monkeypatch, cosine, paired
-):
+def test_a_weak_likeness_pairs_only_pages_that_are_each_others_nearest(grouped, cosine, paired):
     vectors = np.eye(8)
     vectors[1:3, 0] = cosine, cosine - 0.02
-    embedder = SimpleNamespace(embed=lambda _: vectors, identity=str(cosine), dimensions=8)
-    monkeypatch.setattr(groups, "downloaded_embedder", lambda: embedder)
-    pages = [
-        Page(id=name, type="claim", scope=f"project:{name}", status="active", body=f"# {name}")
-        for name in "abcdefgh"
-    ]
-    base, session = KnowledgeBase(Config(root=tmp_path)), SimpleNamespace(observer=Observer())
-    found = asyncio.run(groups.recurring(base, pages, session))
-    assert [[page.id for page in group] for group in found] == paired
+    assert grouped(vectors, projects="abcdefgh") == paired
+
+
+def test_in_a_long_list_each_project_keeps_only_its_closest_pages(grouped):
+    vectors = np.eye(8)
+    vectors[1:, 0] = 0.8, 0.75, 0.4, 0.4, 0.4, 0.4, 0.36
+    vectors[1:, 1:] *= np.sqrt(1 - vectors[1:, :1] ** 2)
+    assert grouped(vectors, projects="xyyyyxxz")[0] == ["a", "b", "h", "c"]
 
 
 def test_a_second_mining_embeds_only_what_is_new(kb, library, monkeypatch):

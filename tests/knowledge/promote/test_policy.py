@@ -159,9 +159,9 @@ def mine(library):
     ids = {page.project: page.id for page in library.base}
     library.server.calls.clear()
 
-    def run(supporting=("auth", "shop"), opposing=("blog",), lesson=LESSON, model="ollama:fake"):
+    def run(supporting=("auth", "shop"), opposing=("blog",), model="ollama:fake", **reply):
         sides = {"supporting": [*map(ids.get, supporting)], "opposing": [*map(ids.get, opposing)]}
-        library.says({"lesson": lesson, "kind": "anti-pattern", **sides})
+        library.says({"lesson": LESSON, "kind": "anti-pattern", **sides, **reply})
         return library.kb("mine", model=model)
 
     return run
@@ -184,6 +184,21 @@ def test_one_project_or_an_invented_lesson_makes_no_dossier(library, mine):
     assert mine(lesson="Never keep a token cache in Redis.").code == 1
     assert mine(opposing=["auth"]).code == 1
     assert library.pages("dossier") == {}
+
+
+def test_a_lesson_copied_from_a_note_must_count_it_as_evidence(library, mine):
+    ran = mine(lesson=OUTAGES["blog"], kind="pattern", opposing=[])
+    assert "is not listed as supporting" in ran.json["problems"][0]
+    assert mine(["auth", "blog"], [], lesson=OUTAGES["blog"], kind="pattern").code == 0
+
+
+def test_a_model_is_shown_no_double_quote_to_copy(library):
+    library.ingest('Label the issue "good first issue" if it is small.\n', "--verbatim", model=None)
+    [claim] = library.base
+    said = "Label the issue 'good first issue' if it is small."
+    ran = synthesize(library, claim, texts=[said])
+    assert said in library.server.calls[-1].prompt
+    assert ran.json["points"] == [{"text": said, "cites": [claim.id]}]
 
 
 def test_unrelated_projects_cost_no_call(library, claim):

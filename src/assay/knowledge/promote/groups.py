@@ -20,12 +20,15 @@ _ALIKE = 0.35  # The cosine at which two projects may have learned the same less
 _MUTUAL = 0.2  # Enough for two pages that are each other's nearest, as a rule and its outage are.
 _RIVALS = 8  # Among fewer pages, being the nearest says nothing.
 _RELATED = 0.3  # Such pages are weighed too, since evidence against is worded otherwise.
+# A small model counts all of a long list as evidence. So past a few pages, a project keeps only
+# those that are nearly as close as its best.
+_FEW, _NEARLY = 5, 0.85
 
 
 async def recurring(
     base: KnowledgeBase, pages: Sequence[Page], session: Session
 ) -> list[list[Page]]:
-    """Groups that span projects, each around one page, the widest first."""
+    """Groups that span projects, each around one page, the widest and closest first."""
     if len({page.project for page in pages}) < 2:
         return []
     # The two models pair lessons equally well, so neither is fetched if the other is here.
@@ -43,12 +46,19 @@ async def recurring(
         alike = (n for near, n in neighbours[number] if near >= _ALIKE and n not in taken)
         return {pages[n].scope for n in (number, *alike) if pages[n].project}
 
+    def closest(number: int) -> float:
+        own = pages[number].scope
+        return next((near for near, n in neighbours[number] if pages[n].scope != own), 0)
+
     groups = []
     taken: set[int] = set()
-    for number in sorted(range(len(pages)), key=lambda n: (-len(reach(n, set())), pages[n].id)):
+    order = sorted(
+        range(len(pages)), key=lambda n: (-len(reach(n, set())), -closest(n), pages[n].id)
+    )
+    for number in order:
         if number in taken or len(reach(number, taken)) < 2:
             continue
-        near = [number, *(n for _, n in neighbours[number])]
+        near = [number, *_best_of_each(neighbours[number], pages, number, closest(number))]
         groups.append([pages[n] for n in _fair_share(near, pages)])
         taken.update([number], (n for nearness, n in neighbours[number] if nearness >= _ALIKE))
     return groups
@@ -68,6 +78,16 @@ def _neighbours(pages: Sequence[Page], vectors: PageVectors) -> Iterator[list[tu
         kept = near[(place_in_scope < MAX_GROUP) & (near != own)]
         kept = kept[np.lexsort((kept, -row[kept]))]
         yield list(zip(row[kept].tolist(), kept.tolist(), strict=True))
+
+
+def _best_of_each(
+    near: list[tuple[float, int]], pages: Sequence[Page], centre: int, closest: float
+) -> Iterator[int]:
+    """The centre's own project is held to `closest`, the cosine of the best page elsewhere."""
+    best = {pages[centre].scope: closest}
+    for cosine, number in near:
+        if len(near) <= _FEW or cosine >= _NEARLY * best.setdefault(pages[number].scope, cosine):
+            yield number
 
 
 def _fair_share(numbers: list[int], pages: Sequence[Page]) -> list[int]:

@@ -142,7 +142,10 @@ async def _verified(
     # A lesson generalises, so it need not follow from its notes. A person reads it before it binds.
     if not content_stems(lesson) & content_stems(cited):
         raise Rejected("The lesson is not about what the notes say.")
-    is_copied = wording(lesson) in (wording(page.title) for page in supporting)
+    copied = [page for page in group if wording(page.title) == wording(lesson)]
+    is_copied = any(page in supporting for page in copied)
+    if copied and not (is_ban or is_copied):
+        raise Rejected(f"The lesson is the note {copied[0].id}, which is not listed as supporting.")
     if not (is_ban or is_copied) and await checker.contradiction(lesson, cited) > 0.5:
         raise Rejected("The supporting notes contradict the lesson.")
     ids = [tuple(page.id for page in pages) for pages in (supporting, opposing)]

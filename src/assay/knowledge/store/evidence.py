@@ -87,7 +87,8 @@ def wording_of(pages: Iterable[Page]) -> str:
 
 def listed(pages: Sequence[Page]) -> str:
     said = own_words(pages, _LONGEST_DETAILS)
-    return "\n".join(f"[{page.id}] {said[page.id]}" for page in pages)
+    # A small model copies a double quote into its JSON unescaped, which ends the sentence there.
+    return "\n".join(f"[{page.id}] {said[page.id]}" for page in pages).replace('"', "'")
 
 
 def id_among(pages: Sequence[Page]) -> dict[str, Any]:
