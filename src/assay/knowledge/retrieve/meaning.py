@@ -32,29 +32,38 @@ def by_meaning(
     for number, match in by_words.items():
         if number < len(shares):
             shares[number] = match.share
-    likeness = vectors.nearness([*map(_as_question, parts)]) + _WORDS * shares[vectors.numbers]
+    asked, shares = vectors.embed([*map(_as_question, parts)]), shares[vectors.numbers]
+    likeness = vectors.nearness(asked) + _WORDS * shares
     is_ours = np.isin(vectors.numbers, index.active_in(scopes))
     bar = _BAR + _BAR_PER_LOG * math.log(max(int(is_ours.sum()), _LEAST_PAGES) * len(parts))
     is_near = likeness >= bar - _WEAK
     for group, most in ((is_ours, _MOST_IN_SCOPE), (~is_ours, _MOST_OTHERS)):
         if len(ranked := np.sort(likeness[group & is_near])) > most:
             is_near &= ~group | (likeness >= ranked[-most])  # Ties stay, so no order decides.
+    # Likeness says which pages are relevant. But all pages of a project share its subject, so
+    # the relevant ones trade scores, to stand in the order of what sets them apart.
+    scores = likeness.copy()
+    if (rivals := is_near & is_ours & (likeness >= bar)).sum() > 1:
+        apart = vectors.whitened_nearness(asked, rivals, is_ours) + _WORDS / 2 * shares[rivals]
+        apart = apart.round(6)  # Processors differ in the last digits.
+        scores[rivals] = np.sort(likeness[rivals])[np.searchsorted(np.sort(apart), apart)]
 
     strong = {n: match for n, match in by_words.items() if not match.is_weak}
     wanted = is_near | np.isin(vectors.numbers, list(strong))
-    likenesses = dict(zip(vectors.numbers[wanted].tolist(), likeness[wanted].tolist(), strict=True))
+    pairs = np.column_stack([likeness, scores])[wanted].tolist()
+    likenesses = dict(zip(vectors.numbers[wanted].tolist(), pairs, strict=True))
     # The model has not read all of a long page or task, so there the words have their say.
     unread = strong.keys() if len(task) > EMBEDDED_CHARACTERS else index.long_among(strong)
     matches = {number: match for number, match in strong.items() if number not in likenesses}
-    for number, value in likenesses.items():
+    for number, (value, score) in likenesses.items():
         shared = by_words.get(number)
         has_every_word = number in strong and strong[number].share == 1
         if has_every_word or number in unread:
-            value = max(value, bar)
+            value, score = max(value, bar), max(score, bar)
         if value >= bar - _WEAK:
             reason = f"it is {'near the task' if value >= bar else 'a little like the task'}"
             matches[number] = PageMatch(
-                round(_SCORE * value, 4),
+                round(_SCORE * score, 4),
                 f"{reason} in meaning{f', and {shared.reason}' if shared else ''}",
                 share=shared.share if shared else 0,
                 is_weak=value < bar,

@@ -1,6 +1,7 @@
 """The pages' embeddings. Each is stored under its text, so only a new text is ever embedded."""
 
 import sqlite3
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
@@ -10,11 +11,15 @@ from numpy.typing import NDArray
 
 from assay.core.encoding import count_of
 from assay.core.observer import Observer
-from assay.models.embeddings import Embedder
+from assay.models.embeddings import Embedder, Vectors
+
+Mask = NDArray[np.bool_]
 
 _BATCH = 64  # An interruption loses no more than this.
 _WORTH_A_NOTICE = 200
 _BUSY_SECONDS = 5
+_SAMPLE = 256
+_RIDGE = 4  # What fewer pages than about this share is hardly discounted.
 
 # Those of the last base, by model. An evaluation builds many bases of nearly the same pages.
 _recent: dict[str, dict[str, bytes]] = {}
@@ -28,18 +33,35 @@ class PageVectors:
         self._embedder = embedder
         self._rows = _unpacked(stored, embedder)
         self._lengths = _lengths(self._rows)
+        self._by_content = np.argsort([zlib.crc32(row) for row in stored])
 
-    def nearness(self, texts: Sequence[str]) -> NDArray[np.float64]:
-        """Each page's cosine with the nearest of `texts`, in the order of `numbers`."""
-        wanted = _unpacked(_packed(texts, self._embedder), self._embedder)
-        cosines = (self._rows @ wanted.T) / np.outer(self._lengths, _lengths(wanted))
-        return np.asarray(cosines.max(axis=1))
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        return _unpacked(_packed(texts, self._embedder), self._embedder)
+
+    def nearness(self, wanted: Vectors) -> NDArray[np.float64]:
+        """Each page's cosine with the nearest of `wanted`, in the order of `numbers`."""
+        return np.asarray(_cosines(self._rows, self._lengths, wanted).max(axis=1))
+
+    def whitened_nearness(self, wanted: Vectors, chosen: Mask, among: Mask) -> NDArray[np.float64]:
+        """`nearness` of the `chosen`, with less weight on what the pages `among` have in common.
+
+        It is the cosine after whitening, by way of a sample, so that no large matrix is inverted.
+        """
+        # Pages are drawn by their content, so neither their order nor one edit changes much.
+        drawn = self._by_content[among[self._by_content]][:_SAMPLE]
+        sample, lengths = self._rows[drawn], self._lengths[drawn]
+        both, count = np.concatenate([wanted, self._rows[chosen]]), len(wanted)
+        seen = _cosines(sample, lengths, both)
+        gram = _cosines(sample, lengths, sample) + _RIDGE * np.eye(len(sample))
+        common = np.linalg.solve(gram, seen)
+        products = _cosines(both, _lengths(both), wanted) - seen.T @ common[:, :count]
+        sizes = np.sqrt(1 - (seen * common).sum(axis=0))
+        return np.asarray((products / np.outer(sizes, sizes[:count]))[count:].max(axis=1))
 
     def cosines(self) -> Iterator[NDArray[np.float64]]:
         """Of each page with all. A few rows at a time, so memory does not grow with the square."""
         for start in range(0, len(self._rows), _BATCH):
-            rows, lengths = (each[start : start + _BATCH] for each in (self._rows, self._lengths))
-            yield from rows @ self._rows.T / np.outer(lengths, self._lengths)
+            yield from _cosines(self._rows, self._lengths, self._rows[start : start + _BATCH]).T
 
     def neighbours(self, least: float, most: int) -> Iterator[tuple[float, int, int]]:
         """The cosine, from `least`, and numbers of each page and the `most` nearest others."""
@@ -59,6 +81,10 @@ def _packed(texts: Sequence[str], embedder: Embedder) -> list[bytes]:
 def _unpacked(stored: Sequence[bytes], embedder: Embedder) -> NDArray[np.float32]:
     levels = np.frombuffer(b"".join(stored), np.int8)
     return levels.reshape(-1, embedder.dimensions).astype(np.float32)
+
+
+def _cosines(rows: Vectors, lengths: NDArray[np.float64], others: Vectors) -> NDArray[np.float64]:
+    return np.asarray(rows @ others.T / np.outer(lengths, _lengths(others)))
 
 
 def _lengths(rows: NDArray[np.float32]) -> NDArray[np.float64]:

@@ -1,4 +1,4 @@
-# Model-labelled, and blind. For a base ingested from README.md, CHANGELOG.md, CONTRIBUTING.md,
+# Model-labelled, and used in tuning. For a base ingested from README.md, CHANGELOG.md, CONTRIBUTING.md,
 # SECURITY.md, doc/release-checklist.md, doc/sponsors.md and the last 100 commits of sharkdp/fd at
 # ee20f426.
 tasks:
