@@ -1,13 +1,15 @@
 """The pages that are near a task in meaning. benchmarks/relevance.py measures these constants."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from assay.knowledge.retrieve.matches import PageMatch
 from assay.knowledge.store.index import Index
 from assay.knowledge.store.indexing import EMBEDDED_CHARACTERS
+from assay.knowledge.store.vectors import vectors_of
 
 # A page's likeness is its cosine with the task, and a little for the share of the words it holds.
 _WORDS = 0.15
@@ -24,17 +26,21 @@ _MOST_PARTS = 24
 
 
 def by_meaning(
-    index: Index, task: str, by_words: dict[int, PageMatch], scopes: Collection[str]
+    index: Index, task: str, compare: Callable[[], dict[int, PageMatch]], scopes: Collection[str]
 ) -> dict[int, PageMatch]:
-    """`by_words` has each page that shares any word with the task."""
-    vectors, parts = index.vectors, _parts(task)
+    """`compare` gives each page that shares any word with the task."""
+    assert index.embedder
+    parts = _parts(task)
+    with ThreadPoolExecutor(1) as beside:  # The model runs outside Python's lock.
+        embedding = beside.submit(vectors_of, [*map(_as_question, parts)], index.embedder)
+        by_words, vectors = compare(), index.vectors
+        is_ours = np.isin(vectors.numbers, index.active_in(scopes))
     shares = np.zeros(vectors.numbers.max(initial=0) + 1)
     for number, match in by_words.items():
         if number < len(shares):
             shares[number] = match.share
-    asked, shares = vectors.embed([*map(_as_question, parts)]), shares[vectors.numbers]
+    asked, shares = embedding.result(), shares[vectors.numbers]
     likeness = vectors.nearness(asked) + _WORDS * shares
-    is_ours = np.isin(vectors.numbers, index.active_in(scopes))
     bar = _BAR + _BAR_PER_LOG * math.log(max(int(is_ours.sum()), _LEAST_PAGES) * len(parts))
     is_near = likeness >= bar - _WEAK
     for group, most in ((is_ours, _MOST_IN_SCOPE), (~is_ours, _MOST_OTHERS)):

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
+from functools import cache
 from itertools import pairwise
 
 from msgspec import Struct, structs
@@ -77,15 +78,15 @@ def find_matches(
     Those of `scopes` are what the task is compared with: by default, all. `loosely` is for a
     search, in which any shared word will do.
     """
-    by_words = _Comparison(index, task, project).matches()
+    by_words = cache(lambda: _Comparison(index, task, project).matches())
     if meaning_model(index, task):
         from assay.knowledge.retrieve.meaning import by_meaning
 
         matches = by_meaning(index, task, by_words, index.scopes if scopes is None else scopes)
     else:
-        matches = {n: match for n, match in by_words.items() if match.competes or not match.is_weak}
+        matches = {n: each for n, each in by_words().items() if each.competes or not each.is_weak}
     if loosely:
-        matches = by_words | matches
+        matches = by_words() | matches
     for named in (_by_symbol(index, task), _by_trigger(index, task)):
         for number, match in named:
             if not (other := matches.get(number)) or other.is_weak:

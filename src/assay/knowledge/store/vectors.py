@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from assay.core.encoding import count_of
 from assay.core.observer import Observer
+from assay.models.blas import one_thread
 from assay.models.embeddings import Embedder, Vectors
 
 Mask = NDArray[np.bool_]
@@ -30,18 +31,16 @@ class PageVectors:
 
     def __init__(self, numbers: Sequence[int], stored: Sequence[bytes], embedder: Embedder) -> None:
         self.numbers = np.array(numbers, dtype=np.intp)
-        self._embedder = embedder
         self._rows = _unpacked(stored, embedder)
         self._lengths = _lengths(self._rows)
         self._by_content = np.argsort([zlib.crc32(row) for row in stored])
 
-    def embed(self, texts: Sequence[str]) -> Vectors:
-        return _unpacked(_packed(texts, self._embedder), self._embedder)
-
+    @one_thread()
     def nearness(self, wanted: Vectors) -> NDArray[np.float64]:
         """Each page's cosine with the nearest of `wanted`, in the order of `numbers`."""
         return np.asarray(_cosines(self._rows, self._lengths, wanted).max(axis=1))
 
+    @one_thread()
     def whitened_nearness(self, wanted: Vectors, chosen: Mask, among: Mask) -> NDArray[np.float64]:
         """`nearness` of the `chosen`, with less weight on what the pages `among` have in common.
 
@@ -61,7 +60,8 @@ class PageVectors:
     def cosines(self) -> Iterator[NDArray[np.float64]]:
         """Of each page with all. A few rows at a time, so memory does not grow with the square."""
         for start in range(0, len(self._rows), _BATCH):
-            yield from _cosines(self._rows, self._lengths, self._rows[start : start + _BATCH]).T
+            batch = self._rows[start : start + _BATCH]
+            yield from np.ascontiguousarray(_cosines(self._rows, self._lengths, batch).T)
 
     def neighbours(self, least: float, most: int) -> Iterator[tuple[float, int, int]]:
         """The cosine, from `least`, and numbers of each page and the `most` nearest others."""
@@ -70,6 +70,11 @@ class PageVectors:
             near = np.flatnonzero(cosines >= least)
             for other in near[np.argsort(-cosines[near])[:most]]:
                 yield cosines[other], int(self.numbers[at]), int(self.numbers[other])
+
+
+def vectors_of(texts: Sequence[str], embedder: Embedder) -> Vectors:
+    """In the form of the pages' vectors."""
+    return _unpacked(_packed(texts, embedder), embedder)
 
 
 def _packed(texts: Sequence[str], embedder: Embedder) -> list[bytes]:

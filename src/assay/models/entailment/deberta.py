@@ -5,9 +5,6 @@ as fast as PyTorch, so they need no runtime of their own.
 """
 
 import math
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
 
@@ -16,8 +13,9 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
-from threadpoolctl import ThreadpoolController
 from tokenizers import Tokenizer
+
+from assay.models.blas import one_thread
 
 Matrix = NDArray[np.float32]
 
@@ -34,15 +32,6 @@ _LAYOUT = {
     "type_vocab_size": 0,
 }
 
-_POOLS, _POOLS_LOCK = ThreadpoolController(), threading.Lock()
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """BLAS threads spin while they wait for each other, which is very slow on a busy machine."""
-    with _POOLS_LOCK, _POOLS.limit(limits=1, user_api="blas"):  # The limit is the process's.
-        yield
-
 
 class _Config(Struct):
     id2label: dict[int, str]
@@ -54,7 +43,7 @@ class _Config(Struct):
 
 
 class Deberta:
-    @_one_thread()
+    @one_thread()
     def __init__(self, folder: Path) -> None:
         """Raises ValueError if the folder holds another kind of model."""
         written = msgspec.json.decode((folder / "config.json").read_bytes(), type=dict)
@@ -83,7 +72,7 @@ class Deberta:
     def tokens(self, first: str, second: str) -> list[int]:
         return list(self._tokenizer.encode(first, second).ids)
 
-    @_one_thread()
+    @one_thread()
     def classify(self, tokens: list[int]) -> dict[str, float]:
         """The probability of each label."""
         states = self._norm(self._words[tokens].astype(np.float32), "embeddings")
