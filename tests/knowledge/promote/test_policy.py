@@ -40,15 +40,33 @@ def test_an_answer_comes_with_where_its_proof_is(library, claim, entailment):
     [
         ("They expire after 30 minutes.", EXPIRY),
         ("Access tokens never expire.", EXPIRY),
-        (f"{EXPIRY} Admins can extend them by email.", EXPIRY),
+        ("Admins extend them by email. Access tokens never expire.", EXPIRY),
         ("Yes.", EXPIRY),
         (EXPIRY, "Access tokens are short-lived"),
         (EXPIRY, None),
     ],
 )
 def test_an_unproven_answer_is_never_shown(library, claim, entailment, answer, quote):
+    entailment.labels["Access tokens never expire."] = "contradiction"
     ran = ask(library, answer, *([(claim.id, quote)] if quote else []))
     assert (ran.code, ran.json["answer"], ran.json["citations"]) == (1, "I do not know.", [])
+
+
+@pytest.mark.parametrize("added", ["Admins can extend them by email.", "They are kept in Redis."])
+def test_the_page_stands_in_for_an_answer_that_adds_to_it(library, claim, entailment, added):
+    invented = (claim.id, "Access tokens are short-lived")
+    ran = ask(library, f"{EXPIRY} {added}", invented, (claim.id, EXPIRY))
+    assert (ran.code, ran.json["answer"], ran.json["verbatim"]) == (0, EXPIRY, True)
+    assert [citation["quote"] for citation in ran.json["citations"]] == [EXPIRY]
+    assert "may not answer the question" in ran.err
+    assert len(library.server.calls) == 1
+
+
+def test_a_page_that_is_only_possibly_relevant_stands_in_for_nothing(library, claim, entailment):
+    question = "Who may access the roof?"
+    assert [page.possibly for page in library.context(question, "auth").selected] == [True]
+    ran = ask(library, "Anyone may.", (claim.id, EXPIRY), question=question)
+    assert (ran.code, ran.json["known"]) == (1, False)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +107,7 @@ def test_claims_keep_the_headings_that_tell_them_apart(library):
     said = ["Staging: Backups last 7 days.", "Live: Backups last 90 days."]
     cited = ((page.id, page.quote) for page in pages)
     ran = ask(library, "Backups stay a while.", *cited, question="How long do backups last?")
-    assert ran.json["answer"] == " ".join(said)
+    assert sorted(ran.json["answer"].split("\n"), reverse=True) == said
     assert "(Backups > Live) Backups last 90 days." in library.server.calls[-1].prompt
     library.says({"points": [{"text": "Backups stay a while.", "cites": [pages[0].id]}]})
     assert library.kb("synthesize", "-p", "auth").json["points"][0]["text"] == said[0]
@@ -192,13 +210,26 @@ def test_a_lesson_copied_from_a_note_must_count_it_as_evidence(library, mine):
     assert mine(["auth", "blog"], [], lesson=OUTAGES["blog"], kind="pattern").code == 0
 
 
-def test_a_model_is_shown_no_double_quote_to_copy(library):
-    library.ingest('Label the issue "good first issue" if it is small.\n', "--verbatim", model=None)
+@pytest.mark.parametrize(
+    ("whole", "cut"),
+    [
+        ('Label small issues "good first issue".', "Label small issues "),
+        ('Small issues need `"label": "easy"`.', "Small issues need `label: "),
+        ('Small issues need `label="easy"`.', "Small issues need `label="),
+    ],
+)
+def test_an_answer_that_breaks_off_at_a_double_quote_is_not_shown(library, entailment, whole, cut):
+    library.ingest(f"{whole}\n", "--verbatim", model=None)
     [claim] = library.base
-    said = "Label the issue 'good first issue' if it is small."
-    ran = synthesize(library, claim, texts=[said])
-    assert said in library.server.calls[-1].prompt
-    assert ran.json["points"] == [{"text": said, "cites": [claim.id]}]
+    entailment.labels[cut.strip()] = "entailment"
+    ran = ask(library, cut, (claim.id, whole), question="Which label do small issues need?")
+    assert ran.json["answer"] == whole
+
+
+def test_a_model_that_mines_is_shown_no_double_quote_to_copy(library, mine):
+    library.ingest('A "shared" token cache broke the workers.\n', name="more.md", project="wiki")
+    mine()
+    assert "A 'shared' token cache" in library.server.calls[-1].prompt
 
 
 def test_unrelated_projects_cost_no_call(library, claim):

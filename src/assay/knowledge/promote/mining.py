@@ -112,7 +112,8 @@ async def _mine_group(
     ids = list_of(id_among(group), len(group))
     kind = TEXT | {"enum": ["pattern", "anti-pattern"]}
     schema = record_of(lesson=TEXT, kind=kind, supporting=ids, opposing=ids)
-    prompt = (INSTRUCTIONS, question_for(evidence.listed(group)))
+    # A lesson that breaks off at a double quote is rejected, and no page's words can replace it.
+    prompt = (INSTRUCTIONS, question_for(evidence.listed(group).replace('"', "'")))
     decision = await routed.decide(
         "dossier", prompt, schema, partial(_verified, routed.checker, group), EXAMPLES
     )

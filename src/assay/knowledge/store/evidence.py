@@ -63,10 +63,11 @@ def own_words(pages: Sequence[Page], longest: int | None = None) -> dict[str, st
     """By id, what each asserts, after those of its headings that tell it from the others."""
     headings = [section_of(page).split(" > ") for page in pages]
     shared = set(headings[0]).intersection(*headings) if pages else set()
-    return {
-        page.id: ": ".join([*(h for h in above if h and h not in shared), gist(page, longest)])
-        for page, above in zip(pages, headings, strict=True)
-    }
+    said = {}
+    for page, above in zip(pages, headings, strict=True):
+        own = [h for h in above if h and h not in shared and not page.title.startswith(f"{h}:")]
+        said[page.id] = ": ".join([*own, gist(page, longest)])
+    return said
 
 
 def wording_of(pages: Iterable[Page]) -> str:
@@ -87,8 +88,7 @@ def wording_of(pages: Iterable[Page]) -> str:
 
 def listed(pages: Sequence[Page]) -> str:
     said = own_words(pages, _LONGEST_DETAILS)
-    # A small model copies a double quote into its JSON unescaped, which ends the sentence there.
-    return "\n".join(f"[{page.id}] {said[page.id]}" for page in pages).replace('"', "'")
+    return "\n".join(f"[{page.id}] {said[page.id]}" for page in pages)
 
 
 def id_among(pages: Sequence[Page]) -> dict[str, Any]:

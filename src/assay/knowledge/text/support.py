@@ -74,13 +74,14 @@ def exact_flaw(statement: str, cited: str, background: str = "", names: str = ""
     `cited` is to prove it, and `background` leads up to that. A name may also come from `names`.
     """
     return (
-        _wrong_number(statement, cited, f"{background}\n{cited}")
+        wrong_number(statement, cited, f"{background}\n{cited}")
         or _invented_name(statement, cited, background, names)
         or _overstated(statement, cited)
+        or _cut_short(statement, cited)
     )
 
 
-def _wrong_number(statement: str, cited: str, context: str) -> str | None:
+def wrong_number(statement: str, cited: str, context: str) -> str | None:
     said = numbers_in(in_figures(statement, lone_one=False))
     if invented := said - numbers_in(context):
         return f"The text lacks the number {min(invented)}."
@@ -122,3 +123,11 @@ def _overstated(statement: str, cited: str) -> str | None:
     if all(said & side for side in sides) or _CONDITION_WORD.search(statement):
         return None
     return "The statement drops a condition. Keep the whole of it."
+
+
+def _cut_short(statement: str, cited: str) -> str | None:
+    """A small model copies a double quote into its JSON unescaped, which ends its text there."""
+    last = re.search(r"(?<!\w)(\w+)[ :=(`]*\Z", statement)
+    if last and re.search(rf'\b{last[1]}"?[ :=(`]+"', cited):
+        return "The statement breaks off at a double quote. Escape it."
+    return None
