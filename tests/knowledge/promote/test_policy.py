@@ -50,6 +50,7 @@ def test_an_unproven_answer_is_never_shown(library, claim, entailment, answer, q
     entailment.labels["Access tokens never expire."] = "contradiction"
     ran = ask(library, answer, *([(claim.id, quote)] if quote else []))
     assert (ran.code, ran.json["answer"], ran.json["citations"]) == (1, "I do not know.", [])
+    assert [page["id"] for page in ran.json["closest"]] == [claim.id]
 
 
 @pytest.mark.parametrize("added", ["Admins can extend them by email.", "They are kept in Redis."])
@@ -62,11 +63,33 @@ def test_the_page_stands_in_for_an_answer_that_adds_to_it(library, claim, entail
     assert len(library.server.calls) == 1
 
 
-def test_a_page_that_is_only_possibly_relevant_stands_in_for_nothing(library, claim, entailment):
-    question = "Who may access the roof?"
-    assert [page.possibly for page in library.context(question, "auth").selected] == [True]
-    ran = ask(library, "Anyone may.", (claim.id, EXPIRY), question=question)
-    assert (ran.code, ran.json["known"]) == (1, False)
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Who may access the roof?", "Anyone may."),
+        ("Where are access tokens stored?", "They are kept in Redis."),
+        ("Can access tokens be revoked?", f"No, they cannot be revoked. {EXPIRY}"),
+    ],
+)
+def test_a_page_beside_the_point_is_no_answer(library, claim, entailment, question, answer):
+    ran = ask(library, answer, (claim.id, EXPIRY), question=question)
+    assert (ran.code, ran.json["known"], ran.json["citations"]) == (1, False, [])
+    assert [page["quote"] for page in ran.json["closest"]] == [EXPIRY]
+    assert len(library.server.calls) == 1
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (QUESTION, "They are kept in Redis."),
+        ("How long are access tokens good for?", f"{EXPIRY} They are kept in Redis."),
+    ],
+)
+def test_a_page_stands_in_if_it_holds_the_question_or_the_first_sentence(
+    library, claim, entailment, question, answer
+):
+    ran = ask(library, answer, (claim.id, EXPIRY), question=question)
+    assert (ran.code, ran.json["answer"], ran.json["closest"]) == (0, EXPIRY, [])
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,9 @@ def ingested(done: "Ingested") -> Iterator[Block]:
 
 def answered(answer: "CitedAnswer") -> Iterator[Block]:
     yield Verbatim(" ".join(filter(None, (answer.answer, answer.reason))))
-    for citation in answer.citations:
+    if answer.closest:
+        yield "The closest pages say:"
+    for citation in answer.citations or answer.closest:
         where = " ".join(filter(None, (citation.source or citation.path, citation.locator)))
         yield dim(f'  [{citation.id}] {where}: "{" ".join(citation.quote.split())}"')
 

@@ -4,14 +4,14 @@ import re
 from functools import partial
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from assay.core.errors import Cause, ExitCode, InputError
 from assay.core.pages.record import Page
 from assay.core.sentences import sentences
 from assay.knowledge.ingest.checking import StatementChecker, Support
 from assay.knowledge.ingest.routing import Router
-from assay.knowledge.retrieve.budget import ManifestBudget
+from assay.knowledge.retrieve.budget import CLOSEST, ManifestBudget
 from assay.knowledge.retrieve.manifest import build_manifest
 from assay.knowledge.store.base import KnowledgeBase
 from assay.knowledge.store.evidence import (
@@ -59,6 +59,7 @@ class CitedAnswer(Struct, frozen=True, kw_only=True):
     citations: tuple[Citation, ...] = ()
     reason: str | None = None  # Why it is not known.
     rejected: bool = False  # The model gave answers, and none could be verified.
+    closest: tuple[Citation, ...] = ()  # Then, the pages to look at. They are not an answer.
     cause: Cause | None = None
     model: str | None = None
 
@@ -90,21 +91,25 @@ async def answer(
     text = f"Pages, of which the earlier wins a conflict:\n{shown}\n\nQuestion: {manifest.task}"
     citation = record_of(id=id_among(pages), quote=TEXT)
     schema = record_of(citations=list_of(citation, _MOST_CITATIONS), answer=TEXT)
-    model = routed.model.spec.reference
-    sure = {page.id for page in manifest.selected if not page.possibly}
-    verify = partial(_verified, routed.checker, pages, sure, manifest.task, model)
+    verify = partial(_verified, routed.checker, pages, manifest.task)
     decision = await routed.decide("answer", (_INSTRUCTIONS, text), schema, verify)
     if isinstance(decision, Refused):
-        reason = f"No answer could be verified. {decision.reason}"
-        return CitedAnswer(reason=reason, rejected=True, cause=decision.cause, model=model)
-    if word := decision.value.unconfirmed:
+        found = _unverified(decision.reason, decision.cause)
+    else:
+        found = decision.value
+    if word := found.unconfirmed:
         observer.notice(f"The model answered {word!r}, but the pages could not confirm that.")
-    if decision.value.verbatim:
+    if found.verbatim:
         observer.notice(
             "The model's wording is not proven, so these are the words of the pages that it cited. "
             "They may not answer the question."
         )
-    return decision.value
+    closest = tuple(map(_cite, pages[:CLOSEST])) if found.rejected else ()
+    return structs.replace(found, closest=closest, model=routed.model.spec.reference)
+
+
+def _unverified(why: str, cause: Cause | None = None) -> CitedAnswer:
+    return CitedAnswer(reason=f"No answer could be verified. {why}", rejected=True, cause=cause)
 
 
 def _text_of(page: Page) -> str:
@@ -116,17 +121,11 @@ def _text_of(page: Page) -> str:
 
 
 async def _verified(
-    checker: StatementChecker,
-    pages: list[Page],
-    sure: set[str],
-    question: str,
-    model: str,
-    reply: dict[str, Any],
+    checker: StatementChecker, pages: list[Page], question: str, reply: dict[str, Any]
 ) -> CitedAnswer:
-    """`sure` has the ids of the pages that are more than possibly relevant."""
     text = reply["answer"].strip()
     if _ABSTAINS.match(text) or not text:
-        return CitedAnswer(reason="The model found no answer in the relevant pages.", model=model)
+        return CitedAnswer(reason="The model found no answer in the relevant pages.")
     by_id = {page.id: page for page in pages}
     if not (given := reply["citations"]):
         raise Rejected(f"It cites no page. Cite one, or answer {UNKNOWN!r}")
@@ -139,13 +138,16 @@ async def _verified(
     lead = _YES_OR_NO.match(text)
     rest = text[lead.end() if lead else 0 :]
     claims = [part for start, end in sentences(rest) if wording(part := rest[start:end].strip())]
-    supports = [await _support(checker, claim, wording_of(cited), question) for claim in claims]
-    if failed := [support.reason for support in supports if support.verdict == "fail"]:
-        # A small model finds the page and then adds to it. So the page speaks for itself, unless
-        # only the model's word ties it to the question.
-        if not (cited := [page for page in cited if page.id in sure]):
-            raise Rejected(failed[0])
-        citations = [citation for citation in citations if citation.id in sure]
+    evidence = wording_of(cited)
+    supports = [await _support(checker, claim, evidence, question) for claim in claims]
+    failed = [support.reason for support in supports if support.verdict == "fail"]
+    if failed and supports[0].verdict != "pass" and wording(claims[0]) not in wording(evidence):
+        # A small model cites something for any question, and repeats itself if asked again. So its
+        # choice of pages counts for nothing unless its answer began with what they say.
+        asked = content_stems(question)
+        if not (cited := [page for page in cited if asked <= content_stems(wording_of([page]))]):
+            return _unverified(failed[0])
+        citations = [each for each in citations if any(each.id == page.id for page in cited)]
     verdict = await _yes_or_no(checker, lead[1], question, cited) if lead else ""
     if not (claims or verdict):
         raise Rejected("Answer with a whole sentence that says what the pages say.")
@@ -158,7 +160,6 @@ async def _verified(
         verbatim=is_quoted,
         unconfirmed=lead[1].casefold() if lead and not verdict else None,
         citations=tuple(dict.fromkeys(citations)),
-        model=model,
     )
 
 
@@ -186,5 +187,8 @@ def _citation(page: Page, quote: str) -> Citation | None:
     if not find_quote(quote, _text_of(page)) or not content_stems(quote):
         return None
     spans = (find_quote(quote, text) for text in (page.quote or "", page.body))
-    found = next((span.text for span in spans if span), page.quote or page.title)
-    return Citation(page.id, found, page.path, page.source, page.locator)
+    return _cite(page, next((span.text for span in spans if span), ""))
+
+
+def _cite(page: Page, span: str = "") -> Citation:
+    return Citation(page.id, span or page.quote or page.title, page.path, page.source, page.locator)
