@@ -140,13 +140,13 @@ async def _verified(
     claims = [part for start, end in sentences(rest) if wording(part := rest[start:end].strip())]
     evidence = wording_of(cited)
     supports = [await _support(checker, claim, evidence, question) for claim in claims]
-    failed = [support.reason for support in supports if support.verdict == "fail"]
+    failed = any(support.verdict == "fail" for support in supports)
     if failed and supports[0].verdict != "pass" and wording(claims[0]) not in wording(evidence):
         # A small model cites something for any question, and repeats itself if asked again. So its
         # choice of pages counts for nothing unless its answer began with what they say.
         asked = content_stems(question)
         if not (cited := [page for page in cited if asked <= content_stems(wording_of([page]))]):
-            return _unverified(failed[0])
+            return _unverified("The model said what its pages do not.")
         citations = [each for each in citations if any(each.id == page.id for page in cited)]
     verdict = await _yes_or_no(checker, lead[1], question, cited) if lead else ""
     if not (claims or verdict):
