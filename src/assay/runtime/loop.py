@@ -33,6 +33,10 @@ class Rejected(Exception):
     """What a verifier raises. The model is told the reason, so it must not give the answer away."""
 
 
+class FinallyRejected(Rejected):
+    """Asking again would not help, so the model is not told."""
+
+
 @dataclass(frozen=True, slots=True)
 class Proposal:
     """A reply that has the right form. Its tool calls are declared ones with valid arguments."""
@@ -93,6 +97,7 @@ async def decide(session: Session, question: Question[T]) -> Accepted[T] | Refus
     restatements_left = policy.max_attempts if policy.strategy == "llm" and question.repair else 0
     restating: str | None = None
     rejections: list[Rejection] = []
+    is_final = False
     for _ in range(question.attempts):
         asked = request if restating is None else _restatement(request, restating)
         asked = structs.replace(asked, budget_is_ours=True)
@@ -106,11 +111,14 @@ async def decide(session: Session, question: Question[T]) -> Accepted[T] | Refus
                 value: T = await kept if inspect.isawaitable(kept) else kept
             except Rejected as rejected:
                 step = Rejection(str(rejected), step.reply)
+                is_final = isinstance(rejected, FinallyRejected)
             else:
                 _note(session, question.purpose, step)
                 return Accepted(value, step, tuple(rejections))
         _note(session, question.purpose, step)
         rejections.append(step)
+        if is_final:
+            break
         if restatements_left and step.cause is Cause.INVALID_DECISION and step.reply.text:
             restatements_left -= 1
             restating = restating or step.reply.text

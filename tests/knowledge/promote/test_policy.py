@@ -76,6 +76,9 @@ def test_a_page_beside_the_point_is_no_answer(library, claim, entailment, questi
     assert (ran.code, ran.json["known"], ran.json["citations"]) == (1, False, [])
     assert [page["quote"] for page in ran.json["closest"]] == [EXPIRY]
     assert len(library.server.calls) == 1
+    assert library.project.assay("show", "--json").json["trace"][-1]["accepted"] is False
+    shown = library.project.assay("kb", "ask", question, "-p", "auth", "-m", "ollama:fake").out
+    assert EXPIRY in shown.partition("The closest pages say:")[2]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import re
 from functools import partial
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from assay.core.errors import Cause, ExitCode, InputError
 from assay.core.pages.record import Page
@@ -27,7 +27,7 @@ from assay.knowledge.store.evidence import (
 )
 from assay.knowledge.text.support import content_stems, wording, wrong_number
 from assay.models.retrieval.obtaining import offer_retrieval_model
-from assay.runtime.loop import Refused, Rejected
+from assay.runtime.loop import FinallyRejected, Refused, Rejected
 from assay.runtime.quotes.finding import find_quote
 
 UNKNOWN = "I do not know."
@@ -91,25 +91,25 @@ async def answer(
     text = f"Pages, of which the earlier wins a conflict:\n{shown}\n\nQuestion: {manifest.task}"
     citation = record_of(id=id_among(pages), quote=TEXT)
     schema = record_of(citations=list_of(citation, _MOST_CITATIONS), answer=TEXT)
-    verify = partial(_verified, routed.checker, pages, manifest.task)
+    model = routed.model.spec.reference
+    verify = partial(_verified, routed.checker, pages, manifest.task, model)
     decision = await routed.decide("answer", (_INSTRUCTIONS, text), schema, verify)
     if isinstance(decision, Refused):
-        found = _unverified(decision.reason, decision.cause)
-    else:
-        found = decision.value
-    if word := found.unconfirmed:
+        return CitedAnswer(
+            reason=f"No answer could be verified. {decision.reason}",
+            rejected=True,
+            closest=tuple(map(_cite, pages[:CLOSEST])),
+            cause=decision.cause,
+            model=model,
+        )
+    if word := decision.value.unconfirmed:
         observer.notice(f"The model answered {word!r}, but the pages could not confirm that.")
-    if found.verbatim:
+    if decision.value.verbatim:
         observer.notice(
             "The model's wording is not proven, so these are the words of the pages that it cited. "
             "They may not answer the question."
         )
-    closest = tuple(map(_cite, pages[:CLOSEST])) if found.rejected else ()
-    return structs.replace(found, closest=closest, model=routed.model.spec.reference)
-
-
-def _unverified(why: str, cause: Cause | None = None) -> CitedAnswer:
-    return CitedAnswer(reason=f"No answer could be verified. {why}", rejected=True, cause=cause)
+    return decision.value
 
 
 def _text_of(page: Page) -> str:
@@ -121,11 +121,11 @@ def _text_of(page: Page) -> str:
 
 
 async def _verified(
-    checker: StatementChecker, pages: list[Page], question: str, reply: dict[str, Any]
+    checker: StatementChecker, pages: list[Page], question: str, model: str, reply: dict[str, Any]
 ) -> CitedAnswer:
     text = reply["answer"].strip()
     if _ABSTAINS.match(text) or not text:
-        return CitedAnswer(reason="The model found no answer in the relevant pages.")
+        return CitedAnswer(reason="The model found no answer in the relevant pages.", model=model)
     by_id = {page.id: page for page in pages}
     if not (given := reply["citations"]):
         raise Rejected(f"It cites no page. Cite one, or answer {UNKNOWN!r}")
@@ -146,7 +146,7 @@ async def _verified(
         # choice of pages counts for nothing unless its answer began with what they say.
         asked = content_stems(question)
         if not (cited := [page for page in cited if asked <= content_stems(wording_of([page]))]):
-            return _unverified("The model said what its pages do not.")
+            raise FinallyRejected("The model said what its pages do not.")
         citations = [each for each in citations if any(each.id == page.id for page in cited)]
     verdict = await _yes_or_no(checker, lead[1], question, cited) if lead else ""
     if not (claims or verdict):
@@ -160,6 +160,7 @@ async def _verified(
         verbatim=is_quoted,
         unconfirmed=lead[1].casefold() if lead and not verdict else None,
         citations=tuple(dict.fromkeys(citations)),
+        model=model,
     )
 
 
