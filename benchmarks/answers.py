@@ -10,9 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 import assay
-from assay.core.config import load_config
 from assay.core.files.yaml_reader import read_yaml
-from assay.knowledge.store.base import KnowledgeBase
 from benchmarks import console
 from benchmarks.relevance import is_wanted
 
@@ -24,7 +22,7 @@ def main() -> None:
     parser.add_argument("--model", required=True)
     given = parser.parse_args()
     labels, knowledge = read_yaml(given.file), assay.open_knowledge()
-    pages = {page.id: page for page in KnowledgeBase(load_config(Path.cwd()))}
+    pages = {page.id: page for page in knowledge.pages(project=given.project)}
     outcomes: Counter[str] = Counter()
     console.table("Answers", "Question", "Outcome", "Seconds", "Answer")
     questions = labels["tasks"] | dict.fromkeys(labels.get("unanswered", ()), ())
